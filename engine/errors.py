@@ -1,0 +1,27 @@
+"""Errors that say what was wrong, and where."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class RabbleError(Exception):
+    """Bad input, or a misuse of the engine. The command line prints it without a traceback."""
+
+
+class InvalidValueError(RabbleError, ValueError):
+    """A value, or the content of a file, that Rabble refuses."""
+
+
+class NotFoundError(RabbleError, LookupError):
+    """An entity, component, resource or name that is not there."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The sentence that ends an "unknown name" error: a near match, or else the names there are."""
+    names = sorted(set(known))
+    if close := difflib.get_close_matches(name, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    if not names:
+        return "There are none."
+    more = ", ..." if len(names) > 12 else "."
+    return f"Known: {', '.join(names[:12])}{more}"
