@@ -1,0 +1,180 @@
+"""Flow fields: the way to one goal from every cell.
+
+A field is a byte for each cell, its heading. The high four bits are a direction, and the low four
+say how many steps in sixteen take the next direction clockwise instead.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rabble.engine.errors import InvalidValueError
+from rabble.engine.grid import Grid
+from rabble.engine.kernels import kernel
+from rabble.systems.navigation.search import Searcher
+from rabble.systems.navigation.terrain import DIRECTIONS, Terrain
+
+SQRT2 = math.sqrt(2.0)
+NO_HEADING = 255
+_QUEUED = 128  # added to a direction, until its cell is settled
+# Past this ratio of costs, most buckets are empty and a heap is faster.
+_MAX_BUCKETED_RATIO = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class FlowField:
+    """The cheapest way to the cell `goal`, indexed `[y, x]`.
+
+    `distances` is the cost that `find_path` would give, or inf. `directions` holds the step (dx, dy)
+    to take, which is (0, 0) at the goal and wherever there is no way.
+    """
+
+    goal: tuple[int, int]
+    distances: NDArray[np.float64]
+    directions: NDArray[np.int8]
+
+
+class CrowdField:
+    """A field that units are following, to the cell `goal`."""
+
+    def __init__(self, goal: tuple[int, int], headings: NDArray[np.uint8]) -> None:
+        self.goal = goal
+        self._headings = headings
+
+    @cached_property
+    def directions(self) -> NDArray[np.float32]:
+        """Unit vectors at any angle, indexed `[y, x]`; (0, 0) at the goal and wherever there is no way."""
+        heading = np.arange(_QUEUED)
+        share = (heading & 15)[:, None] / 16
+        blend = DIRECTIONS[heading >> 4] * (1 - share) + DIRECTIONS[((heading >> 4) + 1) & 7] * share
+        vectors = np.zeros((256, 2), np.float32)
+        vectors[:_QUEUED] = blend / np.linalg.norm(blend, axis=1, keepdims=True)
+        directions = vectors.take(self._headings, axis=0)
+        directions.flags.writeable = False
+        return directions
+
+
+def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
+    """The cost and first step of the cheapest path to `goal` from every cell, by the rules of `find_path`."""
+    terrain = grid.derived(Terrain)
+    cell = terrain.cell(goal, "goal")
+    y, x = divmod(cell, grid.width)
+    if grid.walls[y, x]:
+        raise InvalidValueError(f"The goal ({x}, {y}) is in a wall, so no cell leads to it.")
+    distances, headings = build_field(grid, cell, any_angle=False)
+    steps = np.zeros((256, 2), np.int8)
+    steps[:_QUEUED:16] = DIRECTIONS
+    shape = (grid.height, grid.width)
+    return FlowField((x, y), distances.reshape(shape), steps.take(headings.reshape(shape), axis=0))
+
+
+def build_field(grid: Grid, goal: int, *, any_angle: bool) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+    """Distances and headings by cell. With `any_angle`, fronts are round and not eight-sided."""
+    terrain = grid.derived(Terrain)
+    ratio = terrain.highest_cost / terrain.lowest_cost
+    if ratio > _MAX_BUCKETED_RATIO:
+        searcher = grid.derived(Searcher)
+        reached = searcher.flood_toward(goal)
+        distances = np.where(reached, searcher.spent, np.inf)
+        headings = np.where(reached, (searcher.came_by ^ 4) << 4, NO_HEADING).astype(np.uint8)
+    else:
+        bucket_count = 1 << math.ceil(math.log2(2 * ratio + 3))
+        queue_size = 16 * (grid.width + grid.height)
+        while True:
+            distances = np.full(terrain.costs.size, np.inf)
+            headings = np.full(terrain.costs.size, NO_HEADING, np.uint8)
+            if _spread(
+                terrain.costs, terrain.moves, terrain.offsets, goal, any_angle,
+                terrain.lowest_cost / SQRT2 if any_angle else terrain.lowest_cost,
+                distances, headings,
+                np.full(bucket_count, -1, np.int32), np.empty((queue_size, 2), np.int32),
+            ):  # fmt: skip
+                break
+            queue_size *= 8
+    headings[goal] = NO_HEADING
+    return distances, headings
+
+
+@kernel
+def _spread(
+    costs: NDArray[np.float64],
+    moves: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    goal: int,
+    any_angle: bool,
+    bucket_width: float,
+    distances: NDArray[np.float64],
+    headings: NDArray[np.uint8],
+    buckets: NDArray[np.int32],
+    queue: NDArray[np.int32],
+) -> bool:
+    """Dijkstra on a ring of buckets, each a linked list in `queue`. Returns False if that overflows.
+
+    A bucket is no wider than the cheapest step, so the order within one doesn't matter.
+    """
+    ring = len(buckets) - 1
+    distances[goal] = 0.0
+    buckets[0], queue[0, 0], queue[0, 1] = 0, goal, -1
+    waiting, used, free = 1, 1, -1
+    current = 0
+    while waiting > 0:
+        entry = buckets[current & ring]
+        if entry < 0:
+            current += 1
+            continue
+        cell = queue[entry, 0]
+        buckets[current & ring] = queue[entry, 1]
+        queue[entry, 1] = free
+        free = entry
+        waiting -= 1
+        if headings[cell] < _QUEUED:
+            continue
+        legal = moves[cell]
+        toward = headings[cell] & 7
+        heading = toward << 4
+        distance = distances[cell]
+
+        if any_angle and cell != goal:
+            # The front may have come from between this neighbour and the next one on either side.
+            for first in ((toward - 1) & 7, toward):
+                second = (first + 1) & 7
+                if not (legal >> first & 1 and legal >> second & 1):
+                    continue
+                straight = cell + offsets[second if first & 1 else first]
+                diagonal = cell + offsets[first if first & 1 else second]
+                cost = costs[straight]
+                if max(headings[straight], headings[diagonal]) >= _QUEUED or costs[diagonal] != cost:
+                    continue
+                sine = (distances[straight] - distances[diagonal]) / cost
+                if 0.0 < sine < 1.0 / SQRT2:
+                    cosine = math.sqrt(1.0 - sine * sine)
+                    if distances[straight] + cost * cosine < distance:
+                        distance = distances[straight] + cost * cosine
+                        share = int(16.0 * sine / cosine + 0.5)
+                        heading = ((first << 4) + (16 - share if first & 1 else share)) & 127
+            distances[cell] = distance
+        headings[cell] = heading
+
+        cost = costs[cell]
+        for direction in range(8):
+            other = cell + offsets[direction]
+            total = distance + (cost * SQRT2 if direction & 1 else cost)
+            if legal >> direction & 1 and total < distances[other] and headings[other] >= _QUEUED:
+                distances[other] = total
+                headings[other] = _QUEUED + (direction ^ 4)
+                if free >= 0:
+                    entry = free
+                    free = queue[entry, 1]
+                elif used < len(queue):
+                    entry = used
+                    used += 1
+                else:
+                    return False
+                bucket = max(int(total / bucket_width), current) & ring
+                queue[entry, 0], queue[entry, 1] = other, buckets[bucket]
+                buckets[bucket] = entry
+                waiting += 1
+    return True
