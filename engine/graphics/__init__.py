@@ -1,0 +1,29 @@
+"""The window, the camera, input and drawing. No GL is loaded until something is drawn."""
+
+from rabble.engine.graphics.atlas import Atlas
+from rabble.engine.graphics.camera import Camera
+from rabble.engine.graphics.canvas import Canvas
+from rabble.engine.graphics.controls import Controls, InputEvent
+from rabble.engine.graphics.errors import NoDisplayError, NoOpenGLError
+from rabble.engine.graphics.frames import camera_controls, graphics_plugin, record, run, screenshot
+from rabble.engine.graphics.playback import Playback
+from rabble.engine.graphics.tiles import TileLayer
+from rabble.engine.graphics.values import rgba
+
+__all__ = [
+    "Atlas",
+    "Camera",
+    "Canvas",
+    "Controls",
+    "InputEvent",
+    "NoDisplayError",
+    "NoOpenGLError",
+    "Playback",
+    "TileLayer",
+    "camera_controls",
+    "graphics_plugin",
+    "record",
+    "rgba",
+    "run",
+    "screenshot",
+]

@@ -1,0 +1,145 @@
+"""The game's pictures, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.graphics.sheet import Picture, Pixels, Sheet
+from rabble.engine.graphics.text import Typesetter
+from rabble.engine.graphics.values import Point, finite_point, positive
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_IMAGE_SIDE = 4096
+DEFAULT_PIXELS_PER_UNIT = 32.0
+
+
+class Atlas:
+    """A transient resource that holds every image. It needs no GL, and can change at any time.
+
+    Built in, white and one unit across: "circle", "ring", "glow", "square" and "triangle".
+    """
+
+    def __init__(self) -> None:
+        self._sheet = Sheet()
+        self._typesetter = Typesetter(self._sheet)
+        self._pictures: dict[str, Picture] = {}
+        self._indices: dict[str, int] = {}
+        self._waiting: list[Callable[[Atlas], object]] = [_add_built_ins]
+        self._painting = False
+
+    def add(
+        self,
+        name: str,
+        image: Image | Pixels,
+        pixels_per_unit: float = DEFAULT_PIXELS_PER_UNIT,
+        *,
+        pivot: Point = (0.5, 0.5),
+    ) -> None:
+        """Copy in a PIL image or a uint8 array [y, x, RGB or RGBA], replacing any of that name.
+
+        `pivot` is the point that a sprite is placed by and turns about, in fractions of the image.
+        """
+        if not isinstance(name, str) or not name:
+            raise InvalidValueError(f"An image's name must be a string that is not empty, not {name!r:.60}.")
+        picture = Picture(
+            name,
+            _premultiplied(name, image),
+            positive(pixels_per_unit, f"pixels_per_unit of image {name!r}"),
+            finite_point(pivot, f"The pivot of image {name!r}"),
+        )
+        if self._waiting and not self._painting:
+            # In turn, so that art which was promised earlier does not replace this.
+            self._waiting = [job for job in self._waiting if not (isinstance(job, _Put) and job.name == name)]
+            self._waiting.append(_Put(picture))
+        else:
+            self._put(picture)
+
+    def add_lazily(self, paint: Callable[[Atlas], object]) -> None:
+        """Call `paint(atlas)` once, when an image is next needed: never, in a run that draws nothing."""
+        if not callable(paint):
+            raise InvalidValueError(f"add_lazily takes a function of the atlas, not {paint!r:.60}.")
+        self._waiting.append(paint)
+
+    def index(self, name: str) -> int:
+        """A number for the image, for good. `canvas.sprites` takes arrays of these in place of names."""
+        self._catch_up()
+        if name not in self._indices:
+            self._indices[name] = self._sheet.add(self._picture(name))
+        return self._indices[name]
+
+    def __contains__(self, name: str) -> bool:
+        self._catch_up()
+        return name in self._pictures
+
+    def _picture(self, name: str) -> Picture:
+        if name not in self:
+            raise NotFoundError(f"The atlas has no image {name!r}. {suggest(str(name), self._pictures)}")
+        return self._pictures[name]
+
+    def _put(self, picture: Picture) -> None:
+        if picture.name in self._indices:
+            self._sheet.replace(self._indices[picture.name], picture)
+        self._pictures[picture.name] = picture
+
+    def _catch_up(self) -> None:
+        if not self._waiting or self._painting:
+            return
+        self._painting = True
+        try:
+            while self._waiting:
+                self._waiting[0](self)
+                del self._waiting[0]  # only now, so that a failure is met again and not as a missing image
+        finally:
+            self._painting = False
+
+
+class _Put:
+    def __init__(self, picture: Picture) -> None:
+        self.name, self.picture = picture.name, picture
+
+    def __call__(self, atlas: Atlas) -> None:
+        atlas._put(self.picture)
+
+
+def _premultiplied(name: str, image: Image | Pixels) -> Pixels:
+    pixels = np.asarray(image.convert("RGBA")) if hasattr(image, "convert") else image
+    if not isinstance(pixels, np.ndarray):
+        raise InvalidValueError(f"Image {name!r} must be a PIL image or an array, not {image!r:.60}.")
+    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] not in (3, 4):
+        raise InvalidValueError(
+            f"Image {name!r} must be uint8 [y, x, RGB or RGBA], not {pixels.dtype} of shape {pixels.shape}."
+        )
+    height, width, channels = pixels.shape
+    if not (0 < width <= MAX_IMAGE_SIDE and 0 < height <= MAX_IMAGE_SIDE):
+        raise InvalidValueError(
+            f"Image {name!r} is {width} x {height} pixels; each side must be from 1 to {MAX_IMAGE_SIDE}."
+        )
+    result = np.full((height, width, 4), 255, np.uint8)
+    result[:, :, :channels] = pixels
+    if result[:, :, 3].min() < 255:
+        result[:, :, :3] = (result[:, :, :3] * result[:, :, 3:].astype(np.uint16) + 127) // 255
+    return result
+
+
+def _add_built_ins(atlas: Atlas) -> None:
+    side = 128
+    y, x = (np.indices((side, side)) + 0.5) / side - 0.5
+    radius = np.hypot(x, y)
+    depth_inside = {
+        "circle": 0.5 - radius,
+        "ring": 0.05 - abs(radius - 0.45),
+        "triangle": np.minimum((0.5 - x - 2.4 * abs(y)) / 2.6, x + 0.5),
+    }
+    opacity = {name: np.clip(depth * side + 0.5, 0, 1) for name, depth in depth_inside.items()}
+    opacity["glow"] = np.clip(1 - 2 * radius, 0, 1) ** 2
+    opacity["square"] = np.ones((1, 1))
+    for name, alpha in opacity.items():
+        pixels = np.full((*alpha.shape, 4), 255, np.uint8)
+        pixels[:, :, 3] = np.rint(alpha * 255)
+        atlas.add(name, pixels, len(pixels))

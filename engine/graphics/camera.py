@@ -1,0 +1,110 @@
+"""Which part of the world is on screen."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rabble.engine.graphics.values import Box, Floats, Point, as_points, finite_box, finite_point, positive
+
+
+class Camera:
+    """A transient resource. Screen points are pixels from the top left; `zoom` is pixels per unit.
+
+    Until it is moved, the camera fits `home` in the window, whatever the window's size.
+    """
+
+    def __init__(self) -> None:
+        self.viewport: tuple[int, int] = (1280, 720)
+        """The size of the frame being drawn. The engine keeps it up to date."""
+        self.home: Box = (-16.0, -9.0, 16.0, 9.0)
+        """What is shown by default. The engine keeps it on the grid, or else round the units."""
+        self.min_zoom = 0.05
+        self.max_zoom = 256.0
+        self._fitted: Box | None = None
+        self._bounds: Box | None = None
+        self._center: Point | None = None
+        self._zoom: float | None = None
+
+    @property
+    def zoom(self) -> float:
+        if self._zoom is None:
+            return self._zoom_to_fit(self._fitted or self.home)
+        return self._limited(self._zoom)
+
+    @zoom.setter
+    def zoom(self, pixels_per_unit: float) -> None:
+        self._zoom = positive(pixels_per_unit, "Camera.zoom")
+
+    @property
+    def center(self) -> Point:
+        left, top, right, bottom = self._fitted or self.home
+        x, y = self._center or ((left + right) / 2, (top + bottom) / 2)
+        if self._bounds is None:
+            return x, y
+        left, top, right, bottom = self._bounds
+        half_width, half_height = (side / 2 / self.zoom for side in self.viewport)
+        return _keep_inside(x, half_width, left, right), _keep_inside(y, half_height, top, bottom)
+
+    @center.setter
+    def center(self, point: ArrayLike) -> None:
+        self._center = finite_point(point, "Camera.center")
+
+    @property
+    def bounds(self) -> Box | None:
+        """The view stays inside this box, and zooms out no further than to show all of it."""
+        return self._bounds
+
+    @bounds.setter
+    def bounds(self, box: Box | None) -> None:
+        self._bounds = None if box is None else finite_box(box, "Camera.bounds")
+
+    @property
+    def view(self) -> Box:
+        """The part of the world on screen: (left, top, right, bottom)."""
+        (x, y), zoom = self.center, self.zoom
+        half_width, half_height = self.viewport[0] / 2 / zoom, self.viewport[1] / 2 / zoom
+        return x - half_width, y - half_height, x + half_width, y + half_height
+
+    def fit(self, box: Box | None = None) -> None:
+        """Show all of `box`, or of `home`, until the camera is next moved."""
+        self._fitted = None if box is None else finite_box(box, "The box to fit")
+        self._center = self._zoom = None
+
+    def pan(self, dx: float, dy: float) -> None:
+        """Move the view right and down, by pixels."""
+        (x, y), zoom = self.center, self.zoom
+        if dx or dy:
+            self.center = (x + dx / zoom, y + dy / zoom)
+            self._zoom = zoom
+
+    def zoom_at(self, pixel: ArrayLike, factor: float) -> None:
+        """Zoom in by `factor`, keeping in place what is under `pixel`."""
+        pixel = finite_point(pixel, "The pixel to zoom at")
+        if positive(factor, "The zoom factor") == 1:
+            return
+        held, zoom = self.to_world(pixel), self.zoom
+        # A fitted view may lie outside the limits: it can return to them, but never jumps.
+        wanted = self._limited(zoom * factor)
+        if (wanted > zoom) == (factor > 1):
+            self._zoom = wanted
+            self.center = held - (np.array(pixel) - np.array(self.viewport) / 2) / wanted
+
+    def to_world(self, pixels: ArrayLike) -> Floats:
+        """World points for one screen point, or n x 2 of them."""
+        return as_points(pixels, "Screen points") / self.zoom + np.array(self.view[:2])
+
+    def to_screen(self, points: ArrayLike) -> Floats:
+        """Screen points for one world point, or n x 2 of them."""
+        return (as_points(points, "World points") - np.array(self.view[:2])) * self.zoom
+
+    def _zoom_to_fit(self, box: Box) -> float:
+        return min(self.viewport[0] / (box[2] - box[0]), self.viewport[1] / (box[3] - box[1]))
+
+    def _limited(self, zoom: float) -> float:
+        least = max(self.min_zoom, self._zoom_to_fit(self._bounds) if self._bounds else 0)
+        return min(max(zoom, least), self.max_zoom)
+
+
+def _keep_inside(center: float, half: float, low: float, high: float) -> float:
+    if 2 * half >= high - low:
+        return (low + high) / 2
+    return min(max(center, low + half), high - half)

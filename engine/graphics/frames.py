@@ -1,0 +1,192 @@
+"""Draws an app: in a window, to a picture or to a GIF."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import math
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rabble.engine.errors import RabbleError
+from rabble.engine.graphics import context
+from rabble.engine.graphics.atlas import Atlas
+from rabble.engine.graphics.camera import Camera
+from rabble.engine.graphics.canvas import Canvas
+from rabble.engine.graphics.controls import Controls
+from rabble.engine.graphics.output import FilePath, recording_path, save_screenshot, screenshot_path
+from rabble.engine.graphics.playback import Pacer, Playback
+from rabble.engine.graphics.values import frame_size, tick_count
+from rabble.engine.graphics.window import Window
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from rabble.engine.app import App
+    from rabble.engine.graphics.gif import GifRecorder
+    from rabble.engine.graphics.renderer import Renderer
+    from rabble.engine.world import World
+
+GIF_SIZE = (960, 540)
+_PAN_SPEED = 900  # pixels a second
+_ZOOM_PER_NOTCH = 1.2
+
+
+def graphics_plugin(app: App) -> None:
+    """Adds the transient resources `Atlas`, `Camera` and `Playback`. It loads no GL."""
+    for resource in (Atlas(), Camera(), Playback()):
+        app.add_resource(resource, transient=True)
+
+
+def camera_controls(world: World, controls: Controls) -> None:
+    """The wheel zooms at the cursor; the arrow keys, or a drag with the middle button, pan."""
+    camera = world.resource(Camera)
+    step = _PAN_SPEED * controls.dt
+    camera.pan(
+        step * (controls.held("right") - controls.held("left")),
+        step * (controls.held("down") - controls.held("up")),
+    )
+    if controls.held("mouse_middle"):
+        camera.pan(-controls.mouse_delta[0], -controls.mouse_delta[1])
+    camera.zoom_at(controls.mouse, _ZOOM_PER_NOTCH ** min(max(controls.scroll, -50), 50))
+
+
+def screenshot(app: App, path: FilePath | None = None, size: tuple[int, int] = (1280, 720)) -> Image:
+    """Draw the present tick with no window, and save it to `path` if one is given."""
+    size = frame_size(size)
+    target = None if path is None else screenshot_path(path)
+    app.require(graphics_plugin)
+    camera = app.world.resource(Camera)
+    viewport = camera.viewport
+    try:
+        image = draw_frame(app, context.current_renderer(), size).image()
+    finally:
+        if context.on_screen is not None:
+            camera.viewport = viewport
+    if target is not None:
+        save_screenshot(image, target)
+    return image
+
+
+def record(app: App, path: FilePath, ticks: int, size: tuple[int, int] = GIF_SIZE) -> None:
+    """Step `ticks` times with no window, and write a GIF. Long runs become a time-lapse."""
+    from rabble.engine.graphics.gif import GifRecorder
+
+    size, ticks = frame_size(size), tick_count(ticks)
+    gif = GifRecorder(recording_path(path), size, app.world.dt, ticks)
+    with _saving(gif), _frozen_heap():
+        for tick in range(ticks + 1):
+            if tick:
+                app.step()
+            if gif.wants(tick) or tick == ticks:
+                gif.add(screenshot(app, size=size), tick)
+
+
+def run(
+    app: App,
+    *,
+    title: str = "Rabble",
+    size: tuple[int, int] = (1280, 720),
+    ticks: int | None = None,
+    screenshot: FilePath | None = None,
+    record: FilePath | None = None,
+) -> None:
+    """Play in a window until it is closed, or for `ticks` ticks.
+
+    `screenshot` saves the last frame, and `record` a GIF of the run.
+    """
+    size = frame_size(size)
+    ticks = None if ticks is None else tick_count(ticks)
+    still = None if screenshot is None else screenshot_path(screenshot)
+    gif = None
+    if record is not None:
+        from rabble.engine.graphics.gif import GifRecorder
+
+        shrink = max(1, size[0] / GIF_SIZE[0])
+        gif_size = round(size[0] / shrink), max(1, round(size[1] / shrink))
+        gif = GifRecorder(recording_path(record), gif_size, app.world.dt, ticks)
+    if context.on_screen is not None:
+        raise RabbleError("A window is already open: run() cannot be called from inside run().")
+    app.require(graphics_plugin)
+    last = None
+    with _saving(gif), contextlib.closing(Window(title, size)) as window, _frozen_heap():
+        done = _play(app, window, math.inf if ticks is None else ticks, gif)
+        if still is not None or gif is not None:
+            last = draw_frame(app, window.renderer, window.controls.size).image()
+            if gif is not None:
+                gif.add(last, done)
+            if still is not None:
+                save_screenshot(last, still)
+
+
+def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0) -> Renderer:
+    world = app.world
+    canvas = Canvas(world.resource(Atlas), _aimed_camera(world, size), blend)
+    app.activate()
+    for draw in app.draws:
+        draw(world, canvas)
+    renderer.draw(canvas)
+    return renderer
+
+
+def _aimed_camera(world: World, size: tuple[int, int]) -> Camera:
+    camera = world.resource(Camera)
+    camera.viewport = size
+    if world.grid is not None:
+        height, width = world.grid.costs.shape
+        camera.home = (0.0, 0.0, float(width), float(height))
+    return camera
+
+
+def _play(app: App, window: Window, ticks: float, gif: GifRecorder | None) -> int:
+    """The main loop. Returns how many ticks it ran."""
+    world, pacer, done = app.world, Pacer(app.world.dt), 0
+    # Vertical sync sets the pace where there is any. Without it, don't spin.
+    shortest_frame = 1 / 60 if window.renderer.in_software else 1 / 250
+    began = None
+    while True:
+        now = time.perf_counter()
+        controls = window.poll()
+        controls.dt = 0.0 if began is None else min(now - began, 0.25)
+        _aimed_camera(world, controls.size)
+        app.activate()
+        for handle in list(app.controls) or [camera_controls]:
+            handle(world, controls)
+        if controls.quitting:
+            return done
+        done += pacer.advance(controls.dt, world.resource(Playback), app.step, ticks - done)
+        draw_frame(app, window.renderer, controls.size, pacer.blend)
+        window.show()
+        if gif is not None and gif.wants(done):
+            gif.add(window.renderer.image(), done)
+        if done >= ticks:
+            return done
+        # The first frame paints the art and compiles shaders, which is not time played.
+        began = time.perf_counter() if began is None else now
+        time.sleep(max(0.0, now + shortest_frame - time.perf_counter()))
+
+
+@contextlib.contextmanager
+def _saving(gif: GifRecorder | None) -> Iterator[None]:
+    """Write the GIF at the end, or what there is of it after Ctrl-C."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if gif is not None:
+            gif.save()
+        raise
+    if gif is not None:
+        gif.save()
+
+
+@contextlib.contextmanager
+def _frozen_heap() -> Iterator[None]:
+    """A full collection over a large army's handles would stall a frame."""
+    frozen_by_the_game = gc.get_freeze_count() > 0
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not frozen_by_the_game:
+            gc.unfreeze()

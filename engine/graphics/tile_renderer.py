@@ -1,0 +1,127 @@
+"""Draws tile layers: each pixel looks up its tile, so there is nothing to make a seam."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine.errors import InvalidValueError
+from rabble.engine.graphics import shaders
+from rabble.engine.graphics.atlas import Atlas
+from rabble.engine.graphics.canvas import Tiles
+from rabble.engine.graphics.sheet import Picture, resized
+from rabble.engine.graphics.tiles import TileLayer, checked_tiles
+
+_CHUNK = 2  # tiles a side; chunks with no tile in them are not drawn at all
+_FRAMES_KEPT = 120  # how long an unused layer stays uploaded
+
+
+class _Uploaded:
+    """A layer's copy on the GPU."""
+
+    def __init__(self) -> None:
+        self.tiles: NDArray[np.int16] = np.empty((0, 0), np.int16)
+        self.pictures: list[Picture] = []
+        self.runs = np.empty((0, 4))
+        self.tile_texture: Any = None
+        self.image_texture: Any = None
+        self.version = object()
+        self.last_used = 0
+
+    def release(self) -> None:
+        for texture in (self.tile_texture, self.image_texture):
+            if texture is not None:
+                texture.release()
+
+
+class TileRenderer:
+    def __init__(self, gl: moderngl.Context) -> None:
+        self._gl = gl
+        self._program: Any = gl.program(*shaders.TILES)
+        self._program["tiles"], self._program["images"] = 2, 3
+        self._buffer = gl.buffer(reserve=16, dynamic=True)
+        self._vertices = gl.vertex_array(self._program, [(self._buffer, "4f/i", "box")])
+        self._layers: dict[TileLayer, _Uploaded] = {}
+        self._frame = 0
+
+    def next_frame(self) -> None:
+        self._frame += 1
+        for layer, uploaded in list(self._layers.items()):
+            if self._frame - uploaded.last_used > _FRAMES_KEPT or (
+                len(self._layers) > 32 and uploaded.last_used < self._frame - 1
+            ):
+                self._layers.pop(layer).release()
+
+    def upload(self, step: Tiles, atlas: Atlas) -> Hashable:
+        """Bring the layer up to date. Equal results mean that it would be drawn the same."""
+        layer = step.layer
+        uploaded = self._layers.setdefault(layer, _Uploaded())
+        uploaded.last_used = self._frame
+        pictures = [atlas._picture(name) for name in layer.images]
+        if len(pictures) != len(uploaded.pictures) or not np.array_equal(layer.tiles, uploaded.tiles):
+            self._upload_tiles(uploaded, checked_tiles(layer.tiles, layer.images))
+        if pictures != uploaded.pictures:
+            self._upload_images(uploaded, pictures)
+        return uploaded.version, step.corner, step.tile_pixels
+
+    def draw(self, step: Tiles, size: tuple[int, int]) -> None:
+        uploaded, (left, top), side = self._layers[step.layer], step.corner, step.tile_pixels
+        boxes = np.clip(uploaded.runs * side + (left, top, left, top), 0, size * 2)
+        boxes = boxes[(boxes[:, 0] < boxes[:, 2]) & (boxes[:, 1] < boxes[:, 3])].astype(np.float32)
+        if not len(boxes):
+            return
+        program = self._program
+        program["frame"] = size
+        program["to_tiles"] = 1 / side, -1 / side, -left / side, (size[1] - top) / side
+        program["last_tile"] = uploaded.tiles.shape[1] - 1, uploaded.tiles.shape[0] - 1
+        program["level"] = max(0, math.floor(math.log2(uploaded.image_texture.width / side) + 0.3))
+        uploaded.tile_texture.use(2)
+        uploaded.image_texture.use(3)
+        self._buffer.orphan(boxes.nbytes)
+        self._buffer.write(boxes)
+        self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(boxes))
+
+    def _upload_tiles(self, uploaded: _Uploaded, tiles: NDArray[np.int16]) -> None:
+        texture = self._gl.texture(tiles.shape[::-1], 1, tiles, dtype="i2")
+        texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        if uploaded.tile_texture is not None:
+            uploaded.tile_texture.release()
+        uploaded.tiles, uploaded.tile_texture, uploaded.runs = tiles, texture, _occupied_runs(tiles)
+        uploaded.version = object()
+
+    def _upload_images(self, uploaded: _Uploaded, pictures: list[Picture]) -> None:
+        most = self._gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]
+        if len(pictures) > most:
+            raise InvalidValueError(
+                f"The TileLayer that starts with {pictures[0].name!r} has {len(pictures)} images; "
+                f"this graphics card allows {most}."
+            )
+        side = max(max(picture.pixels.shape[:2]) for picture in pictures)
+        stack = np.stack([resized(picture.pixels, side, side) for picture in pictures])
+        texture = self._gl.texture_array((side, side, len(pictures)), 4, stack)
+        texture.build_mipmaps()
+        texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        # A lone image can only border itself; any other must not see its own far edge.
+        texture.repeat_x = texture.repeat_y = len(pictures) == 1
+        if uploaded.image_texture is not None:
+            uploaded.image_texture.release()
+        uploaded.pictures, uploaded.image_texture = pictures, texture
+        uploaded.version = object()
+
+
+def _occupied_runs(tiles: NDArray[np.int16]) -> NDArray[np.float64]:
+    """Boxes in tiles, (left, top, right, bottom), that cover every tile once and little else."""
+    height, width = tiles.shape
+    present = tiles >= 0
+    if present.mean() > 0.8:
+        return np.array([[0.0, 0.0, width, height]])
+    # On a large map, small chunks would cost more in triangles than they save in pixels.
+    chunk = max(_CHUNK, math.ceil(math.sqrt(tiles.size) / 128))
+    present = np.logical_or.reduceat(present, np.arange(0, height, chunk), axis=0)
+    present = np.logical_or.reduceat(present, np.arange(0, width, chunk), axis=1)
+    rows, edges = np.diff(present, axis=1, prepend=False, append=False).nonzero()
+    runs = np.stack([edges[::2], rows[::2], edges[1::2], rows[::2] + 1], axis=1) * chunk
+    return np.minimum(runs, (width, height) * 2).astype(np.float64)

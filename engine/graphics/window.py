@@ -1,0 +1,144 @@
+"""A pyglet window: shows frames, and feeds the controls."""
+
+import os
+import sys
+from typing import Any
+
+from rabble.engine.graphics import context
+from rabble.engine.graphics.controls import NAMES, Controls
+from rabble.engine.graphics.errors import NoDisplayError
+
+_ALIASES = {
+    **{side + name: name for name in ("shift", "ctrl", "alt", "command") for side in "lr"},
+    **{"loption": "alt", "roption": "alt", "lwindows": "command", "rwindows": "command"},
+    **{"return": "enter", "add": "plus", "subtract": "minus", "quoteleft": "grave"},
+}
+_BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right"}
+
+
+def _key_name(symbol: int) -> str | None:
+    from pyglet.window import key
+
+    name = key.symbol_string(symbol).lower().removeprefix("num_").removeprefix("_")
+    name = _ALIASES.get(name, name)
+    # A key with no name comes back as its number, which for the lowest would pass for a digit.
+    return name if name in NAMES and symbol >= 32 else None
+
+
+def _open(title: str, size: tuple[int, int]) -> Any:
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        raise NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
+    import pyglet
+
+    pyglet.options.shadow_window = False
+    pyglet.options.debug_gl = False
+    try:
+        import pyglet.display
+
+        pyglet.display.get_display()
+    except Exception as error:  # the types differ by platform
+        raise NoDisplayError(f"There is no display to open a window on: {error}") from error
+    try:
+        import pyglet.gl
+        import pyglet.window
+
+        pyglet_api: Any = pyglet
+        config = pyglet_api.gl.Config(
+            major_version=3, minor_version=3, forward_compatible=True, double_buffer=True
+        )
+        return pyglet_api.window.Window(*size, caption=title, resizable=True, config=config, vsync=True)
+    except Exception as error:
+        raise context.no_opengl(error) from error
+
+
+class Window:
+    def __init__(self, title: str, size: tuple[int, int]) -> None:
+        context.release_offscreen()
+        self._window = _open(title, size)
+        try:
+            import moderngl
+
+            from rabble.engine.graphics.renderer import Renderer
+
+            self.renderer = Renderer(moderngl.create_context(require=330))
+        except Exception as error:
+            self._window.close()
+            raise context.no_opengl(error) from error
+        context.on_screen = self.renderer
+        self.controls = Controls(self._size())
+        self._keys_down: dict[int, str] = {}
+        self._window.push_handlers(self)
+
+    def poll(self) -> Controls:
+        self.controls.next_frame()
+        self._window.dispatch_events()
+        self.controls.size = self._size()
+        return self.controls
+
+    def show(self) -> None:
+        """Put the renderer's last frame on screen."""
+        from pyglet import gl
+
+        # Not moderngl's copy: its idea of the screen's size is stale after a resize.
+        whole = (0, 0, *self.renderer.target.size)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.renderer.target.glo)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
+        gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        self._window.flip()
+
+    def close(self) -> None:
+        context.on_screen = None
+        self.renderer.gl.release()
+        self._window.close()
+
+    def _size(self) -> tuple[int, int]:
+        width, height = self._window.get_framebuffer_size()
+        return max(width, 1), max(height, 1)
+
+    def _move(self, x: float, y: float) -> None:
+        self.controls.size = self._size()
+        scale = self.controls.size[1] / max(self._window.get_size()[1], 1)
+        self.controls.move((x * scale, self.controls.size[1] - y * scale))
+
+    # pyglet finds these by name. Returning True keeps its own handlers from closing the window.
+
+    def on_close(self) -> bool:
+        self.controls.quit()
+        return True
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if name := _key_name(symbol):
+            self._keys_down[symbol] = name
+            self.controls.press(name)
+        return True
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        name = self._keys_down.pop(symbol, None)
+        if name and name not in self._keys_down.values():  # the other shift key may still be down
+            self.controls.release(name)
+
+    def on_deactivate(self) -> None:
+        self._keys_down.clear()
+        self.controls.release()
+
+    def on_mouse_motion(self, x: int, y: int, *_: int) -> None:
+        self._move(x, y)
+
+    on_mouse_drag = on_mouse_enter = on_mouse_motion
+
+    def on_mouse_leave(self, x: int, y: int) -> None:
+        self.controls.mouse_inside = False
+
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        self._move(x, y)
+        if button in _BUTTONS:
+            self.controls.press(_BUTTONS[button])
+
+    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
+        self._move(x, y)
+        if button in _BUTTONS:
+            self.controls.release(_BUTTONS[button])
+
+    def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
+        self._move(x, y)
+        self.controls.scroll += scroll_y
