@@ -1,0 +1,38 @@
+"""The built-in components. They are data only: `rabble.systems` gives them behaviour."""
+
+from rabble.components.animation import AnimationLayer, Animator, Legs, Torso
+from rabble.components.brain import BrainFSM, BTree, Status, Think
+from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
+from rabble.components.destination import Destination, Travel
+from rabble.components.faction import Faction, Relations, Stance
+from rabble.components.sight import Sight
+from rabble.components.space import Facing, Position
+from rabble.components.sprite import Sprite
+from rabble.components.steering import Steering, SteerMode
+
+__all__ = [
+    "AnimationLayer",
+    "Animator",
+    "BTree",
+    "BrainFSM",
+    "Destination",
+    "Facing",
+    "Faction",
+    "Health",
+    "Legs",
+    "Position",
+    "Projectile",
+    "Relations",
+    "Sight",
+    "Sprite",
+    "Stance",
+    "Status",
+    "SteerMode",
+    "Steering",
+    "Think",
+    "TokenHolder",
+    "TokenPool",
+    "Torso",
+    "Travel",
+    "Weapon",
+]

@@ -1,0 +1,33 @@
+"""The world, its schedule and the grid. The engine knows no game and no AI."""
+
+from rabble.engine.app import App, Plugin
+from rabble.engine.batch import Batch
+from rabble.engine.component import Column, Component, column
+from rabble.engine.encoding import transient
+from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError
+from rabble.engine.grid import Grid
+from rabble.engine.kinds import NO_ENTITY, Entity, Vec2
+from rabble.engine.maps import GameMap, load_map
+from rabble.engine.schedule import Phase
+from rabble.engine.world import World
+
+__all__ = [
+    "NO_ENTITY",
+    "App",
+    "Batch",
+    "Column",
+    "Component",
+    "Entity",
+    "GameMap",
+    "Grid",
+    "InvalidValueError",
+    "NotFoundError",
+    "Phase",
+    "Plugin",
+    "RabbleError",
+    "Vec2",
+    "World",
+    "column",
+    "load_map",
+    "transient",
+]

@@ -1,0 +1,23 @@
+"""What a unit sees and remembers."""
+
+import math
+
+import numpy as np
+
+from rabble.components.brain import Think
+from rabble.components.faction import Faction
+from rabble.components.space import FAR, Facing, Position
+from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+
+
+class Sight(Component, requires=(Position, Facing, Think, Faction)):
+    """Finds the nearest visible enemy, and remembers where it was last seen."""
+
+    range: Column[float] = column(10.0, dtype=np.float32, low=0, high=FAR)
+    angle: Column[float] = column(math.tau, dtype=np.float32, low=0, high=math.tau)
+    memory: Column[float] = column(3.0, dtype=np.float32, low=0)
+    target: Column[Entity] = column(NO_ENTITY)
+    visible: Column[bool] = column(False)
+    distance: Column[float] = column(math.inf, dtype=np.float32, low=0)
+    last_seen: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    last_seen_tick: Column[int] = column(0)

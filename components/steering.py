@@ -1,0 +1,26 @@
+"""A round body that moves itself."""
+
+import enum
+
+import numpy as np
+
+from rabble.components.destination import Destination
+from rabble.components.space import FAR, Facing, Position
+from rabble.engine import Column, Component, Vec2, column
+
+
+class SteerMode(enum.IntEnum):
+    IDLE = 0
+    SEEK = 1
+    ARRIVE = 2
+    HOLD = 3
+
+
+class Steering(Component, requires=(Position, Facing, Destination)):
+    """A body of some radius that heads for `target`, round other bodies and along walls."""
+
+    radius: Column[float] = column(0.5, dtype=np.float32, low=0.01, high=64)
+    max_speed: Column[float] = column(2.0, dtype=np.float32, low=0, high=1000)
+    velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    mode: Column[SteerMode] = column(SteerMode.IDLE)

@@ -1,0 +1,301 @@
+"""The app: a world, the plugins that give it rules, and the loop that steps it."""
+
+import dataclasses
+import inspect
+import math
+import numbers
+import os
+from collections.abc import Callable
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+
+import esper
+
+from rabble.engine import state
+from rabble.engine.batch import Batch
+from rabble.engine.errors import InvalidValueError, RabbleError
+from rabble.engine.events import OUTSIDE
+from rabble.engine.grid import Grid
+from rabble.engine.plugins import installed_plugin
+from rabble.engine.schedule import Entry, Phase, References, Schedule, name_of
+from rabble.engine.world import World
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from rabble.engine.graphics import Canvas, Controls
+
+T = TypeVar("T")
+Plugin: TypeAlias = Callable[["App"], None]
+System: TypeAlias = Callable[[World, float], None]
+FilePath: TypeAlias = str | os.PathLike[str]
+
+_stepping: list["App"] = []
+
+
+class App:
+    """One game. It owns an esper world until `close()`, and works as a context manager."""
+
+    def __init__(self, grid: Grid | None = None, *, seed: int = 0, tick_rate: float = 30) -> None:
+        if grid is not None and not isinstance(grid, Grid):
+            raise TypeError(f"App: expected a Grid, as in load_map(path).grid, got a {type(grid).__name__}")
+        if not isinstance(seed, numbers.Integral):
+            raise InvalidValueError(f"App: expected a whole number as seed, got {seed!r:.60}")
+        if not isinstance(tick_rate, numbers.Real) or not 0 < float(tick_rate) < math.inf:
+            raise InvalidValueError(f"App: expected a tick_rate above 0, got {tick_rate!r:.60}")
+        # Its own grid, so that one game's edits never reach the next that starts from the same map.
+        self.world = World(None if grid is None else grid.copy(), int(seed), tick_rate)
+        self.draws: list[Callable[[World, Canvas], None]] = []
+        self.controls: list[Callable[[World, Controls], None]] = []
+        self.phase_times: dict[Phase, float] = dict.fromkeys(Phase, 0.0)
+        self.tick_seconds = 0.0
+        self._draw_orders: list[float] = []
+        self._observers: list[Callable[[App], None]] = []
+        self._plugins: list[Plugin] = []
+        self._only_required: list[Plugin] = []
+        self._schedule = Schedule()
+        self._order: list[Entry] | None = None
+        self._closed = False
+        self.add_system(apply_commands, phase=Phase.INPUT, label="commands")
+        self.add_system(run_processors, label="processors")
+
+    def add_plugins(self, *plugins: Plugin | str) -> None:
+        """Call each plugin with this app. A string names one that an installed package offers."""
+        for given in plugins:
+            plugin = installed_plugin(given) if isinstance(given, str) else given
+            if plugin in self._only_required:
+                self._only_required.remove(plugin)
+            elif plugin in self._plugins:
+                raise InvalidValueError(
+                    f"The plugin {name_of(plugin)!r} was added twice. app.require adds one unless it is there."
+                )
+            else:
+                self._install(plugin)
+
+    def require(self, plugin: Plugin | str) -> None:
+        """Add a plugin unless it is there. It may still be listed in `add_plugins` afterwards."""
+        plugin = installed_plugin(plugin) if isinstance(plugin, str) else plugin
+        if plugin not in self._plugins:
+            self._install(plugin)
+            self._only_required.append(plugin)
+
+    def _install(self, plugin: Plugin) -> None:
+        if isinstance(plugin, list | tuple):
+            raise TypeError(
+                "Expected plugins as separate arguments, as in app.add_plugins(*default_plugins())"
+            )
+        _check_callable(plugin, "plugin", "app")
+        self._plugins.append(plugin)
+        self.activate()
+        try:
+            plugin(self)
+        except BaseException:
+            self._plugins.remove(plugin)
+            raise
+
+    def add_system(
+        self,
+        system: System | esper.Processor,
+        *,
+        phase: Phase = Phase.UPDATE,
+        before: References = (),
+        after: References = (),
+        label: str | None = None,
+    ) -> None:
+        """Run `system(world, dt)`, or a processor's `process(dt)`, once a tick."""
+        if isinstance(system, esper.Processor):
+            process = system.process
+            self._schedule.add(system, lambda _, dt: process(dt), phase, label, before, after)
+        else:
+            _check_callable(system, "system", "world", "dt")
+            self._schedule.add(system, system, phase, label, before, after)
+        self._order = None
+
+    def add_resource(self, resource: T, *, transient: bool = False) -> T:
+        """Keep one object of a type, for `world.resource`. A transient one is no part of the game's state."""
+        kind = type(resource)
+        if isinstance(resource, type):
+            raise TypeError(f"Expected a resource, got its class. Write {resource.__name__}().")
+        for other in self.world._resources:
+            is_state = not transient and other not in self.world._transient
+            if other is kind or (is_state and other.__name__ == kind.__name__):
+                raise InvalidValueError(f"There is already a resource named {kind.__name__}")
+        self.world._resources[kind] = resource
+        if transient:
+            self.world._transient.add(kind)
+        return resource
+
+    def add_command(self, kind: type[T], handler: Callable[[World, T], None]) -> None:
+        """Have `handler(world, command)` carry out the commands of one dataclass."""
+        if not isinstance(kind, type) or not dataclasses.is_dataclass(kind):
+            raise TypeError(f"A command type must be a dataclass, got {kind!r:.60}")
+        _check_callable(handler, "command handler", "world", "command")
+        for other, taken in self.world._handlers.items():
+            if other.__name__ == kind.__name__:
+                raise InvalidValueError(
+                    f"A command named {kind.__name__} is already handled by {name_of(taken)!r}"
+                )
+        self.world._handlers[kind] = handler
+
+    def on_add(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
+        """Call `hook(world, batch)` just after entities gain this component."""
+        _check_callable(hook, "hook", "world", "batch")
+        self.world._stores[kind].add_hooks.append(hook)
+
+    def on_remove(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
+        """Call `hook(world, batch)` just before entities lose this component, or are despawned with it."""
+        _check_callable(hook, "hook", "world", "batch")
+        self.world._stores[kind].remove_hooks.append(hook)
+
+    def after_tick(self, observer: Callable[["App"], None]) -> None:
+        """Call `observer(app)` after each tick, to watch the game. It must not change it."""
+        _check_callable(observer, "observer", "app")
+        self._observers.append(observer)
+
+    def add_draw(self, draw: "Callable[[World, Canvas], None]", *, order: float = 0) -> None:
+        """Call `draw(world, canvas)` for each frame. A higher order draws on top."""
+        _check_callable(draw, "draw function", "world", "canvas")
+        place = sum(other <= order for other in self._draw_orders)
+        self._draw_orders.insert(place, order)
+        self.draws.insert(place, draw)
+
+    def add_controls(self, read: "Callable[[World, Controls], None]") -> None:
+        """Call `read(world, controls)` for each frame in a window, to turn keys and clicks into commands."""
+        _check_callable(read, "controls function", "world", "controls")
+        self.controls.append(read)
+
+    def send(self, command: object) -> None:
+        """Queue a copy of a command, for the start of the next tick."""
+        self.world.send(command)
+
+    def step(self, ticks: int = 1) -> None:
+        """Run whole ticks, with no window."""
+        if not isinstance(ticks, numbers.Integral) or ticks < 0:
+            raise InvalidValueError(f"step: expected a whole number of ticks, 0 or more, got {ticks!r:.60}")
+        if self in _stepping:
+            raise RabbleError("A system cannot step its own app")
+        self.activate()
+        self._systems()
+        try:
+            for _ in range(ticks):
+                self._tick()
+                for observer in self._observers:
+                    observer(self)
+        finally:
+            if _stepping:
+                _stepping[-1].activate()
+
+    def _systems(self) -> list[Entry]:
+        if self._order is None:
+            self._order = self._schedule.ordered()
+            self.world._events.positions = {entry.name: place for place, entry in enumerate(self._order)}
+        return self._order
+
+    def _tick(self) -> None:
+        world, dt = self.world, self.world.dt
+        events, journal, link = world._events, world._journal, world._link
+        times = dict.fromkeys(self.phase_times, 0.0)
+        started = last = perf_counter()
+        world._sync()
+        _stepping.append(self)
+        try:
+            for entry in self._systems():
+                events.system = entry.name
+                link.activate()
+                entry.run(world, dt)
+                if journal:
+                    world._pick_up_raw_changes()
+                now = perf_counter()
+                times[entry.phase] += now - last
+                last = now
+        except Exception as error:
+            error.add_note(f"In system {events.system!r}, at tick {world.tick}.")
+            raise
+        finally:
+            events.system = OUTSIDE
+            _stepping.pop()
+        events.keep_only(world.tick)
+        world._tick += 1
+        self.phase_times, self.tick_seconds = times, perf_counter() - started
+
+    def checksum(self) -> str:
+        """A digest of all state. Equal games have equal checksums, in any process."""
+        return state.checksum(self.world)
+
+    def run(
+        self,
+        *,
+        title: str = "Rabble",
+        size: tuple[int, int] = (1280, 720),
+        ticks: int | None = None,
+        screenshot: FilePath | None = None,
+        record: FilePath | None = None,
+    ) -> None:
+        """Play in a window, until it is closed or `ticks` have run."""
+        from rabble.engine import graphics
+
+        self.step(0)
+        graphics.run(self, title=title, size=size, ticks=ticks, screenshot=screenshot, record=record)
+
+    def screenshot(self, path: FilePath | None = None, size: tuple[int, int] = (1280, 720)) -> "Image":
+        """Draw the game as it stands, with no window."""
+        from rabble.engine import graphics
+
+        return graphics.screenshot(self, path, size)
+
+    def activate(self) -> None:
+        """Send raw esper calls to this app's world."""
+        if self._closed:
+            raise RabbleError("This app is closed")
+        self.world._link.activate()
+
+    def close(self) -> None:
+        """Give up the esper world. The app can no longer be stepped."""
+        if self in _stepping:
+            raise RabbleError("A system cannot close its own app")
+        self._closed = True
+        self.world._link.close()
+        if _stepping:
+            _stepping[-1].activate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def apply_commands(world: World, dt: float) -> None:
+    # Those that a handler sends wait for the next tick.
+    for _ in range(len(world._commands)):
+        command = world._commands.popleft()
+        try:
+            world._handlers[type(command)](world, command)
+        except Exception as error:
+            error.add_note(f"While handling {command!r:.200}.")
+            raise
+
+
+def run_processors(world: World, dt: float) -> None:
+    for processor in list(world._link.processors):
+        processor.process(dt)
+        world._sync()
+
+
+def _check_callable(function: Any, role: str, *arguments: str) -> None:
+    """Catch a wrong signature where the function is added, not in the middle of a game."""
+    wanted = f"A {role} is a function of ({', '.join(arguments)})"
+    if isinstance(function, type) and issubclass(function, esper.Processor):
+        raise TypeError(f"Expected a processor, got its class. Write {function.__name__}().")
+    if not callable(function):
+        raise TypeError(f"{wanted}, got {function!r:.60}")
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # some built-ins have none
+        return
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        raise TypeError(
+            f"{wanted}, but {name_of(function)} takes ({', '.join(signature.parameters)})"
+        ) from None

@@ -1,0 +1,162 @@
+"""Batches: the one way that systems, states and leaves read and write many entities at once."""
+
+import enum
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rabble.engine.column_copy import ColumnCopy, NameCopy
+from rabble.engine.component import Column
+from rabble.engine.errors import InvalidValueError, NotFoundError
+from rabble.engine.kinds import Array, RefusedError, Vec2
+from rabble.engine.rows import Ids, Rows
+from rabble.engine.store import Store
+
+if TYPE_CHECKING:
+    from rabble.engine.entities import Entities
+
+E = TypeVar("E", bound=enum.Enum)
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+
+class Batch:
+    """A fixed list of distinct entities, in id order. `batch[column]` is a copy; assigning to it writes."""
+
+    __slots__ = ("_all_have", "_epoch", "_ids", "_rows", "_world")
+
+    def __init__(
+        self, world: "Entities", ids: Ids, rows: Rows, epoch: int, all_have: tuple[type, ...]
+    ) -> None:
+        self._world = world
+        self._ids = ids
+        # These two hold for as long as the world's epoch is this one.
+        self._rows = rows
+        self._all_have = all_have
+        self._epoch = epoch
+
+    @property
+    def ids(self) -> Ids:
+        self._ids.setflags(False)
+        return self._ids
+
+    @property
+    def rows(self) -> Rows:
+        """Each member's index into `world.array(column)`, until an entity is next spawned or despawned."""
+        self._locate()
+        self._rows.setflags(False)
+        return self._rows
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._ids.tolist())
+
+    def __contains__(self, entity: int) -> bool:
+        return entity in self._ids
+
+    def __repr__(self) -> str:
+        return f"Batch({np.array2string(self._ids, separator=', ', threshold=8)})"
+
+    def where(self, mask: ArrayLike) -> "Batch":
+        """The members for which `mask`, one bool each, is true."""
+        chosen = np.asarray(mask)
+        if chosen.shape != self._ids.shape or (chosen.dtype.kind != "b" and chosen.size):
+            raise InvalidValueError(
+                f"Batch.where: expected {len(self)} bools, one for each member, "
+                f"got {chosen.dtype} of shape {chosen.shape}"
+            )
+        places = chosen.nonzero()[0]
+        if len(places) == len(chosen):
+            return self
+        return Batch(
+            self._world, self._ids.take(places), self._rows.take(places), self._epoch, self._all_have
+        )
+
+    def alive(self) -> "Batch":
+        """The members that have not been despawned."""
+        world = self._world
+        if world._journal:
+            world._pick_up_raw_changes()
+        if self._epoch == world._epoch:
+            return self
+        rows = world._table.find(self._ids)
+        return Batch(world, self._ids, rows, world._epoch, ()).where(rows >= 0)
+
+    def having(self, *kinds: type) -> "Batch":
+        """The living members that have all these components."""
+        batch = self.alive()
+        for kind in kinds:
+            if kind not in batch._all_have:
+                batch = batch.where(self._world._stores[kind].present.take(batch._rows))
+                batch._all_have += (kind,)
+        return batch
+
+    @overload
+    def __getitem__(self, column: Column[bool]) -> NDArray[np.bool_]: ...
+    @overload
+    def __getitem__(self, column: Column[int]) -> NDArray[np.int64]: ...
+    @overload
+    def __getitem__(self, column: Column[float] | Column[Vec2]) -> Floats: ...
+    @overload
+    def __getitem__(self, column: Column[str] | Column[E]) -> NDArray[np.object_]: ...
+    def __getitem__(self, column: Column[Any]) -> Array:
+        values = self._store(column).arrays[column].take(self._rows, 0)
+        if column.kind.coded:
+            values = column.kind.decode(values, self._world._names)
+        values.setflags(False)
+        return values.view(NameCopy if column.kind.coded else ColumnCopy)
+
+    def __setitem__(self, column: Column[Any], values: ArrayLike | enum.Enum | list[E]) -> None:
+        store = self._store(column)
+        store.arrays[column][self._rows] = checked_values(self._world, column, values, self._ids)
+
+    def _locate(self, column: Column[Any] | None = None) -> None:
+        world = self._world
+        if world._journal:
+            world._pick_up_raw_changes()
+        if self._epoch != world._epoch:
+            rows = world._table.find(self._ids)
+            if np.count_nonzero(rows < 0):
+                raise NotFoundError(
+                    f"{column or 'Batch.rows'}: entity {self._ids[rows < 0][0]} of this batch was despawned. "
+                    "batch.alive() leaves out the dead."
+                )
+            self._rows, self._epoch, self._all_have = rows, world._epoch, ()
+
+    def _store(self, column: Column[Any]) -> Store:
+        world = self._world
+        if type(column) is not Column:
+            raise TypeError(
+                f"A batch is indexed by a column, as in batch[Health.current], not by {column!r:.60}"
+            )
+        if world._journal or self._epoch != world._epoch:
+            self._locate(column)
+        store = world._stores[column.owner]
+        if column.owner not in self._all_have:
+            present = store.present.take(self._rows)
+            if np.count_nonzero(present) != len(present):
+                raise NotFoundError(
+                    f"{column}: entity {self._ids[~present][0]} of this batch has no {column.owner.__name__}. "
+                    f"batch.having({column.owner.__name__}) keeps those that do."
+                )
+            self._all_have += (column.owner,)
+        return store
+
+
+def checked_values(world: "Entities", column: Column[Any], values: Any, ids: Ids) -> Any:
+    """`values` as the column stores them: one for all of `ids`, or one for each."""
+    kind = column.kind
+    try:
+        stored = kind.check_many(values, world._names)
+    except RefusedError as error:
+        index = 0 if error.index is None and len(ids) == 1 else error.index
+        raise column.refusal(error, 0 if index is None or index >= len(ids) else ids.item(index)) from None
+    if isinstance(stored, np.ndarray) and stored.shape not in ((len(ids), *kind.shape), kind.shape, ()):
+        if not len(ids) and not stored.size:
+            return 0
+        each = f"an array of shape {(len(ids), *kind.shape)}"
+        raise column.refusal(f"expected one value or {each}, got shape {stored.shape}")
+    return stored

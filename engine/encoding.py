@@ -1,0 +1,129 @@
+"""State as plain JSON and arrays: the same form whatever the process, history or hash seed."""
+
+import dataclasses
+import enum
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rabble.engine.batch import Batch
+from rabble.engine.component import Component, stored_name
+from rabble.engine.errors import InvalidValueError
+from rabble.engine.kinds import Array
+
+T = TypeVar("T")
+
+MAX_DEPTH = 64
+_TRANSIENT = "rabble.transient"
+
+
+def transient(default_factory: Callable[[], T]) -> T:
+    """A dataclass field that is no part of the game's state, such as a cache or a texture."""
+    return dataclasses.field(
+        default_factory=default_factory, compare=False, repr=False, metadata={_TRANSIENT: True}
+    )
+
+
+def state_fields(kind: Any) -> list[dataclasses.Field[Any]]:
+    return [field for field in dataclasses.fields(kind) if _TRANSIENT not in field.metadata]
+
+
+class Encoder:
+    """Turns values into JSON, in which a one-key object tags what JSON lacks. Arrays are set aside."""
+
+    def __init__(self, refuse_nan: bool = False) -> None:
+        self.arrays: list[Array] = []
+        self._refuse_nan = refuse_nan
+
+    def encode(self, value: Any, place: str, depth: int = 0) -> Any:
+        kind = type(value)
+        if value is None or kind in (int, str, bool):
+            return value
+        if kind is float:
+            self._check_nan(math.isnan(value), place)
+            return value
+        if depth > MAX_DEPTH:
+            raise InvalidValueError(f"{place[:120]}... holds itself, or is nested more than {MAX_DEPTH} deep")
+        if isinstance(value, enum.Enum):
+            return {"enum": [kind.__name__, value.value if isinstance(value, enum.Flag) else value.name]}
+        if isinstance(value, np.ndarray):
+            return self._encode_array(value, place, depth)
+        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+            return {"scalar": [value.dtype.str, self.encode(value.item(), place)]}
+        if kind is list:
+            return self._encode_items(value, place, depth)
+        if kind is tuple:
+            return {"tuple": self._encode_items(value, place, depth)}
+        if kind is set or kind is frozenset:
+            return {kind.__name__: sorted(self._encode_items(value, place, depth), key=json.dumps)}
+        if kind is dict:
+            return {
+                "dict": [
+                    self._encode_items(pair, f"{place}[{pair[0]!r}]", depth, False) for pair in value.items()
+                ]
+            }
+        fields = {
+            name: self.encode(held, f"{place}.{name}", depth + 1) for name, held in _fields(value, place)
+        }
+        return {"object": [stored_name(kind), fields]}
+
+    def _encode_items(self, items: Any, place: str, depth: int, numbered: bool = True) -> list[Any]:
+        return [
+            self.encode(item, f"{place}[{index}]" if numbered else place, depth + 1)
+            for index, item in enumerate(items)
+        ]
+
+    def _encode_array(self, array: Array, place: str, depth: int) -> Any:
+        if array.dtype.kind == "O":
+            return {"objects": [list(array.shape), self._encode_items(array.reshape(-1), place, depth)]}
+        if array.dtype.kind not in "biufcU":
+            raise InvalidValueError(
+                f"{place} is an array of {array.dtype}, which cannot be part of a game's state"
+            )
+        self._check_nan(self._refuse_nan and array.dtype.kind == "f" and bool(np.isnan(array).any()), place)
+        self.arrays.append(np.asarray(array, order="C"))
+        return {"array": [array.dtype.str, list(array.shape), len(self.arrays) - 1]}
+
+    def _check_nan(self, is_nan: bool, place: str) -> None:
+        if is_nan and self._refuse_nan:
+            raise InvalidValueError(f"{place}: expected a number, got nan")
+
+
+def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
+    kind = type(value)
+    if isinstance(value, Component):
+        return [(field.name, getattr(value, field.name)) for field in value._fields if not field.transient]
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return list(zip(value._fields, value, strict=True))
+    if dataclasses.is_dataclass(kind):
+        declared = {field.name for field in dataclasses.fields(kind)}
+        for name in getattr(value, "__dict__", ()):
+            if name not in declared and name != "__orig_class__":
+                raise InvalidValueError(
+                    f"{place}.{name} is not a field of the dataclass {kind.__name__}, so it would be missed. "
+                    "Declare it, with transient(...) if it is not state."
+                )
+        return [(field.name, getattr(value, field.name)) for field in state_fields(kind)]
+    if is_tag(kind) and not vars(value):
+        return []
+    hint = "Make it a dataclass, or mark it transient."
+    if isinstance(value, Batch):
+        hint = "Keep batch.ids in its place."
+    elif isinstance(value, np.random.Generator):
+        hint = "Use world.rng(name), or mark it transient."
+    raise InvalidValueError(
+        f"{place} is a {kind.__name__}, which cannot be part of a game's state. State is numbers, strings, "
+        f"enums, arrays, lists, tuples, dicts, sets and dataclasses of them. {hint}"
+    )
+
+
+def is_tag(kind: type) -> bool:
+    """Whether this is a class such as `class Enemy: pass`, whose instances hide nothing beyond `vars()`."""
+    return kind.__basicsize__ == _Tag.__basicsize__ and kind.__new__ is object.__new__ and kind is not object
+
+
+class _Tag:
+    pass

@@ -1,0 +1,131 @@
+"""The order in which systems run."""
+
+import enum
+import graphlib
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import esper
+
+from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+
+
+class Phase(enum.IntEnum):
+    """The parts of a tick, in order."""
+
+    INPUT = 0
+    STRATEGY = 1
+    PERCEPTION = 2
+    DECISION = 3
+    NAVIGATION = 4
+    STEERING = 5
+    UPDATE = 6
+    COMBAT = 7
+    ANIMATION = 8
+    CLEANUP = 9
+
+
+Reference: TypeAlias = str | Callable[..., Any] | esper.Processor
+References: TypeAlias = Reference | Iterable[Reference]
+
+
+@dataclass(eq=False)
+class Entry:
+    system: object
+    run: Callable[[Any, float], None]
+    name: str  # unique in its schedule
+    phase: Phase
+    label: str | None
+    before: tuple[Reference, ...]
+    after: tuple[Reference, ...]
+
+
+def name_of(thing: object) -> str:
+    """What errors call a system, plugin or hook."""
+    named = getattr(thing, "func", thing)  # a functools.partial goes by its function
+    return str(getattr(named, "__name__", type(named).__name__))
+
+
+class Schedule:
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+
+    def add(
+        self,
+        system: object,
+        run: Callable[[Any, float], None],
+        phase: Phase,
+        label: str | None,
+        before: References,
+        after: References,
+    ) -> None:
+        name = name_of(system)
+        if not isinstance(phase, Phase):
+            hint = suggest(str(phase).upper(), Phase.__members__)
+            raise InvalidValueError(f"System {name!r}: expected a Phase, got {phase!r}. {hint}")
+        if any(entry.system == system and entry.phase is phase for entry in self._entries):
+            raise InvalidValueError(f"System {name!r} was added to {phase.name} twice")
+        taken = {entry.name for entry in self._entries}
+        numbered = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
+        name = next(each for each in numbered if each not in taken)
+        self._entries.append(Entry(system, run, name, phase, label, _as_tuple(before), _as_tuple(after)))
+
+    def ordered(self) -> list[Entry]:
+        earlier: dict[Entry, list[Entry]] = {entry: [] for entry in self._entries}
+        for entry in self._entries:
+            pairs = [(entry, other) for each in entry.before for other in self._find(entry, "before", each)]
+            pairs += [(other, entry) for each in entry.after for other in self._find(entry, "after", each)]
+            for first, second in pairs:
+                if first.phase > second.phase:
+                    raise InvalidValueError(
+                        f"System {first.name!r} cannot run before {second.name!r}: "
+                        f"it is in {first.phase.name}, which comes after {second.phase.name}"
+                    )
+                earlier[second].append(first)
+        if cycle := _cycle(earlier):
+            names = " -> ".join(entry.name for entry in cycle)
+            raise InvalidValueError(f"These systems must each run before the next, in a cycle: {names}")
+        # Systems that ask for no place keep the order added; it is those that ask which move.
+        content = [entry for entry in self._entries if not entry.before and not entry.after]
+        for first, second in itertools.pairwise(sorted(content, key=lambda entry: entry.phase)):
+            earlier[second].append(first)
+            if _cycle(earlier):
+                earlier[second].pop()
+        waiting = sorted(self._entries, key=lambda entry: entry.phase)
+        order: list[Entry] = []
+        while waiting:
+            order.append(next(each for each in waiting if all(other in order for other in earlier[each])))
+            waiting.remove(order[-1])
+        return order
+
+    def _find(self, asker: Entry, word: str, reference: Reference) -> list[Entry]:
+        if isinstance(reference, str):
+            found = [entry for entry in self._entries if entry.label == reference]
+            found = found or [entry for entry in self._entries if entry.name == reference]
+        else:
+            found = [entry for entry in self._entries if reference in (entry.system, type(entry.system))]
+        if not found:
+            name = reference if isinstance(reference, str) else name_of(reference)
+            known = [entry.label or entry.name for entry in self._entries if entry is not asker]
+            raise NotFoundError(
+                f"System {asker.name!r} is to run {word} {name!r}, which was never added. {suggest(name, known)}"
+            )
+        return [entry for entry in found if entry is not asker] or found
+
+
+def _as_tuple(references: References) -> tuple[Reference, ...]:
+    return (
+        (references,)
+        if isinstance(references, str) or not isinstance(references, Iterable)
+        else tuple(references)
+    )
+
+
+def _cycle(earlier: dict[Entry, list[Entry]]) -> list[Entry]:
+    try:
+        graphlib.TopologicalSorter(earlier).prepare()
+    except graphlib.CycleError as error:
+        return list(error.args[1])
+    return []

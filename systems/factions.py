@@ -1,0 +1,8 @@
+"""The table of relations, which several features share."""
+
+from rabble.components import Relations
+from rabble.engine import App
+
+
+def factions_plugin(app: App) -> None:
+    app.add_resource(Relations())
