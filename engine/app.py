@@ -44,18 +44,18 @@ class App:
         if not isinstance(tick_rate, numbers.Real) or not 0 < float(tick_rate) < math.inf:
             raise InvalidValueError(f"App: expected a tick_rate above 0, got {tick_rate!r:.60}")
         # Its own grid, so that one game's edits never reach the next that starts from the same map.
-        self.world = World(None if grid is None else grid.copy(), int(seed), tick_rate)
+        self.world: World = World(None if grid is None else grid.copy(), int(seed), tick_rate)
         self.draws: list[Callable[[World, Canvas], None]] = []
         self.controls: list[Callable[[World, Controls], None]] = []
         self.phase_times: dict[Phase, float] = dict.fromkeys(Phase, 0.0)
-        self.tick_seconds = 0.0
+        self.tick_seconds: float = 0.0
         self._draw_orders: list[float] = []
         self._observers: list[Callable[[App], None]] = []
         self._plugins: list[Plugin] = []
         self._only_required: list[Plugin] = []
-        self._schedule = Schedule()
+        self._schedule: Schedule = Schedule()
         self._order: list[Entry] | None = None
-        self._closed = False
+        self._closed: bool = False
         self.add_system(apply_commands, phase=Phase.INPUT, label="commands")
         self.add_system(run_processors, label="processors")
 
@@ -67,7 +67,8 @@ class App:
                 self._only_required.remove(plugin)
             elif plugin in self._plugins:
                 raise InvalidValueError(
-                    f"The plugin {name_of(plugin)!r} was added twice. app.require adds one unless it is there."
+                    f"The plugin {name_of(plugin)!r} was added twice. "
+                    "app.require adds one unless it is there."
                 )
             else:
                 self._install(plugin)

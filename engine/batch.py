@@ -38,21 +38,22 @@ class Batch:
 
     @property
     def ids(self) -> Ids:
-        self._ids.setflags(False)
+        self._ids.setflags(write=False)
         return self._ids
 
     @property
     def rows(self) -> Rows:
         """Each member's index into `world.array(column)`, until an entity is next spawned or despawned."""
         self._locate()
-        self._rows.setflags(False)
+        self._rows.setflags(write=False)
         return self._rows
 
     def __len__(self) -> int:
         return len(self._ids)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._ids.tolist())
+        ids: list[int] = self._ids.tolist()
+        return iter(ids)
 
     def __contains__(self, entity: int) -> bool:
         return entity in self._ids
@@ -95,7 +96,7 @@ class Batch:
         return batch
 
     @overload
-    def __getitem__(self, column: Column[bool]) -> NDArray[np.bool_]: ...
+    def __getitem__(self, column: Column[bool]) -> NDArray[np.bool_]: ...  # type: ignore[overload-overlap]
     @overload
     def __getitem__(self, column: Column[int]) -> NDArray[np.int64]: ...
     @overload
@@ -106,7 +107,7 @@ class Batch:
         values = self._store(column).arrays[column].take(self._rows, 0)
         if column.kind.coded:
             values = column.kind.decode(values, self._world._names)
-        values.setflags(False)
+        values.setflags(write=False)
         return values.view(NameCopy if column.kind.coded else ColumnCopy)
 
     def __setitem__(self, column: Column[Any], values: ArrayLike | enum.Enum | list[E]) -> None:
@@ -139,8 +140,8 @@ class Batch:
             present = store.present.take(self._rows)
             if np.count_nonzero(present) != len(present):
                 raise NotFoundError(
-                    f"{column}: entity {self._ids[~present][0]} of this batch has no {column.owner.__name__}. "
-                    f"batch.having({column.owner.__name__}) keeps those that do."
+                    f"{column}: entity {self._ids[~present][0]} of this batch has no {store.kind.__name__}. "
+                    f"batch.having({store.kind.__name__}) keeps those that do."
                 )
             self._all_have += (column.owner,)
         return store

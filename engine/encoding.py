@@ -120,7 +120,7 @@ def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
     )
 
 
-def is_tag(kind: type) -> bool:
+def is_tag(kind: Any) -> bool:
     """Whether this is a class such as `class Enemy: pass`, whose instances hide nothing beyond `vars()`."""
     return kind.__basicsize__ == _Tag.__basicsize__ and kind.__new__ is object.__new__ and kind is not object
 

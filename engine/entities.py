@@ -96,7 +96,7 @@ class Entities:
         one = isinstance(ids, int | np.integer)
         batch = self.batch(ids).alive()
         if one and not batch:
-            raise NotFoundError(f"Cannot add a component to entity {ids}, which does not exist")
+            raise NotFoundError(f"Cannot add a component to entity {ids!s}, which does not exist")
         if one:
             present = self._link.entities[batch._ids.item(0)]
             components = tuple(each for each in components if present.get(type(each)) is not each)

@@ -78,6 +78,11 @@ class Kind:
         return list(self.decode(stored, names).tolist())
 
 
+def _dtype(dtype: Any) -> np.dtype[Any]:
+    made: np.dtype[Any] = np.dtype(dtype)
+    return made
+
+
 def _as_array(values: Any, kinds: str, expected: str) -> Array:
     try:
         array = np.asarray(values)
@@ -105,7 +110,7 @@ def _range_text(low: float | None, high: float | None) -> str:
 
 class FloatKind(Kind):
     def __init__(self, dtype: DTypeLike | None, low: float | None, high: float | None) -> None:
-        self.dtype = np.dtype(dtype or np.float64)
+        self.dtype = _dtype(dtype or np.float64)
         self.low = -math.inf if low is None else low
         self.high = math.inf if high is None else high
         # A bound that float32 rounds outward must still admit the value that was stored for it.
@@ -114,7 +119,8 @@ class FloatKind(Kind):
         self.expected = "a number" + _range_text(low, high)
 
     def check(self, value: Any) -> Any:
-        if (type(value) is float or isinstance(value, numbers.Real)) and self.low <= value <= self.high:
+        number = type(value) is float or isinstance(value, numbers.Real)
+        if number and self.low <= value <= self.high:
             return float(value)
         raise RefusedError(self.expected, value)
 
@@ -148,7 +154,7 @@ class Vec2Kind(FloatKind):
 
 class IntKind(Kind):
     def __init__(self, dtype: DTypeLike | None, low: float | None, high: float | None) -> None:
-        self.dtype = np.dtype(dtype or np.int64)
+        self.dtype = _dtype(dtype or np.int64)
         limits = np.iinfo(self.dtype)
         self.low = limits.min if low is None else math.ceil(low)
         self.high = limits.max if high is None else math.floor(high)

@@ -110,7 +110,8 @@ class Schedule:
             name = reference if isinstance(reference, str) else name_of(reference)
             known = [entry.label or entry.name for entry in self._entries if entry is not asker]
             raise NotFoundError(
-                f"System {asker.name!r} is to run {word} {name!r}, which was never added. {suggest(name, known)}"
+                f"System {asker.name!r} is to run {word} {name!r}, which was never added. "
+                f"{suggest(name, known)}"
             )
         return [entry for entry in found if entry is not asker] or found
 

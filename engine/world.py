@@ -89,7 +89,8 @@ class World(Entities):
         if kind not in self._handlers:
             known = suggest(kind.__name__, (each.__name__ for each in self._handlers))
             raise NotFoundError(
-                f"Nothing handles the command {kind.__name__}: add its plugin, or call app.add_command. {known}"
+                f"Nothing handles the command {kind.__name__}: add its plugin, or call app.add_command. "
+                f"{known}"
             )
         Encoder(refuse_nan=True).encode(command, kind.__name__)
         self._commands.append(copy.deepcopy(command))
@@ -110,7 +111,7 @@ class World(Entities):
         return self._events.arrays(kind, fields, self._tick)
 
     @overload
-    def exists(self, ids: int | np.integer[Any]) -> bool: ...  # type: ignore[overload-overlap]
+    def exists(self, ids: int | np.integer[Any]) -> bool: ...
     @overload
     def exists(self, ids: EntityIds) -> NDArray[np.bool_]: ...
     def exists(self, ids: EntityIds) -> bool | NDArray[np.bool_]:
@@ -119,7 +120,7 @@ class World(Entities):
         return self.rows(ids) >= 0
 
     @overload
-    def gather(self, column: Column[bool], ids: EntityIds, default: Any = ...) -> NDArray[np.bool_]: ...
+    def gather(self, column: Column[bool], ids: EntityIds, default: Any = ...) -> NDArray[np.bool_]: ...  # type: ignore[overload-overlap]
     @overload
     def gather(self, column: Column[int], ids: EntityIds, default: Any = ...) -> NDArray[np.int64]: ...
     @overload
