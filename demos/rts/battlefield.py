@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.errors import InvalidValueError
-from rabble.engine.grid import Grid
+from rabble.engine import Grid, InvalidValueError
 
 Point = tuple[float, float]
 Floats = NDArray[np.float64]
