@@ -24,3 +24,7 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     mode: Column[SteerMode] = column(SteerMode.IDLE)
+    turn_rate: Column[float] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
+    # Kept by the steering system: how held up it has lately been, and where it last came to rest.
+    strain: Column[float] = column(0.0, dtype=np.float32, low=0, high=1)
+    rest_mark: Column[float] = column(0.0)
