@@ -30,9 +30,15 @@ from rabble.engine.graphics.values import (
 Kind = Literal["sprite", "line", "arc"]
 MAX_TEXT_SIZE = 256
 _ANCHORS = {
-    **{"top_left": (0.0, 0.0), "top": (0.5, 0.0), "top_right": (1.0, 0.0)},
-    **{"left": (0.0, 0.5), "center": (0.5, 0.5), "right": (1.0, 0.5)},
-    **{"bottom_left": (0.0, 1.0), "bottom": (0.5, 1.0), "bottom_right": (1.0, 1.0)},
+    "top_left": (0.0, 0.0),
+    "top": (0.5, 0.0),
+    "top_right": (1.0, 0.0),
+    "left": (0.0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1.0, 0.5),
+    "bottom_left": (0.0, 1.0),
+    "bottom": (0.5, 1.0),
+    "bottom_right": (1.0, 1.0),
 }
 
 

@@ -21,7 +21,12 @@ _OVERSAMPLING = 4  # hinting at small sizes makes this font's spacing uneven
 _MISSING = "\ufffd"
 _STAND_INS = {
     **dict.fromkeys("\u2013\u2014\u2212\u2022\u00b7", "-"),
-    **{"\u00d7": "x", "\u2192": "->", "\u2190": "<-", "\u00df": "ss", "\t": "    ", "\r": ""},
+    "\u00d7": "x",
+    "\u2192": "->",
+    "\u2190": "<-",
+    "\u00df": "ss",
+    "\t": "    ",
+    "\r": "",
 }
 
 

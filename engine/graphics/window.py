@@ -10,8 +10,14 @@ from rabble.engine.graphics.errors import NoDisplayError
 
 _ALIASES = {
     **{side + name: name for name in ("shift", "ctrl", "alt", "command") for side in "lr"},
-    **{"loption": "alt", "roption": "alt", "lwindows": "command", "rwindows": "command"},
-    **{"return": "enter", "add": "plus", "subtract": "minus", "quoteleft": "grave"},
+    "loption": "alt",
+    "roption": "alt",
+    "lwindows": "command",
+    "rwindows": "command",
+    "return": "enter",
+    "add": "plus",
+    "subtract": "minus",
+    "quoteleft": "grave",
 }
 _BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right"}
 

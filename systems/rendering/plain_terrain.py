@@ -1,0 +1,44 @@
+"""The terrain of a game that brings no art: turf, slow and fast ground, and raised walls."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine import Grid
+from rabble.engine.graphics import Atlas, TileLayer
+
+_SIDE = 32
+_WALL = (122, 128, 142)
+# By cost: under 1, 1, and then each doubling.
+_GROUND = ((104, 100, 80), (56, 78, 60), (72, 74, 48), (76, 62, 42), (62, 46, 36))
+_COST_STEPS = (1, np.nextafter(1, 2), np.nextafter(2, 3), np.nextafter(4, 5))
+_NAMES = [f"rabble/terrain/{number}" for number in range(16 + 4 * len(_GROUND))]
+
+
+def paint_plain_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
+    if _NAMES[0] not in atlas:
+        images = [_wall(open_sides) for open_sides in range(16)]
+        images += [_ground(color, odd, shaded) for color in _GROUND for shaded in (0, 1) for odd in (0, 1)]
+        for name, image in zip(_NAMES, images, strict=True):
+            atlas.add(name, np.clip(image, 0, 255).astype(np.uint8), _SIDE)
+    walls = np.pad(grid.walls, 1, mode="edge")
+    beside = walls[:-2, 1:-1], walls[1:-1, :-2], walls[1:-1, 2:], walls[2:, 1:-1]  # above, left, right, below
+    open_sides = sum(~wall * np.int16(1 << bit) for bit, wall in enumerate(beside))
+    odd = np.add.outer(np.arange(grid.height), np.arange(grid.width)) & 1
+    ground = 16 + 4 * np.digitize(grid.costs, _COST_STEPS) + 2 * beside[0] + odd
+    return [TileLayer(_NAMES, np.where(grid.walls, open_sides, ground))]
+
+
+def _wall(open_sides: int) -> NDArray[np.float64]:
+    light = np.ones((_SIDE, _SIDE, 1))
+    edges = (np.s_[:3], 1.3), (np.s_[:, :3], 1.15), (np.s_[:, -3:], 0.78), (np.s_[-8:], 0.58)
+    for bit, (edge, brightness) in enumerate(edges):
+        if open_sides >> bit & 1:
+            light[edge] = brightness
+    return light * _WALL
+
+
+def _ground(color: tuple[int, int, int], odd: int, shaded: int) -> NDArray[np.float64]:
+    light = np.full((_SIDE, _SIDE, 1), 1 + 0.04 * odd)
+    if shaded:
+        light[:12] *= np.linspace(0.6, 1, 12)[:, None, None]
+    return light * color

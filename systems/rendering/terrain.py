@@ -1,0 +1,58 @@
+"""What lies under the sprites."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from rabble.engine import Grid, InvalidValueError, World
+from rabble.engine.graphics import Atlas, Canvas, TileLayer
+from rabble.systems.rendering.plain_terrain import paint_plain_terrain
+from rabble.systems.rendering.plane import Framing, draw_plane
+
+Painter: TypeAlias = Callable[[Atlas, Grid], Sequence[TileLayer]]
+
+
+class Terrain:
+    """A transient resource: the tile layers to draw. By default they are a plain picture of the grid."""
+
+    def __init__(self) -> None:
+        self._painter: Painter | None = paint_plain_terrain
+        self._layers: list[TileLayer] = []
+        self._painted: tuple[Grid, int] | None = None
+
+    def use(self, source: Sequence[TileLayer] | Painter) -> None:
+        """Draw these layers, lowest first, or those that `source(atlas, grid)` returns.
+
+        A function is called for the first frame, and again after the grid has changed.
+        """
+        if callable(source):
+            self._painter, self._painted = source, None
+        else:
+            self._layers, self._painter = _checked(source, "Terrain.use takes a function, or"), None
+
+    def _layers_for(self, world: World) -> list[TileLayer] | None:
+        """None where there is nothing to paint from."""
+        grid = world.grid
+        if self._painter is not None:
+            if grid is None:
+                return None
+            if self._painted != (grid, grid.version):
+                layers = self._painter(world.resource(Atlas), grid)
+                self._layers = _checked(layers, "The function given to Terrain.use must return")
+                self._painted = grid, grid.version
+        return self._layers
+
+
+def _checked(layers: object, lead: str) -> list[TileLayer]:
+    if not isinstance(layers, Sequence) or not all(isinstance(layer, TileLayer) for layer in layers):
+        raise InvalidValueError(f"{lead} a list of TileLayers, not {layers!r:.60}.")
+    return list(layers)
+
+
+def draw_terrain(world: World, canvas: Canvas) -> None:
+    if world.grid is None:
+        world.resource(Framing).aim(world)
+    layers = world.resource(Terrain)._layers_for(world)
+    if layers is None:
+        draw_plane(canvas)
+    for layer in layers or ():
+        canvas.tiles(layer)

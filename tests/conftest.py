@@ -1,0 +1,83 @@
+"""Fixtures and markers that all tests share.
+
+A test marked `gl` draws offscreen. One marked `window`, or that uses `xvfb`, opens a real window.
+Each is skipped where it cannot run, unless RABBLE_REQUIRE_GL=1 makes that a failure.
+"""
+
+import functools
+import os
+import select
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@functools.cache
+def gl_problem():
+    from rabble.engine.graphics import NoOpenGLError, context
+
+    try:
+        context.current_renderer()
+    except NoOpenGLError as error:
+        return str(error)
+    return None
+
+
+def window_problem():
+    if missing := [program for program in ("Xvfb", "xdotool") if not shutil.which(program)]:
+        return f"Window tests need {' and '.join(missing)}: apt-get install xvfb xdotool"
+    return gl_problem()
+
+
+def cannot_run(reason):
+    if os.environ.get("RABBLE_REQUIRE_GL") == "1":
+        pytest.fail(f"RABBLE_REQUIRE_GL=1 forbids skipping this test. {reason}", pytrace=False)
+    pytest.skip(reason)
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "xvfb" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.window)
+
+
+def pytest_runtest_setup(item):
+    for marker, problem in (("window", window_problem), ("gl", gl_problem)):
+        if item.get_closest_marker(marker) and (reason := problem()):
+            cannot_run(reason)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of public test data, beside the repo."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("There is no ../shared/data beside the repo")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def xvfb(monkeypatch, tmp_path_factory):
+    """A 1600 x 1000 screen for this test alone. Sets DISPLAY, and returns its value.
+
+    Open the window in a child process: Xlib ends a process whose display goes away.
+    """
+    log = tmp_path_factory.mktemp("xvfb") / "log"
+    with log.open("wb") as errors:
+        # With -displayfd it picks a free number, and prints it once it takes connections.
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+    with server:
+        try:
+            ready, _, _ = select.select([server.stdout], [], [], 60)
+            number = server.stdout.readline().strip() if ready else ""
+            if not number:
+                cannot_run(f"Xvfb did not start. {log.read_text()}")
+            monkeypatch.setenv("DISPLAY", f":{number}")
+            yield f":{number}"
+        finally:
+            server.terminate()
