@@ -1,0 +1,106 @@
+"""Sorts everyone who can be seen into square buckets, afresh on each tick.
+
+The table of buckets wraps round, so its size never depends on how far apart the entities are: those a
+whole table apart share a bucket, and the test of distance tells them apart. The layout changes how fast
+sight is, never what it sees.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine.kernels import inlined, kernel
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+
+SHARED_BIT = 63  # in a mask of sides, it stands for this side and all later ones
+FARTHEST_BUCKET = 2.0**50
+_BUCKETS_PER_RANGE = 2.5
+_CROWDED = 32  # entities in the average bucket
+
+
+@inlined
+def _bucket(scaled: float) -> int:
+    return math.floor(min(max(scaled, -FARTHEST_BUCKET), FARTHEST_BUCKET))
+
+
+@kernel
+def fill_buckets(
+    rows: Longs,
+    xy: Floats,
+    factions: Ints,
+    listed: Longs,
+    side_of: Ints,
+    lookers: Longs,
+    ranges: Floats,
+    starts: Ints,
+    masks: NDArray[np.int64],
+    places: Floats,
+    members: Ints,
+) -> tuple[float, int, int, int, int, int, int]:
+    """Sort `rows` by bucket: their `places`, and `members` of (row, side, unused).
+
+    Bucket b holds those from `starts[b]` to `starts[b + 1]`, and `masks[b]` has bit `side % 64` of each.
+    Returns buckets per unit of length, the table's width and height, and the bounds of the buckets in use.
+    """
+    left = right = xy[rows[0], 0]
+    top = bottom = xy[rows[0], 1]
+    for i in range(len(rows)):
+        row = np.uint32(rows[i])
+        left, right = min(left, xy[row, 0]), max(right, xy[row, 0])
+        top, bottom = min(top, xy[row, 1]), max(bottom, xy[row, 1])
+
+    sides = len(listed)
+    for side in range(sides):
+        side_of[listed[side]] = side
+    usual_range = 0.0
+    for i in range(len(lookers)):
+        usual_range += ranges[lookers[i]]
+    usual_range /= len(lookers)
+
+    # A power of two, so that scaling rounds nothing.
+    scale = 2.0**20
+    while scale * usual_range > _BUCKETS_PER_RANGE * math.sqrt(2.0) and scale > 2.0**-60:
+        scale /= 2
+    wide, high = np.float64(right) - left, np.float64(bottom) - top
+    while len(rows) > _CROWDED * (wide * scale + 1) * (high * scale + 1) and scale < 2.0**20:
+        scale *= 2
+    x0, x1 = _bucket(left * scale), _bucket(right * scale)
+    y0, y1 = _bucket(top * scale), _bucket(bottom * scale)
+    width = height = 1
+    while width * height < len(masks):
+        if width <= x1 - x0 and (width <= height or height > y1 - y0):
+            width *= 2
+        elif height <= y1 - y0:
+            height *= 2
+        else:
+            break
+
+    for bucket in range(width * height):
+        starts[bucket] = 0
+        masks[bucket] = 0
+    for i in range(len(rows)):
+        row = np.uint32(rows[i])
+        x, y = _bucket(xy[row, 0] * scale), _bucket(xy[row, 1] * scale)
+        home = np.uint32((y & (height - 1)) * width + (x & (width - 1)))
+        members[i, 2] = home
+        starts[home] += 1
+    for bucket in range(1, width * height):
+        starts[bucket] += starts[bucket - 1]
+    starts[width * height] = len(rows)
+    for i in range(len(rows)):
+        row, home = np.uint32(rows[i]), np.uint32(members[i, 2])
+        faction = np.uint32(factions[row])
+        if side_of[faction] < 0:
+            side_of[faction] = sides
+            sides += 1
+        side = side_of[faction]
+        masks[home] |= 1 << min(side, SHARED_BIT)
+        starts[home] -= 1
+        at = np.uint32(starts[home])
+        places[at, 0], places[at, 1] = xy[row, 0], xy[row, 1]
+        members[at, 0], members[at, 1] = row, side
+    return scale, width, height, x0, y0, x1, y1
