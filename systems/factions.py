@@ -3,6 +3,8 @@
 from rabble.components import Relations
 from rabble.engine import App
 
+__all__ = ["factions_plugin"]
+
 
 def factions_plugin(app: App) -> None:
     app.add_resource(Relations())

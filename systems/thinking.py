@@ -7,21 +7,25 @@ from rabble.components import Think
 from rabble.engine import App, Phase, World
 from rabble.engine.kernels import kernel
 
+__all__ = ["thinking_plugin"]
+
 
 def thinking_plugin(app: App) -> None:
+    """Set `Think.due` once in each unit's interval, spreading the units over its ticks."""
     app.add_system(stagger_thinking, phase=Phase.PERCEPTION, label="thinking")
 
 
 def stagger_thinking(world: World, dt: float) -> None:
-    if thinkers := world.query(Think):
+    thinkers = world.present(Think)
+    if np.count_nonzero(thinkers):
         _mark_due(
-            thinkers.rows, world.row_ids, world.array(Think.interval), world.array(Think.due), world.tick, dt
+            thinkers, world.row_ids, world.array(Think.interval), world.array(Think.due), world.tick, dt
         )
 
 
 @kernel
 def _mark_due(
-    rows: NDArray[np.int64],
+    thinkers: NDArray[np.bool_],
     ids: NDArray[np.int64],
     interval: NDArray[np.float32],
     due: NDArray[np.bool_],
@@ -29,6 +33,11 @@ def _mark_due(
     dt: float,
 ) -> None:
     # The id sets the phase, so units spawned together take turns.
-    for row in rows:
-        period = np.uint64(max(1, int(interval[row] / dt + 0.5)))
+    seconds, period = 0.0, np.uint64(1)
+    for row in range(len(thinkers)):
+        if not thinkers[row]:
+            continue
+        if interval[row] != seconds:
+            seconds = interval[row]
+            period = np.uint64(max(1, int(seconds / dt + 0.5)))
         due[row] = np.uint64(tick + ids[row]) % period == 0

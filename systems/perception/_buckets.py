@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, kernel
 
+Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -19,12 +20,28 @@ Longs = NDArray[np.int64]
 SHARED_BIT = 63  # in a mask of sides, it stands for this side and all later ones
 FARTHEST_BUCKET = 2.0**50
 _BUCKETS_PER_RANGE = 2.5
+_SAMPLES = 16
 _CROWDED = 32  # entities in the average bucket
 
 
 @inlined
 def _bucket(scaled: float) -> int:
     return math.floor(min(max(scaled, -FARTHEST_BUCKET), FARTHEST_BUCKET))
+
+
+@kernel
+def roll_call(
+    placed: Bools, sided: Bools, sighted: Bools, facing: Bools, thinking: Bools, due: Bools, everyone: Longs,
+    lookers: Longs,
+) -> tuple[int, int]:  # fmt: skip
+    """List the rows that can be seen, and those that look on this tick. Returns how many there are of each."""
+    count = looking = 0
+    for row in range(len(placed)):
+        if placed[row] & sided[row]:
+            everyone[np.uint64(count)] = lookers[np.uint64(looking)] = row
+            count += 1
+            looking += sighted[row] & facing[row] & thinking[row] & due[row]
+    return count, looking
 
 
 @kernel
@@ -43,7 +60,8 @@ def fill_buckets(
 ) -> tuple[float, int, int, int, int, int, int]:
     """Sort `rows` by bucket: their `places`, and `members` of (row, side, unused).
 
-    Bucket b holds those from `starts[b]` to `starts[b + 1]`, and `masks[b]` has bit `side % 64` of each.
+    Bucket b holds those from `starts[b]` to `starts[b + 1]`, and `masks[b]` has the bit of each one's side.
+    `side_of` gets the side of each faction's code: those `listed` come first, then others as they are met.
     Returns buckets per unit of length, the table's width and height, and the bounds of the buckets in use.
     """
     left = right = xy[rows[0], 0]
@@ -54,12 +72,15 @@ def fill_buckets(
         top, bottom = min(top, xy[row, 1]), max(bottom, xy[row, 1])
 
     sides = len(listed)
+    for code in range(len(side_of)):
+        side_of[code] = -1
     for side in range(sides):
         side_of[listed[side]] = side
-    usual_range = 0.0
-    for i in range(len(lookers)):
-        usual_range += ranges[lookers[i]]
-    usual_range /= len(lookers)
+    # A geometric mean, so that one all-seeing tower does not coarsen the buckets for a whole army.
+    usual_range = 1.0
+    for sample in range(_SAMPLES):
+        usual_range *= max(ranges[lookers[sample * len(lookers) // _SAMPLES]], 1.0)
+    usual_range **= 1 / _SAMPLES
 
     # A power of two, so that scaling rounds nothing.
     scale = 2.0**20

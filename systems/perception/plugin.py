@@ -5,7 +5,7 @@ import numpy as np
 from rabble.components import Facing, Faction, Position, Relations, Sight, Stance, Think
 from rabble.engine import App, Phase, World
 from rabble.systems.factions import factions_plugin
-from rabble.systems.perception._buckets import SHARED_BIT, fill_buckets
+from rabble.systems.perception._buckets import SHARED_BIT, fill_buckets, roll_call
 from rabble.systems.perception._looking import look, remember
 from rabble.systems.thinking import thinking_plugin
 
@@ -17,6 +17,7 @@ def perception_plugin(app: App) -> None:
     app.require(thinking_plugin)
     app.require(factions_plugin)
     app.add_resource(_Sides(), transient=True)
+    app.add_resource(_Scratch(), transient=True)
     app.add_system(see_enemies, phase=Phase.PERCEPTION, after="thinking", label="sight")
 
 
@@ -30,13 +31,17 @@ class _Sides:
     def __init__(self) -> None:
         self._build(Relations())
 
-    def follow(self, relations: Relations) -> None:
+    def follow(self, world: World) -> None:
+        relations = world.resource(Relations)
         if relations.table != self._table:
             self._build(relations)
+        for side, name in enumerate(self.listed):  # loading a game may renumber texts
+            self.codes[side] = world.code(name)
 
     def _build(self, relations: Relations) -> None:
         self._table: dict[tuple[str, str], Stance] = dict(relations.table)
         self.listed = sorted({"", *(name for pair in self._table for name in pair)})
+        self.codes = np.empty(len(self.listed), np.int64)
         self.hostile = np.pad(relations.hostility(self.listed), (0, 1), constant_values=True)
         self.hostile[0, -1] = self.hostile[-1, 0] = False  # the empty faction
         # For each row of `hostile`, a bit for each side that may be an enemy.
@@ -45,36 +50,53 @@ class _Sides:
         self.enemy_bits = np.bitwise_or.reduce(self.hostile * bits, axis=1).view(np.int64)
 
 
+class _Scratch:
+    """Room for the kernels to work in. Nothing in it lasts from one tick to the next."""
+
+    def __init__(self) -> None:
+        self._size = (0, 0, 0)
+
+    def fit(self, rows: int, names: int, grid_height: int) -> None:
+        if (rows, names, grid_height) == self._size:
+            return
+        self._size = rows, names, grid_height
+        buckets = 1 << max(rows // 2, 255).bit_length()
+        self.everyone, self.lookers, self.seen = np.empty((3, rows + 1), np.int64)
+        self.side_of = np.empty(names, np.int32)
+        self.starts, self.masks = np.empty(buckets + 1, np.int32), np.empty(buckets, np.int64)
+        self.places, self.members = np.empty((rows, 2), np.float32), np.empty((rows, 3), np.int32)
+        self.view, self.picks = np.empty((grid_height, 2), np.float32), np.empty(rows + 2, np.int32)
+
+
 def see_enemies(world: World, dt: float) -> None:
-    if not world.query(Sight):
+    # Masks in place of queries, which would be run afresh after each death.
+    array, present = world.array, world.present
+    sighted = present(Sight)
+    if not np.count_nonzero(sighted):
         return
-    seers = world.query(Sight, Position, Facing, Think, Faction)
-    array = world.array
-    lookers = seers.rows[array(Think.due).take(seers.rows)]
-    if not len(lookers):
-        return
-    everyone = world.query(Position, Faction)
-    sides = world.resource(_Sides)
-    sides.follow(world.resource(Relations))
-    listed = np.array([world.code(name) for name in sides.listed])
-    side_of = np.full(len(world.names), -1, np.int32)
-    xy, factions, ranges = array(Position.xy), array(Faction.name), array(Sight.range)
-    count = len(everyone)
-    buckets = 1 << max(count - 1, 255).bit_length()
-    starts, masks = np.empty(buckets + 1, np.int32), np.empty(buckets, np.int64)
-    places, members = np.empty((count, 2), np.float32), np.empty((count, 3), np.int32)
-    layout = fill_buckets(
-        everyone.rows, xy, factions, listed, side_of, lookers, ranges, starts, masks, places, members
-    )
+    sides, room = world.resource(_Sides), world.resource(_Scratch)
+    sides.follow(world)
     walls = _OPEN_PLANE if world.grid is None else world.grid.walls
-    seen = np.empty(len(lookers), np.int64)
-    view, picks = np.empty((len(walls), 2), np.float32), np.empty(count + 2, np.int32)
+    room.fit(len(sighted), len(world.names), len(walls))
+    xy, factions, ranges = array(Position.xy), array(Faction.name), array(Sight.range)
+    count, looking = roll_call(
+        present(Position), present(Faction), sighted, present(Facing), present(Think), array(Think.due),
+        room.everyone, room.lookers,
+    )  # fmt: skip
+    if not looking:
+        return
+    everyone, lookers = room.everyone[:count], room.lookers[:looking]
+    layout = fill_buckets(
+        everyone, xy, factions, sides.codes, room.side_of, lookers, ranges, room.starts, room.masks,
+        room.places, room.members,
+    )  # fmt: skip
     look(
-        lookers, seen, xy, array(Facing.angle), ranges, array(Sight.angle), factions, side_of, sides.hostile,
-        sides.enemy_bits, layout, starts, masks, places, members, walls, view, picks,
+        lookers, room.seen, xy, array(Facing.angle), ranges, array(Sight.angle), factions, room.side_of,
+        sides.hostile, sides.enemy_bits, layout, room.starts, room.masks, room.places, room.members, walls,
+        room.view, room.picks,
     )  # fmt: skip
     remember(
-        lookers, seen, world.row_ids, everyone.rows, xy, factions, side_of, sides.hostile, array(Sight.memory),
-        array(Sight.target), array(Sight.visible), array(Sight.distance), array(Sight.last_seen),
-        array(Sight.last_seen_tick), world.tick, dt,
+        lookers, room.seen, world.row_ids, everyone, xy, factions, room.side_of, sides.hostile,
+        array(Sight.memory), array(Sight.target), array(Sight.visible), array(Sight.distance),
+        array(Sight.last_seen), array(Sight.last_seen_tick), world.tick, dt,
     )  # fmt: skip

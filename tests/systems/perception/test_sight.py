@@ -117,14 +117,14 @@ def test_any_table_of_relations_agrees_with_brute_force(new_app, factions, liste
         assert assert_agrees_with_brute_force(app) > 0.2
 
 
-def test_a_ghost_is_not_seen(new_app):
+def test_only_what_has_a_place_and_a_side_is_seen(new_app):
     app = new_app()
     guard = app.world.spawn(Sight(), Faction("guards"))
     app.world.spawn(Position(1, 0))
     app.world.spawn(Faction("thieves"))
     app.world.spawn(Position(1, 0), Faction(""))
     app.step()
-    assert app.world.get(guard, Sight) == Sight()
+    assert knowledge(app, guard)[:3] == (NO_ENTITY, False, math.inf)
 
 
 @pytest.fixture
