@@ -6,7 +6,6 @@ say how many steps in sixteen take the next direction clockwise instead.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,13 +14,14 @@ from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.systems.navigation.search import Searcher
-from rabble.systems.navigation.terrain import DIRECTIONS, Terrain
+from rabble.systems.navigation.terrain import DIRECTIONS, Terrain, connected_regions
 
 SQRT2 = math.sqrt(2.0)
 NO_HEADING = 255
 _QUEUED = 128  # added to a direction, until its cell is settled
 # Past this ratio of costs, most buckets are empty and a heap is faster.
 _MAX_BUCKETED_RATIO = 4096
+_KEPT_DIRECTIONS_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,26 +35,6 @@ class FlowField:
     goal: tuple[int, int]
     distances: NDArray[np.float64]
     directions: NDArray[np.int8]
-
-
-class CrowdField:
-    """A field that units are following, to the cell `goal`."""
-
-    def __init__(self, goal: tuple[int, int], headings: NDArray[np.uint8]) -> None:
-        self.goal = goal
-        self._headings = headings
-
-    @cached_property
-    def directions(self) -> NDArray[np.float32]:
-        """Unit vectors at any angle, indexed `[y, x]`; (0, 0) at the goal and wherever there is no way."""
-        heading = np.arange(_QUEUED)
-        share = (heading & 15)[:, None] / 16
-        blend = DIRECTIONS[heading >> 4] * (1 - share) + DIRECTIONS[((heading >> 4) + 1) & 7] * share
-        vectors = np.zeros((256, 2), np.float32)
-        vectors[:_QUEUED] = blend / np.linalg.norm(blend, axis=1, keepdims=True)
-        directions = vectors.take(self._headings, axis=0)
-        directions.flags.writeable = False
-        return directions
 
 
 def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
@@ -71,11 +51,47 @@ def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
     return FlowField((x, y), distances.reshape(shape), steps.take(headings.reshape(shape), axis=0))
 
 
+def flow_directions(grid: Grid, goal: ArrayLike) -> NDArray[np.float32]:
+    """The field that a crowd follows to `goal`: read-only unit vectors at any angle, indexed `[y, x]`.
+
+    They are (0, 0) at the goal and wherever there is no way. A goal in a wall stands for the nearest cell
+    of the main region. Recent results are kept, so an overlay may ask for every frame.
+    """
+    cell = grid.derived(Terrain).cell(goal, "goal")
+    kept = grid.derived(_kept_directions)
+    directions = kept.pop(cell, None)
+    if directions is None:
+        directions = _directions_toward(grid, cell)
+        if kept and (len(kept) + 1) * directions.nbytes > _KEPT_DIRECTIONS_BYTES:
+            del kept[next(iter(kept))]
+    kept[cell] = directions
+    return directions
+
+
+def _kept_directions(grid: Grid) -> dict[int, NDArray[np.float32]]:
+    return {}
+
+
+def _directions_toward(grid: Grid, cell: int) -> NDArray[np.float32]:
+    if grid.walls.flat[cell]:
+        inside = np.argmax(connected_regions(grid) == 1)
+        cell = int(grid.derived(Searcher).nearest_reachable(np.array([inside]), np.array([cell]))[0])
+    heading = np.arange(_QUEUED)
+    share = (heading & 15)[:, None] / 16
+    blend = DIRECTIONS[heading >> 4] * (1 - share) + DIRECTIONS[((heading >> 4) + 1) & 7] * share
+    vectors = np.zeros((256, 2), np.float32)
+    vectors[:_QUEUED] = blend / np.linalg.norm(blend, axis=1, keepdims=True)
+    headings = build_field(grid, cell, any_angle=True)[1]
+    directions = vectors.take(headings.reshape(grid.height, grid.width), axis=0)
+    directions.flags.writeable = False
+    return directions
+
+
 def build_field(grid: Grid, goal: int, *, any_angle: bool) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
     """Distances and headings by cell. With `any_angle`, fronts are round and not eight-sided."""
     terrain = grid.derived(Terrain)
     ratio = terrain.highest_cost / terrain.lowest_cost
-    if ratio > _MAX_BUCKETED_RATIO:
+    if not 1 <= ratio <= _MAX_BUCKETED_RATIO:  # under 1 if all is wall
         searcher = grid.derived(Searcher)
         reached = searcher.flood_toward(goal)
         distances = np.where(reached, searcher.spent, np.inf)

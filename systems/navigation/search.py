@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +18,9 @@ UNLIMITED = 2**62
 _TIE_BREAK = 1.0 + 1e-11
 _CLOSED = -1
 _MEMO_SIZE = 1021
+_GREED = 1.15  # a unit's own path may cost this many times the best, which spares most of the search
+_CACHED_CELLS = 2**21
+_CACHED_TRAILS = 32749
 
 
 class PathStatus(StrEnum):
@@ -49,7 +53,7 @@ def find_path(grid: Grid, start: ArrayLike, goal: ArrayLike) -> GridPath:
     if terrain.regions[first] != terrain.regions[last]:
         status = PathStatus.PARTIAL
         last = int(searcher.nearest_reachable(np.array([first]), np.array([last]))[0])
-    trail, _ = searcher.trail(first, last)
+    trail = searcher.trail(first, last)
     cells = np.empty((len(trail), 2), np.int64)
     np.divmod(trail, terrain.width, cells[:, 1], cells[:, 0])
     return GridPath(cells, float(searcher.spent[last]), status)
@@ -68,28 +72,35 @@ class Searcher:
         self._heap_place = np.empty(size, np.int32)
         self._heap_cells = np.empty(size, np.int32)
         self._heap_keys = np.empty(size)
-        self._trail = np.empty(size, np.int32)
         self._nearest_memo = np.zeros((_MEMO_SIZE, 3), np.int64)
+        self._exact = _TrailStore(size, 1)
 
-    def trail(self, start: int, goal: int, greed: float = _TIE_BREAK) -> tuple[NDArray[np.int32], int]:
-        """The cells of one path, and how many the search expanded. It costs at most `greed` times the best."""
-        spans, work = self._run(np.array([start]), np.array([goal]), self._trail, greed, UNLIMITED, UNLIMITED)
-        return self._trail[: spans[0, 1]].copy(), work
+    @cached_property
+    def _cache(self) -> "_TrailStore":
+        return _TrailStore(self.terrain.costs.size + _CACHED_CELLS, _CACHED_TRAILS)
 
-    def short_trails(
-        self, starts: NDArray[np.int64], goals: NDArray[np.int64], greed: float, limit: int, budget: int
-    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """Many searches of at most `limit` cells each, until `budget` cells in all have been expanded.
+    def trail(self, start: int, goal: int) -> NDArray[np.int32]:
+        """The cells of the cheapest path, until the next search."""
+        self._exact.clear()
+        spans, _ = self._run(self._exact, np.array([start]), np.array([goal]), _FREE, _TIE_BREAK, 0)
+        return self._exact.cells[: spans[0, 1]]
 
-        Returns the paths end to end, and each one's (offset, length). The length is 0 where the search
-        gave up, and -1 where it never began.
+    def cached_trails(
+        self, starts: NDArray[np.int64], goals: NDArray[np.int64], charged: NDArray[np.bool_], budget: int
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64], int]:
+        """Good paths end to end, each one's (offset, length), and what is left of `budget`.
+
+        A `charged` path costs the cells that its search expands, cached or not, and has the length 0 once
+        the budget is spent. If the cache fills up there are fewer spans than starts: ask again for the rest.
         """
-        trails = np.empty(budget + limit, np.int32)
-        return trails, self._run(starts, goals, trails, greed, limit, budget)[0]
+        if self._cache.filled > _CACHED_CELLS:
+            self._cache.clear()
+        return self._cache.cells, *self._run(self._cache, starts, goals, charged, _GREED, budget)
 
     def flood_toward(self, goal: int) -> NDArray[np.bool_]:
         """Dijkstra backward from `goal`. Returns the cells for which `spent` and `came_by` now hold."""
-        self._run(np.array([goal]), np.array([-1]), self._trail, 0.0, UNLIMITED, UNLIMITED)
+        self._exact.clear()
+        self._run(self._exact, np.array([goal]), np.array([-1]), _FREE, 0.0, 0)
         return np.asarray(self.stamps == self.stamp)
 
     def nearest_reachable(self, starts: NDArray[np.int64], goals: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -100,25 +111,39 @@ class Searcher:
 
     def _run(
         self,
+        store: "_TrailStore",
         starts: NDArray[np.int64],
         goals: NDArray[np.int64],
-        trails: NDArray[np.int32],
+        charged: NDArray[np.bool_],
         greed: float,
-        limit: int,
         budget: int,
     ) -> tuple[NDArray[np.int64], int]:
         terrain = self.terrain
         spans = np.empty((len(starts), 2), np.int64)
         self.stamp += len(starts)
-        work = _a_star(
+        done, store.filled, budget = _a_star(
             terrain.costs, terrain.moves, terrain.offsets, terrain.width, greed * terrain.lowest_cost,
-            starts, goals, limit, budget, trails, spans,
+            starts, goals, charged, budget, store.cells, store.filled, store.index, spans,
             self.spent, self.came_by, self.stamps, self.stamp,
             self._heap_place, self._heap_cells, self._heap_keys,
         )  # fmt: skip
-        return spans, work
+        return spans[:done], budget
 
 
+class _TrailStore:
+    """Paths end to end in `cells`. A row of `index` is a path's start, goal, offset, length and work."""
+
+    def __init__(self, cells: int, trails: int) -> None:
+        self.cells = np.empty(cells, np.int32)
+        self.index = np.full((trails, 5), -1, np.int32)
+        self.filled = 0
+
+    def clear(self) -> None:
+        self.index.fill(-1)
+        self.filled = 0
+
+
+_FREE = np.zeros(1, np.bool_)
 _STEP_X = (1, 1, 0, -1, -1, -1, 0, 1)
 _STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 
@@ -132,9 +157,11 @@ def _a_star(
     estimate_scale: float,
     starts: NDArray[np.int64],
     goals: NDArray[np.int64],
-    limit: int,
+    charged: NDArray[np.bool_],
     budget: int,
     trails: NDArray[np.int32],
+    filled: int,
+    index: NDArray[np.int32],
     spans: NDArray[np.int64],
     spent: NDArray[np.float64],
     came_by: NDArray[np.uint8],
@@ -143,27 +170,33 @@ def _a_star(
     place: NDArray[np.int32],
     heap: NDArray[np.int32],
     keys: NDArray[np.float64],
-) -> int:
-    """One search for each start. A goal of -1 floods backward: each step then pays for the cell it leaves."""
-    work = 0
-    filled = 0
+) -> tuple[int, int, int]:
+    """One search for each start, while `trails` has room. Returns how many, `filled` and `budget`.
+
+    A goal of -1 floods backward: each step then pays for the cell it leaves.
+    """
     for query in range(len(starts)):
-        spans[query, 0] = filled
-        spans[query, 1] = -1 if work >= budget else 0
-        if work >= budget:
+        if filled + len(costs) > len(trails):
+            return query, filled, budget
+        spans[query, 0] = spans[query, 1] = 0
+        if charged[query] and budget <= 0:
             continue
         start, goal, stamp = starts[query], goals[query], last_stamp - query
+        slot = (start * 40503 + goal) % len(index)
+        size = 0
+        if index[slot, 0] != start or index[slot, 1] != goal:
+            index[slot, 0], index[slot, 1], index[slot, 2] = start, goal, filled
+            index[slot, 3] = index[slot, 4] = 0
+            stamps[start], spent[start], heap[0] = stamp, 0.0, start
+            size = 1
         goal_x, goal_y = goal % width, goal // width
-        stamps[start], spent[start], heap[0] = stamp, 0.0, start
-        size = 1
-        give_up = work + limit
-        while size > 0 and work < give_up:
-            work += 1
+        while size > 0:
+            index[slot, 4] += 1
             cell = heap[0]
             place[cell] = _CLOSED
             if cell == goal:
-                spans[query, 1] = _write_trail(came_by, offsets, start, goal, trails, filled)
-                filled += spans[query, 1]
+                index[slot, 3] = _write_trail(came_by, offsets, start, goal, trails, filled)
+                filled += index[slot, 3]
                 break
             size -= 1
             if size > 0:
@@ -190,11 +223,16 @@ def _a_star(
                     heap[at], keys[at], place[heap[parent]] = heap[parent], keys[parent], at
                     at = parent
                 heap[at], keys[at], place[other] = other, key, at
-    return work
+        spans[query, 0], spans[query, 1] = index[slot, 2], index[slot, 3]
+        if charged[query]:
+            budget -= index[slot, 4]
+    return len(starts), filled, budget
 
 
 @inlined
-def _sink_last(heap: NDArray[np.int32], keys: NDArray[np.float64], place: NDArray[np.int32], size: int) -> None:
+def _sink_last(
+    heap: NDArray[np.int32], keys: NDArray[np.float64], place: NDArray[np.int32], size: int
+) -> None:
     cell, key = heap[size], keys[size]
     at = 0
     child = 1

@@ -42,7 +42,9 @@ class Terrain:
                 return math.floor(y) * self.width + math.floor(x)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             raise InvalidValueError(f"The {role} must be two numbers (x, y), not {point!r:.60}.") from None
-        raise InvalidValueError(f"The {role} ({x!s}, {y!s}) is outside the {self.width} x {self.height} grid.")
+        raise InvalidValueError(
+            f"The {role} ({x!s}, {y!s}) is outside the {self.width} x {self.height} grid."
+        )
 
     @cached_property
     def ground(self) -> NDArray[np.uint8]:

@@ -1,0 +1,430 @@
+"""Choosing a unit's next waypoint: the furthest point of its way that its body can walk straight to."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components.destination import Leg
+from rabble.engine.kernels import inlined, kernel
+from rabble.systems.navigation.terrain import OPEN, WALL
+
+# What a unit still needs after `choose_waypoints`. A number from 0 up is the slot of a field to build.
+SERVED = -1
+NEEDS_ROUTE = -2
+NEEDS_OWN_PATH = -3
+
+NEAR = 16.0  # a goal this close borrows no field that leads elsewhere
+MAX_RECHECK_SECONDS = 1.5
+_SHARE = 0.25  # a route also serves the goals in sight of its end, up to this part of the way from it...
+_DRIFT = 4.0  # ...or this many cells
+FIELD_LOOKAHEAD = 64
+_PATH_LOOKAHEAD = 128
+_BODY_SLACK = 0.9  # so that a body exactly as wide as a door sees through it
+_CORNER_MARGIN = 0.25
+_MAX_LANE_SINE = 0.64  # a lane leaves the shortest way by at most 40 degrees
+_MAX_GAP = 32
+
+_AHEAD, _LEFT, _RIGHT, _LAST = map(int, Leg)
+_STEP_X = (1, 1, 0, -1, -1, -1, 0, 1)
+_STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
+
+
+@kernel
+def choose_waypoints(
+    rows: NDArray[np.int64],
+    cells: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    needs: NDArray[np.int64],
+    trails: NDArray[np.int32],
+    spans: NDArray[np.int64],
+    tick: int,
+    dt: float,
+    ids: NDArray[np.int64],
+    xy: NDArray[np.float32],
+    radius: NDArray[np.float32],
+    max_speed: NDArray[np.float32],
+    goal: NDArray[np.float32],
+    planned_goal: NDArray[np.float32],
+    end_point: NDArray[np.float32],
+    waypoint: NDArray[np.float32],
+    leg: NDArray[np.int32],
+    recheck_tick: NDArray[np.int64],
+    route_from: NDArray[np.int32],
+    route_to: NDArray[np.int32],
+    route_step: NDArray[np.int32],
+    ground: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+    regions: NDArray[np.int32],
+    width: int,
+    lowest_cost: float,
+    weighted: bool,
+    field_goals: NDArray[np.int64],
+    field_used: NDArray[np.int64],
+    built_for: NDArray[np.int64],
+    fields: NDArray[np.uint8],
+    crowd: NDArray[np.int64],
+    crowd_stamp: int,
+) -> int:
+    """Plan for each of `rows`, from `cells` to `ends`. Returns how many are not SERVED.
+
+    With `spans`, each row follows its (offset, length) of `trails`. Without, it goes straight or by a
+    field, and `trails` is scratch. A unit that is left without a route heads straight on for one tick.
+    """
+    height = len(ground) // width
+    unserved = 0
+    for index in range(len(rows)):
+        row, here, end = rows[index], cells[index], ends[index]
+        x, y = np.float64(xy[row, 0]), np.float64(xy[row, 1])
+        body = min(_BODY_SLACK * radius[row], 1.0)
+        to_x, to_y = _end_point(ground, width, height, goal[row, 0], goal[row, 1], end, radius[row])
+        distance = _length(to_x - x, to_y - y)
+        if goal[row, 0] != planned_goal[row, 0] or goal[row, 1] != planned_goal[row, 1]:
+            planned_goal[row, 0], planned_goal[row, 1] = goal[row, 0], goal[row, 1]
+            if route_to[row] >= 0 and _apart(route_to[row], end, width) > max(_SHARE * distance, _DRIFT):
+                route_from[row] = route_to[row] = -1
+        end_point[row, 0] = waypoint[row, 0] = to_x
+        end_point[row, 1] = waypoint[row, 1] = to_y
+        leg[row], recheck_tick[row], needs[index] = _AHEAD, tick + 1, SERVED
+        if ground[here] == WALL or not (0.0 <= x < width and 0.0 <= y < height):
+            continue  # steering is about to push it out
+
+        first, base, last = 0, 0, -1
+        if len(spans) > 0:
+            if spans[index, 1] <= 0:
+                continue
+            first, last = spans[index, 0], spans[index, 0] + spans[index, 1] - 1
+            # It looks on from where it looked last, or from a little before if it was pushed aside.
+            base, back = min(first + max(route_step[row], 0), last), 1
+            while base >= first and trails[base] != here:
+                at_x, at_y = _centre(trails[base], width)
+                if _line(ground, costs, width, weighted, x, y, at_x, at_y, body)[0] < np.inf:
+                    break
+                base = -1 if base == first or back > _PATH_LOOKAHEAD else max(base - back, first)
+                back *= 2
+            if base < 0:
+                route_from[row] = route_to[row] = -1
+                continue
+            last = min(last, base + _PATH_LOOKAHEAD)
+        elif here != end:
+            fair_cost = 0.55 * (costs[here] + costs[end]) if weighted and distance <= NEAR else lowest_cost
+            price = _line(ground, costs, width, weighted, x, y, to_x, to_y, body)[0]
+            if price == np.inf or (weighted and price > 1.001 * fair_cost * distance):
+                slot = _pick_route(
+                    ground, costs, regions, width, here, end, distance, row, route_from, route_to, field_goals
+                )
+                if slot >= 0:
+                    field_used[slot] = tick
+                if slot < 0 or built_for[slot] != field_goals[slot]:
+                    needs[index] = slot
+                    unserved += 1
+                    continue
+                last = _walk_field(fields, slot, width, here, trails)
+
+        kind = _LAST
+        if last >= 0:
+            seen, block = _furthest_seen(ground, costs, width, weighted, x, y, body, trails, base, last)
+            if trails[seen] == here and seen < last:
+                seen += 1
+            route_step[row] = seen - first
+            to_x, to_y = _centre(trails[seen], width)
+            kind = _AHEAD
+            if block >= 0:
+                to_x, to_y, kind = _give_berth(
+                    ground, costs, width, weighted, crowd, crowd_stamp, x, y, to_x, to_y, body, block
+                )
+            distance = _length(to_x - x, to_y - y)
+
+        waypoint[row, 0], waypoint[row, 1], leg[row] = to_x, to_y, kind
+        # Look again after part of the way, at a time that differs from unit to unit.
+        seconds = min(max(0.35 * distance, 1.0) / max(max_speed[row], 1e-6), MAX_RECHECK_SECONDS)
+        stagger = 0.6 + 0.4 / 64 * ((ids[row] * 39 + tick) & 63)
+        recheck_tick[row] = tick + 1 + int(seconds * stagger / dt)
+    return unserved
+
+
+@kernel
+def _line(
+    ground: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+    width: int,
+    weighted: bool,
+    x: float,
+    y: float,
+    to_x: float,
+    to_y: float,
+    body: float,
+) -> tuple[float, int]:
+    """The cost of a straight walk, or inf; and the cell of what is in the way (a wall, dearer ground) or -1.
+
+    Between two clear ends a body can only touch a wall at an outer corner, so only those are measured.
+    The cost is 0 unless `weighted`.
+    """
+    height = len(ground) // width
+    dx, dy = to_x - x, to_y - y
+    squared = dx * dx + dy * dy
+    per_x, per_y = 1.0 / abs(dx), 1.0 / abs(dy)
+    sign_x, sign_y = (1 if dx >= 0.0 else -1), (1 if dy >= 0.0 else -1)
+    column, row = int(x), int(y)
+    total, done = 0.0, 0.0
+    dearer, previous_cost = -1, np.inf
+    while True:
+        cell = row * width + column
+        kind = int(ground[cell])
+        if kind == WALL:
+            return np.inf, cell
+        if 0 < kind < OPEN:
+            for vertex in range(4):
+                if kind >> vertex & 1:
+                    corner_x, corner_y = column + (vertex & 1), row + (vertex >> 1)
+                    across = dx * (corner_y - y) - dy * (corner_x - x)
+                    along = dx * (corner_x - x) + dy * (corner_y - y)
+                    if 0.0 < along < squared and across * across < body * body * squared:
+                        for around in range(4):
+                            cell = _cell(corner_x - (around & 1), corner_y - (around >> 1), width, height)
+                            if ground[cell] == WALL:
+                                break
+                        return np.inf, cell
+
+        # Cross the whole square of plain cells around this one in one stride.
+        reach = max(kind - OPEN, 0)
+        next_column, next_row = column + sign_x * (reach + 1), row + sign_y * (reach + 1)
+        leave_x = abs(next_column + (sign_x < 0) - x) * per_x
+        leave_y = abs(next_row + (sign_y < 0) - y) * per_y
+        leave = min(leave_x, leave_y)
+        if weighted:
+            total += (min(leave, 1.0) - done) * costs[cell]
+            if costs[cell] > previous_cost and dearer < 0:
+                dearer = cell
+            done, previous_cost = leave, costs[cell]
+        if leave >= 1.0:
+            return total * math.sqrt(squared), dearer
+        if leave_x < leave_y:
+            column, row = next_column, min(max(int(y + dy * leave), row - reach), row + reach)
+        else:
+            column, row = min(max(int(x + dx * leave), column - reach), column + reach), next_row
+        if not (0 <= column < width and 0 <= row < height):
+            return np.inf, cell
+
+
+@inlined
+def _cell(x: float, y: float, width: int, height: int) -> int:
+    return int(min(max(y, 0), height - 1)) * width + int(min(max(x, 0), width - 1))
+
+
+@kernel
+def _length(dx: float, dy: float) -> float:
+    return math.sqrt(dx * dx + dy * dy)
+
+
+@inlined
+def _apart(cell: int, other: int, width: int) -> float:
+    return _length(float(cell % width - other % width), float(cell // width - other // width))
+
+
+@inlined
+def _centre(cell: int, width: int) -> tuple[float, float]:
+    row = cell // width
+    return cell - row * width + 0.5, row + 0.5
+
+
+@kernel
+def _end_point(
+    ground: NDArray[np.uint8], width: int, height: int, goal_x: float, goal_y: float, end: int, radius: float
+) -> tuple[float, float]:
+    """The point nearest the goal where a body in the cell `end` can stand."""
+    row = end // width
+    column = end - row * width
+    x, y = np.float64(goal_x), np.float64(goal_y)
+    if ground[end] >= OPEN and column <= x < column + 1 and row <= y < row + 1:
+        return x, y
+    keep = min(radius, 0.5)
+    x, y = min(max(x, column), column + 0.999), min(max(y, row), row + 0.999)
+    if column == 0 or ground[end - 1] == WALL:
+        x = max(x, column + keep)
+    if column == width - 1 or ground[end + 1] == WALL:
+        x = min(x, column + 1 - keep)
+    if row == 0 or ground[end - width] == WALL:
+        y = max(y, row + keep)
+    if row == height - 1 or ground[end + width] == WALL:
+        y = min(y, row + 1 - keep)
+    for vertex in range(4):
+        corner_x, corner_y = column + (vertex & 1), row + (vertex >> 1)
+        near = (x - corner_x) * (x - corner_x) + (y - corner_y) * (y - corner_y) < keep * keep
+        if near and ground[end] >> vertex & 1 and ground[end] < OPEN:
+            x, y = column + 0.5, row + 0.5
+    return x, y
+
+
+@inlined
+def _pick_route(
+    ground: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+    regions: NDArray[np.int32],
+    width: int,
+    here: int,
+    end: int,
+    distance: float,
+    row: int,
+    route_from: NDArray[np.int32],
+    route_to: NDArray[np.int32],
+    field_goals: NDArray[np.int64],
+) -> int:
+    """The slot of the field that the unit should follow, or else what it needs."""
+    slots = len(field_goals)
+    for slot in range(slots):
+        if field_goals[slot] == end:
+            route_from[row], route_to[row] = -1, end
+            return slot
+    # Its own route first, so that it never dithers between two; then, from afar, any field.
+    end_x, end_y = _centre(end, width)
+    for slot in range(-1, slots if distance > NEAR else 0):
+        other = route_to[row] if slot < 0 else field_goals[slot]
+        if not 0 <= other < len(regions) or regions[other] != regions[here]:
+            continue
+        if other != end:
+            other_x, other_y = _centre(other, width)
+            if (
+                (slot >= 0 and _length(other_x - end_x, other_y - end_y) > _SHARE * distance)
+                or _apart(other, here, width) <= _DRIFT
+                or _line(ground, costs, width, width < 0, other_x, other_y, end_x, end_y, 0.1)[0] == np.inf
+            ):
+                continue
+        origin = route_from[row]
+        if slot < 0 and 0 <= origin < len(regions) and regions[origin] == regions[here]:
+            return NEEDS_OWN_PATH
+        for held in range(slots):
+            if field_goals[held] == other:
+                route_from[row], route_to[row] = -1, other
+                return held
+    route_from[row] = route_to[row] = -1
+    return NEEDS_ROUTE
+
+
+@inlined
+def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, trail: NDArray[np.int32]) -> int:
+    """Write the cells that the field leads through from `cell`, and return the index of the last."""
+    owed = 8
+    for index in range(FIELD_LOOKAHEAD):
+        trail[index] = cell
+        heading = fields[slot, cell]
+        if heading >= 128:
+            return index
+        owed += heading & 15
+        direction = ((heading >> 4) + (owed >> 4)) & 7
+        owed &= 15
+        # Two bits for each direction, which is faster than a table.
+        cell += ((0x01A9 >> 2 * direction & 3) - 1) * width + (0x901A >> 2 * direction & 3) - 1
+    return FIELD_LOOKAHEAD - 1
+
+
+@inlined
+def _furthest_seen(
+    ground: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+    width: int,
+    weighted: bool,
+    x: float,
+    y: float,
+    body: float,
+    trail: NDArray[np.int32],
+    base: int,
+    last: int,
+) -> tuple[int, int]:
+    """Bisect for a cell of the trail that is no dearer to walk straight to. Also gives what hides the next."""
+    seen, hidden, probe, block = base, last + 1, last, -1
+    cost_to_seen = 0.0
+    if weighted:
+        to_x, to_y = _centre(trail[base], width)
+        cost_to_seen = _line(ground, costs, width, weighted, x, y, to_x, to_y, 0.0)[0]
+    while probe > seen:
+        by_trail = cost_to_seen
+        for step in range(seen, probe if weighted else seen):
+            stride = abs(trail[step + 1] - trail[step])
+            half_length = 0.5 if stride == 1 or stride == width else 0.7072
+            by_trail += half_length * (costs[trail[step]] + costs[trail[step + 1]])
+        to_x, to_y = _centre(trail[probe], width)
+        price, obstacle = _line(ground, costs, width, weighted, x, y, to_x, to_y, body)
+        if price <= by_trail * 1.0001 and price < np.inf:
+            seen, cost_to_seen = probe, price
+        else:
+            hidden, block = probe, obstacle
+        probe = (seen + hidden) >> 1
+    return seen, block
+
+
+@kernel
+def _give_berth(
+    ground: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+    width: int,
+    weighted: bool,
+    crowd: NDArray[np.int64],
+    crowd_stamp: int,
+    x: float,
+    y: float,
+    to_x: float,
+    to_y: float,
+    body: float,
+    block: int,
+) -> tuple[float, float, int]:
+    """Move a waypoint out from the corner at `block`, leaving room for those who walk on the inside.
+
+    Shortest ways all meet at the corner. Here each unit keeps its place across the crowd, scaled to the gap.
+    """
+    height = len(ground) // width
+    length = max(_length(to_x - x, to_y - y), 1e-6)
+    ahead_x, ahead_y = (to_x - x) / length, (to_y - y) / length
+    block_x, block_y = _centre(block, width)
+    on_right = ahead_x * (block_y - y) > ahead_y * (block_x - x)
+    kind = _RIGHT if on_right else _LEFT
+    out_x, out_y = (ahead_y, -ahead_x) if on_right else (-ahead_y, ahead_x)
+    to_corner = max(ahead_x * (block_x - x) + ahead_y * (block_y - y), 0.5)
+
+    inside, across = 0.0, 0.0
+    for side in (-1.0, 1.0):
+        extent, empty, step = 0.0, 0, 2.0
+        while empty < 2 and step <= _MAX_GAP:
+            at_x, at_y = x + side * step * out_x, y + side * step * out_y
+            if not (0.0 <= at_x < width and 0.0 <= at_y < height):
+                break
+            if ground[int(at_y) * width + int(at_x)] == WALL:
+                break
+            walker = crowd[int(at_y) >> 1, int(at_x) >> 1] - crowd_stamp
+            empty += 1
+            if walker == kind or (side > 0.0 and walker >= 0):
+                extent, empty = step, 0
+            step += 2.0
+        across += extent
+        if side < 0.0:
+            inside = extent
+            if inside == 0.0:
+                break
+
+    gap = int(across) + 2
+    for direction in range(8 if inside > 0.0 else 0):
+        step_x, step_y = _STEP_X[direction], _STEP_Y[direction]
+        if step_x * out_x + step_y * out_y > 0.0 and step_x * ahead_x + step_y * ahead_y > -0.3:
+            run = 1
+            while run <= gap:
+                column, row = int(block_x) + run * step_x, int(block_y) + run * step_y
+                if not (0 <= column < width and 0 <= row < height) or ground[row * width + column] == WALL:
+                    if run > 1:
+                        gap = min(gap, int((run - 1) * (1.42 if direction & 1 else 1.0)))
+                    break
+                run += 1 + max(ground[row * width + column] - OPEN, 0)
+    berth = _CORNER_MARGIN + inside * max(gap - 2.0, 0.0) / max(across, 1.0)
+
+    reach = min(to_corner + 1.0, length)
+    for _ in range(2):
+        sine = min(berth / to_corner, _MAX_LANE_SINE)
+        cosine = math.sqrt(1.0 - sine * sine)
+        wide_x, wide_y = (
+            x + reach * (cosine * ahead_x + sine * out_x),
+            y + reach * (cosine * ahead_y + sine * out_y),
+        )
+        price, obstacle = _line(ground, costs, width, weighted, x, y, wide_x, wide_y, body)
+        if price < np.inf and obstacle < 0 and reach > 1.0:
+            return wide_x, wide_y, kind
+        berth = 0.4 * sine * to_corner
+    return to_x, to_y, kind

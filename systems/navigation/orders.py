@@ -1,0 +1,88 @@
+"""Telling units where to go: commands from outside, and functions for systems, states and leaves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rabble.components import Destination, Steering, SteerMode, Travel
+from rabble.engine import Batch, InvalidValueError, NotFoundError, Vec2, World
+from rabble.engine.batch import checked_values
+from rabble.engine.entities import EntityIds, as_ids
+from rabble.engine.kinds import RefusedError
+from rabble.engine.rows import Rows
+
+WITHIN = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class MoveTo:
+    """Send units to a point. Those that are dead, or have no `Steering`, are passed over."""
+
+    ids: EntityIds
+    point: Vec2
+    within: float = WITHIN
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", as_ids(self.ids))
+        # Refused here, where the traceback shows the sender, and not a tick later.
+        for name, column in (("point", Destination.goal), ("within", Destination.within)):
+            try:
+                object.__setattr__(self, name, column.kind.check(getattr(self, name)))
+            except RefusedError as error:
+                raise InvalidValueError(f"MoveTo.{name}: {error}") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """End the journey of units. Those that are dead, or have no `Steering`, are passed over."""
+
+    ids: EntityIds
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", as_ids(self.ids))
+
+
+def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WITHIN) -> None:
+    """Send `units` to one point, or to one each. A unit has arrived once it is `within` that distance."""
+    rows = _rows(units, "move_to")
+    points = np.asarray(checked_values(world, Destination.goal, goals, units.ids), np.float32, order="C")
+    distances = checked_values(world, Destination.within, within, units.ids)
+    if len(rows) == 0:
+        return
+    if points.ndim == 0:
+        raise InvalidValueError(f"move_to: expected a point (x, y), or one for each unit, got {goals!r:.60}")
+    # A point moved as one item is several times faster than as a row of two.
+    world.array(Destination.goal).view(np.int64)[:, 0][rows] = points.view(np.int64)[..., 0]
+    world.array(Destination.within)[rows] = distances
+    world.array(Destination.status)[rows] = int(Travel.MOVING)
+
+
+def stop(world: World, units: Batch) -> None:
+    """End the journey of `units`. They go idle, but for any that are holding their ground."""
+    rows = _rows(units, "stop")
+    world.array(Destination.status)[rows] = int(Travel.IDLE)
+    mode = world.array(Steering.mode)
+    mode[rows[mode.take(rows) != int(SteerMode.HOLD)]] = int(SteerMode.IDLE)
+
+
+def obey_move_to(world: World, command: MoveTo) -> None:
+    move_to(world, world.batch(command.ids).having(Steering, Destination), command.point, command.within)
+
+
+def obey_stop(world: World, command: Stop) -> None:
+    stop(world, world.batch(command.ids).having(Steering, Destination))
+
+
+def _rows(units: Batch, caller: str) -> Rows:
+    if not isinstance(units, Batch):
+        raise TypeError(f"{caller}: expected a Batch, as in world.batch(ids), got {units!r:.60}")
+    rows = units.rows
+    for kind in (Steering, Destination):
+        able = units.having(kind)
+        if len(able) != len(units):
+            raise NotFoundError(
+                f"{caller}: entity {np.setdiff1d(units.ids, able.ids)[0]} has no {kind.__name__}. "
+                f"units.having({kind.__name__}) keeps those that do."
+            )
+    return rows

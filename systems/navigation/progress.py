@@ -1,0 +1,143 @@
+"""What every travelling unit costs each tick: is it time to plan again, and is it there yet?"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import SteerMode, Travel
+from rabble.components.destination import Leg
+from rabble.engine.kernels import inlined, kernel
+
+Floats = NDArray[np.float32]
+Codes = NDArray[np.int32]
+Longs = NDArray[np.int64]
+
+_MOVING, _ARRIVED, _BLOCKED = int(Travel.MOVING), int(Travel.ARRIVED), int(Travel.BLOCKED)
+_IDLE, _SEEK, _ARRIVE = int(SteerMode.IDLE), int(SteerMode.SEEK), int(SteerMode.ARRIVE)
+_LAST = int(Leg.LAST)
+
+_AT_WAYPOINT = 0.3
+_AT_END = 0.01  # as near as `within=0` needs to get
+_HELD_UP = 0.6  # the strain at which a unit joins those already blocked...
+_STUCK = 0.9  # ...and at which it gives up a goal that another body stands on
+_BLOCKED_SPREAD = (
+    2.5  # in radii of the blocked bodies' joint area: a wall leaves them a half or a quarter disc
+)
+_TALLIES = 256
+
+
+@kernel
+def find_due(
+    rows: Longs,
+    tick: int,
+    xy: Floats,
+    status: Codes,
+    goal: Floats,
+    planned_goal: Floats,
+    waypoint: Floats,
+    leg: Codes,
+    recheck_tick: Longs,
+    regions: Codes,
+    width: int,
+    crowd: Longs,
+    crowd_stamp: int,
+    due: Longs,
+) -> tuple[int, int]:
+    """Fill `due` with the row, cell and goal cell of each unit that must plan, and mark walkers in `crowd`.
+
+    Returns how many must plan, and how many of those have a goal in another region.
+    """
+    height = len(regions) // width
+    count = cut_off = 0
+    for index in range(len(rows)):
+        row = np.uint64(rows[index])
+        if status[row] != _MOVING:
+            continue
+        column, line = _clamp(xy[row, 0], width), _clamp(xy[row, 1], height)
+        crowd[np.uint64(line >> 1), np.uint64(column >> 1)] = crowd_stamp + leg[row]
+        if (
+            tick >= recheck_tick[row]
+            or goal[row, 0] != planned_goal[row, 0]
+            or goal[row, 1] != planned_goal[row, 1]
+            or (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT and leg[row] != _LAST)
+        ):
+            here = line * width + column
+            end = _clamp(goal[row, 1], height) * width + _clamp(goal[row, 0], width)
+            due[0, count], due[1, count], due[2, count] = rows[index], here, end
+            count += 1
+            cut_off += regions[here] != regions[end]
+    return count, cut_off
+
+
+@kernel
+def drive(
+    rows: Longs,
+    on_plane: bool,
+    xy: Floats,
+    status: Codes,
+    goal: Floats,
+    within: Floats,
+    end: Floats,
+    waypoint: Floats,
+    leg: Codes,
+    recheck_tick: Longs,
+    radius: Floats,
+    strain: Floats,
+    target: Floats,
+    mode: Codes,
+) -> None:
+    """Steer each travelling unit for its waypoint, or end its journey."""
+    blocked_area = np.empty(_TALLIES, np.float64)
+    tallied = False
+    for index in range(len(rows)):
+        row = np.uint64(rows[index])
+        if status[row] != _MOVING:
+            continue
+        if on_plane:
+            waypoint[row, 0] = end[row, 0] = goal[row, 0]
+            waypoint[row, 1] = end[row, 1] = goal[row, 1]
+            leg[row] = _LAST
+        last = leg[row] == _LAST
+        target[row, 0], target[row, 1] = waypoint[row, 0], waypoint[row, 1]
+        mode[row] = _ARRIVE if last else _SEEK
+
+        to_end = math.sqrt(_squared(xy, end, row))
+        reachable = (np.floor(end[row, 0]) == np.floor(goal[row, 0])) & (
+            np.floor(end[row, 1]) == np.floor(goal[row, 1])
+        )
+        outcome = _MOVING
+        if last and _squared(xy, goal, row) <= within[row] * within[row]:
+            outcome = _ARRIVED
+        elif last and to_end <= (2.5 * radius[row] if strain[row] > _STUCK else _AT_END):
+            outcome = _ARRIVED if reachable else _BLOCKED
+        elif not reachable and strain[row] > _HELD_UP:
+            # Steering packs a group round a goal; this packs it round the place short of one.
+            if not tallied:
+                tallied = True
+                for slot in range(_TALLIES):
+                    blocked_area[slot] = 0.0
+                for other in rows:
+                    if status[other] == _BLOCKED:
+                        blocked_area[_tally(end, other)] += radius[other] * radius[other]
+            if to_end <= _BLOCKED_SPREAD * (math.sqrt(blocked_area[_tally(end, row)]) + radius[row]):
+                outcome = _BLOCKED
+        if outcome != _MOVING:
+            status[row], mode[row], recheck_tick[row] = outcome, _IDLE, 0
+
+
+@inlined
+def _clamp(value: float, size: int) -> int:
+    return min(max(int(value), 0), size - 1)
+
+
+@inlined
+def _squared(one: Floats, other: Floats, row: np.uint64) -> float:
+    dx: float = one[row, 0] - other[row, 0]
+    dy: float = one[row, 1] - other[row, 1]
+    return dx * dx + dy * dy
+
+
+@inlined
+def _tally(end: Floats, row: np.uint64) -> int:
+    return (int(end[row, 0]) * 37 + int(end[row, 1]) * 101) & (_TALLIES - 1)
