@@ -90,11 +90,11 @@ class Camera:
 
     def to_world(self, pixels: ArrayLike) -> Floats:
         """World points for one screen point, or n x 2 of them."""
-        return as_points(pixels, "Screen points") / self.zoom + np.array(self.view[:2])
+        return np.asarray(as_points(pixels, "Screen points") / self.zoom + self.view[:2])
 
     def to_screen(self, points: ArrayLike) -> Floats:
         """Screen points for one world point, or n x 2 of them."""
-        return (as_points(points, "World points") - np.array(self.view[:2])) * self.zoom
+        return np.asarray((as_points(points, "World points") - self.view[:2]) * self.zoom)
 
     def _zoom_to_fit(self, box: Box) -> float:
         return min(self.viewport[0] / (box[2] - box[0]), self.viewport[1] / (box[3] - box[1]))

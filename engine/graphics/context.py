@@ -40,8 +40,9 @@ def release_offscreen() -> None:
     """An EGL context that is still current stops a window from making its own."""
     global _offscreen
     if _offscreen is not None:
-        _offscreen.gl.__exit__(None, None, None)
-        _offscreen.gl.release()
+        gl: Any = _offscreen.gl
+        gl.__exit__(None, None, None)
+        gl.release()
         _offscreen = None
 
 

@@ -5,6 +5,7 @@ import math
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,13 +86,14 @@ class GifRecorder:
             image.putpalette(frame.palette.tobytes() + bytes(3))
             if before is None:
                 file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+            options: dict[str, Any] = {} if before is None else {"transparency": _CLEAR}
             file.writelines(
                 GifImagePlugin.getdata(
                     image,
                     duration=int(delay) * 10,
                     disposal=1,
                     include_color_table=frame.palette is not frames[0].palette,
-                    **({} if before is None else {"transparency": _CLEAR}),
+                    **options,
                 )
             )
             before, palette_before = indices, frame.palette

@@ -124,4 +124,4 @@ def _occupied_runs(tiles: NDArray[np.int16]) -> NDArray[np.float64]:
     present = np.logical_or.reduceat(present, np.arange(0, width, chunk), axis=1)
     rows, edges = np.diff(present, axis=1, prepend=False, append=False).nonzero()
     runs = np.stack([edges[::2], rows[::2], edges[1::2], rows[::2] + 1], axis=1) * chunk
-    return np.minimum(runs, (width, height) * 2).astype(np.float64)
+    return np.asarray(np.minimum(runs, (width, height) * 2), np.float64)

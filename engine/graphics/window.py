@@ -83,8 +83,9 @@ class Window:
 
     def show(self) -> None:
         """Put the renderer's last frame on screen."""
-        from pyglet import gl
+        import pyglet.gl
 
+        gl: Any = pyglet.gl
         # Not moderngl's copy: its idea of the screen's size is stale after a resize.
         whole = (0, 0, *self.renderer.target.size)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.renderer.target.glo)

@@ -5,9 +5,10 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Faction
-from rabble.engine import World
+from rabble.components import Faction, Steering
+from rabble.engine import Batch, World
 from rabble.engine.graphics import Atlas
+from rabble.engine.graphics.instances import Instances, Looks
 
 _IMAGE = "rabble/body"
 _NO_FACTION = 0xF2EAD8FF
@@ -33,7 +34,7 @@ class FactionColors:
         names = world.names
         codes = np.where(world.present(Faction).take(rows), world.array(Faction.name).take(rows), len(names))
         table = np.full(len(names) + 1, _NO_FACTION, np.uint32)
-        in_use = np.flatnonzero(np.bincount(codes)[: len(names)])
+        in_use = np.flatnonzero(np.bincount(codes)[: len(names)]).tolist()
         for code in sorted(in_use, key=lambda code: (names[code].lower() not in _COLORS, names[code])):
             table[code] = self._color(names[code])
         return table.take(codes)
@@ -47,7 +48,21 @@ class FactionColors:
         return self._colors[name]
 
 
-def body_image(atlas: Atlas) -> int:
+def add_bodies(world: World, bodies: Batch, instances: Instances) -> None:
+    capacity = len(world.row_ids)
+    looks = Looks(
+        image=np.zeros(capacity, np.int32),
+        scale=2 * world.array(Steering.radius),
+        tint=np.zeros(capacity, np.uint32),
+        layer=np.zeros(capacity, np.int16),
+        angle=np.zeros(capacity, np.float32),
+        turns=np.ones(capacity, np.bool_),
+    )
+    looks.tint[bodies.rows] = world.resource(FactionColors).of(world, bodies.rows)
+    instances.add(bodies.rows, np.array([_body_image(world.resource(Atlas))], np.int32), looks)
+
+
+def _body_image(atlas: Atlas) -> int:
     """A pale disc one unit across, with a dark rim and a wedge that points along +x."""
     if _IMAGE not in atlas:
         side = 128

@@ -1,7 +1,7 @@
 """Where things are drawn between one tick and the next."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,40 +9,48 @@ from numpy.typing import NDArray
 from rabble.components import Facing, Position
 from rabble.engine import App, Batch, World
 from rabble.engine.graphics import Canvas
+from rabble.engine.kernels import kernel
 
 LONGEST_GLIDE = 4.0  # cells in one tick; a longer move is a teleport, and is drawn as one
 _TICKS_WATCHED = 256  # how long after a window's last frame the ticks are still remembered
 
 Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 
-@dataclass(slots=True)
-class _Snapshot:
-    """The columns at the end of a tick, by the rows that they had then."""
-
-    tick: int
-    ids: NDArray[np.int64]  # 0 where there was no Position
+class _Columns(NamedTuple):
+    placed: Mask
     xy: Floats
-    facing: Floats  # NaN where there was no Facing
+    faces: Mask
+    angle: Floats
 
     @classmethod
-    def of(cls, world: World) -> "_Snapshot":
+    def of(cls, world: World) -> "_Columns":
         return cls(
-            world.tick,
-            world.row_ids * world.present(Position),
-            world.array(Position.xy).copy(),
-            np.where(world.present(Facing), world.array(Facing.angle), np.float32("nan")),
+            world.present(Position),
+            world.array(Position.xy),
+            world.present(Facing),
+            world.array(Facing.angle),
         )
 
-    def follow_rows(self, world: World) -> None:
-        """Move the values to the rows that their entities have now."""
-        rows = world.rows(self.ids)
-        kept = np.flatnonzero(rows >= 0)
-        rows, capacity = rows.take(kept), len(world.row_ids)
-        ids, xy, facing = self.ids, self.xy, self.facing
-        self.ids = np.zeros(capacity, np.int64)
-        self.xy, self.facing = np.zeros((capacity, 2), np.float32), np.zeros(capacity, np.float32)
-        self.ids[rows], self.xy[rows], self.facing[rows] = ids.take(kept), xy.take(kept, 0), facing.take(kept)
+
+class _Snapshot:
+    """The columns at the end of a tick."""
+
+    def __init__(self, world: World) -> None:
+        self.tick = world.tick
+        self._columns = _Columns._make(array.copy() for array in _Columns.of(world))
+        self._ids = world.row_ids  # not a copy: the world makes a new array whenever rows move
+
+    def in_present_rows(self, world: World) -> _Columns:
+        if self._ids is not world.row_ids:
+            rows = world.rows(self._ids)
+            kept = np.flatnonzero(rows >= 0)
+            moved = _Columns._make(np.zeros_like(array) for array in _Columns.of(world))
+            for new, old in zip(moved, self._columns, strict=True):
+                new[rows.take(kept)] = old.take(kept, 0)
+            self._columns, self._ids = moved, world.row_ids
+        return self._columns
 
 
 class Motion:
@@ -56,38 +64,27 @@ class Motion:
     def remember(self, world: World) -> None:
         if self._watched_for:
             self._watched_for -= 1
-            self._earlier, self._latest = self._latest, _Snapshot.of(world)
+            self._earlier, self._latest = self._latest, _Snapshot(world)
         else:
             self._earlier = self._latest = None
 
     def pose(self, world: World, blend: float) -> tuple[Floats, Floats]:
         """By row: the place and the facing, `blend` of the way from the tick before to this one."""
-        xy, has_facing = world.array(Position.xy), world.present(Facing)
-        facing = world.array(Facing.angle) * has_facing
+        now = _Columns.of(world)
         before = self._tick_before(world) if blend < 1 else None
         if before is None:
-            return xy, facing
-        moved = xy - before.xy
-        far = np.abs(moved) > LONGEST_GLIDE
-        glides = (before.ids == world.row_ids) & ~(far[:, 0] | far[:, 1])
-        back = glides * np.float32(1 - blend)
-        turned = facing - before.facing
-        turned -= math.tau * np.rint(turned / math.tau)  # the short way round
-        turned[np.isnan(turned) | ~has_facing] = 0
-        moved[:, 0] *= back
-        moved[:, 1] *= back
-        return xy - moved, facing - turned * back
+            return now.xy, now.angle * now.faces
+        xy, angle = np.empty_like(now.xy), np.empty_like(now.angle)
+        _step_back(*now, *before, np.float32(1 - blend), xy, angle)
+        return xy, angle
 
-    def _tick_before(self, world: World) -> _Snapshot | None:
+    def _tick_before(self, world: World) -> _Columns | None:
         self._watched_for = _TICKS_WATCHED
         if self._latest is None or self._latest.tick != world.tick:
-            self._earlier, self._latest = None, _Snapshot.of(world)
-        before, ids = self._earlier, world.row_ids
-        if before is None or before.tick != world.tick - 1:
+            self._earlier, self._latest = None, _Snapshot(world)
+        if self._earlier is None or self._earlier.tick != world.tick - 1:
             return None
-        if len(before.ids) != len(ids) or ((before.ids != ids) & (before.ids != 0) & (ids != 0)).any():
-            before.follow_rows(world)
-        return before
+        return self._earlier.in_present_rows(world)
 
 
 def remember_tick(app: App) -> None:
@@ -99,3 +96,28 @@ def drawn_positions(world: World, canvas: Canvas, batch: Batch) -> Floats:
     if canvas.blend >= 1 or not batch or len(batch.having(Position)) < len(batch):
         return np.array(batch[Position.xy], np.float32)  # which names a member that has no place
     return world.resource(Motion).pose(world, canvas.blend)[0].take(batch.rows, 0)
+
+
+@kernel
+def _step_back(
+    placed: Mask,
+    xy: Floats,
+    faces: Mask,
+    angle: Floats,
+    was_placed: Mask,
+    old_xy: Floats,
+    faced: Mask,
+    old_angle: Floats,
+    back: np.float32,
+    drawn_xy: Floats,
+    drawn_angle: Floats,
+) -> None:
+    zero, turn = np.float32(0), np.float32(math.tau)
+    for row in range(len(placed)):
+        dx, dy = xy[row, 0] - old_xy[row, 0], xy[row, 1] - old_xy[row, 1]
+        part = back if was_placed[row] and dx * dx + dy * dy <= LONGEST_GLIDE**2 else zero
+        drawn_xy[row, 0] = xy[row, 0] - dx * part
+        drawn_xy[row, 1] = xy[row, 1] - dy * part
+        turned = angle[row] - old_angle[row] if faced[row] else zero
+        turned -= turn * np.rint(turned * np.float32(1 / math.tau))  # the short way round
+        drawn_angle[row] = angle[row] - turned * part if faces[row] else zero

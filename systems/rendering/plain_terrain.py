@@ -30,10 +30,10 @@ def paint_plain_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
 
 def _wall(open_sides: int) -> NDArray[np.float64]:
     light = np.ones((_SIDE, _SIDE, 1))
-    edges = (np.s_[:3], 1.3), (np.s_[:, :3], 1.15), (np.s_[:, -3:], 0.78), (np.s_[-8:], 0.58)
+    edges = (light[:3], 1.3), (light[:, :3], 1.15), (light[:, -3:], 0.78), (light[-8:], 0.58)
     for bit, (edge, brightness) in enumerate(edges):
         if open_sides >> bit & 1:
-            light[edge] = brightness
+            edge[:] = brightness
     return light * _WALL
 
 
@@ -41,4 +41,4 @@ def _ground(color: tuple[int, int, int], odd: int, shaded: int) -> NDArray[np.fl
     light = np.full((_SIDE, _SIDE, 1), 1 + 0.04 * odd)
     if shaded:
         light[:12] *= np.linspace(0.6, 1, 12)[:, None, None]
-    return light * color
+    return np.asarray(light * color)

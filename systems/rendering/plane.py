@@ -9,7 +9,7 @@ from rabble.engine import World
 from rabble.engine.graphics import Camera, Canvas
 
 _MARGIN = 3.0  # cells
-_LEAST_GAP = 24  # pixels between lines
+_LEAST_GAP = 16  # pixels between lines
 
 
 class Framing:
@@ -29,7 +29,7 @@ class Framing:
         if not self._started and ((low < home_low).any() or (high > home_high).any()):
             shift = (low + high - home_low - home_high) / 2
             home_low, home_high = home_low + shift, home_high + shift
-        left, top, right, bottom = *np.minimum(low, home_low).tolist(), *np.maximum(high, home_high).tolist()
+        left, top, right, bottom = np.append(np.minimum(low, home_low), np.maximum(high, home_high)).tolist()
         camera.home = left, top, right, bottom
         self._started = True
 

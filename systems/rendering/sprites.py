@@ -6,72 +6,70 @@ from numpy.typing import NDArray
 from rabble.components import Position, Sprite, Steering
 from rabble.engine import Batch, NotFoundError, World
 from rabble.engine.graphics import Atlas, Canvas
-from rabble.systems.rendering.bodies import FactionColors, body_image
+from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
+from rabble.systems.rendering.bodies import add_bodies
 from rabble.systems.rendering.motion import Motion
 
-_BLANK = -1
-_UNKNOWN = -2
 
-
-class ImageIndices:
-    """A transient resource: the atlas index for each of the world's text codes."""
+class ImageTable:
+    """A transient resource: the atlas index for each of the world's text codes, looked up when first drawn."""
 
     def __init__(self) -> None:
         self._names: list[str] = []
-        self._indices = np.empty(0, np.intp)
+        self._indices = np.empty(0, np.int32)
 
-    def of(self, world: World, kind: type[Sprite], batch: Batch) -> NDArray[np.intp]:
+    def indices(self, world: World) -> NDArray[np.int32]:
         names = list(world.names)
         if names != self._names:
             kept = len(self._names) if names[: len(self._names)] == self._names else 0
-            self._indices = np.concatenate([self._indices[:kept], np.full(len(names) - kept, _UNKNOWN)])
+            self._indices = np.pad(self._indices[:kept], (0, len(names) - kept), constant_values=UNKNOWN)
             self._names = names
-        codes = world.array(kind.image).take(batch.rows)
-        indices = self._indices.take(codes)
-        if indices.min() > _UNKNOWN:
-            return indices
-        atlas = world.resource(Atlas)
-        for code in np.unique(codes[indices == _UNKNOWN]):
+        return self._indices
+
+    def look_up(self, world: World, kind: type[Sprite], batch: Batch) -> None:
+        atlas, codes = world.resource(Atlas), world.array(kind.image).take(batch.rows)
+        for code in np.unique(codes[self._indices.take(codes) == UNKNOWN]):
+            name = self._names[code]
             try:
-                self._indices[code] = atlas.index(names[code]) if names[code] else _BLANK
+                self._indices[code] = atlas.index(name) if name else BLANK
             except NotFoundError as error:
-                raise NotFoundError(
-                    f"{kind.image} of entity {batch.ids[codes == code][0]}: {error}"
-                ) from None
-        return self._indices.take(codes)
+                entity = batch.ids[codes == code][0]
+                raise NotFoundError(f"{kind.image} of entity {entity}: {error}") from None
 
 
 def draw_sprites(world: World, canvas: Canvas) -> None:
-    kinds = [kind for kind in world.component_types() if issubclass(kind, Sprite) and world.query(kind)]
+    kinds = [kind for kind in world.component_types() if issubclass(kind, Sprite)]
+    batches = {kind: batch for kind in kinds if (batch := world.query(kind, Position))}
     bodies = world.query(Steering, Position, without=kinds)
-    if not kinds and not bodies:
+    most = len(bodies) + sum(map(len, batches.values()))
+    if not most:
         return
-    xy, facing = world.resource(Motion).pose(world, canvas.blend)
-    groups = []
+    instances = Instances(canvas, most, *world.resource(Motion).pose(world, canvas.blend))
     if bodies:
-        rows = bodies.rows
-        groups.append(
-            (
-                np.full(len(rows), body_image(world.resource(Atlas))),
-                xy.take(rows, 0),
-                facing.take(rows),
-                2 * world.array(Steering.radius).take(rows),
-                world.resource(FactionColors).of(world, rows),
-                np.zeros(len(rows), np.int16),
-            )
-        )
-    for kind in kinds:
-        if batch := world.query(kind, Position):
-            rows, images = batch.rows, world.resource(ImageIndices).of(world, kind, batch)
-            if images.min() == _BLANK:
-                rows, images = rows[images != _BLANK], images[images != _BLANK]
-            angle, turns, scale, tint, layer = (
-                world.array(column).take(rows)
-                for column in (kind.angle, kind.turns, kind.scale, kind.tint, kind.layer)
-            )
-            groups.append((images, xy.take(rows, 0), angle + turns * facing.take(rows), scale, tint, layer))
-    if groups:
-        images, xy, angle, scale, tint, layer = (
-            groups[0] if len(groups) == 1 else map(np.concatenate, zip(*groups, strict=True))
-        )
-        canvas.sprites(images, xy, angle=angle, scale=scale, tint=tint, layer=layer)
+        add_bodies(world, bodies, instances)
+    table = world.resource(ImageTable)
+    indices = table.indices(world)
+    for kind, batch in batches.items():
+        looks = _looks(world, kind)
+        if not instances.add(batch.rows, indices, looks):
+            table.look_up(world, kind, batch)
+            instances.add(batch.rows, indices, looks)
+    instances.draw()
+
+
+def _looks(world: World, kind: type[Sprite]) -> Looks:
+    # A subclass that gives a field a new default may leave out its dtype.
+    return Looks(
+        world.array(kind.image),
+        world.array(kind.scale).astype(np.float32, copy=False),
+        world.array(kind.tint).astype(np.uint32, copy=False),
+        _as_layers(world.array(kind.layer)),
+        world.array(kind.angle).astype(np.float32, copy=False),
+        world.array(kind.turns),
+    )
+
+
+def _as_layers(layers: NDArray[np.int16]) -> NDArray[np.int16]:
+    if layers.dtype == np.int16:
+        return layers
+    return layers.astype(np.int64).clip(-32768, 32767).astype(np.int16)
