@@ -15,14 +15,13 @@ class Think(Component):
 
 
 class BrainFSM(Component, requires=(Think,)):
-    """Runs the `StateMachine` named `machine`. Assign `state` to change state.
-
-    `entered` is the state whose entry action last ran, and `since` the tick on which it did.
-    """
+    """Runs the `StateMachine` named `machine`. Assign `state` to change state; "" is the machine's first."""
 
     machine: Column[str] = column()
     state: Column[str] = column("")
+    # Written by the decision system: the state whose entry action last ran, and when.
     entered: Column[str] = column("")
+    entered_machine: Column[str] = column("")
     since: Column[int] = column(0)
 
 
@@ -35,13 +34,11 @@ class Status(enum.IntEnum):
 
 
 class BTree(Component, requires=(Think,)):
-    """Runs the `BehaviourTree` named `tree`.
-
-    `status` is the root's last answer, `running` names the action under way, and `since` is the tick on
-    which that began.
-    """
+    """Runs the `BehaviourTree` named `tree`."""
 
     tree: Column[str] = column()
+    # Written by the decision system: the root's last answer, the action under way, and when that began.
     status: Column[Status] = column(Status.FAILURE)
     running: Column[str] = column("")
+    running_tree: Column[str] = column("")
     since: Column[int] = column(0)

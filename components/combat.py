@@ -16,6 +16,7 @@ class Health(Component):
     current: Column[float] = column(100.0)
     maximum: Column[float] = column(0.0, low=0)
     last_hit_tick: Column[int] = column(NEVER)
+    last_attacker: Column[Entity] = column(NO_ENTITY)
 
     def __post_init__(self) -> None:
         if self.maximum == 0:
@@ -50,7 +51,7 @@ class TokenPool(Component):
 
 
 class TokenHolder(Component, requires=(Weapon,)):
-    """Attacks only with a token from the pool of its weapon's target. `held_for` is that target while it has one.
+    """Attacks only with a token from its target's pool. `held_for` is that target while it has one.
 
     After `lease` seconds the token goes to whoever is nearest, which may be the same unit.
     """

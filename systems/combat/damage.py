@@ -1,0 +1,39 @@
+"""Hits and deaths."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Faction, Health, Position
+from rabble.engine import World
+from rabble.systems.combat.events import Died, Hit
+
+
+def land_hits(
+    world: World, target_rows: NDArray[np.int64], attackers: NDArray[np.int64], damage: NDArray[np.float64]
+) -> None:
+    """Each target must have `Health` and `Position`. Hits on one target all count."""
+    np.subtract.at(world.array(Health.current), target_rows, damage)
+    world.array(Health.last_hit_tick)[target_rows] = world.tick
+    world.array(Health.last_attacker)[target_rows] = attackers
+    world.emit_many(
+        Hit,
+        target=world.row_ids.take(target_rows),
+        attacker=attackers,
+        damage=damage,
+        position=world.array(Position.xy).take(target_rows, 0),
+    )
+
+
+def remove_dead(world: World, dt: float) -> None:
+    mortals = world.query(Health)
+    if not mortals:
+        return
+    if dead := mortals.where(world.array(Health.current).take(mortals.rows) <= 0):
+        world.emit_many(
+            Died,
+            entity=dead.ids,
+            position=world.gather(Position.xy, dead),
+            faction=world.gather(Faction.name, dead),
+            killer=dead[Health.last_attacker],
+        )
+        world.despawn(dead)
