@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine import Grid, InvalidValueError
+from rabble.systems.navigation import connected_regions
 
 Point = tuple[float, float]
 Floats = NDArray[np.float64]
@@ -20,6 +21,7 @@ _APPROACH = 20.0  # from the front rank to the middle of the map
 _MARGIN = 9.0  # between an army and the edge of the map
 _CLEARANCE = 4  # open cells kept round a grove or an outcrop
 _BODY = 0.45  # a unit's radius, and a little more
+_MUD_COST, _FORD_COST = 2.0, 3.0
 _NO_MANS_LAND = 24  # the least walk between the armies on a loaded map that has the room
 
 
@@ -37,7 +39,10 @@ class Battlefield:
 
 
 def generate(units: int = 2000, seed: int = 0) -> Battlefield:
-    """Two camps parted by a ridge with passes. A half turn maps each side onto the other, so it is fair."""
+    """Two camps parted by a ridge with passes, among groves and marshes.
+
+    A half turn maps each side onto the other, so it is fair.
+    """
     blue_count, red_count = _army_sizes(units)
     rng = np.random.default_rng(seed % 2**64)
     offsets, vacant = _regiments(blue_count, rng)
@@ -59,13 +64,14 @@ def generate(units: int = 2000, seed: int = 0) -> Battlefield:
     walls = ~_grow(~_grow(walls, 1, outside=True), 1)
     roomy = ~_grow(walls, 1, outside=True)
     walls = ~_grow(np.isfinite(_walk(roomy, _cell(blue[0]))), 1)
-    return _battlefield(Grid(np.where(walls, np.inf, 1.0)), blue, size - blue[:red_count])
+    costs = _marshes(~(_grow(walls, 1) | parade | _grow(passes, 3)), rng)
+    return _battlefield(Grid(np.where(walls, np.inf, costs)), blue, size - blue[:red_count])
 
 
 def on_map(grid: Grid, units: int = 2000) -> Battlefield:
     """Both armies in the largest connected part of `grid`: in regiments if they fit, else one to a cell."""
     counts = _army_sizes(units)
-    ground = _largest_region(~grid.walls)
+    ground = connected_regions(grid) == 1
     first, second = _in_regiments(ground, counts[0]) or _packed(ground, units)
     if first[:, 0].mean() > second[:, 0].mean():
         first, second = second, first
@@ -73,8 +79,8 @@ def on_map(grid: Grid, units: int = 2000) -> Battlefield:
 
 
 def _army_sizes(units: int) -> tuple[int, int]:
-    if not 2 <= units <= MAX_UNITS:
-        raise InvalidValueError(f"A battle takes 2 to {MAX_UNITS:,} units, not {units:,}.")
+    if not isinstance(units, int | np.integer) or not 2 <= units <= MAX_UNITS:
+        raise InvalidValueError(f"A battle takes 2 to {MAX_UNITS:,} units, not {units!r:.60}.")
     return (units + 1) // 2, units // 2
 
 
@@ -172,6 +178,28 @@ def _scatter(walls: Mask, reserved: Mask, plots: Floats, rng: np.random.Generato
         if not (left := left - 1):
             break
     walls[:] = _both_sides(walls)
+
+
+def _marshes(free: Mask, rng: np.random.Generator) -> Floats:
+    """Costs: a few shallow ponds ringed with mud, in the widest `free` spaces of both halves."""
+    height, width = free.shape
+    ys, xs = np.ogrid[:height, :width]
+    lumps = _noise(free.shape, 5, rng) + 0.4 * _noise(free.shape, 2.5, rng)
+    wetness = np.zeros(free.shape)
+    blocked = ~free | (xs >= width // 2)
+    for _ in range(2 + height // 120):
+        room = [blocked]
+        while len(room) < 8 and not (wider := _grow(room[-1], 1, outside=True)).all():
+            room.append(wider)
+        if len(room) < 4:
+            break
+        y, x = rng.choice(np.argwhere(~room[-1]))
+        pond = 1 - np.hypot((xs - x) / 1.25, ys - y) / ((len(room) - 0.8) * (1 + 0.3 * lumps))
+        wetness = np.maximum(wetness, pond)
+        blocked = blocked | _grow(pond > 0, 14)
+    mud = _both_sides(wetness > 0) & free
+    water = ~_grow(~mud, 1) & _both_sides(wetness > 0.25)
+    return np.select([water, mud], [_FORD_COST, _MUD_COST], 1.0)
 
 
 def _noise(shape: tuple[int, int], scale: float, rng: np.random.Generator) -> Floats:
@@ -283,17 +311,8 @@ def _openness(ground: Mask, reach: int) -> Floats:
 
 
 def _best(score: Floats, allowed: Mask) -> tuple[int, int]:
-    return divmod(int(np.argmax(np.where(allowed, score, -np.inf))), score.shape[1])
-
-
-def _largest_region(ground: Mask) -> Mask:
-    largest, rest = np.zeros_like(ground), ground.copy()
-    while rest.sum() > largest.sum():
-        cells = np.flatnonzero(rest)
-        region = np.isfinite(_walk(rest, divmod(int(cells[len(cells) // 2]), rest.shape[1])))
-        rest &= ~region
-        largest = max(largest, region, key=np.count_nonzero)
-    return largest
+    row, column = np.unravel_index(np.argmax(np.where(allowed, score, -np.inf)), score.shape)
+    return int(row), int(column)
 
 
 # Cells

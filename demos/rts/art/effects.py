@@ -22,23 +22,27 @@ def effect_images() -> dict[str, Image.Image]:
 
 
 def _shadow() -> Image.Image:
-    half = round(0.6 * PIXELS_PER_CELL)
+    half = round(0.68 * PIXELS_PER_CELL)
     y, x = (np.mgrid[-half:half, -half:half] + 0.5) / PIXELS_PER_CELL
     pixels = np.zeros((2 * half, 2 * half, 4), dtype=np.uint8)
     pixels[..., :3] = (8, 14, 16)
-    pixels[..., 3] = 115 * np.clip((0.48 - np.hypot(x - 0.11, y - 0.13)) / 0.17, 0, 1)
+    pixels[..., 3] = 125 * np.clip((0.49 - np.hypot(x - 0.15, y - 0.18)) / 0.16, 0, 1)
     return Image.fromarray(pixels)
 
 
 def _arrow() -> Image.Image:
     brush = Brush()
+    # The streak behind it is what shows from afar.
+    for start, opacity in ((-1.3, 0.14), (-0.9, 0.32)):
+        streak = mirrored([start + 0j, -0.4 + 0.06j, -0.2 + 0j])
+        brush.polygon(streak, (255, 248, 220), outlined=False, opacity=opacity)
     arrow(brush, -0.45, 0.45, 1.15)
     return brush.image(outline=0.028)
 
 
 def _ring() -> Image.Image:
     brush = Brush()
-    brush.stroke(arc(0, 0.52, 0, 370, 37), 0.07, WHITE)
+    brush.stroke(arc(0, 0.54, 0, 370, 37), 0.1, WHITE)
     return brush.image(outline=0.015)
 
 
@@ -53,7 +57,7 @@ def _marker() -> Image.Image:
 
 def _spark(frame: int) -> Image.Image:
     brush = Brush()
-    reach = (0.26, 0.42, 0.46, 0.5)[frame]
+    reach = (0.34, 0.52, 0.56, 0.6)[frame]
     rays = [turn(i * 360 / 7 + 14 * (i % 3)) * (1 - 0.14 * (i * 2 % 3)) for i in range(7)]
     if frame < 2:
         for scale, colour in ((1, (255, 150, 40)), (0.78, (255, 232, 120)), (0.5, WHITE)):
@@ -70,11 +74,11 @@ def _spark(frame: int) -> Image.Image:
 def _stain(variant: int) -> Image.Image:
     rng = np.random.default_rng(variant)
     brush = Brush()
-    for count, spread, size, opacity in ((9, 0.4, 0.035, 0.5), (7, 0.18, 0.13, 0.42), (3, 0.08, 0.09, 0.55)):
+    for count, spread, size, opacity in ((9, 0.4, 0.035, 0.7), (7, 0.18, 0.13, 0.6), (3, 0.08, 0.09, 0.75)):
         for angle, far, scale in rng.uniform((0, 0.5, 0.6), (360, 1, 1.2), (count, 3)):
             radii = (size * scale * 1.3, size * scale)
             brush.oval(
-                spread * far * turn(angle), radii, (122, 14, 20), angle, outlined=False, opacity=opacity
+                spread * far * turn(angle), radii, (136, 10, 22), angle, outlined=False, opacity=opacity
             )
     return brush.image()
 
@@ -99,4 +103,4 @@ def _banner(team: str) -> Image.Image:
     emblem = [cloth(0.36, 0) + (0.11 if i % 2 else 0.26) * turn(36 * i - 90) for i in range(10)]
     brush.polygon(emblem, WHITE, outlined=False)
     brush.dome(-2.14j, (0.09, 0.09), GOLD)
-    return brush.image()
+    return brush.image(outline=0.03, pixels_per_cell=PIXELS_PER_CELL * 3 // 2)  # so, half as large again

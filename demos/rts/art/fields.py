@@ -29,7 +29,7 @@ def noise(shape: tuple[int, ...], scale: float, rng: np.random.Generator) -> Fie
 def facets(side: int, count: int, rng: np.random.Generator) -> tuple[Indices, Field, Field]:
     """Break a square that wraps round into `count` x `count` stones.
 
-    For each pixel: its stone, its distance from a crack, and how far it is down and right of the stone's middle.
+    For each pixel: its stone, its distance from a crack, and how far down and right of the middle it is.
     """
     size = side / count
     y, x = (np.indices((side, side), dtype=np.float32) + 0.5) / size
@@ -102,6 +102,13 @@ def shrink(mask: Mask) -> Mask:
     padded = np.pad(mask, 1, mode="edge")
     tall = padded[:-2] & padded[1:-1] & padded[2:]
     return tall[:, :-2] & tall[:, 1:-1] & tall[:, 2:]
+
+
+def grow(mask: Mask, cells: int) -> Mask:
+    """`mask` and everything within `cells` of it, diagonals included."""
+    for _ in range(cells):
+        mask = ~shrink(~mask)
+    return mask
 
 
 class Glaze:

@@ -41,14 +41,14 @@ def _grass(rng: np.random.Generator) -> tuple[Field, Field]:
         strokes[rows, (columns + 1) % side] = -strength * (1 - step / 6)
         strokes[rows, columns % side] = strength * (0.2 + step / 5)
     strokes = 0.7 * strokes + 0.3 * np.roll(strokes, 1, axis=1)
-    light = 0.018 * noise(_SHAPE, 22, rng) + 0.03 * noise(_SHAPE, 7, rng) + 0.03 * noise(_SHAPE, 2.5, rng)
-    shade = (light + 0.17 * strokes)[..., None] * np.float32([1.25, 1, 0.85])
-    return np.float32(GRASS) * (1 + shade), np.maximum(strokes, 0)
+    light = 0.024 * noise(_SHAPE, 6, rng) + 0.035 * noise(_SHAPE, 2.5, rng)  # coarser would show the repeat
+    shade = (light + 0.17 * strokes)[..., None] * np.array([1.25, 1, 0.85], np.float32)
+    return np.array(GRASS, np.float32) * (1 + shade), np.maximum(strokes, 0)
 
 
 def _earth(rng: np.random.Generator) -> Field:
     light = 0.025 * noise(_SHAPE, 26, rng) + 0.03 * noise(_SHAPE, 7, rng) + 0.035 * noise(_SHAPE, 2, rng)
-    image = Image.fromarray((np.float32(EARTH) * (1 + light[..., None])).astype(np.uint8))
+    image = Image.fromarray((np.array(EARTH, np.float32) * (1 + light[..., None])).astype(np.uint8))
     draw = ImageDraw.Draw(image)
     for x, y, size in rng.uniform((0, 0, 0.5), (_SHAPE[0] - 6, _SHAPE[0] - 6, 1.9), (130, 3)):
         draw.ellipse((x + 1, y + 1, x + 1 + size**2, y + 1 + size * 1.4), mix(EARTH, INK, 0.2))

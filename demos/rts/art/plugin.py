@@ -4,51 +4,34 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rabble.engine import App, Grid, InvalidValueError, World
-from rabble.engine.graphics import Atlas, Canvas, TileLayer, graphics_plugin
+from rabble.engine import App, Grid, InvalidValueError
+from rabble.engine.graphics import Atlas, TileLayer
+from rabble.systems.rendering import Terrain, rendering_plugin
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_UNDER_EVERYTHING = -1000
-
-
-class PaintedTerrain:
-    """A transient resource: the tile layers, and the grid as it was when they were painted."""
-
-    def __init__(self) -> None:
-        self.source: tuple[Grid, int] | None = None
-        self.layers: list[TileLayer] = []
-
 
 def art_plugin(app: App) -> None:
     """Adds the battle's sprites to the atlas, and draws the world's grid as a landscape."""
-    app.require(graphics_plugin)
+    app.require(rendering_plugin)
     app.world.resource(Atlas).add_lazily(_paint_sprites)
-    app.add_resource(PaintedTerrain(), transient=True)
-    app.add_draw(draw_landscape, order=_UNDER_EVERYTHING)
+    app.world.resource(Terrain).use(_paint_terrain)
 
 
 def minimap(grid: Grid, longest_side: int = 256) -> Image:
     """A picture of the whole grid and no more, subdued so that units show up on it."""
-    if not isinstance(longest_side, int) or longest_side < 1:
-        raise InvalidValueError(f"A minimap's longest_side is 1 or more pixels, not {longest_side!r:.60}.")
+    if not isinstance(longest_side, int) or not 1 <= longest_side <= 4096:
+        raise InvalidValueError(f"A minimap's longest_side is 1 to 4096 pixels, not {longest_side!r:.60}.")
     from rabble.demos.rts.art.terrain import paint_minimap
 
     return paint_minimap(grid, longest_side)
 
 
-def draw_landscape(world: World, canvas: Canvas) -> None:
-    grid, painted = world.grid, world.resource(PaintedTerrain)
-    if grid is None:
-        return
-    if painted.source != (grid, grid.version):
-        from rabble.demos.rts.art.terrain import paint_terrain
+def _paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
+    from rabble.demos.rts.art.terrain import paint_terrain
 
-        painted.layers = paint_terrain(world.resource(Atlas), grid)
-        painted.source = grid, grid.version
-    for layer in painted.layers:
-        canvas.tiles(layer)
+    return paint_terrain(atlas, grid)
 
 
 def _paint_sprites(atlas: Atlas) -> None:

@@ -3,11 +3,14 @@
 A tile lies between the centres of four cells, so that an edge runs through its middle and can be ragged.
 """
 
+import functools
+
 import numpy as np
 from PIL import Image
 
 from rabble.demos.rts.art.brush import INK, WHITE, Brush, Colour, mix, turn
 from rabble.demos.rts.art.fields import (
+    Field,
     Glaze,
     Indices,
     Pixels,
@@ -19,19 +22,20 @@ from rabble.demos.rts.art.fields import (
 )
 from rabble.demos.rts.art.ground import GRASS
 
-ROCK: Colour = (150, 144, 132)
+ROCK: Colour = (160, 150, 134)
 LEAF: Colour = (48, 104, 54)
 SHADE: Colour = (12, 22, 28)
 
 PERIOD = 4  # tiles before the rock and the trees repeat
 TILE = 32
 
-_FOLIAGE: list[Colour] = [LEAF, (62, 116, 50), (40, 94, 58), (78, 124, 48), (44, 100, 48)]
+_FOLIAGE: list[Colour] = [LEAF, (54, 110, 50), (44, 102, 58), (58, 110, 50)]
 _PETALS: list[Colour] = [(246, 244, 226), (248, 216, 96), (214, 186, 232)]
 
 
-def rock_tiles(cases: Indices, phases: Indices, on_rock: Indices) -> Pixels:
-    """A step of cliff round the corners in `cases`, rising from the ground or from a lower step."""
+@functools.cache
+def _rock_textures() -> tuple[Field, Field, Field]:
+    """By phase: the light on a flat top, the light on a cliff's face, and how far the edge juts."""
     rng = np.random.default_rng(2)
     side = TILE * PERIOD
     shape = (side, side)
@@ -40,29 +44,62 @@ def rock_tiles(cases: Indices, phases: Indices, on_rock: Indices) -> Pixels:
     slab, crack, tilt = facets(side, 5, rng)
     grain = 0.03 * noise(shape, 2, rng) + 0.03 * noise(shape, 7, rng)
     cracks = ramp(crack, 1.2, 0) * ramp(noise(shape, 18, rng), -0.4, 0.6)
-    top = 1 + 0.025 * tone[slab] - 0.06 * tilt - 0.24 * cracks + grain
+    top = 1 + 0.04 * tone[slab] - 0.11 * tilt - 0.3 * cracks + grain
     face = (0.1 * tone[crag] - 0.26 * slope + grain - 0.25 * ramp(gap, 1.3, 0)).astype(np.float32)
     ragged = (0.06 * jut[crag] + 0.012 * np.minimum(gap, 4) + 0.06 * noise(shape, 20, rng)).astype(np.float32)
+    return split(top.astype(np.float32), TILE), split(face, TILE), split(ragged, TILE)
 
+
+def rock_tiles(cases: Indices, phases: Indices, on_rock: Indices) -> Pixels:
+    """A step of cliff round the corners in `cases`, rising from the ground or from a lower step."""
+    flat, face, rough = (texture[phases] for texture in _rock_textures())
     depths = corner_depths(TILE)
-    down, right = np.gradient(depths * TILE, axis=(1, 2))
-    rough = split(ragged, TILE)[phases]
+    down, right = (np.asarray(np.gradient(depths * TILE, axis=axis)) for axis in (1, 2))
     foot = depths[cases] + rough
     # The top sits a little up the screen from the foot, which shows more of the cliffs that face us.
     brow = corner_depths(TILE, (-0.02, -0.13))[cases] + rough
     cast = corner_depths(TILE, (0.17, 0.17))[cases] + rough
     sunny = (0.6 * right + 0.8 * down)[cases]
-    flat = split(top.astype(np.float32), TILE)[phases]
 
-    light = (0.76 + 0.2 * sunny + split(face, TILE)[phases]) * (0.4 + 0.6 * ramp(foot, -0.1, 0.02))
+    light = (0.76 + 0.2 * sunny + face) * (0.4 + 0.6 * ramp(foot, -0.1, 0.02))
     rim = ramp(brow, 0.3, 0.2) * (0.13 + 0.05 * sunny)
     light += (flat + rim - light) * ramp(np.minimum(brow, foot + 0.04), 0.16, 0.2)
 
     glaze = Glaze(foot.shape)
     glaze.coat(ROCK, on_rock.astype(np.float32)[:, None, None], flat)
-    glaze.coat(SHADE, 0.36 * ramp(cast, -0.24, -0.1))
+    glaze.coat(SHADE, 0.46 * ramp(cast, -0.24, -0.1))
     glaze.coat(ROCK, ramp(foot, -0.13, -0.1), light)
     return glaze.pixels()
+
+
+def summit_tiles() -> list[Pixels]:
+    """By phase: flat rock with boulders or a shrub on it."""
+    rng = np.random.default_rng(9)
+    phases = np.arange(PERIOD * PERIOD)
+    tiles = []
+    for phase, rock in enumerate(rock_tiles(np.zeros_like(phases), phases, np.ones_like(phases))):
+        brush = Brush()
+        is_shrub = phase % 3 == 0
+        for size in (0.24, 0.16, 0.12):
+            centre = complex(*rng.uniform(size - 0.42, 0.36 - size, 2))
+            _lump(brush, centre * (0.7 if is_shrub else 1), size, _FOLIAGE[1] if is_shrub else ROCK, rng)
+        tiles.append(np.asarray(Image.alpha_composite(Image.fromarray(rock), _as_tile(brush))))
+    return tiles
+
+
+def _lump(brush: Brush, centre: complex, size: float, colour: Colour, rng: np.random.Generator) -> None:
+    start = rng.uniform(0, 60)
+    edge = [size * rng.uniform(0.8, 1.1) * turn(start + 60 * i) for i in range(6)]
+    brush.polygon([centre + 0.04 + 0.05j + p for p in edge], SHADE, outlined=False, opacity=0.35)
+    brush.polygon([centre + p for p in edge], mix(colour, INK, 0.28))
+    top = [centre - size * (0.14 + 0.2j) + p * 0.7 for p in edge]
+    brush.polygon(top, mix(colour, WHITE, 0.12), outlined=False)
+
+
+def _as_tile(brush: Brush) -> Image.Image:
+    image = brush.image(outline=0.008, pixels_per_cell=TILE)
+    left, top = (image.width - TILE) // 2, (image.height - TILE) // 2
+    return image.crop((left, top, left + TILE, top + TILE))
 
 
 class Forest:
@@ -120,41 +157,41 @@ def _crown(rng: np.random.Generator, colour: Colour) -> Image.Image:
     return brush.image(outline=0.025, pixels_per_cell=TILE)
 
 
-def decorations() -> tuple[list[Pixels], list[Pixels], list[Pixels]]:
-    """Tiles of tufts, of flowers and of stones, each too small to look like an obstacle."""
+def decorations() -> list[list[Pixels]]:
+    """Tiles of tufts, of flowers, of stones and of reeds, each too small to look like an obstacle."""
     rng = np.random.default_rng(4)
 
     def spots(count: int) -> list[complex]:
         return [complex(x, y) for x, y in sorted(rng.uniform(-0.28, 0.28, (count, 2)), key=lambda p: p[1])]
 
-    def finish(brush: Brush) -> Pixels:
-        image = brush.image(outline=0.008, pixels_per_cell=TILE)
-        left, top = (image.width - TILE) // 2, (image.height - TILE) // 2
-        return np.asarray(image.crop((left, top, left + TILE, top + TILE)))
-
-    tufts, flowers, stones = [], [], []
+    tufts, flowers, stones, reeds = [], [], [], []
     for variant in range(6):
         brush = Brush(0.1j)
         for root in spots(1 + variant % 3):
             brush.oval(root + 0.04, (0.15, 0.05), SHADE, outlined=False, opacity=0.2)
             for blade, angle in enumerate((-50, 48, -26, 24, -3)):
                 tip = root + rng.uniform(0.18, 0.28) * turn(angle - 90)
-                colour = mix(GRASS, (190, 210, 110) if blade % 2 else (36, 84, 40), 0.5)
-                brush.polygon([root - 0.035, tip, root + 0.035], colour, outlined=False)
-        tufts.append(finish(brush))
+                colour = mix(GRASS, (190, 210, 110) if blade % 2 else (36, 84, 40), 0.7)
+                brush.polygon([root - 0.045, tip, root + 0.045], colour, outlined=False)
+        tufts.append(brush)
 
         brush = Brush()
         for centre in spots(3 + variant // 2):
             brush.oval(centre + 0.03 + 0.05j, (0.08, 0.05), mix(GRASS, INK, 0.3), outlined=False)
-            brush.oval(centre, (0.048, 0.048), _PETALS[variant % 3], outlined=False)
-        flowers.append(finish(brush))
+            brush.oval(centre, (0.056, 0.056), _PETALS[variant % 3], outlined=False)
+        flowers.append(brush)
 
         brush = Brush()
         for centre in spots(1 + variant % 3):
-            size = rng.uniform(0.06, 0.14)
-            edge = [size * rng.uniform(0.75, 1.15) * turn(60 * i + 20 * variant) for i in range(6)]
-            brush.polygon([centre + 0.04 + 0.05j + p for p in edge], SHADE, outlined=False, opacity=0.3)
-            brush.polygon([centre + p for p in edge], mix(ROCK, INK, 0.2))
-            brush.polygon([centre - 0.015 - 0.025j + p * 0.7 for p in edge], mix(ROCK, WHITE, 0.15), False)
-        stones.append(finish(brush))
-    return tufts, flowers, stones
+            _lump(brush, centre, rng.uniform(0.06, 0.14), ROCK, rng)
+        stones.append(brush)
+
+        brush = Brush(0.25j)
+        for i, root in enumerate(spots(6 + variant // 2)):
+            root = complex(root.real, 0.6 * root.imag)
+            tip = root + rng.uniform(0.32, 0.48) * turn(60 * root.real - 90)
+            brush.polygon([root - 0.04, tip, root + 0.04], mix(LEAF, (176, 196, 96), rng.random()), False)
+            if i % 2:
+                brush.oval(tip, (0.03, 0.07), (92, 56, 32), outlined=False)
+        reeds.append(brush)
+    return [[np.asarray(_as_tile(brush)) for brush in kind] for kind in (tufts, flowers, stones, reeds)]

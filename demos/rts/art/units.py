@@ -12,11 +12,11 @@ from rabble.demos.rts.art.palette import TEAM_COLORS
 TEAM_COLOURS: dict[str, Colour] = {
     team: (packed >> 24, packed >> 16 & 255, packed >> 8 & 255) for team, packed in TEAM_COLORS.items()
 }
-_ARCHER_COLOURS: dict[str, Colour] = {"blue": (72, 172, 255), "red": (255, 92, 64)}
+_ARCHER_COLOURS: dict[str, Colour] = {"blue": (70, 164, 255), "red": (255, 92, 56)}
 
 STEEL: Colour = (190, 200, 214)
 GOLD: Colour = (244, 200, 84)
-WOOD: Colour = (214, 160, 84)
+WOOD: Colour = (200, 152, 92)
 _LEATHER: Colour = (122, 78, 44)
 _SKIN: Colour = (240, 192, 150)
 _LINEN: Colour = (244, 238, 220)
@@ -79,7 +79,7 @@ _ARCHER_POSES = {
 
 
 def unit_images() -> dict[str, Image.Image]:
-    images = {}
+    images: dict[str, Image.Image] = {}
     for team in TEAM_COLOURS:
         for kind, colour in (("soldier", TEAM_COLOURS[team]), ("archer", _ARCHER_COLOURS[team])):
             clips = {
@@ -156,7 +156,7 @@ def _archer(pose: _Draw, colour: Colour) -> Brush:
     for hand in (pose.grip - 0.02, pose.hand):
         brush.oval(hand, (0.055, 0.055), _SKIN)
     brush.heading = pose.twist
-    brush.dome(-0.04, (0.22, 0.36), mix(colour, INK, 0.2), shine=0.05)
+    brush.dome(-0.07, (0.28, 0.39), mix(colour, INK, 0.08), shine=0.05)
     _quiver(brush, -0.27 - 0.13j, -0.25 + 0.17j)
     brush.heading = pose.twist * 0.15
     _hood(brush, 0.02, colour)
@@ -213,21 +213,21 @@ def _shield(
 
 def _helmet(brush: Brush, centre: complex, colour: Colour) -> None:
     brush.polygon([centre + p for p in mirrored([0.1 + 0.13j, 0.235 + 0.02j])], mix(STEEL, INK, 0.3))
-    brush.dome(centre, (0.18, 0.17), STEEL, shine=0.7)
-    brush.dome(centre - 0.1, (0.19, 0.05), mix(colour, WHITE, 0.12))
+    brush.dome(centre, (0.17, 0.16), STEEL, shine=0.6)
+    brush.dome(centre - 0.17, (0.17, 0.05), mix(colour, WHITE, 0.15))
 
 
 def _hood(brush: Brush, centre: complex, colour: Colour) -> None:
     brush.oval(centre + 0.125, (0.1, 0.105), _SKIN)
     outline = mirrored([0.11 + 0.03j, 0.14 + 0.12j, 0.04 + 0.18j, -0.08 + 0.17j, -0.19 + 0.1j, -0.33 + 0j])
-    brush.polygon([centre + p for p in outline], mix(colour, WHITE, 0.12))
-    brush.polygon([centre + p * 0.6 for p in outline], mix(colour, WHITE, 0.42), outlined=False)
+    brush.polygon([centre + p for p in outline], mix(colour, WHITE, 0.15))
+    brush.polygon([centre + p * 0.6 for p in outline], mix(colour, WHITE, 0.55), outlined=False)
 
 
 def _quiver(brush: Brush, foot: complex, mouth: complex) -> None:
     for spread in (-0.075, 0.075, 0):
         brush.stroke([mouth + spread * 0.4, mouth + spread - 0.03 + 0.17j], 0.05, _LINEN)
-    brush.stroke([foot, mouth], 0.13, mix(_LEATHER, WOOD, 0.35))
+    brush.stroke([foot, mouth], 0.11, mix(_LEATHER, WOOD, 0.35))
     brush.stroke([mouth - 0.06 - 0.04j, mouth + 0.07 - 0.03j], 0.035, GOLD, outlined=False)
 
 
