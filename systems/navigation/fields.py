@@ -14,7 +14,7 @@ from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.systems.navigation.search import Searcher
-from rabble.systems.navigation.terrain import DIRECTIONS, Terrain, connected_regions
+from rabble.systems.navigation.terrain import DIRECTIONS, OPEN, Terrain, connected_regions
 
 SQRT2 = math.sqrt(2.0)
 NO_HEADING = 255
@@ -103,7 +103,7 @@ def build_field(grid: Grid, goal: int, *, any_angle: bool) -> tuple[NDArray[np.f
             distances = np.full(terrain.costs.size, np.inf)
             headings = np.full(terrain.costs.size, NO_HEADING, np.uint8)
             if _spread(
-                terrain.costs, terrain.moves, terrain.offsets, goal, any_angle,
+                terrain.costs, terrain.moves, terrain.ground, terrain.offsets, goal, any_angle,
                 terrain.lowest_cost / SQRT2 if any_angle else terrain.lowest_cost,
                 distances, headings,
                 np.full(bucket_count, -1, np.int32), np.empty((queue_size, 2), np.int32),
@@ -118,6 +118,7 @@ def build_field(grid: Grid, goal: int, *, any_angle: bool) -> tuple[NDArray[np.f
 def _spread(
     costs: NDArray[np.float64],
     moves: NDArray[np.uint8],
+    ground: NDArray[np.uint8],
     offsets: NDArray[np.int64],
     goal: int,
     any_angle: bool,
@@ -132,65 +133,68 @@ def _spread(
     A bucket is no wider than the cheapest step, so the order within one doesn't matter.
     """
     ring = len(buckets) - 1
+    per_bucket = 1.0 / bucket_width
     distances[goal] = 0.0
     buckets[0], queue[0, 0], queue[0, 1] = 0, goal, -1
     waiting, used, free = 1, 1, -1
     current = 0
     while waiting > 0:
-        entry = buckets[current & ring]
+        entry = buckets[np.uint64(current & ring)]
         if entry < 0:
             current += 1
             continue
-        cell = queue[entry, 0]
-        buckets[current & ring] = queue[entry, 1]
-        queue[entry, 1] = free
+        cell = queue[np.uint64(entry), 0]
+        at = np.uint64(cell)
+        buckets[np.uint64(current & ring)] = queue[np.uint64(entry), 1]
+        queue[np.uint64(entry), 1] = free
         free = entry
         waiting -= 1
-        if headings[cell] < _QUEUED:
+        if headings[at] < _QUEUED:
             continue
-        legal = moves[cell]
-        toward = headings[cell] & 7
+        legal = np.int64(moves[at])
+        toward = np.int64(headings[at]) & 7
         heading = toward << 4
-        distance = distances[cell]
+        distance = distances[at]
 
         if any_angle and cell != goal:
-            # The front may have come from between this neighbour and the next one on either side.
-            for first in ((toward - 1) & 7, toward):
-                second = (first + 1) & 7
-                if not (legal >> first & 1 and legal >> second & 1):
-                    continue
-                straight = cell + offsets[second if first & 1 else first]
-                diagonal = cell + offsets[first if first & 1 else second]
-                cost = costs[straight]
-                if max(headings[straight], headings[diagonal]) >= _QUEUED or costs[diagonal] != cost:
-                    continue
-                sine = (distances[straight] - distances[diagonal]) / cost
-                if 0.0 < sine < 1.0 / SQRT2:
-                    cosine = math.sqrt(1.0 - sine * sine)
-                    if distances[straight] + cost * cosine < distance:
-                        distance = distances[straight] + cost * cosine
-                        share = int(16.0 * sine / cosine + 0.5)
-                        heading = ((first << 4) + (16 - share if first & 1 else share)) & 127
-            distances[cell] = distance
-        headings[cell] = heading
+            # The front may have come from between this neighbour and the nearer of those beside it.
+            left, right = (toward - 1) & 7, (toward + 1) & 7
+            on_left = np.uint64(cell + offsets[left] * (legal >> left & 1))
+            on_right = np.uint64(cell + offsets[right] * (legal >> right & 1))
+            leftward = distances[on_left] < distances[on_right]
+            ahead, beside = np.uint64(cell + offsets[toward]), on_left if leftward else on_right
+            straight, diagonal = (beside, ahead) if toward & 1 else (ahead, beside)
+            cost = costs[straight]
+            sine = (distances[straight] - distances[diagonal]) / cost
+            if 0.0 < sine < 1.0 / SQRT2 and headings[beside] < _QUEUED and costs[diagonal] == cost:
+                cosine = math.sqrt(1.0 - sine * sine)
+                if distances[straight] + cost * cosine < distance:
+                    distances[at] = distance = distances[straight] + cost * cosine
+                    share = int(16.0 * sine / cosine + 0.5)
+                    first = left if leftward else toward
+                    heading = ((first << 4) + (16 - share if first & 1 else share)) & 127
+        headings[at] = heading
 
-        cost = costs[cell]
-        for direction in range(8):
-            other = cell + offsets[direction]
+        # Amid plain ground no cheapest way turns by more than an eighth.
+        turn = 1 if ground[at] >= OPEN and cell != goal else 4
+        cost = costs[at]
+        for unwrapped in range(toward + 4 - min(turn, 3), toward + 5 + turn):
+            direction = unwrapped & 7
+            other = np.uint64(cell + offsets[direction] * (legal >> direction & 1))
             total = distance + (cost * SQRT2 if direction & 1 else cost)
-            if legal >> direction & 1 and total < distances[other] and headings[other] >= _QUEUED:
+            if total < distances[other] and headings[other] >= _QUEUED:
                 distances[other] = total
                 headings[other] = _QUEUED + (direction ^ 4)
                 if free >= 0:
                     entry = free
-                    free = queue[entry, 1]
+                    free = queue[np.uint64(entry), 1]
                 elif used < len(queue):
                     entry = used
                     used += 1
                 else:
                     return False
-                bucket = max(int(total / bucket_width), current) & ring
-                queue[entry, 0], queue[entry, 1] = other, buckets[bucket]
+                bucket = np.uint64(max(int(total * per_bucket), current) & ring)
+                queue[np.uint64(entry), 0], queue[np.uint64(entry), 1] = other, buckets[bucket]
                 buckets[bucket] = entry
                 waiting += 1
     return True

@@ -9,8 +9,10 @@ from rabble.components.destination import Leg
 from rabble.engine.kernels import inlined, kernel
 from rabble.systems.navigation.terrain import OPEN, WALL
 
-# What a unit still needs after `choose_waypoints`. A number from 0 up is the slot of a field to build.
-SERVED = -1
+# The rows of `due`, which has a column for each unit that must plan. FROM and TO are the ends of its path.
+DUE_FIELDS = 6
+ROW, CELL, END, NEED, FROM, TO = range(DUE_FIELDS)
+# What a unit still needs. A number from 0 up is the slot of a field to build.
 NEEDS_ROUTE = -2
 NEEDS_OWN_PATH = -3
 
@@ -18,7 +20,7 @@ NEAR = 16.0  # a goal this close borrows no field that leads elsewhere
 MAX_RECHECK_SECONDS = 1.5
 _SHARE = 0.25  # a route also serves the goals in sight of its end, up to this part of the way from it...
 _DRIFT = 4.0  # ...or this many cells
-FIELD_LOOKAHEAD = 64
+FIELD_LOOKAHEAD = 48
 _PATH_LOOKAHEAD = 128
 _BODY_SLACK = 0.9  # so that a body exactly as wide as a door sees through it
 _CORNER_MARGIN = 0.25
@@ -32,10 +34,9 @@ _STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 
 @kernel
 def choose_waypoints(
-    rows: NDArray[np.int64],
-    cells: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    needs: NDArray[np.int64],
+    due: NDArray[np.int64],
+    first_due: int,
+    last_due: int,
     trails: NDArray[np.int32],
     spans: NDArray[np.int64],
     tick: int,
@@ -65,16 +66,16 @@ def choose_waypoints(
     fields: NDArray[np.uint8],
     crowd: NDArray[np.int64],
     crowd_stamp: int,
-) -> int:
-    """Plan for each of `rows`, from `cells` to `ends`. Returns how many are not SERVED.
+) -> tuple[int, int, int]:
+    """Plan for some columns of `due`. A unit that is left without a route heads straight on for a tick.
 
-    With `spans`, each row follows its (offset, length) of `trails`. Without, it goes straight or by a
-    field, and `trails` is scratch. A unit that is left without a route heads straight on for one tick.
+    With `spans`, each follows its (offset, length) of `trails`. Without, it goes straight or by a field, and
+    those that can't are moved to the front. Returns how many those are, need a route, and need a field built.
     """
     height = len(ground) // width
-    unserved = 0
-    for index in range(len(rows)):
-        row, here, end = rows[index], cells[index], ends[index]
+    unserved = lost = uncached = 0
+    for index in range(first_due, last_due):
+        row, here, end = due[ROW, index], due[CELL, index], due[END, index]
         x, y = np.float64(xy[row, 0]), np.float64(xy[row, 1])
         body = min(_BODY_SLACK * radius[row], 1.0)
         to_x, to_y = _end_point(ground, width, height, goal[row, 0], goal[row, 1], end, radius[row])
@@ -85,15 +86,18 @@ def choose_waypoints(
                 route_from[row] = route_to[row] = -1
         end_point[row, 0] = waypoint[row, 0] = to_x
         end_point[row, 1] = waypoint[row, 1] = to_y
-        leg[row], recheck_tick[row], needs[index] = _AHEAD, tick + 1, SERVED
+        leg[row], recheck_tick[row] = _AHEAD, tick + 1
         if ground[here] == WALL or not (0.0 <= x < width and 0.0 <= y < height):
             continue  # steering is about to push it out
 
         first, base, last = 0, 0, -1
         if len(spans) > 0:
-            if spans[index, 1] <= 0:
+            first, length = spans[index - first_due, 0], spans[index - first_due, 1]
+            if length == 0:
                 continue
-            first, last = spans[index, 0], spans[index, 0] + spans[index, 1] - 1
+            last = first + length - 1
+            if route_from[row] < 0:
+                route_from[row], route_to[row], route_step[row] = here, end, 0
             # It looks on from where it looked last, or from a little before if it was pushed aside.
             base, back = min(first + max(route_step[row], 0), last), 1
             while base >= first and trails[base] != here:
@@ -116,8 +120,14 @@ def choose_waypoints(
                 if slot >= 0:
                     field_used[slot] = tick
                 if slot < 0 or built_for[slot] != field_goals[slot]:
-                    needs[index] = slot
+                    owned = slot == NEEDS_OWN_PATH
+                    due[ROW, unserved], due[CELL, unserved], due[END, unserved] = row, here, end
+                    due[NEED, unserved] = slot
+                    due[FROM, unserved] = route_from[row] if owned else here
+                    due[TO, unserved] = route_to[row] if owned else end
                     unserved += 1
+                    lost += slot == NEEDS_ROUTE
+                    uncached += slot >= 0
                     continue
                 last = _walk_field(fields, slot, width, here, trails)
 
@@ -140,7 +150,7 @@ def choose_waypoints(
         seconds = min(max(0.35 * distance, 1.0) / max(max_speed[row], 1e-6), MAX_RECHECK_SECONDS)
         stagger = 0.6 + 0.4 / 64 * ((ids[row] * 39 + tick) & 63)
         recheck_tick[row] = tick + 1 + int(seconds * stagger / dt)
-    return unserved
+    return unserved, lost, uncached
 
 
 @kernel
@@ -160,7 +170,6 @@ def _line(
     Between two clear ends a body can only touch a wall at an outer corner, so only those are measured.
     The cost is 0 unless `weighted`.
     """
-    height = len(ground) // width
     dx, dy = to_x - x, to_y - y
     squared = dx * dx + dy * dy
     per_x, per_y = 1.0 / abs(dx), 1.0 / abs(dy)
@@ -170,7 +179,7 @@ def _line(
     dearer, previous_cost = -1, np.inf
     while True:
         cell = row * width + column
-        kind = int(ground[cell])
+        kind = np.int64(ground[np.uint64(cell)])
         if kind == WALL:
             return np.inf, cell
         if 0 < kind < OPEN:
@@ -180,36 +189,33 @@ def _line(
                     across = dx * (corner_y - y) - dy * (corner_x - x)
                     along = dx * (corner_x - x) + dy * (corner_y - y)
                     if 0.0 < along < squared and across * across < body * body * squared:
+                        # An outer corner is never on the grid's edge, so all four cells are there.
                         for around in range(4):
-                            cell = _cell(corner_x - (around & 1), corner_y - (around >> 1), width, height)
-                            if ground[cell] == WALL:
+                            cell = (corner_y - (around >> 1)) * width + corner_x - (around & 1)
+                            if ground[np.uint64(cell)] == WALL:
                                 break
                         return np.inf, cell
 
         # Cross the whole square of plain cells around this one in one stride.
-        reach = max(kind - OPEN, 0)
+        reach = max(int(kind) - OPEN, 0)
         next_column, next_row = column + sign_x * (reach + 1), row + sign_y * (reach + 1)
         leave_x = abs(next_column + (sign_x < 0) - x) * per_x
         leave_y = abs(next_row + (sign_y < 0) - y) * per_y
         leave = min(leave_x, leave_y)
         if weighted:
-            total += (min(leave, 1.0) - done) * costs[cell]
-            if costs[cell] > previous_cost and dearer < 0:
+            cost = costs[np.uint64(cell)]
+            total += (min(leave, 1.0) - done) * cost
+            if cost > previous_cost and dearer < 0:
                 dearer = cell
-            done, previous_cost = leave, costs[cell]
+            done, previous_cost = leave, cost
         if leave >= 1.0:
             return total * math.sqrt(squared), dearer
         if leave_x < leave_y:
             column, row = next_column, min(max(int(y + dy * leave), row - reach), row + reach)
         else:
             column, row = min(max(int(x + dx * leave), column - reach), column + reach), next_row
-        if not (0 <= column < width and 0 <= row < height):
+        if not (0 <= column < width and 0 <= row * width < len(ground)):
             return np.inf, cell
-
-
-@inlined
-def _cell(x: float, y: float, width: int, height: int) -> int:
-    return int(min(max(y, 0), height - 1)) * width + int(min(max(x, 0), width - 1))
 
 
 @kernel
@@ -217,14 +223,15 @@ def _length(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)
 
 
-@inlined
+@kernel
 def _apart(cell: int, other: int, width: int) -> float:
-    return _length(float(cell % width - other % width), float(cell // width - other // width))
+    (x, y), (other_x, other_y) = _centre(cell, width), _centre(other, width)
+    return _length(x - other_x, y - other_y)
 
 
-@inlined
+@kernel
 def _centre(cell: int, width: int) -> tuple[float, float]:
-    row = cell // width
+    row = int((cell + 0.5) / width)  # faster than an integer division
     return cell - row * width + 0.5, row + 0.5
 
 
@@ -307,7 +314,7 @@ def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, tra
     owed = 8
     for index in range(FIELD_LOOKAHEAD):
         trail[index] = cell
-        heading = fields[slot, cell]
+        heading = fields[np.uint64(slot), np.uint64(cell)]
         if heading >= 128:
             return index
         owed += heading & 15
@@ -337,12 +344,13 @@ def _furthest_seen(
     if weighted:
         to_x, to_y = _centre(trail[base], width)
         cost_to_seen = _line(ground, costs, width, weighted, x, y, to_x, to_y, 0.0)[0]
-    while probe > seen:
+    while probe > seen + ((seen - base) >> 3):  # far off, a cell or two short makes no odds
         by_trail = cost_to_seen
         for step in range(seen, probe if weighted else seen):
-            stride = abs(trail[step + 1] - trail[step])
+            cell, following = trail[np.uint64(step)], trail[np.uint64(step + 1)]
+            stride = abs(following - cell)
             half_length = 0.5 if stride == 1 or stride == width else 0.7072
-            by_trail += half_length * (costs[trail[step]] + costs[trail[step + 1]])
+            by_trail += half_length * (costs[np.uint64(cell)] + costs[np.uint64(following)])
         to_x, to_y = _centre(trail[probe], width)
         price, obstacle = _line(ground, costs, width, weighted, x, y, to_x, to_y, body)
         if price <= by_trail * 1.0001 and price < np.inf:

@@ -62,6 +62,7 @@ def stop(world: World, units: Batch) -> None:
     """End the journey of `units`. They go idle, but for any that are holding their ground."""
     rows = _rows(units, "stop")
     world.array(Destination.status)[rows] = int(Travel.IDLE)
+    world.array(Destination.recheck_tick)[rows] = 0
     mode = world.array(Steering.mode)
     mode[rows[mode.take(rows) != int(SteerMode.HOLD)]] = int(SteerMode.IDLE)
 

@@ -25,8 +25,8 @@ def navigate(world: World, dt: float) -> None:
     drive(
         rows, grid is None, array(Position.xy), status, array(Destination.goal), array(Destination.within),
         array(Destination.end), array(Destination.waypoint), array(Destination.leg),
-        array(Destination.recheck_tick), array(Steering.radius), array(Steering.strain),
-        array(Steering.target), array(Steering.mode),
+        array(Destination.recheck_tick), array(Destination.planned_goal), array(Steering.radius),
+        array(Steering.strain), array(Steering.target), array(Steering.mode),
     )  # fmt: skip
 
 

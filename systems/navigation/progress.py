@@ -15,8 +15,11 @@ Longs = NDArray[np.int64]
 
 _MOVING, _ARRIVED, _BLOCKED = int(Travel.MOVING), int(Travel.ARRIVED), int(Travel.BLOCKED)
 _IDLE, _SEEK, _ARRIVE = int(SteerMode.IDLE), int(SteerMode.SEEK), int(SteerMode.ARRIVE)
-_LAST = int(Leg.LAST)
+_AHEAD, _LAST = int(Leg.AHEAD), int(Leg.LAST)
 
+_PLANS = 1024  # a tick's plans are at most these, and one more for each...
+_UNITS_PER_PLAN = 8  # ...this many units
+_DRIFT = 4.0  # a goal that has moved no further is served by the old plan meanwhile
 _AT_WAYPOINT = 0.3
 _AT_END = 0.01  # as near as `within=0` needs to get
 _HELD_UP = 0.6  # the strain at which a unit joins those already blocked...
@@ -35,6 +38,7 @@ def find_due(
     status: Codes,
     goal: Floats,
     planned_goal: Floats,
+    end: Floats,
     waypoint: Floats,
     leg: Codes,
     recheck_tick: Longs,
@@ -50,23 +54,32 @@ def find_due(
     """
     height = len(regions) // width
     count = cut_off = 0
-    for index in range(len(rows)):
-        row = np.uint64(rows[index])
+    most = _PLANS + len(rows) // _UNITS_PER_PLAN
+    # Starting somewhere else each tick, by the golden ratio, so that no budget starves anyone.
+    first = (tick * 40503 & 65535) * len(rows) >> 16
+    for index in range(first, first + len(rows)):
+        row = np.uint64(rows[np.uint64(index if index < len(rows) else index - len(rows))])
         if status[row] != _MOVING:
             continue
         column, line = _clamp(xy[row, 0], width), _clamp(xy[row, 1], height)
         crowd[np.uint64(line >> 1), np.uint64(column >> 1)] = crowd_stamp + leg[row]
-        if (
-            tick >= recheck_tick[row]
-            or goal[row, 0] != planned_goal[row, 0]
-            or goal[row, 1] != planned_goal[row, 1]
-            or (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT and leg[row] != _LAST)
-        ):
+        drift = _squared(goal, planned_goal, row)
+        at_waypoint = (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT) & (leg[row] != _LAST)
+        if not ((tick >= recheck_tick[row]) | (drift > 0) | at_waypoint):
+            continue
+        if count < most:
             here = line * width + column
-            end = _clamp(goal[row, 1], height) * width + _clamp(goal[row, 0], width)
-            due[0, count], due[1, count], due[2, count] = rows[index], here, end
+            there = _clamp(goal[row, 1], height) * width + _clamp(goal[row, 0], width)
+            due[0, count], due[1, count], due[2, count] = row, here, there
             count += 1
-            cut_off += regions[here] != regions[end]
+            cut_off += regions[here] != regions[there]
+            continue
+        unplanned = recheck_tick[row] == 0 or drift > _DRIFT * _DRIFT
+        if unplanned or (drift > 0 and leg[row] == _LAST):
+            waypoint[row, 0] = end[row, 0] = goal[row, 0]
+            waypoint[row, 1] = end[row, 1] = goal[row, 1]
+            if unplanned:
+                leg[row], recheck_tick[row] = _AHEAD, 0
     return count, cut_off
 
 
@@ -82,6 +95,7 @@ def drive(
     waypoint: Floats,
     leg: Codes,
     recheck_tick: Longs,
+    planned_goal: Floats,
     radius: Floats,
     strain: Floats,
     target: Floats,
@@ -101,17 +115,17 @@ def drive(
         last = leg[row] == _LAST
         target[row, 0], target[row, 1] = waypoint[row, 0], waypoint[row, 1]
         mode[row] = _ARRIVE if last else _SEEK
+        if not last and strain[row] <= _HELD_UP:
+            continue
 
         to_end = math.sqrt(_squared(xy, end, row))
-        reachable = (np.floor(end[row, 0]) == np.floor(goal[row, 0])) & (
-            np.floor(end[row, 1]) == np.floor(goal[row, 1])
-        )
+        reachable = _same_cell(end, goal, row)
         outcome = _MOVING
         if last and _squared(xy, goal, row) <= within[row] * within[row]:
             outcome = _ARRIVED
         elif last and to_end <= (2.5 * radius[row] if strain[row] > _STUCK else _AT_END):
             outcome = _ARRIVED if reachable else _BLOCKED
-        elif not reachable and strain[row] > _HELD_UP:
+        elif not reachable and strain[row] > _HELD_UP and _squared(goal, planned_goal, row) == 0:
             # Steering packs a group round a goal; this packs it round the place short of one.
             if not tallied:
                 tallied = True
@@ -141,3 +155,10 @@ def _squared(one: Floats, other: Floats, row: np.uint64) -> float:
 @inlined
 def _tally(end: Floats, row: np.uint64) -> int:
     return (int(end[row, 0]) * 37 + int(end[row, 1]) * 101) & (_TALLIES - 1)
+
+
+@inlined
+def _same_cell(one: Floats, other: Floats, row: np.uint64) -> bool:
+    return bool(np.floor(one[row, 0]) == np.floor(other[row, 0])) & bool(
+        np.floor(one[row, 1]) == np.floor(other[row, 1])
+    )

@@ -12,6 +12,7 @@ from rabble.components import Destination, Position, Steering
 from rabble.engine import Grid, World
 from rabble.systems.navigation import lookahead
 from rabble.systems.navigation.fields import build_field
+from rabble.systems.navigation.lookahead import CELL, END, FROM, NEED, NEEDS_ROUTE, TO
 from rabble.systems.navigation.progress import find_due
 from rabble.systems.navigation.search import Searcher
 from rabble.systems.navigation.terrain import Terrain
@@ -47,50 +48,52 @@ class Router:
         self._crowd = np.zeros(((grid.height + 1) // 2, (grid.width + 1) // 2), np.int64)
         self._crowd_stamp = 0
         self._field_trail = np.empty(lookahead.FIELD_LOOKAHEAD, np.int32)
-        self._due = np.empty((3, 0), np.int64)
+        self._due = np.empty((lookahead.DUE_FIELDS, 0), np.int64)
 
     def plan(self, world: World, grid: Grid, rows: Longs) -> None:
         """Give a new waypoint to each of `rows` whose goal has changed, or whose time has come."""
         if self._due.shape[1] < len(rows):
-            self._due = np.empty((3, 2 * len(rows)), np.int64)
+            self._due = np.empty((lookahead.DUE_FIELDS, 2 * len(rows)), np.int64)
         self._crowd_stamp += 8
         array = world.array
         count, cut_off = find_due(
             rows, world.tick, array(Position.xy), array(Destination.status), array(Destination.goal),
-            array(Destination.planned_goal), array(Destination.waypoint), array(Destination.leg),
-            array(Destination.recheck_tick), self._terrain.regions, self._terrain.width,
+            array(Destination.planned_goal), array(Destination.end), array(Destination.waypoint),
+            array(Destination.leg), array(Destination.recheck_tick), self._terrain.regions, self._terrain.width,
             self._crowd, self._crowd_stamp, self._due,
         )  # fmt: skip
         if count == 0:
             return
-        due = self._due[:, :count]
+        due = self._due
         if cut_off:
-            due[2] = grid.derived(Searcher).nearest_reachable(due[1], due[2])
-        needs = self._choose(world, due)
-        if needs is None:
-            return
-
+            due[END, :count] = grid.derived(Searcher).nearest_reachable(due[CELL, :count], due[END, :count])
+        count, lost, uncached = self._choose(world, 0, count)
         # Cache misses are made good first, so that from here on nothing can tell that there were any.
-        if needs.max() >= 0:
-            uncached = (needs >= 0).nonzero()[0]
-            for slot in np.unique(needs[uncached]).tolist():
+        if uncached:
+            needs = due[NEED, :count]
+            for slot in np.unique(needs[needs >= 0]).tolist():
                 self._build(world, grid, slot)
-            self._choose(world, due.take(uncached, 1))
-        lost = (needs == lookahead.NEEDS_ROUTE).nonzero()[0]
-        if len(lost) >= MIN_GROUP:
-            needs[lost[self._start_field(world, grid, due.take(lost, 1))]] = lookahead.SERVED
-        alone = (needs < lookahead.SERVED).nonzero()[0]
-        if len(alone):
-            # Starting somewhere else each tick, so that a tight budget starves nobody.
-            first = world.tick * 7919 % len(alone)
-            self._follow_paths(world, grid, due.take(np.concatenate((alone[first:], alone[:first])), 1))
+            count, lost, _ = self._choose(world, 0, count)
+        if lost >= MIN_GROUP:
+            count = self._start_field(world, grid, count)
 
-    def _start_field(self, world: World, grid: Grid, due: Longs) -> NDArray[np.bool_]:
-        """Start a field for the group that needs one most. Returns who has a field, or should wait for one."""
-        y, x = np.divmod(due[1:], grid.width)
+        done, budget = 0, SEARCH_BUDGET
+        while done < count:
+            trails, spans, budget = grid.derived(Searcher).cached_trails(
+                due[FROM, done:count], due[TO, done:count], due[NEED, done:count] == NEEDS_ROUTE, budget
+            )
+            self._choose(world, done, done + len(spans), trails, spans)
+            done += len(spans)
+
+    def _start_field(self, world: World, grid: Grid, count: int) -> int:
+        """Start a field for the group that needs one most; other groups wait. Returns how many go alone."""
+        due = self._due[:, :count]
+        lost = (due[NEED] == NEEDS_ROUTE).nonzero()[0]
+        cells = due[[CELL, END]].take(lost, 1)
+        y, x = np.divmod(cells, grid.width)
         distances = np.sqrt((x[1] - x[0]) ** 2 + (y[1] - y[0]) ** 2)
         far = distances > lookahead.NEAR
-        keys = np.where(far, -1 - (y[1] // _GOAL_TILE * grid.width + x[1] // _GOAL_TILE), due[2])
+        keys = np.where(far, -1 - (y[1] // _GOAL_TILE * grid.width + x[1] // _GOAL_TILE), cells[1])
         _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         walks = np.bincount(group, np.where(far, distances, _NEAR_WEIGHT))
         worthy = (sizes >= MIN_GROUP) & (walks * _CELLS_PER_STRIDE >= grid.width * grid.height)
@@ -99,46 +102,34 @@ class Router:
         last_used = np.where(shared.goals < 0, -(2**62), shared.used)[: self._slots]
         slot = int(last_used.argmin())
         if not worthy.any() or world.tick - last_used[slot] <= world.ticks(2 * lookahead.MAX_RECHECK_SECONDS):
-            return np.zeros(len(group), bool)
-        members = (group == np.argmax(walks * worthy)).nonzero()[0]
-        goals, popularity = np.unique(due[2, members], return_counts=True)
+            return count
+        members = due.take(lost[group == np.argmax(walks * worthy)], 1)
+        loners = np.delete(due, lost[worthy[group]], 1)
+        goals, popularity = np.unique(members[END], return_counts=True)
         favourites = goals[popularity == popularity.max()]
         shared.goals[slot], shared.used[slot] = favourites[len(favourites) // 2], world.tick
         self._build(world, grid, slot)
-        self._choose(world, due.take(members, 1))
-        return np.asarray(worthy[group])
+        due[:, : members.shape[1]] = members
+        self._choose(world, 0, members.shape[1])
+        due[:, : loners.shape[1]] = loners
+        return int(loners.shape[1])
 
     def _build(self, world: World, grid: Grid, slot: int) -> None:
         goal = int(world.resource(SharedFields).goals[slot])
         self._fields[slot] = build_field(grid, goal, any_angle=True)[1]
         self._built_for[slot] = goal
 
-    def _follow_paths(self, world: World, grid: Grid, due: Longs) -> None:
-        route_from, route_to = world.array(Destination.route_from), world.array(Destination.route_to)
-        searcher = grid.derived(Searcher)
-        budget = SEARCH_BUDGET
-        while due.shape[1]:
-            rows = due[0]
-            origins = route_from.take(rows)
-            new = origins < 0
-            starts, goals = np.where(new, due[1], origins), np.where(new, due[2], route_to.take(rows))
-            trails, spans, budget = searcher.cached_trails(starts, goals, new, budget)
-            done = len(spans)
-            begun = (new[:done] & (spans[:, 1] > 0)).nonzero()[0]
-            owners = rows.take(begun)
-            route_from[owners], route_to[owners] = starts.take(begun), goals.take(begun)
-            world.array(Destination.route_step)[owners] = 0
-            self._choose(world, due[:, :done], trails, spans)
-            due = due[:, done:]
-
     def _choose(
-        self, world: World, due: Longs, trails: NDArray[np.int32] | None = None, spans: Longs = _NO_SPANS
-    ) -> Longs | None:
-        """Run the look-ahead. Returns what each unit still needs, or None if all are served."""
+        self,
+        world: World,
+        first: int,
+        last: int,
+        trails: NDArray[np.int32] | None = None,
+        spans: Longs = _NO_SPANS,
+    ) -> tuple[int, int, int]:
         array, terrain, shared = world.array, self._terrain, world.resource(SharedFields)
-        needs = np.empty(due.shape[1], np.int64)
-        unserved = lookahead.choose_waypoints(
-            due[0], due[1], due[2], needs, self._field_trail if trails is None else trails, spans,
+        return lookahead.choose_waypoints(
+            self._due, first, last, self._field_trail if trails is None else trails, spans,
             world.tick, world.dt, world.row_ids,
             array(Position.xy), array(Steering.radius), array(Steering.max_speed),
             array(Destination.goal), array(Destination.planned_goal), array(Destination.end),
@@ -149,4 +140,3 @@ class Router:
             shared.goals[: self._slots], shared.used, self._built_for, self._fields,
             self._crowd, self._crowd_stamp,
         )  # fmt: skip
-        return needs if unserved else None
