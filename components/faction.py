@@ -34,9 +34,8 @@ class Relations:
 
     def set(self, faction: str, toward: str, stance: Stance, *, mutual: bool = True) -> None:
         if stance not in tuple(Stance):
-            raise InvalidValueError(
-                f"Relations.set: expected a Stance, got {stance!r}. {suggest(str(stance), Stance)}"
-            )
+            hint = suggest(str(stance).lower(), (each.value for each in Stance))
+            raise InvalidValueError(f"Relations.set: expected a Stance, got {stance!r:.60}. {hint}")
         for name in (faction, toward):
             if not isinstance(name, str):
                 raise InvalidValueError(f"Relations.set: expected a faction's name, got {name!r:.60}")
@@ -52,7 +51,7 @@ class Relations:
         return Stance.FRIENDLY if faction == toward else Stance.HOSTILE
 
     def hostility(self, factions: Sequence[str]) -> NDArray[np.bool_]:
-        """A table for kernels: `[i, j]` is whether the i-th of these distinct factions is hostile to the j-th."""
+        """A table of distinct factions: `[i, j]` is whether the i-th is hostile to the j-th."""
         places = {name: place for place, name in enumerate(factions)}
         hostile = ~np.eye(len(factions), dtype=np.bool_)
         if "" in places:

@@ -11,7 +11,11 @@ from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
 
 
 class Sight(Component, requires=(Position, Facing, Think, Faction)):
-    """Finds the nearest visible enemy, and remembers where it was last seen."""
+    """Finds the nearest visible enemy, and remembers where it was last seen.
+
+    `angle` is the whole width of the view cone, and `memory` is in seconds. The fields from `target` on are
+    written each time the unit thinks; `distance` is to `last_seen`.
+    """
 
     range: Column[float] = column(10.0, dtype=np.float32, low=0, high=FAR)
     angle: Column[float] = column(math.tau, dtype=np.float32, low=0, high=math.tau)

@@ -6,6 +6,8 @@ sight is, never what it sees.
 """
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,9 @@ _BUCKETS_PER_RANGE = 2.5
 _SAMPLES = 16
 _CROWDED = 32  # entities in the average bucket
 
+# numba compiles a helper again for each literal and each width of integer that it is given.
+_int64 = cast(Callable[[object], int], np.int64)
+
 
 @inlined
 def _bucket(scaled: float) -> int:
@@ -34,7 +39,7 @@ def roll_call(
     placed: Bools, sided: Bools, sighted: Bools, facing: Bools, thinking: Bools, due: Bools, everyone: Longs,
     lookers: Longs,
 ) -> tuple[int, int]:  # fmt: skip
-    """List the rows that can be seen, and those that look on this tick. Returns how many there are of each."""
+    """List the rows that can be seen, and those that look on this tick. Returns the two counts."""
     count = looking = 0
     for row in range(len(placed)):
         if placed[row] & sided[row]:
@@ -64,12 +69,12 @@ def fill_buckets(
     `side_of` gets the side of each faction's code: those `listed` come first, then others as they are met.
     Returns buckets per unit of length, the table's width and height, and the bounds of the buckets in use.
     """
-    left = right = xy[rows[0], 0]
-    top = bottom = xy[rows[0], 1]
+    left = top = math.inf
+    right = bottom = -math.inf
     for i in range(len(rows)):
         row = np.uint32(rows[i])
-        left, right = min(left, xy[row, 0]), max(right, xy[row, 0])
-        top, bottom = min(top, xy[row, 1]), max(bottom, xy[row, 1])
+        px, py = np.float64(xy[row, 0]), np.float64(xy[row, 1])
+        left, right, top, bottom = min(left, px), max(right, px), min(top, py), max(bottom, py)
 
     sides = len(listed)
     for code in range(len(side_of)):
@@ -79,14 +84,14 @@ def fill_buckets(
     # A geometric mean, so that one all-seeing tower does not coarsen the buckets for a whole army.
     usual_range = 1.0
     for sample in range(_SAMPLES):
-        usual_range *= max(ranges[lookers[sample * len(lookers) // _SAMPLES]], 1.0)
+        usual_range *= max(np.float64(ranges[lookers[sample * len(lookers) // _SAMPLES]]), 1.0)
     usual_range **= 1 / _SAMPLES
 
     # A power of two, so that scaling rounds nothing.
     scale = 2.0**20
     while scale * usual_range > _BUCKETS_PER_RANGE * math.sqrt(2.0) and scale > 2.0**-60:
         scale /= 2
-    wide, high = np.float64(right) - left, np.float64(bottom) - top
+    wide, high = right - left, bottom - top
     while len(rows) > _CROWDED * (wide * scale + 1) * (high * scale + 1) and scale < 2.0**20:
         scale *= 2
     x0, x1 = _bucket(left * scale), _bucket(right * scale)
@@ -118,7 +123,7 @@ def fill_buckets(
         if side_of[faction] < 0:
             side_of[faction] = sides
             sides += 1
-        side = side_of[faction]
+        side = _int64(side_of[faction])
         masks[home] |= 1 << min(side, SHARED_BIT)
         starts[home] -= 1
         at = np.uint32(starts[home])

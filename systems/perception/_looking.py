@@ -1,6 +1,11 @@
-"""The kernels of rays and of sight. They share one walk through the grid, and so one file."""
+"""The kernels of rays and of sight. They share one walk through the grid, and so one file.
+
+`min` and `max` get two arguments of one type throughout: numba compiles each other form apart.
+"""
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +23,10 @@ Window = tuple[int, float, int, int]
 _SHARED_BIT = 63  # as in _buckets.py
 _SLACK = 1e-6  # covers rounding: in bounds, which must err wide, and at the edge of a cone
 _FARTHEST_BUCKET = 2.0**50  # as in _buckets.py
-_FARTHEST_SQUARED = 1e100  # beyond any two finite float32 points, and short of infinite ones
 _NO_ROW = 2**31
+
+# numba compiles a helper again for each literal and each width of integer that it is given.
+_int64 = cast(Callable[[object], int], np.int64)
 
 
 @kernel
@@ -33,7 +40,7 @@ def _is_wall(walls: Bools, x: int, y: int) -> bool:
 @kernel
 def _cell(coordinate: float, size: int) -> int:
     """The cell on one axis, or the first one outside the grid."""
-    return math.floor(min(coordinate, size) if coordinate > -1 else -1.0)
+    return math.floor(min(coordinate, float(size)) if coordinate > -1 else -1.0)
 
 
 @kernel
@@ -62,6 +69,12 @@ def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tup
 
 
 @kernel
+def clear_lines(walls: Bools, starts: Doubles, ends: Doubles, clear: Bools) -> None:
+    for i in range(len(starts)):
+        clear[i] = not _first_wall(walls, starts[i, 0], starts[i, 1], ends[i, 0], ends[i, 1])[0]
+
+
+@kernel
 def cast_rays(walls: Bools, starts: Doubles, stops: Doubles, hit: Bools, cells: Doubles) -> None:
     """For each ray that meets a wall: set `hit`, move its stop to the wall, and write the wall's cell."""
     for i in range(len(starts)):
@@ -82,14 +95,14 @@ def cast_rays(walls: Bools, starts: Doubles, stops: Doubles, hit: Bools, cells: 
 
 
 @kernel
-def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Floats) -> tuple[int, int]:
+def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Longs) -> tuple[int, int]:
     """Outline all that might be seen from a, so that a crowd behind a wall needs no rays.
 
     In each quadrant a fan of rays is swept row by row, and the walls at its edges narrow it. Returns the
     first and last grid rows reached; `view[row]` becomes the x from which, and up to which, they are covered.
     """
     x, y = _cell(ax, walls.shape[1]), _cell(ay, walls.shape[0])
-    steps = int(min(reach + 1, walls.size))
+    steps = int(min(reach + 1, float(walls.size)))
     top, bottom = y, y - 1
     for quadrant in range(4):
         step_x, step_y = 1 - 2 * (quadrant & 1), 1 - (quadrant & 2)
@@ -107,14 +120,14 @@ def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Floats
                 high -= 1
             if j > 0:
                 most_slope = min(most_slope, (high + edge_x + _SLACK) / (j - 1 + edge_y))
-            farthest = min(most_slope * (j + edge_y + _SLACK) - edge_x, steps - 1)
+            farthest = min(most_slope * (j + edge_y + _SLACK) - edge_x, steps - 1.0)
             while high <= farthest and not _is_wall(walls, x + (high + 1) * step_x, row):
                 high += 1
-            if not top <= row <= bottom:
-                top, bottom = min(top, row), max(bottom, row)
-                view[row, 0], view[row, 1] = math.inf, -math.inf
-            view[row, 0] = min(view[row, 0], x + min(low * step_x, high * step_x))
-            view[row, 1] = max(view[row, 1], x + max(low * step_x, high * step_x) + 1)
+            first, last = x + min(low * step_x, high * step_x), x + max(low * step_x, high * step_x)
+            if top <= row <= bottom:
+                first, last = min(first, view[row, 0]), max(last, view[row, 1] - 1)
+            view[row, 0], view[row, 1] = first, last + 1
+            top, bottom = min(top, row), max(bottom, row)
             while low <= high and low + edge_x < least_slope * (j + edge_y):
                 low += 1
     return top, bottom
@@ -157,11 +170,11 @@ def _shortlist(
     for at in range(np.uint64(start), np.uint64(end)):
         dx, dy = places[at, 0] - ax, places[at, 1] - ay
         picks[np.uint64(count)] = at
-        enemy = (enemies >> min(members[at, 1], _SHARED_BIT)) & 1
+        enemy = (enemies >> min(_int64(members[at, 1]), _SHARED_BIT)) & 1
         count += enemy & (dx * dx + dy * dy <= limit) & _in_cone(dx, dy, cone)
     key, steps = 1 << 62, 2.0**30 / (limit + _SLACK)
     for pick in range(1, count):
-        place = np.uint32(picks[pick])
+        place = _int64(picks[pick])
         dx, dy = places[place, 0] - ax, places[place, 1] - ay
         key = min(key, (int((dx * dx + dy * dy) * steps) << 31) + place)
     picks[0] = key & (2**31 - 1)
@@ -169,7 +182,7 @@ def _shortlist(
 
 
 @kernel
-def _outlines(view: Floats, top: int, bottom: int, left: float, upper: float, size: float) -> bool:
+def _outlines(view: Longs, top: int, bottom: int, left: float, upper: float, size: float) -> bool:
     """Whether the outline of a view covers any of a square."""
     covered = False
     for row in range(max(_cell(upper, bottom + 1), top), _cell(upper + size * (1 - _SLACK), bottom) + 1):
@@ -195,7 +208,7 @@ def look(
     places: Floats,
     members: Ints,
     walls: Bools,
-    view: Floats,
+    view: Longs,
     picks: Ints,
 ) -> None:
     """Write in `seen` the row of the target that each looker sees, or -1.
@@ -206,7 +219,7 @@ def look(
     to_buckets = scale * scale * (1 + _SLACK)
     for i in range(len(lookers)):
         me = lookers[i]
-        side = np.int64(side_of[factions[me]])
+        side = _int64(side_of[factions[me]])
         seen[i] = -1
         ax, ay, reach = np.float64(xy[me, 0]), np.float64(xy[me, 1]), np.float64(ranges[me])
         enemies, span = enemy_masks[min(side, len(hostile) - 1)], reach * scale * (1 + _SLACK)
@@ -227,25 +240,28 @@ def look(
             continue
 
         half, facing = angles[me] / 2 + _SLACK, np.float64(facings[me])
-        cosine = math.cos(half) if half < math.pi else -2.0
-        cone = math.cos(facing), math.sin(facing), cosine * abs(cosine)
-        best, best_row = min(reach * reach, _FARTHEST_SQUARED), _NO_ROW
+        cone = 0.0, 0.0, -1.0  # all round
+        if half < math.pi:
+            cosine = math.cos(half)
+            cone = math.cos(facing), math.sin(facing), cosine * abs(cosine)
+        best, best_row = reach * reach, _int64(_NO_ROW)
 
         # Search rings of buckets outwards. Once a wall hides a candidate, the view is outlined.
-        outlined, top, bottom = False, np.int64(0), np.int64(0)
-        inset = min(inset_x, 1 - inset_x, inset_y, 1 - inset_y)
+        outlined, top, bottom = False, _int64(0), _int64(0)
+        inset = min(min(inset_x, 1 - inset_x), min(inset_y, 1 - inset_y))
         wraps = x1 - x0 >= width or y1 - y0 >= height
-        for ring in range(max(-x0, x1, -y0, y1) + 1):
-            if max(ring - 1 + inset, 0.0) ** 2 > best * to_buckets:
+        for ring in range(max(max(-x0, x1), max(-y0, y1)) + 1):
+            gap = max(ring - 1 + inset, 0.0)
+            if gap * gap > best * to_buckets:
                 break
             for y in range(max(-ring, y0), min(ring, y1) + 1):
-                gap_y = max(y - inset_y, inset_y - y - 1, 0.0)
+                gap_y = max(max(y - inset_y, inset_y - y - 1), 0.0)
                 stride = 1 if abs(y) == ring else 2 * ring  # between its top and bottom a ring is hollow
                 x = (max(-ring, x0) if stride == 1 else -ring) - stride
                 while x + stride <= min(ring, x1):
                     x += stride
                     bucket = ((home_y + y) & (height - 1)) * width + ((home_x + x) & (width - 1))
-                    gap_x = max(x - inset_x, inset_x - x - 1, 0.0)
+                    gap_x = max(max(x - inset_x, inset_x - x - 1), 0.0)
                     near = gap_x * gap_x + gap_y * gap_y <= best * to_buckets
                     if not near & (x >= x0) & (masks[np.uint64(bucket)] & enemies != 0):
                         continue
@@ -257,10 +273,10 @@ def look(
                     for pick in range(count):
                         at = np.uint32(picks[pick])
                         bx, by, row = np.float64(places[at, 0]), np.float64(places[at, 1]), members[at, 0]
-                        squared = (bx - ax) ** 2 + (by - ay) ** 2
+                        squared = (bx - ax) * (bx - ax) + (by - ay) * (by - ay)
                         if squared > best or (squared == best and row >= best_row) or row == me:
                             continue
-                        if not _is_enemy(hostile, side, np.int64(members[at, 1])):
+                        if not _is_enemy(hostile, side, _int64(members[at, 1])):
                             continue
                         if outlined and not (
                             top <= by < bottom + 1 and view[int(by), 0] <= bx < view[int(by), 1]
@@ -292,7 +308,7 @@ def remember(
                 middle = (low + high) >> 1
                 low, high = (middle + 1, high) if ids[everyone[middle]] < targets[me] else (low, middle)
             row = everyone[low]
-            enemy = _is_enemy(hostile, np.int64(side_of[factions[me]]), np.int64(side_of[factions[row]]))
+            enemy = _is_enemy(hostile, _int64(side_of[factions[me]]), _int64(side_of[factions[row]]))
             faded = tick - last_seen_ticks[me] > memories[me] / dt + 0.5
             if ids[row] != targets[me] or faded or not enemy:
                 targets[me] = 0

@@ -27,7 +27,7 @@ def as_points(values: ArrayLike, name: str) -> tuple[Floats, bool]:
     if points.ndim != 2 or points.shape[1] != 2:
         raise InvalidValueError(f"{name} must be one (x, y) or an n x 2 array, not of shape {points.shape}.")
     usable = np.abs(points) <= FARTHEST
-    if not usable.all():
+    if np.count_nonzero(usable) != usable.size:  # quicker than `all` for a few hundred
         row = int(np.argmin(usable.all(axis=1)))
         place = name if lone else f"{name}[{row}]"
         raise InvalidValueError(

@@ -1,6 +1,8 @@
 """The k-d tree behind SpatialIndex. Its size depends on the number of points, never on their spread."""
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,9 @@ Ints = NDArray[np.int64]
 LEAF_SIZE = 24
 # The columns of `nodes`. A node holds points[START:END]; its children are CHILD and CHILD + 1 (0: a leaf).
 START, END, CHILD, LOWEST_ID = range(4)
+
+# numba compiles a helper again for each literal and each width of integer that it is given.
+_int64 = cast(Callable[[object], int], np.int64)
 
 
 @kernel
@@ -108,7 +113,7 @@ def search(
             return query
         left, top, right, bottom = lows[query, 0], lows[query, 1], highs[query, 0], highs[query, 1]
         worst, worst_id = reaches[query], np.iinfo(np.int64).max
-        size, depth = np.int64(0), 1
+        size, depth = _int64(0), 1
         stack[0] = 0
         while depth > 0:
             depth -= 1
@@ -129,7 +134,7 @@ def search(
                 if _before(worst, worst_id, distance, ids[i]):
                     continue
                 if size == most:
-                    _sink(distances, found, base, size, np.int64(0), distance, ids[i])
+                    _sink(distances, found, base, size, _int64(0), distance, ids[i])
                 else:
                     at = size
                     while at > 0:
@@ -145,6 +150,6 @@ def search(
         for last in range(size - 1, 0, -1):
             distance, entity = distances[base + last], found[base + last]
             distances[base + last], found[base + last] = distances[base], found[base]
-            _sink(distances, found, base, last, np.int64(0), distance, entity)
+            _sink(distances, found, base, last, _int64(0), distance, entity)
         offsets[query + 1] = base + size
     return len(lows)

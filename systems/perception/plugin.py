@@ -65,7 +65,7 @@ class _Scratch:
         self.side_of = np.empty(names, np.int32)
         self.starts, self.masks = np.empty(buckets + 1, np.int32), np.empty(buckets, np.int64)
         self.places, self.members = np.empty((rows, 2), np.float32), np.empty((rows, 3), np.int32)
-        self.view, self.picks = np.empty((grid_height, 2), np.float32), np.empty(rows + 2, np.int32)
+        self.view, self.picks = np.empty((grid_height, 2), np.int64), np.empty(rows + 2, np.int32)
 
 
 def see_enemies(world: World, dt: float) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import Grid
 from rabble.engine.errors import InvalidValueError
-from rabble.systems.perception._looking import cast_rays
+from rabble.systems.perception._looking import cast_rays, clear_lines
 from rabble.systems.perception._points import Floats, as_pairs
 
 Point = tuple[float, float]
@@ -47,7 +47,11 @@ def line_of_sight(grid: Grid | None, starts: ArrayLike, ends: ArrayLike) -> bool
     outside of the grid. `None` is an open plane.
     """
     origins, stops, lone = as_pairs(starts, ends, ("starts", "ends"))
-    clear = ~_cast(grid, origins, stops)[0]
+    clear = np.empty(len(origins), np.bool_)
+    if grid is None:
+        clear.fill(True)
+    else:
+        clear_lines(_walls_of(grid), origins, stops, clear)
     return bool(clear[0]) if lone else clear
 
 
@@ -58,7 +62,9 @@ def raycast(grid: Grid | None, starts: ArrayLike, ends: ArrayLike) -> Any: ...
 def raycast(grid: Grid | None, starts: ArrayLike, ends: ArrayLike) -> RayHit | RayHits:
     """Follow a line to the first wall that blocks `line_of_sight`. Arrays of points give `RayHits`."""
     origins, stops, lone = as_pairs(starts, ends, ("starts", "ends"))
-    hit, cells = _cast(grid, origins, stops)
+    hit, cells = np.zeros(len(origins), np.bool_), np.floor(stops)
+    if grid is not None:
+        cast_rays(_walls_of(grid), origins, stops, hit, cells)
     cells = cells.clip(-_FARTHEST_CELL, _FARTHEST_CELL).astype(np.int64)
     distances = np.hypot(*(stops - origins).T)
     if lone:
@@ -67,11 +73,7 @@ def raycast(grid: Grid | None, starts: ArrayLike, ends: ArrayLike) -> RayHit | R
     return RayHits(hit, stops, cells, distances)
 
 
-def _cast(grid: Grid | None, starts: Floats, stops: Floats) -> tuple[NDArray[np.bool_], Floats]:
-    """Which rays hit, and the cell where each stopped. Moves the `stops` of those that hit."""
-    hit, cells = np.zeros(len(starts), dtype=np.bool_), np.floor(stops)
-    if isinstance(grid, Grid):
-        cast_rays(grid.walls, starts, stops, hit, cells)
-    elif grid is not None:
+def _walls_of(grid: Grid) -> NDArray[np.bool_]:
+    if not isinstance(grid, Grid):
         raise InvalidValueError(f"grid must be a Grid, or None for an open plane, not {type(grid).__name__}.")
-    return hit, cells
+    return grid.walls

@@ -130,7 +130,7 @@ def _as_reaches(values: ArrayLike, count: int, name: str) -> Floats:
     reaches = as_floats(values, name)
     if reaches.shape not in ((), (count,)):
         raise InvalidValueError(
-            f"{name} must be one number, or one for each of the {count} centres, not of shape {reaches.shape}."
+            f"{name} must be one number, or one for each of the {count} centres, not shape {reaches.shape}."
         )
     usable = reaches >= 0
     if not usable.all():

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import shapely
 
 from rabble.engine import Grid
 from rabble.engine.errors import InvalidValueError
@@ -50,6 +51,20 @@ def test_rays_agree_with_exact_arithmetic(step):
                 assert contacts[tuple(rays.cell[i])] == share
         hits += rays.hit.sum()
     assert 500 < hits < 1700
+
+
+def test_rays_agree_with_shapely():
+    rng = np.random.default_rng(4)
+    grid = Grid(np.where(rng.random((30, 40)) < 0.06, math.inf, 1.0))
+    y, x = grid.walls.nonzero()
+    walls = shapely.union_all(shapely.box(x, y, x + 1, y + 1))
+    starts, ends = rng.uniform(0, (40, 30), (2, 1000, 2)).astype(np.float32)
+    inside = shapely.intersection(shapely.linestrings(np.stack([starts, ends], axis=1)), walls)
+    clear = shapely.is_empty(inside)
+    assert 0.1 < clear.mean() < 0.9
+    assert (line_of_sight(grid, starts, ends) == clear).all()
+    distances = shapely.distance(shapely.points(starts), inside)
+    assert raycast(grid, starts, ends).distance[~clear] == pytest.approx(distances[~clear], abs=1e-9)
 
 
 def test_symmetric_even_when_rounding_decides():

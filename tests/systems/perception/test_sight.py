@@ -6,6 +6,7 @@ import pytest
 from rabble.components import Facing, Faction, Position, Relations, Sight, Stance, Think
 from rabble.engine import NO_ENTITY, App, Grid, Phase
 from rabble.systems.perception import line_of_sight, perception_plugin
+from rabble.systems.perception.plugin import _Scratch
 
 
 @pytest.fixture
@@ -80,6 +81,18 @@ def test_sight_among_walls_agrees_with_brute_force(new_app, step, wall_share, ra
     app = new_app(Grid(np.where(rng.random((33, 47)) < wall_share, math.inf, 1.0)))
     populate(app.world, rng, np.round(rng.uniform(-1, (48, 34), (600, 2)) / step) * step, ranges)
     assert 0.01 < assert_agrees_with_brute_force(app) < 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_armies_at_a_gate_agree_with_brute_force(new_app, seed):
+    rng = np.random.default_rng(seed)
+    costs = np.ones((30, 30))
+    costs[:, 14 : 15 + seed] = math.inf
+    costs[13:16] = 1
+    app = new_app(Grid(costs))
+    populate(app.world, rng, rng.uniform((2, 0), (14, 30), (600, 2)), (9, 12), ["blue"])
+    populate(app.world, rng, rng.uniform((15 + seed, 0), (29, 30), (600, 2)), (9, 12), ["red"])
+    assert 0.03 < assert_agrees_with_brute_force(app) < 0.5
 
 
 CROWDS = {
@@ -242,7 +255,7 @@ def test_a_unit_that_lost_what_sight_needs_does_not_look(yard, needed):
     assert app.world.get(guard, Sight).last_seen_tick == 4
 
 
-def test_rows_codes_and_caches_change_nothing(new_app):
+def test_text_codes_and_leftover_scratch_change_nothing(new_app):
     def play(disturbed):
         rng = np.random.default_rng(9)
         app = new_app(Grid(np.where(rng.random((30, 30)) < 0.2, math.inf, 1.0)))
@@ -251,10 +264,10 @@ def test_rows_codes_and_caches_change_nothing(new_app):
             world.code(f"clan {70 - number}")
         populate(world, rng, rng.integers(0, 60, (300, 2)) / 2, (3, 9), [f"clan {n}" for n in range(4)])
         world.query(Think)[Think.interval] = 0.1
-        if disturbed:
-            world.resource(Relations).set("clan 1", "clan 3", Stance.FRIENDLY)
-            world.resource(Relations).table.clear()
         for _ in range(20):
+            for leftovers in vars(world.resource(_Scratch)).values():
+                if disturbed and isinstance(leftovers, np.ndarray):
+                    leftovers.fill(3)
             units = world.query(Position)
             units[Position.xy] += rng.integers(-1, 2, (len(units), 2)) / 2
             world.despawn(rng.choice(units.ids, 3))
