@@ -1,0 +1,126 @@
+"""What the units are made of, and how an army is raised."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import (
+    Animator,
+    BrainFSM,
+    BTree,
+    Facing,
+    Faction,
+    Health,
+    Legs,
+    Position,
+    Sight,
+    Sprite,
+    Steering,
+    Think,
+    TokenHolder,
+    TokenPool,
+    Torso,
+    Weapon,
+)
+from rabble.demos.rts.archer import ARCHER
+from rabble.demos.rts.orders import Orders
+from rabble.demos.rts.soldier import SOLDIER
+from rabble.engine import App, Batch, Column, Component, Vec2, World, column
+from rabble.systems.animation import Clip, Rig, add_rigs, is_aiming, is_hurt, is_moving, is_striking
+from rabble.systems.decision import add_brains
+
+TEAMS = BLUE, RED = "blue", "red"
+SOLDIER_SHARE = 0.65
+RADIUS = 0.4
+THINK_EVERY = 0.2  # seconds
+WINDUP = {"soldier": 0.3, "archer": 0.4}
+
+
+class Unit(Component):
+    """`wing` is the part of its army that a bot commands it with."""
+
+    kind: Column[str] = column("soldier")
+    wing: Column[int] = column(0, dtype=np.int8)
+
+
+class Shadow(Sprite):
+    image: Column[str] = column("shadow")
+    turns: Column[bool] = column(False)
+
+
+def armies_plugin(app: App) -> None:
+    add_brains(app, SOLDIER, ARCHER)
+    add_rigs(app, *(_rig(team, kind) for team in TEAMS for kind in WINDUP))
+
+
+def _rig(team: str, kind: str) -> Rig:
+    def frames(clip: str, count: int = 1) -> list[str]:
+        return [f"{team}/{kind}/{clip}/{frame}" for frame in range(count)]
+
+    legs = [Clip("walk", frames("walk", 8), fps=14, when=is_moving), Clip("stand", frames("stand"))]
+    torso = [
+        # The blow lands on the fourth frame.
+        Clip("strike", frames("strike", 6), fps=3 / WINDUP[kind], when=is_striking, loop=False, aims=True),
+        Clip("hurt", frames("hurt", 2), when=is_hurt, loop=False, aims=True),
+        Clip("aim", frames("aim"), when=is_aiming, aims=True),
+        Clip("idle", frames("idle")),
+    ]
+    return Rig(f"{team}/{kind}", {Legs: legs, Torso: torso})
+
+
+def raise_army(world: World, team: str, places: NDArray[np.float64], facing: Vec2, wings: int) -> None:
+    """Soldiers take the first of `places`, which run from the front rank to the rear, and archers the rest."""
+    ahead = np.subtract(facing, places.mean(axis=0))
+    across = places @ (-ahead[1], ahead[0])
+    wing = np.argsort(np.argsort(across, kind="stable")) * wings // len(places)
+    soldiers = math.ceil(len(places) * SOLDIER_SHARE)
+    for spawn, share in ((_soldiers, slice(soldiers)), (_archers, slice(soldiers, None))):
+        units = spawn(world, team, len(places[share]))
+        units[Position.xy] = places[share]
+        units[Facing.angle] = math.atan2(ahead[1], ahead[0])
+        units[Unit.wing] = wing[share]
+
+
+def _soldiers(world: World, team: str, count: int) -> Batch:
+    return world.spawn_batch(
+        count,
+        *_body(team, "soldier"),
+        BrainFSM("soldier"),
+        Steering(RADIUS, max_speed=2.8),
+        Sight(range=9, memory=1.0),
+        Health(100),
+        Weapon(damage=22, reach=0.45, cooldown=0.9, windup=WINDUP["soldier"]),
+        TokenHolder(lease=1.0),
+    )
+
+
+def _archers(world: World, team: str, count: int) -> Batch:
+    return world.spawn_batch(
+        count,
+        *_body(team, "archer"),
+        BTree("archer"),
+        Steering(RADIUS, max_speed=2.4),
+        Sight(range=12, memory=1.0),
+        Health(55),
+        Weapon(
+            12, reach=10, cooldown=1.6, windup=WINDUP["archer"], projectile_speed=16, projectile_image="arrow"
+        ),
+    )
+
+
+def _body(team: str, kind: str) -> tuple[Component, ...]:
+    return (
+        Unit(kind),
+        Faction(team),
+        Orders(),
+        Think(THINK_EVERY),
+        TokenPool(3),
+        Animator(f"{team}/{kind}"),
+        Shadow(),
+    )
+
+
+def army(world: World, team: str) -> Batch:
+    units = world.query(Unit, Faction, Position)
+    return units.where(world.array(Faction.name).take(units.rows) == world.code(team))

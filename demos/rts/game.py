@@ -1,0 +1,73 @@
+"""Sets the battle up, and says who has won."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rabble.demos.rts import battlefield
+from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army, raise_army
+from rabble.demos.rts.art import art_plugin
+from rabble.demos.rts.commander import Bots, commander_plugin
+from rabble.demos.rts.orders import orders_plugin
+from rabble.engine import App, Phase, World, load_map
+from rabble.systems import default_plugins
+
+GRACE = 6.0  # seconds that a player has before the enemy marches
+NOBODY = "nobody"
+
+
+@dataclass
+class Battle:
+    """`winner` is empty while both armies stand; then it is a team, or "nobody"."""
+
+    raised: dict[str, int]
+    winner: str = ""
+
+
+def build(
+    *, seed: int = 0, bot: bool = True, units: int = 2000, map_path: str | os.PathLike[str] | None = None
+) -> App:
+    """A battle at its start. The player is blue; with `bot`, a bot leads blue too."""
+    if map_path is None:
+        field = battlefield.generate(units, seed)
+    else:
+        field = battlefield.on_map(load_map(map_path).grid, units)
+    app = App(field.grid, seed=seed)
+    app.add_plugins(*default_plugins(), orders_plugin, armies_plugin, commander_plugin, art_plugin)
+    app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
+    world = app.world
+    wings = int(np.clip(round(units**0.5 / 9), 1, 7))
+    app.add_resource(Bots({BLUE: 0, RED: 0} if bot else {RED: world.ticks(GRACE)}, wings))
+    app.add_resource(Battle({team: len(places) for team, places in zip(TEAMS, field.places, strict=True)}))
+    for team, places, enemy_camp in zip(TEAMS, field.places, field.camps[::-1], strict=True):
+        raise_army(world, team, places, enemy_camp, wings)
+    return app
+
+
+def declare_winner(world: World, dt: float) -> None:
+    battle = world.resource(Battle)
+    if world.tick % 10 == 0 and not battle.winner:
+        standing = [team for team in TEAMS if army(world, team)]
+        if len(standing) < len(TEAMS):
+            battle.winner = standing[0] if standing else NOBODY
+
+
+def warm_up() -> None:
+    """Fight a small battle, so that every kernel is compiled or loaded before the real one."""
+    with build(units=60) as app:
+        app.step(300)
+
+
+def count_units(world: World) -> int:
+    return len(world.query(Unit))
+
+
+def is_over(world: World) -> bool:
+    return bool(world.resource(Battle).winner)
+
+
+def report(world: World) -> dict[str, Any]:
+    survivors = {team: len(army(world, team)) for team in TEAMS}
+    return {"winner": world.resource(Battle).winner or None, "survivors": survivors}

@@ -1,0 +1,90 @@
+"""The soldier's brain: a state machine."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import BrainFSM, Position, Sight, Steering, SteerMode, TokenHolder, Weapon
+from rabble.demos.rts.orders import finish_order, follow_orders, has_arrived, ordered_to_attack, stand_easy
+from rabble.engine import NO_ENTITY, Batch, World
+from rabble.systems.decision import State, StateMachine, Transition
+from rabble.systems.navigation import move_to, stop
+
+NEAR = 2.2  # cells: this close without a token, a soldier looks for another way in
+SIDESTEP = 0.9  # radians round the enemy
+
+
+def knows_of_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
+    return units[Sight.target] != NO_ENTITY
+
+
+def lost_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
+    return units[Sight.target] == NO_ENTITY
+
+
+def can_strike(world: World, units: Batch) -> NDArray[np.bool_]:
+    return units[Weapon.in_reach] & (units[TokenHolder.held_for] != NO_ENTITY)
+
+
+def cannot_strike(world: World, units: Batch) -> NDArray[np.bool_]:
+    return ~can_strike(world, units)
+
+
+def crowded_out(world: World, units: Batch) -> NDArray[np.bool_]:
+    return (units[Sight.distance] < NEAR) & (units[TokenHolder.held_for] == NO_ENTITY)
+
+
+def has_room(world: World, units: Batch) -> NDArray[np.bool_]:
+    return (units[Sight.distance] > 2 * NEAR) | (units[TokenHolder.held_for] != NO_ENTITY)
+
+
+def close_in(world: World, units: Batch) -> None:
+    """Naming a target is what asks for its token."""
+    units[Weapon.target] = units[Sight.target]
+    move_to(world, units, units[Sight.last_seen], within=0.5)
+
+
+def circle(world: World, units: Batch) -> None:
+    units[Weapon.target] = units[Sight.target]
+    enemy = units[Sight.last_seen]
+    away = units[Position.xy] - enemy
+    bearing = np.arctan2(away[:, 1], away[:, 0]) + np.where(units.ids % 2, SIDESTEP, -SIDESTEP)
+    move_to(world, units, enemy + NEAR * np.column_stack([np.cos(bearing), np.sin(bearing)]))
+
+
+def stand_firm(world: World, units: Batch) -> None:
+    stop(world, units)
+    units[Steering.mode] = SteerMode.HOLD
+
+
+def note_arrival(world: World, units: Batch) -> None:
+    finish_order(world, units.where(units[BrainFSM.state] == "guard"))
+
+
+def free_to_advance(world: World, units: Batch) -> NDArray[np.bool_]:
+    return lost_enemy(world, units) & ordered_to_attack(world, units)
+
+
+OBEY = (Transition("march", on="move"), Transition("guard", on="halt"))
+ATTACK = Transition("advance", on="attack-move")
+ENGAGE = Transition("charge", when=knows_of_enemy)
+ARRIVE = Transition("guard", when=has_arrived)
+
+SOLDIER = StateMachine(
+    "soldier",
+    State("guard", enter=stand_easy, transitions=[*OBEY, ATTACK, ENGAGE]),
+    State("march", enter=follow_orders, exit=note_arrival, transitions=[*OBEY, ATTACK, ARRIVE]),
+    State("advance", enter=follow_orders, exit=note_arrival, transitions=[*OBEY, ENGAGE, ARRIVE]),
+    State(
+        "charge",
+        update=close_in,
+        transitions=[
+            *OBEY,
+            Transition("fight", when=can_strike),
+            Transition("advance", when=free_to_advance),
+            Transition("guard", when=lost_enemy),
+            Transition("circle", when=crowded_out),
+        ],
+    ),
+    State("circle", update=circle, transitions=[*OBEY, Transition("charge", when=has_room)]),
+    State("fight", enter=stand_firm, transitions=[*OBEY, Transition("charge", when=cannot_strike)]),
+)
