@@ -1,0 +1,81 @@
+"""`rabble demo NAME`: the list of demos, and the flags that each adds to the shared ones."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast
+
+import typer
+from typer.core import TyperGroup
+
+from rabble.cli.flags import Flags
+from rabble.cli.output import print_json, reserve_stdout, summary
+
+F = TypeVar("F", bound=Flags)
+
+
+class _Demos(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.commands:
+            from rabble.engine.errors import NotFoundError, suggest
+
+            raise NotFoundError(f"There is no demo called {args[0]!r}. {suggest(args[0], self.commands)}")
+        return super().resolve_command(ctx, args)
+
+
+command = typer.Typer(cls=_Demos, help="Play a demo, or run it without a window.", subcommand_metavar="NAME")
+
+
+@command.callback(invoke_without_command=True)
+def _list_demos(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def _run(name: str, flags: Flags) -> None:
+    json_stream = reserve_stdout() if flags.json else None
+
+    from rabble.cli.plugins import load_plugin
+    from rabble.cli.runner import Demo, check_output_files, play
+
+    check_output_files(flags)
+    demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
+    result, failure = play(name, demo, flags, [load_plugin(spec) for spec in flags.plugin or ()])
+    if json_stream:
+        print_json(result, json_stream)
+    else:
+        print(summary(result))
+    if failure:
+        raise failure
+
+
+def _demo(name: str) -> Callable[[type[F]], type[F]]:
+    """Make the package `rabble.demos.NAME` a subcommand, with the fields of a `Flags` class as its flags."""
+
+    def register(flags: type[F]) -> type[F]:
+        def run(**values: Any) -> None:
+            _run(name, flags(**values))
+
+        signature = inspect.signature(flags)
+        vars(run)["__signature__"] = signature
+        run.__annotations__ = {key: parameter.annotation for key, parameter in signature.parameters.items()}
+        command.command(name, help=flags.__doc__)(run)
+        return flags
+
+    return register
+
+
+@_demo("rts")
+@dataclass(frozen=True)
+class RtsFlags(Flags):
+    """Command an army of thousands against another."""
+
+    units: Annotated[int, typer.Option(metavar="N", help="Units in both armies together.")] = 2000
+    map_path: Annotated[
+        Path | None,
+        typer.Option(
+            "--map", metavar="FILE", help="Fight on this Moving AI or ASCII map, not a generated one."
+        ),
+    ] = None

@@ -1,0 +1,33 @@
+"""The flags that every demo takes. A demo with flags of its own subclasses `Flags`."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+@dataclass(frozen=True)
+class Flags:
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same game.")] = 0
+    ticks: Annotated[int | None, Option(min=0, metavar="N", help="Stop after this many ticks.")] = None
+    headless: Annotated[
+        bool, Option("--headless", help="No window: a bot plays your part, at full speed.")
+    ] = False
+    json: Annotated[
+        bool, Option("--json", help="Print the result as one JSON object, and all else to stderr.")
+    ] = False
+    screenshot: Annotated[Path | None, Option(metavar="FILE", help="Save the last frame as an image.")] = None
+    record: Annotated[Path | None, Option(metavar="FILE", help="Save the run as a GIF.")] = None
+    plugin: Annotated[
+        list[str] | None,
+        Option(
+            metavar="MODULE:NAME",
+            help="Add a plugin: MODULE:NAME, FILE.py:NAME, or an installed plugin's name. May be repeated.",
+        ),
+    ] = None
+
+    def own(self) -> dict[str, Any]:
+        """The flags that a subclass adds. They are passed to its demo's `build` by name."""
+        shared = {field.name for field in fields(Flags)}
+        return {name: value for name, value in vars(self).items() if name not in shared}

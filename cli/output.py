@@ -1,0 +1,59 @@
+"""Where a command's messages, results and files go."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, TextIO
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not the result."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def reserve_stdout() -> TextIO:
+    """Take standard output for the caller alone.
+
+    For the rest of the process all other output goes to standard error: that of Python, of C libraries,
+    of child processes and of exit handlers.
+    """
+    sys.stdout.flush()
+    reserved = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return reserved
+
+
+def print_json(result: dict[str, Any], stream: TextIO) -> None:
+    with stream:
+        print(json.dumps(result, default=lambda numpy_value: numpy_value.tolist()), file=stream)
+
+
+def summary(result: dict[str, Any]) -> str:
+    """The result as a table for people."""
+
+    def text(value: object) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{key} {text(part)}" for key, part in value.items())
+        return "none" if value is None else str(value)
+
+    width = max(map(len, result))
+    return "\n".join(f"{key.replace('_', ' '):<{width}}  {text(value)}" for key, value in result.items())
+
+
+def unused_name(stem: str, suffix: str) -> Path:
+    """A place for a file that the user did not name: `stem.suffix`, or if that is taken `stem-2.suffix`...
+
+    It is in the working directory, or in a new temporary folder if that cannot be written to.
+    """
+    try:
+        tempfile.TemporaryFile(dir=".").close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="rabble-")) / (stem + suffix)
+    path, number = Path(stem + suffix), 1
+    while os.path.lexists(path):
+        number += 1
+        path = Path(f"{stem}-{number}{suffix}")
+    return path

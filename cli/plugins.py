@@ -1,0 +1,125 @@
+"""Finds the plugin that `--plugin` names."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+from rabble.engine.app import Plugin
+from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.plugins import installed_plugin
+
+
+def load_plugin(spec: str) -> Plugin:
+    """The plugin that `spec` names. An exception from the module's own code passes through untouched."""
+    where, colon, name = spec.rpartition(":")
+    if spec.endswith(".py"):
+        raise InvalidValueError(f"--plugin {spec}: name the plugin in that file too, as in {spec}:my_plugin.")
+    if not colon:
+        return _checked(spec, _installed(spec))
+    if not _is_dotted_name(name) or not (where.endswith(".py") or _is_dotted_name(where)):
+        raise InvalidValueError(
+            f"--plugin {spec}: expected MODULE:NAME, FILE.py:NAME, or an installed plugin's name."
+        )
+
+    module = _import_file(spec, Path(where)) if where.endswith(".py") else _import_module(spec, where)
+    found: Any = module
+    for part in name.split("."):
+        if not hasattr(found, part):
+            known = [key for key, value in vars(found).items() if _takes_an_app(value) and key[0] != "_"]
+            raise NotFoundError(f"--plugin {spec}: {where} has no plugin {name!r}. {suggest(part, known)}")
+        found = getattr(found, part)
+    return _checked(spec, found)
+
+
+def _is_dotted_name(text: str) -> bool:
+    return all(part.isidentifier() for part in text.split("."))
+
+
+def _takes_an_app(candidate: Any) -> bool:
+    try:
+        inspect.signature(candidate).bind("app")
+    except TypeError:
+        return False
+    except ValueError:  # callable, but written in C with no signature
+        pass
+    return True
+
+
+def _checked(spec: str, plugin: object) -> Plugin:
+    if not _takes_an_app(plugin):
+        what = "takes other arguments" if callable(plugin) else f"is of type {type(plugin).__name__}"
+        raise InvalidValueError(
+            f"--plugin {spec}: a plugin is a function that takes the app alone, and this {what}. "
+            "To add a system, name a function that calls app.add_system."
+        )
+    return cast(Plugin, plugin)
+
+
+def _installed(name: str) -> object:
+    try:
+        return installed_plugin(name)
+    except NotFoundError as error:
+        error.add_note("A plugin of your own is written MODULE:NAME or FILE.py:NAME.")
+        raise
+
+
+def _search_last(folder: Path) -> None:
+    # Last, so that a user's `random.py` or `numpy/` never stands in for the real one.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    importlib.invalidate_caches()
+
+
+def _source_of(top_level_name: str) -> Path | None:
+    """The file that `import top_level_name` would run."""
+    try:
+        found = importlib.util.find_spec(top_level_name)
+    except ValueError:  # imported already, and not from a file
+        return None
+    return Path(found.origin).resolve() if found and found.origin else None
+
+
+def _import_module(spec: str, name: str) -> ModuleType:
+    here = Path.cwd()
+    _search_last(here)
+    local = here / f"{name}.py"
+    if "." not in name and local.is_file() and _source_of(name) != local.resolve():
+        raise InvalidValueError(
+            f"--plugin {spec}: another module called {name!r} hides {local.name}. "
+            f"Name the file: {spec.replace(':', '.py:')}"
+        )
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise  # the module is there, and one of its own imports is not
+        nearby = [file.stem for file in here.glob("*.py")]
+        hint = f" {suggest(name, nearby)}" if nearby else ""
+        raise NotFoundError(
+            f"--plugin {spec}: no module {error.name!r} is installed or in {here}.{hint}"
+        ) from None
+
+
+def _import_file(spec: str, given: Path) -> ModuleType:
+    path = Path(os.path.realpath(given))
+    if not os.access(path, os.R_OK) or not path.is_file():
+        raise NotFoundError(f"--plugin {spec}: there is no readable file {path}.")
+    _search_last(path.parent)  # for the files beside it
+    if path.stem.isidentifier() and _source_of(path.stem) == path:
+        return importlib.import_module(path.stem)
+
+    # Its own name is taken, or is no module name.
+    name = f"_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    if name not in sys.modules:
+        module_spec = importlib.util.spec_from_file_location(name, path)
+        if module_spec is None or module_spec.loader is None:
+            raise InvalidValueError(f"--plugin {spec}: {path} is not a Python file.")
+        sys.modules[name] = importlib.util.module_from_spec(module_spec)
+        module_spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]

@@ -1,0 +1,34 @@
+"""The top of the command line: `--version`, and the list of subcommands."""
+
+from typing import Annotated
+
+import typer
+
+from rabble.cli import demo
+
+rabble = typer.Typer(
+    help="Rabble: a 2D entity-component-system engine, built around game AI.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # messages quote what the user typed, which may look like markup
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+rabble.add_typer(demo.command, name="demo")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"rabble {version('rabble')}")
+        raise typer.Exit
+
+
+@rabble.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,157 @@
+"""Plays any demo the way its flags ask: in a window, headless, or offscreen where there is no display."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from rabble.cli.compiling import CompilerClock, compile_progress
+from rabble.cli.flags import Flags
+from rabble.cli.output import say, unused_name
+from rabble.engine import App, World, graphics
+from rabble.engine.app import Plugin
+from rabble.engine.errors import RabbleError
+from rabble.engine.graphics.output import recording_path, screenshot_path
+
+LONGEST_GAME = 1200  # seconds of game time, after which a headless run with no --ticks is stopped
+RECORDING_LENGTH = 30  # seconds of game time that are recorded offscreen with no --ticks
+UNASKED_GIF_SIZE = (800, 450)
+
+
+class Demo(Protocol):
+    """What the package of a demo exports."""
+
+    def build(self, *, seed: int, bot: bool, **own_flags: Any) -> App:
+        """A new game. With `bot`, a bot plays the player's part."""
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel, so that none stalls the game."""
+
+    def count_units(self, world: World) -> int: ...
+
+    def is_over(self, world: World) -> bool: ...
+
+    def report(self, world: World) -> dict[str, Any]:
+        """The demo's own part of the result."""
+
+
+def check_output_files(flags: Flags) -> None:
+    """Refuse now what would otherwise fail only after the whole run."""
+    if flags.screenshot:
+        screenshot_path(flags.screenshot)
+    if flags.record:
+        recording_path(flags.record)
+
+
+class _Game:
+    """One game of a demo, with the time of each of its ticks."""
+
+    def __init__(self, demo: Demo, flags: Flags, plugins: Sequence[Plugin], *, bot: bool) -> None:
+        with compile_progress():
+            # Built first, so that a bad map or plugin is refused before the long wait.
+            self.app = demo.build(seed=flags.seed, bot=bot, **flags.own())
+            self.app.add_plugins(*plugins)
+            self.app.step(0)
+            demo.warm_up()
+        self.app.activate()
+        self.compiler = CompilerClock()
+        self._demo = demo
+        self._units_start = demo.count_units(self.app.world)
+        self._tick_seconds: list[float] = []
+        self.app.after_tick(self._note_time)
+
+    @property
+    def ticks(self) -> int:
+        return len(self._tick_seconds)
+
+    def _note_time(self, app: App) -> None:
+        compiling = self.compiler.take_within_last(app.tick_seconds)
+        self._tick_seconds.append(max(0.0, app.tick_seconds - compiling))
+
+    def step_to(self, ticks: int | None) -> None:
+        """Step until `ticks` have run in all, or with None until the game is over."""
+        if ticks is not None:
+            self.app.step(ticks - self.ticks)
+            return
+        limit = self.app.world.ticks(LONGEST_GAME)
+        while not self._demo.is_over(self.app.world):
+            if self.ticks >= limit:
+                say(f"Stopped after {limit} ticks with the game not over. Give --ticks to run for longer.")
+                return
+            self.app.step()
+
+    def result(self) -> dict[str, Any]:
+        median = p99 = None
+        if self._tick_seconds:
+            median, p99 = (np.percentile(self._tick_seconds, [50, 99]) * 1000).round(4).tolist()
+        return {
+            "ticks": self.ticks,
+            "checksum": self.app.checksum(),
+            "units_start": self._units_start,
+            "units_end": self._demo.count_units(self.app.world),
+            "tick_ms": {"median": median, "p99": p99},
+            **self._demo.report(self.app.world),
+        }
+
+
+def play(
+    name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin] = ()
+) -> tuple[dict[str, Any], RabbleError | None]:
+    """Run a demo. Returns its result, and the error if a picture that was asked for could not be made."""
+    if not flags.headless:
+        try:
+            return _play_in_window(name, demo, flags, plugins), None
+        except graphics.NoDisplayError as error:
+            say(f"{error}\nRunning offscreen instead, with a bot in your place.")
+        except graphics.NoOpenGLError as error:
+            say(f"Cannot open a window. {error}\nRunning without one, with a bot in your place.")
+
+    game = _Game(demo, flags, plugins, bot=True)
+    failure = None
+    with game.app, game.compiler.running():
+        try:
+            _play_offscreen(name, game, flags)
+        except graphics.NoOpenGLError as error:
+            if flags.screenshot or flags.record:
+                failure = error
+            else:
+                say(f"{error}\nSimulating without a picture.")
+            game.step_to(flags.ticks)
+        return game.result(), failure
+
+
+def _play_in_window(name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin]) -> dict[str, Any]:
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):  # spares building a game for nobody
+        raise graphics.NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
+    game = _Game(demo, flags, plugins, bot=False)
+    with game.app, game.compiler.running():
+        game.app.run(
+            title=f"Rabble: {name}", ticks=flags.ticks, screenshot=flags.screenshot, record=flags.record
+        )
+        _announce(flags.record, flags.screenshot)
+        return game.result()
+
+
+def _play_offscreen(name: str, game: _Game, flags: Flags) -> None:
+    length = game.app.world.ticks(RECORDING_LENGTH) if flags.ticks is None else flags.ticks
+    if flags.record:
+        say(f"Recording {length} ticks...")
+        graphics.record(game.app, flags.record, length)
+        _announce(flags.record)
+    elif not flags.headless and not flags.screenshot:  # the user came to see something
+        path = unused_name(f"rabble-{name}", ".gif")
+        say(f"Recording {length} ticks to {path}...")
+        graphics.record(game.app, path, length, size=UNASKED_GIF_SIZE)
+        _announce(path)
+    game.step_to(flags.ticks if flags.headless else length)
+    if flags.screenshot:
+        game.app.screenshot(flags.screenshot)
+        _announce(flags.screenshot)
+
+
+def _announce(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        say(f"Wrote {path.absolute()}")
