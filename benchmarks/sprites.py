@@ -106,7 +106,9 @@ def median_ms(frame: Callable[[], object]) -> float:
 def in_own_process(side: str) -> float:
     # -P: this folder's modules must not shadow anything that the libraries import.
     command = [sys.executable, "-P", __file__, side]
-    output = subprocess.check_output(command, env={**os.environ, "GALLIUM_NOOP": "1"}, text=True)
+    # With its own thread, Mesa's no-op driver never frees an upload, and page faults are what is timed.
+    variables = {**os.environ, "GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
+    output = subprocess.check_output(command, env=variables, text=True)
     return float(output.split()[-1])
 
 

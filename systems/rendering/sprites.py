@@ -12,7 +12,7 @@ from rabble.systems.rendering.motion import Motion
 
 
 class ImageTable:
-    """A transient resource: the atlas index for each of the world's text codes, looked up when first drawn."""
+    """A transient resource: the atlas index for each of the world's text codes that has been drawn."""
 
     def __init__(self) -> None:
         self._names: list[str] = []
