@@ -96,7 +96,7 @@ def cast_rays(walls: Bools, starts: Doubles, stops: Doubles, hit: Bools, cells: 
 
 @kernel
 def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Longs) -> tuple[int, int]:
-    """Outline all that might be seen from a, so that a crowd behind a wall needs no rays.
+    """Outline all that might be seen from a, in the open, so that a crowd behind a wall needs no rays.
 
     In each quadrant a fan of rays is swept row by row, and the walls at its edges narrow it. Returns the
     first and last grid rows reached; `view[row]` becomes the x from which, and up to which, they are covered.
@@ -236,7 +236,7 @@ def look(
                 about = masks[np.uint64((line & (height - 1)) * width + (column & (width - 1)))] & enemies
                 column += 1
             line += 1
-        if not about:
+        if not about or (walls.size and _is_wall(walls, _cell(ax, walls.shape[1]), _cell(ay, len(walls)))):
             continue
 
         half, facing = angles[me] / 2 + _SLACK, np.float64(facings[me])

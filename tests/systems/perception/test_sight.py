@@ -217,6 +217,16 @@ def test_an_enemy_in_sight_replaces_a_remembered_or_a_farther_one(yard):
     assert knowledge(app, guard)[0] == thief
 
 
+@pytest.mark.parametrize("eye", [(1.5, 1.5), (1.5, -0.5), (1.5, -7), (-0.5, 0.5), (1.5, 3), (5, 0.5)])
+def test_nothing_is_seen_from_a_wall_or_from_outside(yard, eye):
+    app, guard, _ = yard
+    app.world.spawn(Position(1, -9), Faction("thieves"))
+    app.world.spawn(Position(*eye), Faction("thieves"))
+    app.world.get(guard, Position).xy = eye
+    app.step()
+    assert not app.world.get(guard, Sight).visible
+
+
 def test_sight_follows_edits_of_the_grid(yard):
     app, guard, _ = yard
     for cost, visible in [(math.inf, False), (5.0, True)]:
