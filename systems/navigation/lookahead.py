@@ -17,7 +17,7 @@ NEEDS_ROUTE = -2
 NEEDS_OWN_PATH = -3
 
 NEAR = 16.0  # a goal this close borrows no field that leads elsewhere
-MAX_RECHECK_SECONDS = 1.5
+MAX_RECHECK_SECONDS = 2.0
 _SHARE = 0.25  # a route also serves the goals in sight of its end, up to this part of the way from it...
 _DRIFT = 4.0  # ...or this many cells
 FIELD_LOOKAHEAD = 48
