@@ -19,6 +19,7 @@ from rabble.engine.graphics.values import (
     Box,
     Colors,
     Floats,
+    as_array,
     as_colors,
     as_integers,
     as_numbers,
@@ -173,7 +174,7 @@ class Canvas:
             raise NotFoundError(f"There is no text anchor {anchor!r}. {suggest(str(anchor), _ANCHORS)}")
         across, down = _ANCHORS[anchor]
         size = _text_size(size)
-        texts, colors = np.asarray(text, str), as_colors(color, "text color")
+        texts, colors = as_array(text, "text").astype(str), as_colors(color, "text color")
         x, y = self._to_pixels(position, "text position")
         count = common_count("text", text=texts, position=x, color=colors)
         x, y, colors, texts = (np.broadcast_to(array, count) for array in (x, y, colors, texts))
@@ -280,7 +281,7 @@ class Canvas:
     def _image_indices(self, image: str | Sequence[str] | NDArray[Any]) -> NDArray[np.integer[Any]]:
         if isinstance(image, str):
             return np.asarray(self._atlas.index(image))
-        images = np.asarray(image)
+        images = as_array(image, "sprites image")
         if images.dtype.kind not in "UOT":
             return as_integers(images, "sprites image (from atlas.index)", 0, len(self._atlas._sheet) - 1)
         names, which = np.unique(images, return_inverse=True)

@@ -41,7 +41,7 @@ class TileLayer:
 
 def checked_tiles(tiles: ArrayLike, images: Sequence[str]) -> NDArray[np.int16]:
     what = f"The tiles of the TileLayer that starts with {images[0]!r}"
-    array = as_integers(tiles, what, -1, len(images) - 1)
+    array = as_integers(tiles, what, -1, len(images) - 1, most_axes=2)
     if array.ndim != 2 or not all(0 < side <= MAX_TILES_ACROSS for side in array.shape):
         raise InvalidValueError(f"{what} must be [y, x], 1 to {MAX_TILES_ACROSS} a side, not {array.shape}.")
     return array.astype(np.int16, order="C")

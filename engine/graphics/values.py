@@ -55,8 +55,21 @@ def as_points(value: ArrayLike, what: str) -> Floats:
     return array
 
 
-def as_integers(value: object, what: str, low: int, high: int) -> NDArray[np.integer[Any]]:
-    array = np.asarray(value)
+def as_array(value: object, what: str, most_axes: int = 1) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InvalidValueError(f"{what} must not have rows of different lengths: {value!r:.60}.") from None
+    if array.ndim > most_axes:
+        wanted = "one value or n of them" if most_axes == 1 else f"an array of {most_axes} axes"
+        raise InvalidValueError(f"{what} must be {wanted}, not shape {array.shape}.")
+    return array
+
+
+def as_integers(
+    value: object, what: str, low: int, high: int, most_axes: int = 1
+) -> NDArray[np.integer[Any]]:
+    array = as_array(value, what, most_axes)
     if array.size == 0:
         return array.astype(np.int64)
     if array.dtype.kind not in "iu":
@@ -70,7 +83,7 @@ def as_integers(value: object, what: str, low: int, high: int) -> NDArray[np.int
 def as_colors(value: Colors, what: str) -> NDArray[np.integer[Any]]:
     given: object = value
     # An (r, g, b) tuple would pass for three nearly invisible colours.
-    if isinstance(given, tuple | str) or np.ndim(value) > 1:
+    if isinstance(given, tuple | str) or as_array(value, what, 2).ndim > 1:
         raise InvalidValueError(
             f"{what} must be an int 0xRRGGBBAA or an array of them, not {value!r:.60}. See rgba(r, g, b, a)."
         )
@@ -107,7 +120,7 @@ def positive(value: float, what: str) -> float:
 
 
 def frame_size(size: tuple[int, int]) -> tuple[int, int]:
-    if np.shape(size) != (2,):
+    if as_array(size, "size").shape != (2,):
         raise InvalidValueError(f"size must be (width, height) in pixels, not {size!r:.60}.")
     width, height = as_integers(size, "size (in pixels)", 1, MAX_FRAME_SIDE)
     return int(width), int(height)

@@ -31,9 +31,45 @@ def _key_name(symbol: int) -> str | None:
     return name if name in NAMES and symbol >= 32 else None
 
 
+class _SteadyKeys:
+    """On X11 a key's symbol follows shift, so "1" can go down and "!" come up, leaving "1" held for good.
+
+    This stands in for pyglet's look-up, and gives a key the symbol it went down with until it is released.
+    """
+
+    def __init__(self, window: Any) -> None:
+        self._window, self._look_up = window, window._event_text_symbol
+        self._down: dict[int, int] = {}
+        window._event_text_symbol = self
+
+    def __call__(self, event: Any) -> tuple[str | None, int]:
+        from pyglet.libs.x11 import xlib
+
+        text, symbol = self._look_up(event)
+        code = event.xkey.keycode
+        if symbol and not _key_name(symbol):  # shift and 1 is still "1"
+            x11: Any = xlib
+            symbol = x11.XKeycodeToKeysym(self._window._x_display, code, 0)
+        if event.type == xlib.KeyPress:
+            return text, self._down.setdefault(code, symbol)
+        return text, self._down.pop(code, symbol)
+
+    def forget(self) -> None:
+        """Releases go to the window that has the focus. pyglet would take the next press for a repeat."""
+        self._down.clear()
+        self._window.pressed_keys.clear()
+
+
+def _no_display(cause: object) -> NoDisplayError:
+    return NoDisplayError(
+        f"There is no display to open a window on: {cause}. "
+        "Run it on a desktop, or draw with no window by app.screenshot or graphics.record."
+    )
+
+
 def _open(title: str, size: tuple[int, int]) -> Any:
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        raise NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
+        raise _no_display("DISPLAY is not set")
     import pyglet
 
     pyglet.options.shadow_window = False
@@ -43,7 +79,7 @@ def _open(title: str, size: tuple[int, int]) -> Any:
 
         pyglet.display.get_display()
     except Exception as error:  # the types differ by platform
-        raise NoDisplayError(f"There is no display to open a window on: {error}") from error
+        raise _no_display(error) from error
     try:
         import pyglet.gl
         import pyglet.window
@@ -73,6 +109,7 @@ class Window:
         context.on_screen = self.renderer
         self.controls = Controls(self._size())
         self._keys_down: dict[int, str] = {}
+        self._steady = _SteadyKeys(self._window) if hasattr(self._window, "_event_text_symbol") else None
         self._window.push_handlers(self)
 
     def poll(self) -> Controls:
@@ -125,6 +162,8 @@ class Window:
             self.controls.release(name)
 
     def on_deactivate(self) -> None:
+        if self._steady:
+            self._steady.forget()
         self._keys_down.clear()
         self.controls.release()
 

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from rabble.components import Faction, Steering
 from rabble.engine import Batch, World
-from rabble.engine.graphics import Atlas
+from rabble.engine.graphics import Atlas, Camera
 from rabble.engine.graphics.instances import Instances, Looks
 
 _IMAGE = "rabble/body"
+_LEAST_PIXELS = 4  # across, so that bodies still show on the whole of a large map
 _NO_FACTION = 0xF2EAD8FF
 _COLORS = {
     "blue": 0x5AA2FFFF,
@@ -49,10 +50,10 @@ class FactionColors:
 
 
 def add_bodies(world: World, bodies: Batch, instances: Instances) -> None:
-    capacity = len(world.row_ids)
+    capacity, least = len(world.row_ids), np.float32(_LEAST_PIXELS / world.resource(Camera).zoom)
     looks = Looks(
         image=np.zeros(capacity, np.int32),
-        scale=2 * world.array(Steering.radius),
+        scale=np.maximum(2 * world.array(Steering.radius), least),
         tint=np.zeros(capacity, np.uint32),
         layer=np.zeros(capacity, np.int16),
         angle=np.zeros(capacity, np.float32),

@@ -148,7 +148,12 @@ class TestSprites:
         easel.atlas.add("block", solid((200, 100, 50)), 8, pivot=(0, 1))
         pixels = easel(lambda canvas: canvas.sprites("block", (5, 5), scale=2, tint=0x80FF00FF))
         assert box(where(pixels, (100, 100, 0))) == (50, 30, 70, 50)
-        assert box(inked(easel(lambda canvas: canvas.sprites("block", (5, 5), size=(3, 1))))) == (50, 40, 80, 50)
+        assert box(inked(easel(lambda canvas: canvas.sprites("block", (5, 5), size=(3, 1))))) == (
+            50,
+            40,
+            80,
+            50,
+        )
         assert box(inked(easel(lambda canvas: canvas.screen.sprites("block", (5, 15))))) == (5, 7, 13, 15)
 
     def test_layers_come_before_the_order_given(self, easel):
@@ -272,7 +277,7 @@ class TestTiles:
         (lambda c: c.rect((0, 0), (1, 1), -1), InvalidValueError, "rect color"),
         (lambda c: c.text("a", (0, 0), anchor="centre"), NotFoundError, "'center'"),
         (lambda c: c.text("a", (0, 0), size=1000), InvalidValueError, "at most 256"),
-        (lambda c: c.text([["a"]], (0, 0)), InvalidValueError, "one string or"),
+        (lambda c: c.text([["a"]], (0, 0)), InvalidValueError, "text must be one value"),
         (lambda c: c.sprites("circel", (0, 0)), NotFoundError, "'circle'"),
         (lambda c: c.sprites([99], (0, 0)), InvalidValueError, "atlas.index"),
         (lambda c: c.sprites([["circle"]], (0, 0)), InvalidValueError, "sprites image"),

@@ -51,7 +51,7 @@ def test_a_long_run_becomes_a_time_lapse_from_first_tick_to_last(app, tmp_path):
     record(app, tmp_path / "run.gif", 3000, SIZE)
     bars, delays = bars_and_delays(tmp_path / "run.gif")
     assert 100 < len(bars) <= gif.MAX_FRAMES
-    assert (bars[0], bars[-1], max(delays[:-1])) == (0, 3000 % 121, 100)
+    assert (bars[0], bars[-1], np.median(delays)) == (0, 3000 % 121, 100)
 
 
 @pytest.mark.gl

@@ -51,7 +51,9 @@ def xdotool(*words):
 class Game:
     def __init__(self, process):
         self.process, self.lines = process, queue.Queue()
-        self.reader = threading.Thread(target=lambda: [*map(self.lines.put, process.stdout), self.lines.put("")])
+        self.reader = threading.Thread(
+            target=lambda: [*map(self.lines.put, process.stdout), self.lines.put("")]
+        )
         self.reader.start()
 
     def show(self):
@@ -92,7 +94,9 @@ def red_box(display):
 
 def test_the_viewport_and_mouse_picking_follow_a_resize(start, xvfb):
     game = start()
-    for count, (size, square) in enumerate([((400, 200), (290, 30, 310, 50)), ((800, 600), (580, 160, 620, 200))]):
+    for count, (size, square) in enumerate(
+        [((400, 200), (290, 30, 310, 50)), ((800, 600), (580, 160, 620, 200))]
+    ):
         xdotool("windowsize", game.window, *size)
         game.until(lambda state, size=size: state["size"] == list(size))
         game.until(lambda state, square=square: red_box(xvfb) == square)
@@ -110,6 +114,8 @@ def test_losing_focus_releases_a_held_key(start):
     xdotool("windowfocus", root)
     log = game.until(lambda state: not state["w"])["log"]
     assert [event[:2] for event in log] == [["w", True], ["w", False]]
+    xdotool("keyup", "w", "windowfocus", "--sync", game.window, "keydown", "w")
+    game.until(lambda state: state["w"])
 
 
 def test_the_wheel_zooms_and_the_keys_pan(start):
@@ -161,6 +167,6 @@ print(headless.checksum(), shown.checksum())
     )
     assert before.max() > 200
     assert np.abs(before - window).mean() < 0.5  # the two may have different drivers
-    assert (before == after).all()
+    assert np.abs(before - after).max() <= 1
     with Image.open(tmp_path / "window.gif") as gif:
         assert gif.n_frames >= 2

@@ -140,6 +140,12 @@ def test_a_body_with_no_sprite_is_a_disc_of_its_radius_and_faction(app):
     assert (pixels != EMPTY).any(axis=2).sum() == pytest.approx(6 * math.pi * 100, rel=0.15)
 
 
+def test_a_body_still_shows_from_far_away(app):
+    app.world.resource(Camera).fit((0, 0, 2000, 1000))
+    app.world.spawn(Position(500, 500), Steering())
+    assert (frame(app)[:, :, 0] > 120).sum() >= 4
+
+
 class TestBetweenTicks:
     @pytest.fixture
     def unit(self, app):
