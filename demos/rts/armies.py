@@ -70,7 +70,7 @@ def _rig(team: str, kind: str) -> Rig:
 
 
 def raise_army(world: World, team: str, places: NDArray[np.float64], facing: Vec2, wings: int) -> None:
-    """Soldiers take the first of `places`, which run from the front rank to the rear, and archers the rest."""
+    """`places` run from the front rank to the rear. Soldiers take the first, and archers the rest."""
     ahead = np.subtract(facing, places.mean(axis=0))
     across = places @ (-ahead[1], ahead[0])
     wing = np.argsort(np.argsort(across, kind="stable")) * wings // len(places)
