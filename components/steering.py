@@ -10,10 +10,10 @@ from rabble.engine import Column, Component, Vec2, column
 
 
 class SteerMode(enum.IntEnum):
-    IDLE = 0
-    SEEK = 1
-    ARRIVE = 2
-    HOLD = 3
+    IDLE = 0  # has no goal, and makes way for others
+    SEEK = 1  # heads for the target at full speed
+    ARRIVE = 2  # slows down, and stops at the target
+    HOLD = 3  # stands its ground, and others go round
 
 
 class Steering(Component, requires=(Position, Facing, Destination)):
@@ -25,6 +25,8 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     mode: Column[SteerMode] = column(SteerMode.IDLE)
     turn_rate: Column[float] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
-    # Kept by the steering system: how held up it has lately been, and where it last came to rest.
+    # Kept by the steering system: how held up it has lately been, how far it need look for neighbours,
+    # and how hard it is turning right (or left, below 0) to get round units that hold.
     strain: Column[float] = column(0.0, dtype=np.float32, low=0, high=1)
-    rest_mark: Column[float] = column(0.0)
+    outlook: Column[float] = column(FAR, dtype=np.float32, low=0, high=FAR)
+    swerve: Column[float] = column(0.0, dtype=np.float32, low=-1, high=1)

@@ -4,20 +4,23 @@ import math
 
 import numpy as np
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import kernel
 from rabble.systems.steering.motion import Codes
 from rabble.systems.steering.neighbours import Floats, Indices
 
+CONTACTS = 6
+NEAR = 1.1  # units within this many times their summed radii are touching
 PACKING = 0.75  # the part of the ground that a group covers
-HELD_UP = 0.7  # the strain at which a unit settles for less...
+HELD_UP = 0.85  # the strain at which a unit settles for less...
 CRAMPED = 2.2  # ...namely this many group radii, as in a corner
-STUCK = 0.95  # the strain at which it settles for a place in single file, as in a dead end
+STUCK = 0.97  # the strain at which it settles for a place in single file, as in a dead end
 
 
-@inlined
+@kernel
 def _slot(owners: Codes, goal: Floats, x: float, y: float) -> int:
     """The place of a goal in an open-addressed table, which holds a row that has that goal."""
-    slot = int(min(abs(x * 7919.13 + y * 104729.7), 1e18)) % len(owners)
+    mixed = (int(x * 7919.13 + y * 104729.7) * 0x61C88647) & 0xFFFFFFFF
+    slot = mixed * len(owners) >> 32
     while owners[slot] >= 0 and (goal[owners[slot], 0] != x or goal[owners[slot], 1] != y):
         slot = (slot + 1) % len(owners)
     return slot
@@ -25,8 +28,9 @@ def _slot(owners: Codes, goal: Floats, x: float, y: float) -> int:
 
 @kernel
 def spread_arrival(
-    pairs: Indices,
+    walkers: Indices,
     rows: Indices,
+    neighbours: Indices,
     xy: Floats,
     radius: Floats,
     strain: Floats,
@@ -35,49 +39,63 @@ def spread_arrival(
     goal: Floats,
     within: Floats,
     status: Codes,
-    codes: tuple[int, int, int, int, int],
+    codes: tuple[int, int, int, int],
 ) -> None:
-    """Stop each unit that touches one that has arrived at its goal, if the group can reach that far."""
-    idle, seek, arrive, moving, arrived = codes
-    owners = np.empty(0, np.int32)
-    areas = np.empty(0, np.float64)  # summed squared radii
-    for p in range(2 * len(pairs)):
-        me, other = rows[pairs[p >> 1, p & 1]], rows[pairs[p >> 1, 1 - (p & 1)]]
-        at_rest = mode[other] == idle and status[other] == arrived
+    """Stop each walker that touches one that has arrived at its goal, if the group can reach that far."""
+    idle, arrive, moving, arrived = codes
+    owners = np.empty(2 * len(rows) + 1, np.int32)
+    areas = np.empty(len(owners), np.float64)  # summed squared radii
+    tallied = False
+    settled = np.empty(len(rows), np.uint8)
+    anyone = 0
+    for i in range(len(rows)):
+        settled[i] = (mode[rows[i]] == idle) & (status[rows[i]] == arrived)
+        anyone |= settled[i]
+    for w in range(len(walkers)):
+        i = walkers[w]
+        me = rows[i]
         if status[me] == moving:
-            if not at_rest or (mode[me] != seek and mode[me] != arrive):
+            if not anyone:
                 continue
             x, y, close = goal[me, 0], goal[me, 1], float(within[me])
         elif mode[me] == arrive:
             x, y, close = target[me, 0], target[me, 1], 0.0
         else:
             continue
-        distance = math.sqrt((xy[me, 0] - x) ** 2 + (xy[me, 1] - y) ** 2)
-        if not at_rest:
-            # Steered by hand, a group has no navigation to declare its first arrival.
-            rival = mode[other] == arrive and target[other, 0] == x and target[other, 1] == y
-            if not rival or distance > radius[me] + radius[other]:
-                continue
-        elif goal[other, 0] != x or goal[other, 1] != y:
+        squared = (xy[me, 0] - x) * (xy[me, 0] - x) + (xy[me, 1] - y) * (xy[me, 1] - y)
+        # Steered by hand, a group has no navigation to declare its first arrival.
+        first = status[me] != moving and squared < 4 * radius[me] * radius[me]
+        near = first
+        for k in range(CONTACTS):
+            near |= settled[neighbours[i, k]] != 0
+        if not near:
             continue
-        else:
-            if len(owners) == 0:
-                owners = np.empty(2 * len(rows) + 1, np.int32)
-                areas = np.empty(len(owners), np.float64)
+        joins, beside = False, 0.0
+        for k in range(CONTACTS):
+            j = neighbours[i, k]
+            other = rows[j]
+            dx, dy, both = xy[other, 0] - xy[me, 0], xy[other, 1] - xy[me, 1], radius[me] + radius[other]
+            if j != i and dx * dx + dy * dy < NEAR * NEAR * both * both:
+                if settled[j] and goal[other, 0] == x and goal[other, 1] == y:
+                    beside = radius[other]
+                joins |= first and mode[other] == arrive and target[other, 0] == x and target[other, 1] == y
+        if beside > 0:
+            if not tallied:
+                tallied = True
                 for slot in range(len(owners)):
                     owners[slot], areas[slot] = -1, 0.0
-                for i in range(len(rows)):
-                    row = rows[i]
-                    if mode[row] == idle and status[row] == arrived:
+                for j in range(len(rows)):
+                    if settled[j]:
+                        row = rows[j]
                         slot = _slot(owners, goal, goal[row, 0], goal[row, 1])
                         owners[slot] = row
                         areas[slot] += radius[row] * radius[row]
             area = areas[_slot(owners, goal, x, y)]
             reach = math.sqrt(close * close + area / PACKING) + radius[me]
             if strain[me] > STUCK:
-                reach = max(CRAMPED * reach, close + 2.2 * (area / radius[other] + radius[me]))
+                reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
             elif strain[me] > HELD_UP:
                 reach = close + CRAMPED * (reach - close)
-            if distance > reach:
-                continue
-        goal[me, 0], goal[me, 1], mode[me], status[me] = x, y, idle, arrived
+            joins |= squared <= reach * reach
+        if joins:
+            goal[me, 0], goal[me, 1], mode[me], status[me] = x, y, idle, arrived

@@ -17,22 +17,18 @@ Roles = NDArray[np.uint8]
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 X, Y, VX, VY, RADIUS, SHARE, HASTE = range(7)
-RESTING, YIELDING, WALKING, FIXED = range(4)
+IDLING, WALKING, FIXED = range(3)
+NEIGHBOURS = 10
+FAR = 1e6
 
 BRAKING = 4.0  # top speeds a second
-HORIZON = 1.5  # seconds of look-ahead in the open
-CROWDED_HASTE = 4.0  # added to 1 / HORIZON at full strain: in a crush, looking far ahead only stalls
-WALKER_SIZE = 0.96  # the part of a radius that avoidance respects; contacts see to the rest
-IDLER_SIZE = 0.75  # walkers lean on idle units, which is what makes those give way
-IDLER_HASTE = 10.0
+HORIZON = 2.0  # seconds of look-ahead in the open
+RANGE = 8.0  # how far a walker looks, in radii
+CROWDED_HASTE = 6.0  # added to 1 / HORIZON at full strain: in a crush, looking far ahead only stalls
+WALKER_SIZE = 0.93  # the part of a radius that avoidance respects; contacts see to the rest
+FIXED_HASTE = 2.0  # those who hold are approached closely, as to fight beside them
 STRAIN_TIME = 0.4  # seconds over which a lack of progress is averaged
 PURPOSEFUL = 0.2  # the part of top speed, made good toward the wish, below which a unit does not turn
-
-
-@inlined
-def _rest_mark(x: float, y: float, radius: float, mode: int) -> float:
-    """A number that changes when a unit is moved, resized, or stops holding."""
-    return float(x) + 1021.7 * float(y) + 65537.3 * float(radius) + 0.37 * mode + 0.11
 
 
 @inlined
@@ -46,6 +42,21 @@ def _heading(x: float, y: float) -> float:
 
 
 @kernel
+def measure(
+    rows: Indices, xy: Floats, velocity: Floats, target: Floats, radius: Floats, max_speed: Floats
+) -> tuple[float, float]:
+    """The mean radius and the largest. The mean is NaN if any of these columns holds NaN or infinity."""
+    total = largest = 0.0
+    for i in range(len(rows)):
+        row = rows[i]
+        probe = xy[row, 0] + xy[row, 1] + velocity[row, 0] + velocity[row, 1]
+        probe += target[row, 0] + target[row, 1] + max_speed[row]
+        total += radius[row] + (probe - probe)
+        largest = max(largest, radius[row])
+    return total / len(rows), largest
+
+
+@kernel
 def make_wishes(
     rows: Indices,
     xy: Floats,
@@ -54,68 +65,66 @@ def make_wishes(
     radius: Floats,
     max_speed: Floats,
     strain: Floats,
-    rest_mark: Doubles,
+    outlook: Floats,
     mode: Codes,
     codes: tuple[int, int, int],
     costs: Doubles,
+    common_radius: float,
     dt: float,
-    x: Floats,
-    y: Floats,
-    radii: Floats,
-    limits: Floats,
-    ranges: Floats,
+    numbers: Floats,
     roles: Roles,
     bodies: Floats,
     wishes: Floats,
     walkers: Indices,
-) -> int:
-    """Gather each unit's body, role and wished-for velocity. Returns the number of `walkers`."""
+    movers: Indices,
+) -> tuple[int, int]:
+    """Gather each unit's body, role and wished-for velocity. Returns the numbers of walkers and movers.
+
+    The rows of `numbers` are x, y, radius, top speed here, search range and strain.
+    """
     idle, arrive, hold = codes
-    walking = 0
+    walking = moving = 0
     for i in range(len(rows)):
         row = rows[i]
-        here_x, here_y, r, limit = xy[row, 0], xy[row, 1], radius[row], max_speed[row]
-        if 0 <= here_x < costs.shape[1] and 0 <= here_y < costs.shape[0]:
-            limit = np.float32(limit / max(costs[np.uint64(here_y), np.uint64(here_x)], 1.0))
+        x, y, r, limit = xy[row, 0], xy[row, 1], radius[row], max_speed[row]
+        if 0 <= x < costs.shape[1] and 0 <= y < costs.shape[0]:
+            limit = np.float32(limit / max(costs[np.uint32(y), np.uint32(x)], 1.0))
         vx, vy = velocity[row, 0], velocity[row, 1]
         wish_x = wish_y = 0.0
-        size, share, haste = 1.0, 1.0, 0.0
-        if mode[row] == hold or mode[row] == idle or limit == 0:
-            role = YIELDING if mode[row] == idle and limit > 0 else FIXED
-            disturbed = rest_mark[row] != _rest_mark(here_x, here_y, r, role)
-            reach = 3.0 * r if disturbed else 0.0
-            if role == FIXED:
-                vx = vy = limit = np.float32(0.0)
-                haste = 2.0
-            else:
-                role = YIELDING if disturbed else RESTING
-                size, haste = IDLER_SIZE, IDLER_HASTE
+        reach = 1.1 * (r + common_radius) + 2.0 * limit * dt
+        if mode[row] == hold or limit == 0:
+            role, size, share, haste, reach = FIXED, 1.0, 1.0, FIXED_HASTE, 0.0
+            vx = vy = limit = np.float32(0.0)
+        elif mode[row] == idle:
+            role, size, share, haste = IDLING, 1.0, 0.0, 0.0  # walkers count on it to make way
         else:
-            role = WALKING
-            walkers[walking] = i
-            walking += 1
-            dx, dy = float(target[row, 0]) - here_x, float(target[row, 1]) - here_y
+            role, size, share, haste = WALKING, WALKER_SIZE, 0.5, 1.0 / HORIZON + CROWDED_HASTE * strain[row]
+            dx, dy = float(target[row, 0]) - x, float(target[row, 1]) - y
             distance = math.sqrt(dx * dx + dy * dy)
             speed = min(limit, distance * (1.0 / dt))
             if mode[row] == arrive and 2.0 * BRAKING * distance < limit:
                 speed = min(speed, math.sqrt(2.0 * BRAKING * limit * distance))
             scale = speed / max(distance, 1e-30)
             wish_x, wish_y = dx * scale, dy * scale
-            # Who is held up has close neighbours, and need not look far for them.
-            reach = min(max(2.0 * r + limit * (1.0 - strain[row]), 3.5 * r), 7.0 * r)
-            size, share, haste = WALKER_SIZE, 0.5, 1.0 / HORIZON + CROWDED_HASTE * strain[row]
-        x[i], y[i], radii[i], limits[i], ranges[i], roles[i] = here_x, here_y, r, limit, reach, role
-        bodies[i, X], bodies[i, Y], bodies[i, VX], bodies[i, VY] = here_x, here_y, vx, vy
+            reach = max(min(RANGE * r, outlook[row]), reach)
+        walkers[np.uint64(walking)] = movers[np.uint64(moving)] = i
+        walking += role == WALKING
+        moving += role != FIXED
+        numbers[0, i], numbers[1, i], numbers[2, i] = x, y, r
+        numbers[3, i], numbers[4, i], numbers[5, i], roles[i] = limit, reach, strain[row], role
+        bodies[i, X], bodies[i, Y], bodies[i, VX], bodies[i, VY] = x, y, vx, vy
         bodies[i, RADIUS], bodies[i, SHARE], bodies[i, HASTE] = size * r, share, min(haste, 1.0 / dt)
         wishes[i, 0], wishes[i, 1] = wish_x, wish_y
-    return walking
+    return walking, moving
 
 
 @kernel
 def store_motion(
     rows: Indices,
     roles: Roles,
+    neighbours: Indices,
     limits: Floats,
+    ranges: Floats,
     wishes: Floats,
     ends: Floats,
     dt: float,
@@ -123,27 +132,32 @@ def store_motion(
     velocity: Floats,
     angle: Floats,
     turn_rate: Floats,
-    radius: Floats,
     strain: Floats,
-    rest_mark: Doubles,
+    outlook: Floats,
+    swerve: Floats,
 ) -> None:
-    """Move the units to `ends`, and record their velocity, facing, strain and rest."""
+    """Move the units to `ends`, and record their velocity, facing and what the next tick needs."""
     per_tick, blend = np.float32(1.0 / dt), min(dt / STRAIN_TIME, 1.0)
+    edge = np.float32(FAR)
     for i in range(len(rows)):
         row = rows[i]
-        vx, vy = (ends[i, 0] - xy[row, 0]) * per_tick, (ends[i, 1] - xy[row, 1]) * per_tick
-        xy[row, 0], xy[row, 1] = ends[i, 0], ends[i, 1]
-        moved, squared = vx != 0 or vy != 0, vx * vx + vy * vy
+        x, y = min(max(ends[i, X], -edge), edge), min(max(ends[i, Y], -edge), edge)
+        vx, vy = (x - xy[row, 0]) * per_tick, (y - xy[row, 1]) * per_tick
+        xy[row, 0], xy[row, 1] = x, y
+        squared = vx * vx + vy * vy
         if squared > np.float32(1.001) * limits[i] * limits[i]:  # a wall's push is not its own motion
             scale = limits[i] / np.float32(math.sqrt(squared))
             vx, vy = vx * scale, vy * scale
         velocity[row, 0], velocity[row, 1] = vx, vy
         if roles[i] != WALKING:
-            role = FIXED if roles[i] == FIXED else YIELDING
-            rest_mark[row] = 0.0 if moved else _rest_mark(xy[row, 0], xy[row, 1], radius[row], role)
-            strain[row] = 0.0
+            strain[row], swerve[row], outlook[row] = 0.0, 0.0, edge
             continue
-        rest_mark[row] = 0.0
+        # Next tick it need look little farther than its last neighbour is now.
+        last = neighbours[i, NEIGHBOURS - 1]
+        dx, dy = ends[last, X] - x, ends[last, Y] - y
+        farthest = np.float32(math.sqrt(dx * dx + dy * dy))
+        outlook[row] = min(np.float32(1.05) * (ranges[i] * np.float32(1.2) if last == i else farthest), edge)
+
         wish_x, wish_y = wishes[i, 0], wishes[i, 1]
         wished, made = wish_x * wish_x + wish_y * wish_y, vx * wish_x + vy * wish_y
         lag = min(max(1.0 - made / wished, 0.0), 1.0) if wished > 0 else 0.0

@@ -20,6 +20,9 @@ NEIGHBOURS = 10
 LANES = 8  # units that search together, as one SIMD vector
 SLOTS = 1024  # the most candidates of one search; a power of two, since a slot is packed into a rank
 LONGEST_RUN = 200  # a longer stretch of a strip holds a heap of stacked units, and is only sampled
+BUNCH = 4  # candidates ranked in one go, while the best so far are in registers
+LONE_RANGE = 4.0  # in strips: a unit that looks farther would swamp its group's search
+HINTS = 16  # a power of two
 STEPS = 8  # steps of x in the height of a strip
 NEXT_STRIP = 2**32
 DIGIT_BITS = 11
@@ -27,7 +30,8 @@ NO_RANK = 2**31 - 1
 
 # Offsets into blocks of scratch. Within one array the compiler can see that they never overlap.
 _X, _Y, _LIMIT, _SCALE = range(0, 4 * LANES, LANES)
-_UNIT = NEIGHBOURS * LANES
+_ITS_X, _ITS_Y = 4 * LANES, 4 * LANES + SLOTS
+_UNIT, _ITS_UNIT = NEIGHBOURS * LANES, (NEIGHBOURS + 1) * LANES
 
 
 @inlined
@@ -35,7 +39,7 @@ def _step(coordinate: float, per_unit: float) -> int:
     return math.floor(min(max(coordinate * per_unit, -1e9), 1e9)) + 2**30
 
 
-@inlined
+@kernel
 def _first_from(keys: Keys, key: int) -> int:
     """The index of the first key that is not below `key`."""
     base, size = 0, len(keys)
@@ -44,6 +48,13 @@ def _first_from(keys: Keys, key: int) -> int:
         base += half * (keys[np.uint64(base + half)] < key)
         size -= half
     return base + int(keys[np.uint64(base)] < key)
+
+
+@inlined
+def _rank(dx: float, dy: float, limit: float, scale: float, slot: int, wanted: bool) -> np.int32:
+    squared = dx * dx + dy * dy
+    rank = np.int32(np.int32(min(squared, limit) * scale) * SLOTS + slot)
+    return rank if (squared < limit) & wanted else np.int32(NO_RANK)
 
 
 @kernel
@@ -94,72 +105,99 @@ def find_neighbours(
     """
     count = len(x)
     across, down = STEPS / strip, 1.0 / strip
-    group = np.zeros(4 * LANES, np.float32)
-    best = np.zeros(_UNIT + LANES, np.int32)
-    candidates = np.zeros(SLOTS, np.uint32)
+    group = np.empty(_ITS_Y + SLOTS, np.float32)
+    best = np.empty(_ITS_UNIT + SLOTS, np.int32)
+    hints = np.empty(HINTS, np.int64)  # where the last search of each strip began
+    for k in range(HINTS):
+        hints[k] = 0
     i = 0
     while i < count:
-        if ranges[np.uint64(i)] == 0:
-            i += 1
-            continue
         # The next few units along the strip share one box of candidates.
         first, members = i, 0
-        left = top = np.float32(np.inf)
-        right = bottom = -np.float32(np.inf)
+        left = top = math.inf
+        right = bottom = -math.inf
         while i < count and members < LANES and keys[np.uint64(i)] - keys[np.uint64(first)] < 12 * STEPS:
             here_x, here_y, reach = x[np.uint64(i)], y[np.uint64(i)], ranges[np.uint64(i)]
+            alone = reach > LONE_RANGE * strip
+            if alone and members > 0:
+                break
             if reach > 0:
-                group[_X + members], group[_Y + members] = here_x, here_y
-                group[_LIMIT + members] = reach * reach
-                best[_UNIT + members] = i
+                group[np.uint64(_X + members)], group[np.uint64(_Y + members)] = here_x, here_y
+                group[np.uint64(_LIMIT + members)] = reach * reach
+                best[np.uint64(_UNIT + members)] = i
                 left, right = min(left, here_x - reach), max(right, here_x + reach)
                 top, bottom = min(top, here_y - reach), max(bottom, here_y + reach)
                 members += 1
             i += 1
-        for a in range(lanes):
+            if alone:
+                break
+        if members == 0:
+            continue
+        for a in range(members, LANES):
+            group[_X + a] = group[_Y + a] = group[_LIMIT + a] = 1.0
+        for a in range(LANES):
             group[_SCALE + a] = np.float32(2**20) / group[_LIMIT + a]
         for k in range(NEIGHBOURS * LANES):
             best[k] = NO_RANK
 
-        slots = 0
+        slots, start, stop = 0, _step(left, across), _step(right, across)
         for row in range(_step(top, down), _step(bottom, down) + 1):
-            j = _first_from(keys, row * NEXT_STRIP + _step(left, across))
-            last = row * NEXT_STRIP + _step(right, across)
-            end = count
-            if j + LONGEST_RUN < count and keys[j + LONGEST_RUN] <= last:
+            key, j = row * NEXT_STRIP + start, hints[row & (HINTS - 1)]
+            if j + 16 < count and keys[np.uint64(j)] < key <= keys[np.uint64(j + 16)]:
+                below = 0
+                for k in range(16):
+                    below += keys[np.uint64(j + k)] < key
+                j += below
+            else:
+                j = _first_from(keys, key)
+            hints[row & (HINTS - 1)] = j
+            last, end = row * NEXT_STRIP + stop, count
+            if j + LONGEST_RUN < count and keys[np.uint64(j + LONGEST_RUN)] <= last:
                 if keys[first] // NEXT_STRIP == row:
                     j = max(j, first - LONGEST_RUN // 4)
                 end = min(count, j + LONGEST_RUN // 2)
-            end = min(end, j + SLOTS - slots)
+            end = min(end, j + SLOTS - BUNCH - slots)
             while j < end and keys[np.uint64(j)] <= last:
-                candidates[np.uint64(slots)] = j
-                slots += 1
+                its_y = y[np.uint64(j)]
+                group[np.uint64(_ITS_X + slots)], group[np.uint64(_ITS_Y + slots)] = x[np.uint64(j)], its_y
+                best[np.uint64(_ITS_UNIT + slots)] = j
+                slots += (its_y >= top) & (its_y <= bottom)
                 j += 1
+        for k in range(BUNCH):
+            group[np.uint64(_ITS_X + slots + k)] = group[np.uint64(_ITS_Y + slots + k)] = 1e15
 
         # Insertion by min and max has no branches. A rank is the distance, then the slot.
-        for slot in range(slots):
-            other = candidates[slot]
-            its_x, its_y = x[other], y[other]
+        for bunch in range(0, slots, BUNCH):
+            at = _ITS_X + bunch
+            x0, x1, x2, x3 = group[at], group[at + 1], group[at + 2], group[at + 3]
+            at = _ITS_Y + bunch
+            y0, y1, y2, y3 = group[at], group[at + 1], group[at + 2], group[at + 3]
+            at = _ITS_UNIT + bunch
+            u0, u1, u2, u3 = best[at], best[at + 1], best[at + 2], best[at + 3]
             for a in range(lanes):
-                dx, dy = its_x - group[_X + a], its_y - group[_Y + a]
-                squared, limit = dx * dx + dy * dy, group[_LIMIT + a]
-                rank = np.int32(np.int32(min(squared, limit) * group[_SCALE + a]) * SLOTS + slot)
-                rank = rank if (squared < limit) & (best[_UNIT + a] != np.int32(other)) else np.int32(NO_RANK)
+                my_x, my_y, me = group[_X + a], group[_Y + a], best[_UNIT + a]
+                limit, scale = group[_LIMIT + a], group[_SCALE + a]
+                r0 = _rank(x0 - my_x, y0 - my_y, limit, scale, bunch, u0 != me)
+                r1 = _rank(x1 - my_x, y1 - my_y, limit, scale, bunch + 1, u1 != me)
+                r2 = _rank(x2 - my_x, y2 - my_y, limit, scale, bunch + 2, u2 != me)
+                r3 = _rank(x3 - my_x, y3 - my_y, limit, scale, bunch + 3, u3 != me)
                 for k in range(NEIGHBOURS):
                     kept = best[k * LANES + a]
-                    best[k * LANES + a] = min(kept, rank)
-                    rank = max(kept, rank)
+                    kept, r0 = min(kept, r0), max(kept, r0)
+                    kept, r1 = min(kept, r1), max(kept, r1)
+                    kept, r2 = min(kept, r2), max(kept, r2)
+                    best[k * LANES + a], r3 = min(kept, r3), max(kept, r3)
         for a in range(members):
             unit = np.uint32(best[_UNIT + a])
             for k in range(NEIGHBOURS):
                 rank = best[k * LANES + a]
-                other = candidates[rank & (SLOTS - 1)]
-                neighbours[unit, k] = unit if rank == NO_RANK else other
+                slot = _UNIT + a if rank == NO_RANK else _ITS_UNIT + (rank & (SLOTS - 1))
+                neighbours[unit, k] = best[np.uint64(slot)]
 
 
 @kernel
 def announce_giants(
-    giants: Indices,
+    common_radius: float,
     x: Floats,
     y: Floats,
     radii: Floats,
@@ -168,29 +206,24 @@ def announce_giants(
     strip: float,
     neighbours: Indices,
 ) -> None:
-    """Put each of `giants` first among the neighbours of the units at its edge, and wake those.
+    """Put each unit of more than `common_radius` first among the neighbours of those at its edge.
 
     Its centre may be out of their range, or beyond ten nearer ones.
     """
     across, down = STEPS / strip, 1.0 / strip
-    for g in range(len(giants)):
-        giant = giants[g]
-        span = 2.0 * radii[giant] + strip
+    for giant in range(len(x)):
+        if radii[giant] <= common_radius:
+            continue
+        span = 2.0 * radii[giant] + 0.25 * strip
         for row in range(_step(y[giant] - span, down), _step(y[giant] + span, down) + 1):
             start = _first_from(keys, row * NEXT_STRIP + _step(x[giant] - span, across))
             last = row * NEXT_STRIP + _step(x[giant] + span, across)
             for j in range(start, min(start + SLOTS, len(x))):
                 if keys[j] > last:
                     break
-                gap = math.sqrt((x[j] - x[giant]) ** 2 + (y[j] - y[giant]) ** 2) - radii[giant] - radii[j]
-                if j == giant or gap > (0.5 * strip if ranges[j] > 0 else 0.1 * radii[giant]):
+                dx, dy, near = x[j] - x[giant], y[j] - y[giant], radii[giant] + radii[j] + 0.25 * strip
+                if j == giant or ranges[j] == 0 or dx * dx + dy * dy > near * near:
                     continue
-                if ranges[j] == 0:
-                    if ranges[giant] == 0:
-                        continue
-                    ranges[j] = radii[j]
-                    for k in range(NEIGHBOURS):
-                        neighbours[j, k] = j
                 carried = giant
                 for k in range(NEIGHBOURS):
                     neighbours[j, k], carried = carried, neighbours[j, k]

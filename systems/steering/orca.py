@@ -86,7 +86,8 @@ def avoid(
                 ny = (wy if on_cap else px * leg - py * both) * scale
                 change = both * haste - root if on_cap else -(vx * nx + vy * ny)
                 offset = s[_VX + a] * nx + s[_VY + a] * ny + s[_ITS_SHARE + a] * change
-                offset = offset if squared > ZERO else -FAR  # padding: the unit itself
+                heeded = (squared > ZERO) & (s[_ITS_SHARE + a] > ZERO)  # padding is the unit itself
+                offset = offset if heeded else -FAR
                 room = s[_LIMIT + a] * s[_LIMIT + a] - offset * offset
                 half = np.float32(math.sqrt(abs(room)))
                 half = half if room >= ZERO else -ONE

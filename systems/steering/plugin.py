@@ -1,12 +1,15 @@
 """The steering system: one pass of kernels over every unit, each tick."""
 
+import math
+
 import numpy as np
 
 from rabble.components import Destination, Facing, Position, Steering, SteerMode, Travel
-from rabble.engine import App, Phase, World
+from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.steering.arrival import spread_arrival
-from rabble.systems.steering.contacts import advance, separate, sidestep
-from rabble.systems.steering.motion import make_wishes, store_motion
+from rabble.systems.steering.contacts import DISC_FIELDS, separate
+from rabble.systems.steering.jams import advance, sidestep
+from rabble.systems.steering.motion import make_wishes, measure, store_motion
 from rabble.systems.steering.neighbours import (
     LANES,
     NEIGHBOURS,
@@ -17,10 +20,10 @@ from rabble.systems.steering.neighbours import (
 from rabble.systems.steering.orca import BODY_FIELDS, avoid
 from rabble.systems.steering.walls import leave_walls, slide
 
-STRIP = 3.0  # the height of a strip, in mean radii
+STRIP = 4.0  # the height of a strip, in mean radii
 GIANT = 1.5  # in mean radii
 
-IDLE, SEEK, ARRIVE, HOLD = map(int, (SteerMode.IDLE, SteerMode.SEEK, SteerMode.ARRIVE, SteerMode.HOLD))
+IDLE, ARRIVE, HOLD = map(int, (SteerMode.IDLE, SteerMode.ARRIVE, SteerMode.HOLD))
 MOVING, ARRIVED = int(Travel.MOVING), int(Travel.ARRIVED)
 
 NO_COSTS = np.empty((0, 0))
@@ -42,12 +45,12 @@ class Scratch:
         self.keys = np.empty(2 * capacity, np.int64)
         self.rows = np.empty(2 * capacity, np.uint32)
         self.numbers = np.empty((6, capacity), np.float32)
-        self.vectors = np.empty((3, capacity, 2), np.float32)
+        self.wishes, self.detours, self.velocities = np.empty((3, capacity, 2), np.float32)
         self.roles = np.empty(capacity, np.uint8)
-        self.walkers = np.empty(capacity, np.uint32)
+        self.walkers, self.movers = np.empty((2, capacity), np.uint32)
         self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
+        self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
         self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
-        self.pairs = np.empty((capacity * NEIGHBOURS, 2), np.uint32)
 
 
 def steer(world: World, dt: float) -> None:
@@ -57,60 +60,69 @@ def steer(world: World, dt: float) -> None:
         return
     scratch = world.resource(Scratch)
     scratch.fit(count)
-    x, y, radii, limits, ranges, give = scratch.numbers[:, :count]
-    wishes, velocities, ends = scratch.vectors[:, :count]
+    x, y, radii, limits, ranges, strains = scratch.numbers[:, :count]
+    wishes, detours, velocities = scratch.wishes, scratch.detours, scratch.velocities
     roles, bodies, neighbours = scratch.roles, scratch.bodies, scratch.neighbours
     xy, velocity = world.array(Position.xy), world.array(Steering.velocity)
-    target = world.array(Steering.target)
+    target, swerve = world.array(Steering.target), world.array(Steering.swerve)
     radius, mode = world.array(Steering.radius), world.array(Steering.mode)
-    strain, rest_mark = world.array(Steering.strain), world.array(Steering.rest_mark)
-    grid = world.grid
+    strain, outlook = world.array(Steering.strain), world.array(Steering.outlook)
+    max_speed, grid = world.array(Steering.max_speed), world.grid
 
     both_keys = scratch.keys[: 2 * count].reshape(2, count)
     both_rows = scratch.rows[: 2 * count].reshape(2, count)
     both_rows[0] = units.rows
+    mean_radius, largest = measure(both_rows[0], xy, velocity, target, radius, max_speed)
+    if not 0 < mean_radius < math.inf:
+        _refuse_unchecked_writes(units)
     if grid is not None:
         leave_walls(xy, both_rows[0], radius, grid.walls)
-    mean_radius = float(radius.take(units.rows).sum()) / count
-    strip = STRIP * mean_radius
+    strip, common_radius = STRIP * mean_radius, min(largest, GIANT * mean_radius)
     side = sort_into_strips(xy, strip, both_keys, both_rows)
     keys, rows = both_keys[side], both_rows[side]
 
     # fmt: off
-    walking = make_wishes(
-        rows, xy, velocity, target, radius, world.array(Steering.max_speed), strain, rest_mark,
-        mode, (IDLE, ARRIVE, HOLD), NO_COSTS if grid is None else grid.costs, dt,
-        x, y, radii, limits, ranges, roles, bodies, wishes, scratch.walkers,
+    walking, moving = make_wishes(
+        rows, xy, velocity, target, radius, max_speed, strain, outlook,
+        mode, (IDLE, ARRIVE, HOLD), NO_COSTS if grid is None else grid.costs, common_radius, dt,
+        scratch.numbers, roles, bodies, wishes, scratch.walkers, scratch.movers,
     )
-    walkers = scratch.walkers[:walking]
+    walkers, movers = scratch.walkers[:walking], scratch.movers[:moving]
     find_neighbours(x, y, ranges, keys, strip, LANES, neighbours)
-    giants = (radii > GIANT * mean_radius).nonzero()[0].astype(np.uint32)
-    announce_giants(giants, x, y, radii, ranges, keys, strip, neighbours)
+    if largest > common_radius:
+        announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
-    detours = ends  # not yet in use
-    sidestep(walkers, rows, neighbours, roles, bodies, x, y, strain, wishes, detours)
+    sidestep(walkers, rows, neighbours, roles, bodies, strains, wishes, dt, swerve, detours)
     avoid(bodies, walkers, neighbours, detours, limits, dt, velocities)
-    touching = advance(
-        rows, world.row_ids, neighbours, roles, bodies, x, y, radii, ranges, strain, wishes, velocities,
-        world.tick, dt, ends, give, scratch.pairs,
+    advance(
+        rows, world.row_ids, neighbours, roles, bodies, radii, strains, detours, velocities,
+        world.tick, dt, scratch.discs,
     )
-    pairs = scratch.pairs[:touching]
     # Twice, so that a unit pressed against a wall passes the push back.
+    ends, spare = scratch.discs
     for _ in range(2):
-        separate(pairs, x, y, radii, give, limits, dt, ends)
+        separate(ends, movers, neighbours, x, y, limits, dt, spare)
+        ends, spare = spare, ends
         if grid is not None:
             slide(x, y, radii, ends, grid.walls)
 
     store_motion(
-        rows, roles, limits, wishes, ends, dt,
-        xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), radius, strain, rest_mark,
+        rows, roles, neighbours, limits, ranges, wishes, ends, dt,
+        xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), strain, outlook, swerve,
     )
     spread_arrival(
-        pairs, rows, xy, radius, strain, target, mode,
+        walkers, rows, neighbours, xy, radius, strain, target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
-        (IDLE, SEEK, ARRIVE, MOVING, ARRIVED),
+        (IDLE, ARRIVE, MOVING, ARRIVED),
     )
     # fmt: on
+
+
+def _refuse_unchecked_writes(units: Batch) -> None:
+    """A kernel may have written anything to `world.array`, and NaN would send ours outside their arrays."""
+    for column in (Position.xy, Steering.velocity, Steering.target, Steering.radius, Steering.max_speed):
+        units[column] = units[column].copy()  # raises, with the entity and the range
+    raise InvalidValueError("Steering: a position, velocity, target, radius or speed is out of range.")
 
 
 def steering_plugin(app: App) -> None:

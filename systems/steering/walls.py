@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import kernel
 from rabble.systems.steering.neighbours import Floats, Indices
 
 Walls = NDArray[np.bool_]
@@ -21,17 +21,6 @@ def _solid(walls: Walls, column: int, row: int) -> bool:
     if column < 0 or row < 0 or column >= walls.shape[1] or row >= walls.shape[0]:
         return True
     return bool(walls[np.uint64(row), np.uint64(column)])
-
-
-@inlined
-def _clear(walls: Walls, left: float, top: float, right: float, bottom: float) -> bool:
-    if left < 0 or top < 0 or right >= walls.shape[1] or bottom >= walls.shape[0]:
-        return False
-    hit = False
-    for row in range(int(top), int(bottom) + 1):
-        for column in range(int(left), int(right) + 1):
-            hit |= walls[np.uint64(row), np.uint64(column)]
-    return not hit
 
 
 @kernel
@@ -112,8 +101,22 @@ def slide(x: Floats, y: Floats, radius: Floats, ends: Floats, walls: Walls) -> N
     for i in range(len(x)):
         at_x, at_y, r = float(x[i]), float(y[i]), float(radius[i])
         to_x, to_y = float(ends[i, 0]), float(ends[i, 1])
-        if _clear(walls, min(at_x, to_x) - r, min(at_y, to_y) - r, max(at_x, to_x) + r, max(at_y, to_y) + r):
-            continue
+        left, right = min(at_x, to_x) - r, max(at_x, to_x) + r
+        top, bottom = min(at_y, to_y) - r, max(at_y, to_y) + r
+        if left >= 0 and top >= 0 and right < width and bottom < height:
+            west, east, north, south = np.uint32(left), np.uint32(right), np.uint32(top), np.uint32(bottom)
+            if right - left < 2 and bottom - top < 2:  # nine cells at most, so no loop to mispredict
+                column, row = np.uint32((west + east) >> 1), np.uint32((north + south) >> 1)
+                hit = walls[north, west] | walls[north, column] | walls[north, east]
+                hit |= walls[row, west] | walls[row, column] | walls[row, east]
+                hit |= walls[south, west] | walls[south, column] | walls[south, east]
+            else:
+                hit = False
+                for cell_y in range(north, np.uint32(south + 1)):
+                    for cell_x in range(west, np.uint32(east + 1)):
+                        hit |= walls[cell_y, cell_x]
+            if not hit:
+                continue
         if 0 <= at_x < width and 0 <= at_y < height and not walls[np.uint64(at_y), np.uint64(at_x)]:
             dx, dy = to_x - at_x, to_y - at_y
             steps = int(min(math.sqrt(dx * dx + dy * dy), 1e15) / min(LONGEST_STEP, max(0.5 * r, 0.1))) + 1
