@@ -1,4 +1,4 @@
-"""`find_path` on every scenario of the Moving AI maps in ../shared/data/maps, against the published lengths."""
+"""`find_path` on every Moving AI scenario in ../shared/data/maps, against the published lengths."""
 
 import statistics
 import sys

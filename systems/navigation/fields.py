@@ -165,12 +165,12 @@ def _spread(
             ahead, beside = np.uint64(cell + offsets[toward]), on_left if leftward else on_right
             straight, diagonal = (beside, ahead) if toward & 1 else (ahead, beside)
             cost = costs[straight]
-            sine = (distances[straight] - distances[diagonal]) / cost
-            if 0.0 < sine < 1.0 / SQRT2 and headings[beside] < _QUEUED and costs[diagonal] == cost:
-                cosine = math.sqrt(1.0 - sine * sine)
-                if distances[straight] + cost * cosine < distance:
-                    distances[at] = distance = distances[straight] + cost * cosine
-                    share = int(16.0 * sine / cosine + 0.5)
+            across = distances[straight] - distances[diagonal]
+            if 0.0 < across * SQRT2 < cost and headings[beside] < _QUEUED and costs[diagonal] == cost:
+                along = math.sqrt(cost * cost - across * across)
+                if along > across and distances[straight] + along < distance:
+                    distances[at] = distance = distances[straight] + along
+                    share = int(16.0 * across / along + 0.5)
                     first = left if leftward else toward
                     heading = ((first << 4) + (16 - share if first & 1 else share)) & 127
         headings[at] = heading

@@ -242,7 +242,8 @@ def _end_point(
     """The point nearest the goal where a body in the cell `end` can stand."""
     row = end // width
     column = end - row * width
-    x, y = np.float64(goal_x), np.float64(goal_y)
+    x: float = np.float64(goal_x)
+    y: float = np.float64(goal_y)
     if ground[end] >= OPEN and column <= x < column + 1 and row <= y < row + 1:
         return x, y
     keep = min(radius, 0.5)
@@ -338,7 +339,7 @@ def _furthest_seen(
     base: int,
     last: int,
 ) -> tuple[int, int]:
-    """Bisect for a cell of the trail that is no dearer to walk straight to. Also gives what hides the next."""
+    """Bisect for a cell of the trail that is no dearer to walk straight to, and what hides the next."""
     seen, hidden, probe, block = base, last + 1, last, -1
     cost_to_seen = 0.0
     if weighted:

@@ -68,7 +68,7 @@ class Router:
         if cut_off:
             due[END, :count] = grid.derived(Searcher).nearest_reachable(due[CELL, :count], due[END, :count])
         count, lost, uncached = self._choose(world, 0, count)
-        # Cache misses are made good first, so that from here on nothing can tell that there were any.
+        # Cache misses are made good first, so that nothing later can tell that there were any.
         if uncached:
             needs = due[NEED, :count]
             for slot in np.unique(needs[needs >= 0]).tolist():

@@ -104,7 +104,7 @@ class Searcher:
         return np.asarray(self.stamps == self.stamp)
 
     def nearest_reachable(self, starts: NDArray[np.int64], goals: NDArray[np.int64]) -> NDArray[np.int64]:
-        """For each start, the cell of its region that is nearest its goal. A start in a wall keeps its goal."""
+        """For each start, the cell of its region nearest its goal. A start in a wall keeps its goal."""
         found = goals.copy()
         _move_into_region(self.terrain.regions, self.terrain.width, starts, found, self._nearest_memo)
         return found

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,9 +38,9 @@ class Terrain:
     def cell(self, point: ArrayLike, role: str) -> int:
         """The cell that holds a caller's point, which an error calls `role`."""
         try:
-            x, y = point  # type: ignore[misc]
-            if 0 <= x < self.width and 0 <= y < self.height:  # type: ignore[operator]
-                return math.floor(y) * self.width + math.floor(x)  # type: ignore[arg-type]
+            x, y = cast(tuple[float, float], point)
+            if 0 <= x < self.width and 0 <= y < self.height:
+                return math.floor(y) * self.width + math.floor(x)
         except (TypeError, ValueError):
             raise InvalidValueError(f"The {role} must be two numbers (x, y), not {point!r:.60}.") from None
         raise InvalidValueError(

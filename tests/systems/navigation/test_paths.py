@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -86,7 +87,7 @@ def test_paths_agree_with_scipy_before_and_after_edits(seed):
             assert (path.cells[0] == start).all()
             assert ((end - goal) ** 2).sum() == ((reachable - goal) ** 2).sum(axis=1).min()
             assert path.cost == pytest.approx(best[end[1], end[0]])
-            steps = [graph[step] for step in zip(nodes, nodes[1:], strict=False)]
+            steps = [graph[step] for step in itertools.pairwise(nodes)]
             assert all(steps)
             assert sum(steps) == pytest.approx(path.cost)
         grid.set(rng.integers(0, size, (20, 2)), rng.choice([0.3, 2, np.inf], 20))

@@ -162,7 +162,7 @@ def test_chasers_get_round_a_corner_with_no_field(fields_built):
     app, units = game(costs, posts - (3, 0))
     rng = np.random.default_rng(0)
     for _ in range(40):
-        move_to(app.world, units, posts + (4, 0) + rng.uniform(-1, 1, posts.shape), within=1)
+        move_to(app.world, units, posts + rng.uniform((3, -1), (5, 1), posts.shape), within=1)
         app.step(6)
     assert (np.linalg.norm(units[Position.xy] - posts - (4, 0), axis=1) < 2).all()
     assert fields_built == []
@@ -243,7 +243,7 @@ def test_a_unit_that_starts_in_a_wall_or_is_carried_off_still_arrives(place):
 
 def test_stop_ends_the_journey_and_leaves_steering_to_the_brain():
     app, units = game(ridge(), [(5, 5), (5, 10), (5, 15)])
-    first, second, third = units
+    first, second, _ = units
     app.send(MoveTo(units.ids, (50, 5)))
     app.step(30)
     app.send(Stop(first))
