@@ -11,6 +11,7 @@ from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army,
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
 from rabble.demos.rts.orders import orders_plugin
+from rabble.demos.rts.ui import ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
 
@@ -35,7 +36,7 @@ def build(
     else:
         field = battlefield.on_map(load_map(map_path).grid, units)
     app = App(field.grid, seed=seed)
-    app.add_plugins(*default_plugins(), orders_plugin, armies_plugin, commander_plugin, art_plugin)
+    app.add_plugins(*default_plugins(), orders_plugin, armies_plugin, commander_plugin, art_plugin, ui_plugin)
     app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
     world = app.world
     wings = int(np.clip(round(units**0.5 / 9), 1, 7))

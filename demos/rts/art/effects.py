@@ -15,6 +15,7 @@ def effect_images() -> dict[str, Image.Image]:
         "arrow": _arrow(),
         "ring": _ring(),
         "marker": _marker(),
+        **_symbols(),
         **{f"hit/{i}": _spark(i) for i in range(4)},
         **{f"blood/{i}": _stain(i) for i in range(3)},
         **{f"{team}/banner": _banner(team) for team in TEAM_COLOURS},
@@ -53,6 +54,19 @@ def _marker() -> Image.Image:
     for brush.heading in (45, 135, 225, 315):
         brush.polygon(mirrored([0.26 + 0j, 0.72 + 0.19j, 0.62 + 0j]), WHITE)
     return brush.image(outline=0.03)
+
+
+def _symbols() -> dict[str, Image.Image]:
+    """White, to be tinted, and about a cell across."""
+    dot, diamond, pointer = Brush(), Brush(), Brush()
+    dot.oval(0, (0.46, 0.46), WHITE)
+    diamond.polygon(mirrored([-0.56 + 0j, 0.56j, 0.56 + 0j]), WHITE)
+    pointer.polygon(mirrored([-0.45 + 0.03j, 0.05 + 0.05j, 0.21j, 0.48 + 0j]), WHITE)
+    return {
+        "dot": dot.image(outline=0.08),
+        "diamond": diamond.image(outline=0.08),
+        "pointer": pointer.image(),
+    }
 
 
 def _spark(frame: int) -> Image.Image:

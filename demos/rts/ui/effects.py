@@ -1,0 +1,129 @@
+"""Sparks, the fallen and order markers: noted as they happen, and drawn by their age."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rabble.components import Facing, Faction, Health, Position
+from rabble.demos.rts.armies import RED, TEAMS, Unit
+from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, WHITE, faded
+from rabble.demos.rts.ui.state import Floats
+from rabble.demos.rts.ui.troops import DOTS_BELOW
+from rabble.engine import App, Batch, World
+from rabble.engine.graphics import Atlas, Camera, Canvas
+from rabble.systems.combat import Hit
+
+MOST_FALLEN, MOST_SPARKS = 1200, 800
+CORPSE_SECONDS, BLOOD_SECONDS = 40.0, 70.0
+SPARK_SECONDS, MARKER_SECONDS = 0.27, 0.9
+
+_CORPSES = [
+    f"{team}/{kind}/corpse/{side}" for side in (0, 1) for team in TEAMS for kind in ("soldier", "archer")
+]
+
+
+class Trail:
+    """The latest `most` things that happened, oldest first. A row is: tick, x, y, look, angle."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._rows = np.empty((2 * most, 5))
+        self._end = 0
+
+    def add(
+        self, tick: int, xy: Floats | list[tuple[float, float]], look: ArrayLike = 0, angle: ArrayLike = 0
+    ) -> None:
+        count = len(xy)
+        if self._end + count > len(self._rows):
+            kept = self._kept()
+            self._rows = np.concatenate([kept, np.empty((max(self._most, count), 5))])
+            self._end = len(kept)
+        rows = self._rows[self._end : self._end + count]
+        rows[:, 0], rows[:, 1:3], rows[:, 3], rows[:, 4] = tick, xy, look, angle
+        self._end += count
+
+    def forget_after(self, tick: int) -> None:
+        if self._end and self._rows[self._end - 1, 0] > tick:
+            self._end = int(self._rows[: self._end, 0].searchsorted(tick, "right"))
+
+    def recent(self, world: World, seconds: float) -> NDArray[np.float64]:
+        self.forget_after(world.tick)
+        rows = self._kept()
+        return rows[rows[:, 0].searchsorted(world.tick - world.ticks(seconds), "right") :]
+
+    def _kept(self) -> NDArray[np.float64]:
+        return self._rows[max(0, self._end - self._most) : self._end]
+
+
+class Effects:
+    """A transient resource. What lies in the future, once the game has been wound back, is dropped."""
+
+    def __init__(self) -> None:
+        self.sparks, self.fallen, self.markers = Trail(MOST_SPARKS), Trail(MOST_FALLEN), Trail(16)
+        self.dying: list[tuple[Floats, NDArray[np.int64], Floats]] = []  # in the tick under way
+
+
+def note_deaths(world: World, units: Batch) -> None:
+    """`Died` does not say what the unit was or which way it faced, so this looks just before it goes."""
+    rows = units.rows
+    rows = rows[(world.array(Health.current).take(rows) <= 0) & world.present(Health).take(rows)]
+    is_red = world.array(Faction.name).take(rows) == world.code(RED)
+    is_archer = world.array(Unit.kind).take(rows) == world.code("archer")
+    xy, angle = world.array(Position.xy).take(rows, 0), world.array(Facing.angle).take(rows)
+    world.resource(Effects).dying.append((xy, 2 * is_red + is_archer, angle))
+
+
+def note_tick(app: App) -> None:
+    world = app.world
+    effects, tick = world.resource(Effects), world.tick
+    for trail in (effects.sparks, effects.fallen, effects.markers):
+        trail.forget_after(tick - 1)
+    (hits,) = world.event_arrays(Hit, "position")
+    if len(hits):
+        effects.sparks.add(tick, hits)
+    while effects.dying:
+        effects.fallen.add(tick, *effects.dying.pop())
+
+
+def draw_fallen(world: World, canvas: Canvas) -> None:
+    rows = world.resource(Effects).fallen.recent(world, BLOOD_SECONDS)
+    if not len(rows):
+        return
+    age, xy, luck = _age(world, canvas, rows), rows[:, 1:3], _luck(rows)
+    # In a slaughter the oldest fade early, so that none vanishes at once when its place is needed.
+    room = np.minimum((np.arange(len(rows)) + MOST_FALLEN - len(rows)) / (MOST_FALLEN / 4), 1)
+    stains = _images(world, [f"blood/{i}" for i in range(3)]).take(luck % 3)
+    tint = faded(WHITE, 0.85 * room * np.minimum((BLOOD_SECONDS - age) / 20, 1))
+    canvas.sprites(stains, xy, angle=luck, scale=0.7 + 0.7 * np.minimum(age, 1), tint=tint)
+    if world.resource(Camera).zoom >= DOTS_BELOW:
+        opacity = room * np.minimum((CORPSE_SECONDS - age) / 10, 1)
+        there = opacity > 0
+        bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + 4 * (luck % 2))
+        angle = rows[:, 4] + (luck % 13 - 6) / 10
+        canvas.sprites(bodies[there], xy[there], angle=angle[there], tint=faded(WHITE, opacity[there]))
+
+
+def draw_sparks_and_markers(world: World, canvas: Canvas) -> None:
+    effects, zoom = world.resource(Effects), world.resource(Camera).zoom
+    if len(rows := effects.sparks.recent(world, SPARK_SECONDS)):
+        frame = np.minimum(_age(world, canvas, rows) * (4 / SPARK_SECONDS), 3).astype(np.intp)
+        images = _images(world, [f"hit/{i}" for i in range(4)]).take(frame)
+        canvas.sprites(images, rows[:, 1:3], angle=_luck(rows), scale=max(0.9, 9 / zoom))
+    if len(rows := effects.markers.recent(world, MARKER_SECONDS)):
+        spent = _age(world, canvas, rows) / MARKER_SECONDS
+        tint = faded(np.where(rows[:, 3], ATTACK, FRIENDLY), 2.5 * (1 - spent))
+        scale = max(1.2, 34 / zoom) * (1 + 0.6 * np.maximum(1 - 4 * spent, 0) ** 2)
+        canvas.sprites("marker", rows[:, 1:3], scale=scale, tint=tint)
+
+
+def _age(world: World, canvas: Canvas, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.maximum(world.tick - 1 + canvas.blend - rows[:, 0], 0) * world.dt
+
+
+def _luck(rows: NDArray[np.float64]) -> NDArray[np.intp]:
+    """A number that looks random, and draws on none of the game's streams."""
+    return (rows[:, 1] * 977 + rows[:, 2] * 613).astype(np.intp) % 1009
+
+
+def _images(world: World, names: list[str]) -> NDArray[np.intp]:
+    atlas = world.resource(Atlas)
+    return np.array([atlas.index(name) for name in names])

@@ -1,0 +1,134 @@
+"""The panels round the edge of the screen."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from rabble.demos.rts import game  # as a module, since it imports this package in turn
+from rabble.demos.rts.armies import BLUE, RED, Unit
+from rabble.demos.rts.art import TEAM_COLORS
+from rabble.demos.rts.orders import Order, Orders
+from rabble.demos.rts.ui.overlays import Legend
+from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen, health_color
+from rabble.demos.rts.ui.state import Interface, player_commands
+from rabble.demos.rts.ui.troops import Troops
+from rabble.engine import App, Phase, World
+from rabble.engine.graphics import Playback
+
+_ROW = 18
+_SWITCHES = {"sight": "V", "flow": "F", "states": "B", "help": "H"}
+_DOING = {Order.GUARD: "on guard", Order.MOVE: "moving", Order.ATTACK_MOVE: "attacking"}
+
+
+class Timings:
+    """A transient resource: the time of each phase over the last ticks."""
+
+    def __init__(self) -> None:
+        self._recent: deque[dict[Phase, float]] = deque(maxlen=30)
+        self._means: dict[Phase, float] = {}
+        self._unread = 0
+
+    def note(self, app: App) -> None:
+        self._recent.append(app.phase_times)
+        self._unread += 1
+
+    def milliseconds(self) -> dict[Phase, float]:
+        """Means that change only twice a second, so that they can be read."""
+        if self._unread >= 15 or (self._unread and not self._means):
+            count, self._unread = len(self._recent), 0
+            self._means = {phase: 1000 * sum(each[phase] for each in self._recent) / count for phase in Phase}
+        return self._means
+
+
+def clock(world: World) -> str:
+    minutes, seconds = divmod(int(world.tick * world.dt), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def add_strengths(world: World, pen: Pen, troops: Troops) -> None:
+    middle, top, raised = pen.width / 2, MARGIN, world.resource(game.Battle).raised
+    pen.panel((middle - 290, top, middle + 290, top + 38))
+    pen.text(clock(world), middle, top + 19, GOLD, 18, align=0.5)
+    for team, side in ((BLUE, -1), (RED, 1)):
+        count = np.count_nonzero(troops.teams[team])
+        left, right = sorted((middle + 36 * side, middle + 186 * side))
+        share = count / max(raised[team], 1)
+        pen.bar((left, top + 12, right, top + 26), share, TEAM_COLORS[team], from_right=side < 0)
+        pen.text(f"{count:,}", middle + 221 * side, top + 19, TEAM_TEXT[team], 18, align=0.5)
+        pen.icon(f"{team}/soldier/aim/0", middle + 270 * side, top + 19, 0.55, math.pi * (side > 0))
+
+
+def add_pace(world: World, pen: Pen) -> None:
+    playback, x, y = world.resource(Playback), MARGIN, MARGIN
+    pen.panel((x, y, x + 148, y + 38))
+    pen.button((x + 6, y + 6, x + 36, y + 32), "pause", lit=playback.paused)
+    for left in (x + 16, x + 23):
+        pen.fill((left, y + 13, left + 4, y + 25), TEXT)
+    pen.button((x + 42, y + 6, x + 68, y + 32), "slower")
+    pen.button((x + 116, y + 6, x + 142, y + 32), "faster")
+    for left in (x + 50, x + 124):
+        pen.fill((left, y + 18, left + 10, y + 20), TEXT)
+    pen.fill((x + 128, y + 14, x + 130, y + 24), TEXT)
+    pen.text(f"{playback.speed:g}x", x + 92, y + 19, TEXT if playback.speed == 1 else GOLD, align=0.5)
+
+
+def add_times(world: World, pen: Pen) -> None:
+    times, opened = world.resource(Timings).milliseconds(), "times" in world.resource(Interface).shown
+    right, top, total = pen.width - MARGIN, MARGIN, sum(times.values())
+    left = right - (210 if opened else 148)
+    pen.panel((left, top, right, top + 38 + (_ROW * len(times) + 6) * opened))
+    pen.button((left + 6, top + 6, right - 6, top + 32), "show times", f"{total:.2f} ms a tick", "T", opened)
+    for number, (phase, time) in enumerate(times.items() if opened else ()):
+        y = top + 46 + _ROW * number
+        pen.text(phase.name.lower(), left + 10, y, DIM)
+        pen.bar((left + 90, y - 3, right - 52, y + 4), time / max(*times.values(), 1e-9), GOLD)
+        pen.text(f"{time:.2f}", right - 10, y, align=1)
+
+
+def add_switches(world: World, pen: Pen, legends: list[Legend]) -> None:
+    right, bottom, shown = pen.width - MARGIN, pen.height - MARGIN, world.resource(Interface).shown
+    left, top = right - 164, bottom - 64
+    pen.panel((left, top, right, bottom))
+    for number, (name, key) in enumerate(_SWITCHES.items()):
+        x, y = left + 6 + 78 * (number % 2), top + 6 + 28 * (number // 2)
+        pen.button((x, y, x + 74, y + 24), f"show {name}", name.title(), key, name in shown)
+    if not legends:
+        return
+    y = top - 16 - _ROW * sum(1 + len(legend.rows) for legend in legends)
+    pen.panel((left, y, right, top - 6))
+    y -= 4
+    for title, rows in legends:
+        pen.text(title, left + 10, y := y + _ROW, GOLD)
+        for color, label, figure in rows:
+            y += _ROW
+            pen.fill((left + 10, y - 4, left + 19, y + 5), color)
+            pen.text(label, left + 25, y)
+            pen.text(figure, right - 8, y, DIM, align=1)
+
+
+def add_selection(world: World, pen: Pen, troops: Troops) -> None:
+    """A card for each kind of unit selected, and the orders that they can be given."""
+    rows = troops.units.rows[troops.selected]
+    if not len(rows):
+        return
+    interface, commands = world.resource(Interface), player_commands(world)
+    codes, health = world.array(Unit.kind).take(rows), troops.health(world, troops.selected)
+    kinds = [(kind, mask) for kind in ("soldier", "archer") if (mask := codes == world.code(kind)).any()]
+    width = 6 + 176 * len(kinds) + 94 * commands
+    x, bottom = (pen.width - width) / 2, pen.height - MARGIN
+    top = bottom - 64
+    pen.panel((x, top, x + width, bottom))
+    x += 6
+    for kind, mask in kinds:
+        count, share = int(np.count_nonzero(mask)), float(health[mask].mean())
+        doing = _DOING[Order(int(np.bincount(world.array(Orders.order).take(rows[mask])).argmax()))]
+        pen.button((x, top + 6, x + 170, bottom - 6), f"only {kind}")
+        pen.icon(f"{BLUE}/{kind}/aim/0", x + 26, top + 37, 0.72, -math.pi / 2)
+        pen.text(f"{count:,} {kind}{'s' * (count > 1)}", x + 56, top + 18)
+        pen.text(doing, x + 56, top + 34, DIM)
+        pen.bar((x + 56, top + 46, x + 162, top + 51), share, int(health_color(share)))
+        x += 176
+    if commands:
+        pen.button((x, top + 6, x + 88, top + 30), "attack", "Attack", "A", interface.aiming)
+        pen.button((x, top + 34, x + 88, top + 58), "stop", "Stop", "S")

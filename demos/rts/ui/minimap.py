@@ -1,0 +1,77 @@
+"""The minimap: the terrain, both armies and the view."""
+
+import numpy as np
+
+from rabble.demos.rts import art
+from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
+from rabble.demos.rts.ui.marks import dot_colors
+from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, hud_scale
+from rabble.demos.rts.ui.state import Box
+from rabble.demos.rts.ui.troops import Troops
+from rabble.demos.rts.ui.view import map_box
+from rabble.engine import Grid, Vec2, World
+from rabble.engine.graphics import Atlas, Camera
+
+ACTION = "minimap"
+_LARGEST = (200, 150)  # HUD units
+_FRAME = 5
+
+
+class Painted:
+    """A transient resource: the grid, and its version, that the minimap's picture shows."""
+
+    grid: tuple[Grid, int] | None = None
+
+
+def placement(world: World) -> tuple[float, float, float]:
+    """The pixel of the map's top left corner, and the pixels to a cell."""
+    size, (_, _, width, height) = world.resource(Camera).viewport, map_box(world)
+    scale = hud_scale(size)
+    zoom, inset = scale * min(_LARGEST[0] / width, _LARGEST[1] / height), (MARGIN + _FRAME) * scale
+    return inset, size[1] - inset - height * zoom, zoom
+
+
+def to_world(world: World, pixel: Vec2) -> Vec2:
+    (left, top, zoom), (_, _, width, height) = placement(world), map_box(world)
+    return min(max((pixel[0] - left) / zoom, 0), width), min(max((pixel[1] - top) / zoom, 0), height)
+
+
+def add_frame(world: World, pen: Pen) -> None:
+    left, top, right, bottom = (side / pen.scale for side in _to_pixels(world, map_box(world)))
+    pen.panel((left - _FRAME, top - _FRAME, right + _FRAME, bottom + _FRAME), ACTION)
+
+
+def draw_contents(world: World, pen: Pen, troops: Troops) -> None:
+    grid, painted, screen = world.grid, world.resource(Painted), pen.screen
+    if grid is None:
+        return
+    if painted.grid != (grid, grid.version):
+        world.resource(Atlas).add("minimap", art.minimap(grid), pivot=(0, 0))
+        painted.grid = grid, grid.version
+    left, top, zoom = placement(world)
+    width, height = grid.width * zoom, grid.height * zoom
+    screen.sprites("minimap", (left, top), size=(width, height))
+
+    # One dot for each occupied square, however many units stand in it.
+    dot = max(2, round(2 * pen.scale))
+    columns, rows = int(width / dot) + 1, int(height / dot) + 1
+    at = (troops.xy * np.float32(zoom / dot)).astype(np.int32)
+    squares = np.zeros(rows * columns, np.uint32)
+    squares.put(at[:, 1] * columns + at[:, 0], dot_colors(troops), mode="clip")
+    taken = squares.nonzero()[0]
+    corners = np.column_stack([taken % columns, taken // columns]) * float(dot) + (round(left), round(top))
+    screen.rect(corners, corners + dot, squares.take(taken))
+
+    seen = _to_pixels(world, world.resource(Camera).view)
+    seen_left, seen_top = max(seen[0], left), max(seen[1], top)
+    seen_right, seen_bottom = min(seen[2], left + width), min(seen[3], top + height)
+    x0, y0, x1, y1 = (round(side) + 0.5 for side in (seen_left, seen_top, seen_right - 1, seen_bottom - 1))
+    screen.line([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], [(x1, y0), (x1, y1), (x0, y1), (x0, y0)], WHITE)
+    if len(markers := world.resource(Effects).markers.recent(world, MARKER_SECONDS)):
+        tint = np.where(markers[:, 3], ATTACK, FRIENDLY)
+        screen.sprites("marker", markers[:, 1:3] * zoom + (left, top), scale=0.3 * pen.scale, tint=tint)
+
+
+def _to_pixels(world: World, box: Box) -> Box:
+    left, top, zoom = placement(world)
+    return left + box[0] * zoom, top + box[1] * zoom, left + box[2] * zoom, top + box[3] * zoom

@@ -1,0 +1,98 @@
+"""What is shown in the middle of the screen: help, prompts and the result."""
+
+import math
+
+import numpy as np
+
+from rabble.demos.rts import game  # as a module, since it imports this package in turn
+from rabble.demos.rts.armies import BLUE, RED
+from rabble.demos.rts.commander import Bots
+from rabble.demos.rts.ui.pen import ATTACK, DIM, GOLD, TEAM_TEXT, TEXT, Pen
+from rabble.demos.rts.ui.state import Interface, player_commands
+from rabble.demos.rts.ui.troops import Troops
+from rabble.engine import World
+from rabble.engine.graphics import Playback
+
+_HELP = (
+    (
+        ("Drag, click", "Select; Shift adds"),
+        ("Double-click", "All of that kind in view"),
+        ("Ctrl+A,  Q,  E", "Everyone, soldiers, archers"),
+        ("Ctrl+1,  1", "Make a group, recall it"),
+    ),
+    (
+        ("Right-click", "Move, or attack an enemy"),
+        ("A, then click", "Attack-move"),
+        ("S", "Stop"),
+    ),
+    (
+        ("Wheel", "Zoom"),
+        ("Arrows, middle drag", "Pan"),
+        ("C,  Home", "See the selection, the armies"),
+        ("Space,  +,  -", "Pause, faster, slower"),
+    ),
+    (
+        ("V,  F,  B", "Sight, flow field, states"),
+        ("T", "Time per phase"),
+        ("H,  Ctrl+Q", "This help, quit"),
+    ),
+)
+
+
+def outcome(world: World) -> tuple[str, int] | None:
+    """The headline once the battle is over, and its colour."""
+    winner = world.resource(game.Battle).winner
+    if not winner:
+        return None
+    if winner not in TEAM_TEXT:
+        return "DRAW", TEXT
+    if not player_commands(world):
+        return f"{winner.upper()} WINS", TEAM_TEXT[winner]
+    return ("VICTORY", GOLD) if winner == BLUE else ("DEFEAT", TEAM_TEXT[RED])
+
+
+def add_result(world: World, pen: Pen, troops: Troops) -> None:
+    if (headline := outcome(world)) is None:
+        return
+    battle, x, y = world.resource(game.Battle), pen.width / 2, pen.height * 0.26
+    pen.panel((x - 290, y - 62, x + 290, y + 62))
+    pen.text(headline[0], x, y - 16, headline[1], 56, align=0.5)
+    detail = "Both armies have fallen"
+    if battle.winner in troops.teams:
+        standing = np.count_nonzero(troops.teams[battle.winner])
+        detail = (
+            f"{battle.winner.title()} holds the field with {standing:,} of {battle.raised[battle.winner]:,}"
+        )
+        for side in (-1, 1):
+            pen.icon(f"{battle.winner}/banner", x + 226 * side, y, 0.55)
+    pen.text(detail, x, y + 36, TEXT, 18, align=0.5)
+
+
+def add_prompt(world: World, pen: Pen) -> None:
+    wait = (world.resource(Bots).attack_from.get(RED, 0) - world.tick) * world.dt
+    if world.resource(Interface).aiming:
+        text, color = "Click where to attack", ATTACK
+    elif world.resource(Playback).paused:
+        text, color = "Paused", GOLD
+    elif 0 < wait < 600:
+        text, color = f"Red marches in {math.ceil(wait)}", TEXT
+    else:
+        return
+    pen.fill((pen.width / 2 - 104, 54, pen.width / 2 + 104, 82), 0x171A21D0)
+    pen.text(text, pen.width / 2, 68, color, 18, align=0.5)
+
+
+def add_help(world: World, pen: Pen) -> None:
+    height = 84 + sum(20 * len(part) + 10 for part in _HELP)
+    x, y = pen.width / 2, (pen.height - height) / 2
+    pen.panel((x - 186, y, x + 186, y + height), "show help")
+    title = "Lead blue, and destroy red" if player_commands(world) else "Bots lead both armies"
+    pen.text(title, x, y + 26, GOLD, 18, align=0.5)
+    y += 48
+    for part in _HELP:
+        pen.fill((x - 170, y, x + 170, y + 1), 0x8C764870)
+        for number, (keys, meaning) in enumerate(part):
+            pen.text(keys, x - 34, y + 15 + 20 * number, GOLD, align=1)
+            pen.text(meaning, x - 20, y + 15 + 20 * number)
+        y += 20 * len(part) + 10
+    pen.text("Click anywhere to close", x, y + 16, DIM, align=0.5)

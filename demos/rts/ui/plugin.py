@@ -1,0 +1,97 @@
+"""Puts the interface together, in the order in which it is drawn."""
+
+from collections.abc import Callable
+
+from rabble.demos.rts.armies import Unit
+from rabble.demos.rts.art import art_plugin
+from rabble.demos.rts.ui import effects, hud, marks, minimap, notices
+from rabble.demos.rts.ui.overlays import OVERLAYS, Legend
+from rabble.demos.rts.ui.pen import Pen
+from rabble.demos.rts.ui.player import read_controls
+from rabble.demos.rts.ui.state import Interface
+from rabble.demos.rts.ui.troops import DOTS_BELOW, Troops, gather_troops
+from rabble.demos.rts.ui.view import set_up_camera
+from rabble.engine import App, World
+from rabble.engine.graphics import Camera, Canvas
+from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER
+
+Draw = Callable[[World, Canvas], None]
+
+HUD_ORDER = 100  # above what other plugins draw, unless they ask for more
+
+
+class Frame:
+    """A transient resource: what the draw functions of one frame hand on to each other."""
+
+    troops: Troops
+    legends: list[Legend]
+
+
+def ui_plugin(app: App) -> None:
+    """Adds the controls, the effects, the overlays and the HUD."""
+    app.require(art_plugin)
+    for resource in (Interface(), Frame(), effects.Effects(), minimap.Painted()):
+        app.add_resource(resource, transient=True)
+    app.after_tick(app.add_resource(hud.Timings(), transient=True).note)
+    app.after_tick(effects.note_tick)
+    app.on_remove(Unit, effects.note_deaths)
+    app.add_controls(read_controls)
+    app.add_draw(aim_camera, order=TERRAIN_ORDER - 1)
+    app.add_draw(draw_under_units, order=SPRITES_ORDER - 1)
+    app.add_draw(draw_over_units, order=SPRITES_ORDER + 1)
+    app.add_draw(draw_hud, order=HUD_ORDER)
+    _hide_sprites_from_afar(app)
+
+
+def aim_camera(world: World, canvas: Canvas) -> None:
+    set_up_camera(world)
+
+
+def draw_under_units(world: World, canvas: Canvas) -> None:
+    troops = world.resource(Frame).troops = gather_troops(world, canvas)
+    effects.draw_fallen(world, canvas)
+    marks.draw_rings(world, canvas, troops)
+
+
+def draw_over_units(world: World, canvas: Canvas) -> None:
+    frame, shown = world.resource(Frame), world.resource(Interface).shown
+    troops = frame.troops
+    (marks.draw_dots if troops.zoom < DOTS_BELOW else marks.draw_health_bars)(world, canvas, troops)
+    overlays = (draw for name, draw in OVERLAYS.items() if name in shown)
+    frame.legends = [legend for draw in overlays for legend in draw(world, canvas, troops)]
+    effects.draw_sparks_and_markers(world, canvas)
+
+
+def draw_hud(world: World, canvas: Canvas) -> None:
+    frame, interface, pen = world.resource(Frame), world.resource(Interface), Pen(world, canvas)
+    interface.hotspots.clear()
+    hud.add_strengths(world, pen, frame.troops)
+    hud.add_selection(world, pen, frame.troops)
+    hud.add_switches(world, pen, frame.legends)
+    hud.add_pace(world, pen)
+    if interface.in_window or "times" in interface.shown:  # else the same game gives the same picture
+        hud.add_times(world, pen)
+    minimap.add_frame(world, pen)
+    notices.add_prompt(world, pen)
+    if "help" in interface.shown:
+        notices.add_help(world, pen)
+    else:
+        notices.add_result(world, pen, frame.troops)
+    pen.flush()
+    minimap.draw_contents(world, pen, frame.troops)
+    marks.draw_cursor(world, canvas)
+
+
+def _hide_sprites_from_afar(app: App) -> None:
+    """Where dots stand for the units, three sprites under each would only cost time."""
+    start, end = app.draws.index(draw_under_units) + 1, app.draws.index(draw_over_units)
+    for place in range(start, end):
+        app.draws[place] = _only_when_near(app.draws[place])
+
+
+def _only_when_near(draw: Draw) -> Draw:
+    def draw_when_near(world: World, canvas: Canvas) -> None:
+        if world.resource(Camera).zoom >= DOTS_BELOW:
+            draw(world, canvas)
+
+    return draw_when_near

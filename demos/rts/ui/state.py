@@ -1,0 +1,59 @@
+"""What the interface remembers between frames. None of it is part of the game."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.demos.rts.armies import BLUE
+from rabble.demos.rts.commander import Bots
+from rabble.engine import Vec2, World
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+Floats = NDArray[np.floating[Any]]
+Ids = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+class Hotspot(NamedTuple):
+    """Pixels that the HUD covers. A click there does `action`, if any, and never reaches the field."""
+
+    box: Box
+    action: str = ""
+
+
+@dataclass
+class Interface:
+    """A transient resource. `shown` holds any of "help", "times", "sight", "flow" and "states"."""
+
+    selected: Ids = field(default_factory=lambda: np.empty(0, np.int64))
+    groups: dict[str, Ids] = field(default_factory=dict)
+    shown: set[str] = field(default_factory=set)
+    aiming: bool = False  # the next click is the goal of an attack-move
+    box_from: Vec2 | None = None  # in the world, so that the view can move during a drag
+    on_minimap: bool = False  # the left button went down there
+    mouse: Vec2 | None = None
+    hotspots: list[Hotspot] = field(default_factory=list)  # of the last frame, lowest first
+    bearers: dict[str, int] = field(default_factory=dict)  # who carries each team's banner
+    framed: bool = False
+    in_window: bool = False
+    clock: float = 0.0  # real seconds
+    last_tap: tuple[str, float, Vec2] = ("", 0.0, (0.0, 0.0))
+
+    def hotspot_at(self, pixel: Vec2) -> Hotspot | None:
+        return next((spot for spot in reversed(self.hotspots) if inside(spot.box, pixel)), None)
+
+
+def inside(box: Box, point: Vec2) -> bool:
+    return box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
+
+
+def within(box: Box, points: Floats, margin: float = 0.0) -> Mask:
+    x, y = points[:, 0], points[:, 1]
+    return (x >= box[0] - margin) & (x <= box[2] + margin) & (y >= box[1] - margin) & (y <= box[3] + margin)
+
+
+def player_commands(world: World) -> bool:
+    """Whether blue is the player's. If not, the player only watches."""
+    return BLUE not in world.resource(Bots).attack_from

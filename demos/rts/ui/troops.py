@@ -1,0 +1,46 @@
+"""The units as this frame shows them, gathered once for everything that draws."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rabble.components import Faction, Health, Position
+from rabble.demos.rts.armies import BLUE, RED, Unit
+from rabble.demos.rts.ui.state import Floats, Interface, Mask, within
+from rabble.engine import Batch, World
+from rabble.engine.graphics import Camera, Canvas
+from rabble.systems.rendering import drawn_positions
+
+DOTS_BELOW = 6.0  # pixels to a cell, under which a unit is drawn as a dot
+
+
+@dataclass(frozen=True)
+class Troops:
+    """Each array has one entry for each of `units`."""
+
+    units: Batch
+    xy: Floats
+    teams: dict[str, Mask]
+    selected: Mask
+    on_screen: Mask
+    zoom: float
+
+    def health(self, world: World, chosen: Mask) -> Floats:
+        """What is left to the chosen units, from 0 to 1."""
+        rows = self.units.rows[chosen]
+        most = np.maximum(world.array(Health.maximum).take(rows), 1e-9)
+        return np.asarray(np.clip(world.array(Health.current).take(rows) / most, 0, 1))
+
+
+def all_units(world: World) -> Batch:
+    return world.query(Unit, Faction, Position, Health)
+
+
+def gather_troops(world: World, canvas: Canvas) -> Troops:
+    units = all_units(world)
+    xy, team = drawn_positions(world, canvas, units), world.array(Faction.name).take(units.rows)
+    by_row = np.zeros(len(world.row_ids) + 1, np.bool_)  # the dead, at row -1, land in the spare place
+    by_row[world.rows(world.resource(Interface).selected)] = True
+    teams = {name: team == world.code(name) for name in (BLUE, RED)}
+    zoom = world.resource(Camera).zoom
+    return Troops(units, xy, teams, by_row.take(units.rows), within(canvas.view, xy, 1.0), zoom)
