@@ -1,7 +1,7 @@
 """What a state machine is made of."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from rabble.engine import Batch, InvalidValueError, NotFoundError, World
@@ -44,6 +44,7 @@ class State:
     exit: Effect | None = None
     message: Callable[[World, Batch, Any], object] | None = None
     transitions: Iterable[Transition] = ()
+    _at_a_think: tuple[Transition, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         check_name("State", self.name)
@@ -55,6 +56,7 @@ class State:
             if not isinstance(transition, Transition):
                 raise TypeError(f"{place}: expected a list of Transition, got {transition!r:.60} in it")
         object.__setattr__(self, "transitions", transitions)
+        object.__setattr__(self, "_at_a_think", tuple(each for each in transitions if each.on is None))
 
 
 class StateMachine:

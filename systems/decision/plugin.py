@@ -15,7 +15,7 @@ from rabble.systems.thinking import thinking_plugin
 def decision_plugin(app: App) -> None:
     """Runs each `BrainFSM`, and then each `BTree`."""
     app.require(thinking_plugin)
-    app.add_resource(Brains(), transient=True)
+    app.add_resource(Brains(app.world), transient=True)
     app.add_system(run_machines, phase=Phase.DECISION, label="decision")
     app.add_system(run_trees, phase=Phase.DECISION, label="decision")
     app.on_remove(BrainFSM, exit_states)
@@ -32,3 +32,4 @@ def add_brains(app: App, *brains: StateMachine | BehaviourTree) -> None:
         shelf: dict[str, Any] = library.machines if isinstance(brain, StateMachine) else library.trees
         if shelf.setdefault(brain.name, brain) is not brain:
             raise InvalidValueError(f"There is already a {type(brain).__name__} named {brain.name!r}")
+        library.tabulate(app.world)

@@ -1,17 +1,21 @@
 """Runs state machines: each state's functions once, on all the units that they concern."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.components import BrainFSM, Think
 from rabble.engine import Batch, RabbleError, World
+from rabble.engine.kernels import kernel
 from rabble.systems.callbacks import ask, call
-from rabble.systems.decision.library import Brains, holding, split
-from rabble.systems.decision.machines import State, StateMachine, Transition
+from rabble.systems.decision.library import BLANK, UNKNOWN, Brains, holding
+from rabble.systems.decision.machines import State, Transition
 from rabble.systems.decision.messages import Told
 
 LONGEST_CHAIN = 1000  # transitions set off by one another's actions, within one tick
 
-_A_MACHINE = "a machine given to add_brains"
+_NEEDS_EXIT, _NEEDS_ENTRY = 1, 2
 
 
 def run_machines(world: World, dt: float) -> None:
@@ -22,120 +26,102 @@ def run_machines(world: World, dt: float) -> None:
         _deliver(world, told)
     units = world.query(BrainFSM, Think)
     due = units.where(world.array(Think.due).take(units.rows))
-    for machine, state, group in _by_state(world, due):
-        _follow(world, machine, state, group, [each for each in state.transitions if each.on is None])
-    _settle(world)
-    for machine, state, group in _by_state(world, due):
-        if state.update and (group := _still_in(world, state, group)):
+    groups, epoch = _by_state(world, due), world._epoch
+    moved = [_follow(world, machine, state, group, state._at_a_think) for machine, state, group in groups]
+    if any(moved) or epoch != world._epoch:
+        _settle(world)
+        groups, epoch = _by_state(world, due), world._epoch
+    for machine, state, group in groups:
+        if state.update and (group := _still_in(world, state, group, epoch)):
             call(_place("update", machine, state), state.update, world, group)
     _settle(world)
 
 
 def exit_states(world: World, units: Batch) -> None:
-    for machine, state, group in _by_state(world, units):
-        if group := _still_in(world, state, group):
+    groups, epoch = _by_state(world, units), world._epoch
+    for machine, state, group in groups:
+        if group := _still_in(world, state, group, epoch):
             # Cleared first, so that an exit action which despawns its units does not run again.
             world.array(BrainFSM.entered)[group.rows] = world.code("")
             if state.exit:
                 call(_place("exit", machine, state), state.exit, world, group)
 
 
-def _place(action: str, machine: StateMachine, state: State) -> str:
-    return f"the {action} of state {state.name!r} of machine {machine.name!r}"
+def _place(action: str, machine: str, state: State) -> str:
+    return f"the {action} of state {state.name!r} of machine {machine!r}"
 
 
-def _by_state(world: World, units: Batch) -> list[tuple[StateMachine, State, Batch]]:
+def _by_state(world: World, units: Batch) -> list[tuple[str, State, Batch]]:
     """The units in each state that has been entered."""
-    units = units.having(BrainFSM)
-    units = units.where(world.array(BrainFSM.entered).take(units.rows) != world.code(""))
-    machines = world.resource(Brains).machines
-    return [
-        (machine, state, group)
-        for name, machine, members in split(world, units, BrainFSM.entered_machine, machines, _A_MACHINE)
-        for _, state, group in split(world, members, BrainFSM.entered, machine.states, f"a state of {name!r}")
-    ]
+    return world.resource(Brains).states.sort(world, units, BrainFSM.entered_machine, BrainFSM.entered)
 
 
-def _still_in(world: World, state: State, units: Batch) -> Batch:
-    # No brain is entered anew before `_settle`, so the state's name tells enough.
-    return holding(world, units, BrainFSM.entered, state.name)
+def _still_in(world: World, state: State, units: Batch, epoch: int) -> Batch:
+    """An action may despawn units, or give them another brain. Either moves the world's epoch on."""
+    world._sync()
+    return units if epoch == world._epoch else holding(world, units, BrainFSM.entered, state.name)
 
 
 def _deliver(world: World, told: Told) -> None:
-    for machine, state, group in _by_state(world, world.batch(told.receivers)):
-        if state.message and (group := _still_in(world, state, group)):
+    groups, epoch = _by_state(world, world.batch(told.receivers)), world._epoch
+    for machine, state, group in groups:
+        if state.message and (group := _still_in(world, state, group, epoch)):
             call(_place("message", machine, state), state.message, world, group, told.message)
-        _follow(
-            world, machine, state, group, [each for each in state.transitions if each.answers(told.message)]
-        )
+        if transitions := [each for each in state.transitions if each.answers(told.message)]:
+            _follow(world, machine, state, holding(world, group, BrainFSM.state, state.name), transitions)
     _settle(world)
 
 
 def _follow(
-    world: World, machine: StateMachine, state: State, units: Batch, transitions: list[Transition]
-) -> None:
-    """Send each unit down the first of these transitions that holds for it."""
+    world: World, machine: str, state: State, units: Batch, transitions: Iterable[Transition]
+) -> bool:
+    """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
+    place, moved = _place("transitions", machine, state), False
     for transition in transitions:
-        units = holding(world, units, BrainFSM.state, state.name)
+        units = units.having(BrainFSM)
         if not units:
-            return
-        going = units
-        if transition.when:
-            holds = ask(_place("transitions", machine, state), transition.when, world, units)
-            if not np.count_nonzero(holds):
-                continue
-            going = units.where(holds).having(BrainFSM)
-        world.array(BrainFSM.state)[going.rows] = world.code(transition.to)
-        if transition.to == state.name:
-            exit_states(world, going)
-            units = _still_in(world, state, units)
+            break
+        holds = (
+            ask(place, transition.when, world, units) if transition.when else np.ones(len(units), np.bool_)
+        )
+        if np.count_nonzero(holds):
+            going, units, moved = units.where(holds).having(BrainFSM), units.where(~holds), True
+            world.array(BrainFSM.state)[going.rows] = world.code(transition.to)
+            if transition.to == state.name:
+                exit_states(world, going)
+    return moved
 
 
 def _settle(world: World) -> None:
     """Exit and enter states until every unit is in the one that it names."""
+    brains = world.resource(Brains)
     entries: list[tuple[str, Batch]] = []
     for _ in range(LONGEST_CHAIN):
-        changing = _changing(world)
-        if not changing:
+        units = world.query(BrainFSM)
+        pending = np.empty(len(units), np.bool_)
+        # fmt: off
+        needs = _change_quietly(
+            units.rows, world.array(BrainFSM.machine), world.array(BrainFSM.state),
+            world.array(BrainFSM.entered_machine), world.array(BrainFSM.entered), world.array(BrainFSM.since),
+            brains.states.brain_of_code, brains.states.numbers, brains.first_states, brains.has_enter,
+            brains.has_exit, world.code(""), world.tick, pending,
+        )
+        # fmt: on
+        if not needs:
             return
-        _restart_those_with_a_new_machine(world, changing)
-        exit_states(world, changing)
-        _enter_states(world, changing.having(BrainFSM), entries)
+        if needs & _NEEDS_EXIT:
+            exit_states(world, units.where(pending))
+        _enter_states(world, units.where(pending), entries)
     raise _endless_chain(entries)
 
 
-def _changing(world: World) -> Batch | None:
-    entered = world.array(BrainFSM.entered)
-    unsettled = (world.array(BrainFSM.state) != entered) | (entered == world.code(""))
-    unsettled |= world.array(BrainFSM.machine) != world.array(BrainFSM.entered_machine)
-    unsettled &= world.present(BrainFSM)
-    rows = unsettled.nonzero()[0]
-    return world.batch(world.row_ids.take(rows)).alive() if len(rows) else None
-
-
-def _restart_those_with_a_new_machine(world: World, units: Batch) -> None:
-    rows, state = units.rows, world.array(BrainFSM.state)
-    swapped = rows[
-        world.array(BrainFSM.machine).take(rows) != world.array(BrainFSM.entered_machine).take(rows)
-    ]
-    if len(swapped):
-        state[swapped[state.take(swapped) == world.array(BrainFSM.entered).take(swapped)]] = world.code("")
-
-
 def _enter_states(world: World, units: Batch, entries: list[tuple[str, Batch]]) -> None:
-    groups = []
-    for name, machine, members in split(
-        world, units, BrainFSM.machine, world.resource(Brains).machines, _A_MACHINE
-    ):
-        rows, states = members.rows, world.array(BrainFSM.state)
-        states[rows[states.take(rows) == world.code("")]] = world.code(next(iter(machine.states)))
-        for _, state, group in split(world, members, BrainFSM.state, machine.states, f"a state of {name!r}"):
-            groups.append((machine, state, group))
+    groups = world.resource(Brains).states.sort(world, units, BrainFSM.machine, BrainFSM.state, named=True)
     for machine, state, group in groups:
         if group := holding(world, group, BrainFSM.state, state.name):
             rows = group.rows
             world.array(BrainFSM.entered)[rows] = world.code(state.name)
-            world.array(BrainFSM.entered_machine)[rows] = world.code(machine.name)
+            world.array(BrainFSM.entered_machine)[rows] = world.code(machine)
             world.array(BrainFSM.since)[rows] = world.tick
             entries.append((state.name, group))
             if state.enter:
@@ -143,11 +129,53 @@ def _enter_states(world: World, units: Batch, entries: list[tuple[str, Batch]]) 
 
 
 def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:
+    message = f"Entry and exit actions set off {LONGEST_CHAIN} transitions in a row, with no end."
+    if not entries:
+        return RabbleError(message)
     entity = entries[-1][1].ids.item(0)
     states = [name for name, group in entries if entity in group]
     if states[-1] in states[:-1]:
         states = states[-2 - states[-2::-1].index(states[-1]) :]
-    return RabbleError(
-        f"Entry and exit actions set off {LONGEST_CHAIN} transitions in a row, with no end. "
-        f"Entity {entity} goes through the states {' -> '.join(states)}"
-    )
+    return RabbleError(f"{message} Entity {entity} goes through the states {' -> '.join(states)}")
+
+
+@kernel
+def _change_quietly(
+    rows: NDArray[np.int64],
+    machine: NDArray[np.int32],
+    state: NDArray[np.int32],
+    entered_machine: NDArray[np.int32],
+    entered: NDArray[np.int32],
+    since: NDArray[np.int64],
+    brain_of_code: NDArray[np.int64],
+    numbers: NDArray[np.int64],
+    first_states: NDArray[np.int64],
+    has_enter: NDArray[np.bool_],
+    has_exit: NDArray[np.bool_],
+    blank: int,
+    tick: int,
+    pending: NDArray[np.bool_],
+) -> int:
+    """Make the changes of state that call no function, and mark the rest as pending."""
+    needs = 0
+    last_brain, last_part = len(brain_of_code) - 1, numbers.shape[1] - 1
+    for place in range(len(rows)):
+        row = rows[place]
+        pending[place] = False
+        same_state = state[row] == entered[row]
+        if same_state and machine[row] == entered_machine[row] and state[row] != blank:
+            continue
+        owner = brain_of_code[min(machine[row], last_brain)]
+        if same_state or state[row] == blank:
+            state[row] = first_states[owner]
+        old = numbers[brain_of_code[min(entered_machine[row], last_brain)], min(entered[row], last_part)]
+        new = numbers[owner, min(state[row], last_part)]
+        if old == UNKNOWN or (old != BLANK and has_exit[old]):
+            needs |= _NEEDS_EXIT
+            pending[place] = True
+        elif new < 0 or has_enter[new]:
+            needs |= _NEEDS_ENTRY
+            pending[place] = True
+        else:
+            entered[row], entered_machine[row], since[row] = state[row], machine[row], tick
+    return needs

@@ -78,6 +78,7 @@ class Placed:
     end: int = 0
     name: str = ""
     place: str = ""
+    halts: bool = False  # whether any action here has a `halt`
     children: list["Placed"] = field(default_factory=list)
 
 
@@ -102,11 +103,13 @@ class BehaviourTree:
             numbered = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
             placed.name = next(each for each in numbered if each not in self._actions)
             placed.place = f"the action {placed.name!r} of tree {self.name!r}"
+            placed.halts = node.halt is not None
             self._actions[placed.name] = placed
         else:
             for child in node.children:
                 placed.children.append(self._place(child, placed.end))
                 placed.end = placed.children[-1].end
+                placed.halts |= placed.children[-1].halts
         return placed
 
     def __repr__(self) -> str:

@@ -154,7 +154,7 @@ class OneUnit:
     def halt(self, node, tick):
         was = self.memory.pop(node)
         if isinstance(node, Action):
-            self.trace.append((tick, "halt", node.name))
+            self.trace += [(tick, "halt", node.name)] if node.halt else []
         else:
             self.halt(node.children[was], tick)
 
@@ -177,7 +177,10 @@ def random_tree(rng, script, traces, depth=0):
         return act
 
     return Action(
-        noting("run"), start=noting("start") if rng.random() < 0.3 else None, halt=noting("halt"), name=name
+        noting("run"),
+        start=noting("start") if rng.random() < 0.3 else None,
+        halt=noting("halt") if rng.random() < 0.6 else None,
+        name=name,
     )
 
 
@@ -191,6 +194,8 @@ def test_random_trees_agree_with_a_walk_of_one_unit_at_a_time():
         for tick in range(25):
             app.step()
             assert units[BTree.status].tolist() == [each.tick(root, tick) for each in references], seed
+            running = [[node.name for node in each.memory if isinstance(node, Action)] for each in references]
+            assert [[name] if name else [] for name in units[BTree.running]] == running, seed
         for each in references:
             trace = traces[each.entity]
             # The textbook halts late. Within a tick, that is the one difference in order.
@@ -200,7 +205,7 @@ def test_random_trees_agree_with_a_walk_of_one_unit_at_a_time():
             for place, (tick, what, _) in enumerate(trace):
                 halts += what == "halt"
                 assert what != "start" or all(later[0] > tick for later in trace[place + 1 :])
-    assert halts > 500
+    assert halts > 300
 
 
 def test_one_action_used_twice_keeps_two_places():
