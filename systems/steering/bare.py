@@ -40,9 +40,6 @@ def orca_velocities(
     bodies[:, orca.SHARE], bodies[:, orca.HASTE] = 0.5, 1 / horizon
     limits = _checked("max_speed", max_speed, (count,), 0)
     wishes = _checked("preferred", preferred, (count, 2), -LARGEST)
-    speeds = np.hypot(wishes[:, 0], wishes[:, 1])
-    too_fast = speeds > limits
-    wishes[too_fast] *= (limits[too_fast] / speeds[too_fast])[:, None]
 
     everyone = np.arange(count, dtype=np.uint32)
     keys, rows, strip = np.empty((2, count), np.int64), np.stack([everyone, everyone]), float(reach) / 2

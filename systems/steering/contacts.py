@@ -12,8 +12,8 @@ LANES = 64
 X, Y, RADIUS, GIVE = range(4)  # the fields of a disc. GIVE is how easily it is pushed
 DISC_FIELDS = 4
 
-FRICTION = 0.003  # a push under this part of its radius leaves a unit be, so that a crowd comes to rest
-FIRMNESS = 1.5  # how many whole overlaps a unit may undo at once; from 2 up, a packed crowd shakes
+FRICTION = 0.006  # a push under this part of its radius leaves a unit be, so that a crowd comes to rest
+FIRMNESS = 1.3  # how many whole overlaps a unit may undo at once; from 2 up, a packed crowd shakes
 
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
 _X, _Y, _RADIUS, _GIVE, _ITS_X, _ITS_Y, _ITS_RADIUS, _ITS_GIVE = range(0, 8 * LANES, LANES)

@@ -25,9 +25,9 @@ STEADYING = 0.1  # seconds over which its changes of velocity are smoothed
 CONTACT_SIZE = 0.99  # so that units spaced exactly a diameter apart stay still
 IDLE_GIVE = 9.0  # how much more easily an idle unit is pushed than a walking one
 STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
-SQUEEZED = 0.96  # the part of their summed radii below which idle units coast apart...
-COASTING = 0.6  # ...for about this many seconds...
-CREEP = 0.02  # ...unless slower than this many radii a second
+SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
+COASTING = 1.0  # ...for about this many seconds...
+CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
 ZERO, ONE = np.float32(0.0), np.float32(1.0)
 
 
@@ -125,7 +125,7 @@ def advance(
             if dx * dx + dy * dy < both * both and nearest != i:
                 # With momentum a crush spreads as a wave. Without, it seeps, and a large one takes minutes.
                 vx, vy = coasting * bodies[i, VX], coasting * bodies[i, VY]
-                if vx * vx + vy * vy < np.float32(CREEP * CREEP) * r * r:
+                if (vx * vx + vy * vy) * seconds * seconds < np.float32(CREEP * CREEP) * r * r:
                     vx = vy = ZERO
             for k in range(LOOK):
                 j = neighbours[i, k]

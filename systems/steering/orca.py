@@ -15,8 +15,8 @@ from rabble.systems.steering.neighbours import Floats, Indices
 NEIGHBOURS = 10
 LANES = 64
 
-# The fields of a body: what others see of a unit. SHARE is the part of the avoiding left to them,
-# and HASTE the least inverse time horizon that they use for it.
+# The fields of a body: what others see of a unit. SHARE is the part of the avoiding left to them
+# (with 0 they ignore it), and HASTE the least inverse time horizon that they use for it.
 X, Y, VX, VY, RADIUS, SHARE, HASTE = range(7)
 BODY_FIELDS = 8
 
@@ -40,7 +40,7 @@ def avoid(
     dt: float,
     velocities: Floats,
 ) -> None:
-    """Write the velocity of each of `movers`. No wish may be faster than its unit's limit.
+    """Write the velocity of each of `movers`.
 
     Neighbours are taken nearest first, and one that can't be satisfied along with those
     before it is passed over.
@@ -55,9 +55,13 @@ def avoid(
             s[_X + a], s[_Y + a] = bodies[i, X], bodies[i, Y]
             s[_VX + a], s[_VY + a] = bodies[i, VX], bodies[i, VY]
             s[_RADIUS + a], s[_HASTE + a] = bodies[i, RADIUS], bodies[i, HASTE]
-            s[_WISH_X + a] = s[_BEST_X + a] = wishes[i, 0]
-            s[_WISH_Y + a] = s[_BEST_Y + a] = wishes[i, 1]
-            s[_LIMIT + a] = limits[i]
+            wish_x, wish_y, limit = wishes[i, 0], wishes[i, 1], limits[i]
+            s[_WISH_X + a], s[_WISH_Y + a], s[_LIMIT + a] = wish_x, wish_y, limit
+            squared = wish_x * wish_x + wish_y * wish_y
+            scale = ONE
+            if squared > np.float32(1.00001) * limit * limit:
+                scale = limit / np.float32(math.sqrt(squared))
+            s[_BEST_X + a], s[_BEST_Y + a] = wish_x * scale, wish_y * scale
 
         for k in range(NEIGHBOURS):
             for a in range(lanes):
