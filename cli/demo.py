@@ -1,7 +1,9 @@
 """`rabble demo NAME`: the list of demos, and the flags that each adds to the shared ones."""
 
+import gc
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +12,9 @@ from typing import Annotated, Any, TypeVar, cast
 import typer
 from typer.core import TyperGroup
 
+from rabble.cli.exits import clean_exits, needing_a_kernel_cache
 from rabble.cli.flags import Flags
-from rabble.cli.output import print_json, reserve_stdout, summary
+from rabble.cli.output import as_json, print_result, reserve_stdout, summary
 
 F = TypeVar("F", bound=Flags)
 
@@ -35,18 +38,17 @@ def _list_demos(context: typer.Context) -> None:
 
 
 def _run(name: str, flags: Flags) -> None:
-    json_stream = reserve_stdout() if flags.json else None
+    results = reserve_stdout() if flags.json else sys.stdout
+    gc.set_threshold(50_000)  # launching makes many objects and little garbage
 
-    from rabble.cli.plugins import load_plugin
-    from rabble.cli.runner import Demo, check_output_files, play
+    with needing_a_kernel_cache():
+        from rabble.cli.plugins import load_plugin
+        from rabble.cli.runner import Demo, check_output_files, play
 
-    check_output_files(flags)
-    demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
+        check_output_files(flags)
+        demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
     result, failure = play(name, demo, flags, [load_plugin(spec) for spec in flags.plugin or ()])
-    if json_stream:
-        print_json(result, json_stream)
-    else:
-        print(summary(result))
+    print_result(as_json(result) if flags.json else summary(result), results)
     if failure:
         raise failure
 
@@ -56,7 +58,8 @@ def _demo(name: str) -> Callable[[type[F]], type[F]]:
 
     def register(flags: type[F]) -> type[F]:
         def run(**values: Any) -> None:
-            _run(name, flags(**values))
+            with clean_exits():  # before typer, which has its own ways with a closed pipe or an EOFError
+                _run(name, flags(**values))
 
         signature = inspect.signature(flags)
         vars(run)["__signature__"] = signature

@@ -7,6 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any, TextIO
 
+from rabble.cli.exits import discard_output
+
 
 def say(message: str) -> None:
     """Tell the user something that is not the result."""
@@ -26,9 +28,21 @@ def reserve_stdout() -> TextIO:
     return reserved
 
 
-def print_json(result: dict[str, Any], stream: TextIO) -> None:
-    with stream:
-        print(json.dumps(result, default=lambda numpy_value: numpy_value.tolist()), file=stream)
+def print_result(text: str, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        discard_output(stream.fileno())
+        raise
+    except OSError as error:
+        from rabble.engine.errors import RabbleError
+
+        discard_output(stream.fileno())
+        raise RabbleError(f"Cannot write the result to standard output: {error.strerror}.") from error
+
+
+def as_json(result: dict[str, Any]) -> str:
+    return json.dumps(result, default=lambda numpy_value: numpy_value.tolist())
 
 
 def summary(result: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import os
 import sys
+import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -27,7 +28,11 @@ def load_plugin(spec: str) -> Plugin:
             f"--plugin {spec}: expected MODULE:NAME, FILE.py:NAME, or an installed plugin's name."
         )
 
-    module = _import_file(spec, Path(where)) if where.endswith(".py") else _import_module(spec, where)
+    try:
+        module = _import_file(spec, Path(where)) if where.endswith(".py") else _import_module(spec, where)
+    except SyntaxError as error:  # none of its code ran, so the traceback would hold only ours
+        shown = "".join(traceback.format_exception_only(error)).rstrip()
+        raise InvalidValueError(f"--plugin {spec}: Python cannot read it.\n{shown}") from None
     found: Any = module
     for part in name.split("."):
         if not hasattr(found, part):
@@ -42,6 +47,8 @@ def _is_dotted_name(text: str) -> bool:
 
 
 def _takes_an_app(candidate: Any) -> bool:
+    if isinstance(candidate, type) and candidate.__module__.startswith("rabble."):
+        return False  # what the plugin's file imported, such as App
     try:
         inspect.signature(candidate).bind("app")
     except TypeError:
@@ -53,7 +60,7 @@ def _takes_an_app(candidate: Any) -> bool:
 
 def _checked(spec: str, plugin: object) -> Plugin:
     if not _takes_an_app(plugin):
-        what = "takes other arguments" if callable(plugin) else f"is of type {type(plugin).__name__}"
+        what = "takes other arguments" if inspect.isroutine(plugin) else f"is {plugin!r:.60}"
         raise InvalidValueError(
             f"--plugin {spec}: a plugin is a function that takes the app alone, and this {what}. "
             "To add a system, name a function that calls app.add_system."

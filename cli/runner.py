@@ -1,5 +1,8 @@
 """Plays any demo the way its flags ask: in a window, headless, or offscreen where there is no display."""
 
+import contextlib
+import gc
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -11,13 +14,13 @@ import numpy as np
 from rabble.cli.compiling import CompilerClock, compile_progress
 from rabble.cli.flags import Flags
 from rabble.cli.output import say, unused_name
-from rabble.engine import App, World, graphics
-from rabble.engine.app import Plugin
-from rabble.engine.errors import RabbleError
+from rabble.engine import App, Plugin, RabbleError, World, graphics
 from rabble.engine.graphics.output import recording_path, screenshot_path
 
 LONGEST_GAME = 1200  # seconds of game time, after which a headless run with no --ticks is stopped
 RECORDING_LENGTH = 30  # seconds of game time that are recorded offscreen with no --ticks
+SCREENSHOT_SIZE = (1280, 720)
+GIF_SIZE = (960, 540)
 UNASKED_GIF_SIZE = (800, 450)
 
 
@@ -46,29 +49,40 @@ def check_output_files(flags: Flags) -> None:
         recording_path(flags.record)
 
 
-class _Game:
-    """One game of a demo, with the time of each of its ticks."""
+class _Game(contextlib.ExitStack):
+    """One game of a demo, with the time of each of its ticks. Progress shows until `launched()`."""
 
     def __init__(self, demo: Demo, flags: Flags, plugins: Sequence[Plugin], *, bot: bool) -> None:
-        with compile_progress():
+        super().__init__()
+        self._demo = demo
+        self._tick_seconds: list[float] = []
+        self._compiler = CompilerClock()
+        with contextlib.ExitStack() as opened:
+            self._launching = opened.enter_context(contextlib.ExitStack())
+            self._launching.enter_context(compile_progress())
             # Built first, so that a bad map or plugin is refused before the long wait.
-            self.app = demo.build(seed=flags.seed, bot=bot, **flags.own())
+            self.app = opened.enter_context(demo.build(seed=flags.seed, bot=bot, **flags.own()))
             self.app.add_plugins(*plugins)
             self.app.step(0)
+            if plugins:
+                self.app.checksum()  # state that it refuses must not cost the whole run
             demo.warm_up()
-        self.app.activate()
-        self.compiler = CompilerClock()
-        self._demo = demo
-        self._units_start = demo.count_units(self.app.world)
-        self._tick_seconds: list[float] = []
-        self.app.after_tick(self._note_time)
+            self.app.activate()
+            self._units_start = demo.count_units(self.app.world)
+            self.app.after_tick(self._note_time)
+            opened.enter_context(self._compiler.running())
+            gc.freeze()  # all this stays to the end: spare ticks, and the exit, a walk over it
+            self.push(opened.pop_all())
+
+    def launched(self) -> None:
+        self._launching.close()
 
     @property
     def ticks(self) -> int:
         return len(self._tick_seconds)
 
     def _note_time(self, app: App) -> None:
-        compiling = self.compiler.take_within_last(app.tick_seconds)
+        compiling = self._compiler.take_within_last(app.tick_seconds)
         self._tick_seconds.append(max(0.0, app.tick_seconds - compiling))
 
     def step_to(self, ticks: int | None) -> None:
@@ -109,25 +123,25 @@ def play(
         except graphics.NoOpenGLError as error:
             say(f"Cannot open a window. {error}\nRunning without one, with a bot in your place.")
 
-    game = _Game(demo, flags, plugins, bot=True)
-    failure = None
-    with game.app, game.compiler.running():
-        try:
-            _play_offscreen(name, game, flags)
-        except graphics.NoOpenGLError as error:
-            if flags.screenshot or flags.record:
-                failure = error
-            else:
+    with _Game(demo, flags, plugins, bot=True) as game:
+        if flags.screenshot or flags.record or not flags.headless:
+            try:
+                _play_offscreen(name, game, flags)
+                return game.result(), None
+            except graphics.NoOpenGLError as error:
                 say(f"{error}\nSimulating without a picture.")
-            game.step_to(flags.ticks)
+        game.launched()
+        game.step_to(flags.ticks)
+        unwritten = " or ".join(str(path) for path in (flags.screenshot, flags.record) if path)
+        failure = graphics.NoOpenGLError(f"Cannot write {unwritten} without OpenGL.") if unwritten else None
         return game.result(), failure
 
 
 def _play_in_window(name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin]) -> dict[str, Any]:
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):  # spares building a game for nobody
         raise graphics.NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
-    game = _Game(demo, flags, plugins, bot=False)
-    with game.app, game.compiler.running():
+    with _Game(demo, flags, plugins, bot=False) as game:
+        game.app.add_draw(lambda world, canvas: game.launched(), order=math.inf)  # drawing has kernels too
         game.app.run(
             title=f"Rabble: {name}", ticks=flags.ticks, screenshot=flags.screenshot, record=flags.record
         )
@@ -137,18 +151,17 @@ def _play_in_window(name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugi
 
 def _play_offscreen(name: str, game: _Game, flags: Flags) -> None:
     length = game.app.world.ticks(RECORDING_LENGTH) if flags.ticks is None else flags.ticks
-    if flags.record:
-        say(f"Recording {length} ticks...")
-        graphics.record(game.app, flags.record, length)
-        _announce(flags.record)
-    elif not flags.headless and not flags.screenshot:  # the user came to see something
-        path = unused_name(f"rabble-{name}", ".gif")
-        say(f"Recording {length} ticks to {path}...")
-        graphics.record(game.app, path, length, size=UNASKED_GIF_SIZE)
-        _announce(path)
+    unasked = not (flags.headless or flags.screenshot or flags.record)  # the user came to see something
+    size = UNASKED_GIF_SIZE if unasked else GIF_SIZE if flags.record else SCREENSHOT_SIZE
+    game.app.screenshot(size=size)  # finds out early if there is no OpenGL, and compiles drawing's kernels
+    game.launched()
+    if gif := unused_name(f"rabble-{name}", ".gif") if unasked else flags.record:
+        say(f"Recording {length} ticks to {gif}...")
+        graphics.record(game.app, gif, length, size=size)
+        _announce(gif)
     game.step_to(flags.ticks if flags.headless else length)
     if flags.screenshot:
-        game.app.screenshot(flags.screenshot)
+        game.app.screenshot(flags.screenshot, size=SCREENSHOT_SIZE)
         _announce(flags.screenshot)
 
 

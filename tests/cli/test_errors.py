@@ -1,0 +1,183 @@
+"""What the command says of bad input. These run in this process, as they end before a game starts."""
+
+import gc
+import io
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from rabble.cli import main
+from rabble.cli.exits import clean_exits
+from rabble.cli.output import print_result
+from rabble.cli.plugins import load_plugin
+from rabble.engine import RabbleError
+
+MINE = """\
+from rabble.components import Health
+from rabble.engine import App
+
+LIMIT = 3
+
+def system(world, dt):
+    pass
+
+def fine(app):
+    pass
+
+def asks_for_nobody(app):
+    app.world.get(999_999, Health)
+
+def misorders(app):
+    app.add_system(system, after="deths")
+
+def forgets_dt(app):
+    app.add_system(lambda world: None)
+
+def keeps_a_function(app):
+    app.add_resource(system)
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    for name, text in {
+        "mine.py": MINE,
+        "garbled.py": "x = 1\ndef plugin(:\n",
+        "needy.py": "import not_installed_anywhere\n",
+        "json.py": "def plugin(app):\n    return 'mine'\n",
+        "ragged.txt": "...\n..\n",
+        "tiny.txt": "....\n",
+    }.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    thresholds = gc.get_threshold()
+    yield tmp_path
+    gc.set_threshold(*thresholds)
+    sys.modules.pop("mine", None)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["rabble", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("--map tinny.txt", ["tinny.txt", "no such file", "Did you mean 'tiny.txt'?"]),
+        ("--map ragged.txt", ["ragged.txt, line 2"]),
+        ("--map tiny.txt --units 500", ["4 x 1 map", "not 500"]),
+        ("--units 1", ["units, not 1"]),
+        ("--units 1000000000000", ["units, not 1"]),
+        ("--units many", ["--units", "integer"]),
+        ("--ticks -1", ["--ticks", "0"]),
+        ("--seed 1.5", ["--seed", "integer"]),
+        ("--unit 3", ["--unit", "--units"]),
+        ("--screenshot nowhere/a.png", ["nowhere/a.png", "no folder"]),
+        ("--screenshot .", ["it is a folder"]),
+        ("--record a.png", ["a.png", ".gif"]),
+        ("--plugin mine", ["'mine'", "MODULE:NAME"]),
+        ("--plugin mine.py", ["mine.py:my_plugin"]),
+        ("--plugin mine:", ["expected MODULE:NAME"]),
+        ("--plugin mien:fine", ["no module 'mien'", "Did you mean 'mine'?"]),
+        ("--plugin gone.py:fine", ["no readable file", "gone.py"]),
+        ("--plugin mine:fien", ["Did you mean 'fine'?"]),
+        ("--plugin mine:system", ["mine:system", "app.add_system"]),
+        ("--plugin mine:LIMIT", ["mine:LIMIT", "is 3"]),
+        ("--plugin mine:App", ["mine:App", "takes the app alone"]),
+        ("--plugin json:plugin", ["hides json.py", "json.py:plugin"]),
+        ("--plugin garbled:plugin", ['garbled.py", line 2', "def plugin(:"]),
+        ("--units 4 --plugin mine:fine --plugin mine.py:fine", ["'fine' was added twice"]),
+        ("--units 4 --plugin mine:asks_for_nobody", ["999999", "mine.py, line 13"]),
+        ("--units 4 --plugin mine:misorders", ["'system'", "Did you mean 'deaths'?"]),
+        ("--units 4 --plugin mine:keeps_a_function", ["function"]),
+    ],
+)
+def test_bad_input_is_named_without_a_traceback(command, flags, expected):
+    status, out, err = command(f"demo rts --headless {flags}")
+    assert (status, out) == (2, "")
+    assert "Traceback" not in err
+    for words in expected:
+        assert words in err
+
+
+@pytest.mark.parametrize(
+    ("plugin", "expected"),
+    [
+        ("needy:plugin", ['needy.py", line 1', "not_installed_anywhere"]),
+        ("mine:forgets_dt", ['mine.py", line 19', "(world, dt)"]),
+    ],
+)
+def test_a_plugins_traceback_starts_in_its_own_file(command, plugin, expected):
+    status, _, err = command(f"demo rts --headless --units 4 --plugin {plugin}")
+    assert status == 2
+    assert expected[0] in err.splitlines()[2]
+    assert expected[1] in err
+
+
+def test_an_unknown_demo_gets_a_near_match(command):
+    assert command("demo rst") == (
+        2,
+        "",
+        "rabble: error: There is no demo called 'rst'. Did you mean 'rts'?\n",
+    )
+
+
+def test_the_demos_and_the_version_are_listed(command):
+    assert "  rts  " in command("demo")[1]
+    assert command("--version") == (0, f"rabble {version('rabble')}\n", "")
+
+
+def test_a_file_with_a_taken_name_can_be_a_plugin_and_hides_nothing():
+    assert load_plugin("json.py:plugin")(None) == "mine"
+    assert hasattr(sys.modules["json"], "dumps")
+
+
+def test_an_installed_plugin_goes_by_its_name(folder):
+    details = folder / "extra-1.0.dist-info"
+    details.mkdir()
+    (details / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
+    (details / "entry_points.txt").write_text("[rabble.plugins]\nextra = mine:fine\n")
+    sys.path.append(str(folder))
+    assert load_plugin("extra") is sys.modules["mine"].fine
+
+
+def as_rabble(source, **names):
+    """Run `source` under clean_exits as if Rabble's own code had."""
+    indented = "".join(f"    {line}\n" for line in source.splitlines())
+    exec(f"with clean_exits():\n{indented}", {"__name__": "rabble.x", "clean_exits": clean_exits, **names})
+
+
+def test_notes_are_printed(capsys):
+    error = RabbleError("Too far.")
+    error.add_note("In system 'march', at tick 4.")
+    with pytest.raises(SystemExit):
+        as_rabble("raise error", error=error)
+    assert capsys.readouterr().err == "rabble: error: Too far.\n  In system 'march', at tick 4.\n"
+
+
+def test_a_fault_of_our_own_is_not_blamed_on_a_plugin_even_inside_a_library():
+    with pytest.raises(ValueError, match="stack"):
+        as_rabble("import numpy\nnumpy.stack([])")
+
+
+def test_ctrl_c_that_surfaces_as_another_error_is_quiet(capsys):
+    with pytest.raises(SystemExit) as ended:
+        as_rabble("try:\n    raise KeyboardInterrupt\nfinally:\n    raise SystemError")
+    assert (ended.value.code, capsys.readouterr().err) == (130, "")
+
+
+def test_output_that_cannot_be_written_is_an_error(folder):
+    with (folder / "tiny.txt").open("rb") as read_only:
+        stream = io.TextIOWrapper(io.FileIO(read_only.fileno(), "w", closefd=False))
+        with pytest.raises(RabbleError, match="standard output"):
+            print_result("result", stream)
+        stream.close()
