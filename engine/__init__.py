@@ -6,6 +6,7 @@ from rabble.engine.component import Column, Component, column
 from rabble.engine.encoding import transient
 from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.grid import Grid
+from rabble.engine.kernels import kernel
 from rabble.engine.kinds import NO_ENTITY, Entity, Vec2
 from rabble.engine.maps import GameMap, load_map
 from rabble.engine.schedule import Phase
@@ -28,6 +29,7 @@ __all__ = [
     "Vec2",
     "World",
     "column",
+    "kernel",
     "load_map",
     "transient",
 ]

@@ -18,6 +18,7 @@ from rabble.engine.events import OUTSIDE
 from rabble.engine.grid import Grid
 from rabble.engine.plugins import installed_plugin
 from rabble.engine.schedule import Entry, Phase, References, Schedule, name_of
+from rabble.engine.store import check_kinds
 from rabble.engine.world import World
 
 if TYPE_CHECKING:
@@ -106,6 +107,7 @@ class App:
         """Run `system(world, dt)`, or a processor's `process(dt)`, once a tick."""
         if isinstance(system, esper.Processor):
             process = system.process
+            _check_callable(process, "processor's process", "dt")
             self._schedule.add(system, lambda _, dt: process(dt), phase, label, before, after)
         else:
             _check_callable(system, "system", "world", "dt")
@@ -141,12 +143,14 @@ class App:
     def on_add(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
         """Call `hook(world, batch)` just after entities gain this component."""
         _check_callable(hook, "hook", "world", "batch")
-        self.world._stores[kind].add_hooks.append(hook)
+        check_kinds(kind)
+        self.world._hooks.watch_add(kind, hook)
 
     def on_remove(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
         """Call `hook(world, batch)` just before entities lose this component, or are despawned with it."""
         _check_callable(hook, "hook", "world", "batch")
-        self.world._stores[kind].remove_hooks.append(hook)
+        check_kinds(kind)
+        self.world._hooks.watch_remove(kind, hook)
 
     def after_tick(self, observer: Callable[["App"], None]) -> None:
         """Call `observer(app)` after each tick, to watch the game. It must not change it."""
@@ -174,17 +178,18 @@ class App:
         if not isinstance(ticks, numbers.Integral) or ticks < 0:
             raise InvalidValueError(f"step: expected a whole number of ticks, 0 or more, got {ticks!r:.60}")
         if self in _stepping:
-            raise RabbleError("A system cannot step its own app")
+            raise RabbleError("An app cannot be stepped from inside its own step")
         self.activate()
         self._systems()
+        _stepping.append(self)
         try:
             for _ in range(ticks):
                 self._tick()
                 for observer in self._observers:
                     observer(self)
         finally:
-            if _stepping:
-                _stepping[-1].activate()
+            _stepping.pop()
+            (_stepping[-1] if _stepping else self).activate()
 
     def _systems(self) -> list[Entry]:
         if self._order is None:
@@ -198,9 +203,9 @@ class App:
         times = dict.fromkeys(self.phase_times, 0.0)
         started = last = perf_counter()
         world._sync()
-        _stepping.append(self)
+        systems = self._systems()
         try:
-            for entry in self._systems():
+            for entry in systems:
                 events.system = entry.name
                 link.activate()
                 entry.run(world, dt)
@@ -214,7 +219,6 @@ class App:
             raise
         finally:
             events.system = OUTSIDE
-            _stepping.pop()
         events.keep_only(world.tick)
         world._tick += 1
         self.phase_times, self.tick_seconds = times, perf_counter() - started
@@ -253,7 +257,7 @@ class App:
     def close(self) -> None:
         """Give up the esper world. The app can no longer be stepped."""
         if self in _stepping:
-            raise RabbleError("A system cannot close its own app")
+            raise RabbleError("An app cannot be closed from inside its own step")
         self._closed = True
         self.world._link.close()
         if _stepping:
@@ -279,8 +283,13 @@ def apply_commands(world: World, dt: float) -> None:
 
 def run_processors(world: World, dt: float) -> None:
     for processor in list(world._link.processors):
-        processor.process(dt)
-        world._sync()
+        try:
+            world._link.activate()
+            processor.process(dt)
+            world._sync()
+        except Exception as error:
+            error.add_note(f"In the processor {type(processor).__name__}.")
+            raise
 
 
 def _check_callable(function: Any, role: str, *arguments: str) -> None:
@@ -290,6 +299,8 @@ def _check_callable(function: Any, role: str, *arguments: str) -> None:
         raise TypeError(f"Expected a processor, got its class. Write {function.__name__}().")
     if not callable(function):
         raise TypeError(f"{wanted}, got {function!r:.60}")
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise TypeError(f"{wanted}, but {name_of(function)} yields or is async, so its body would never run")
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-ins have none

@@ -1,8 +1,8 @@
 """Batches: the one way that systems, states and leaves read and write many entities at once."""
 
 import enum
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,13 +12,15 @@ from rabble.engine.component import Column
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.kinds import Array, RefusedError, Vec2
 from rabble.engine.rows import Ids, Rows
-from rabble.engine.store import Store
+from rabble.engine.store import Store, check_kinds
 
 if TYPE_CHECKING:
     from rabble.engine.entities import Entities
 
 E = TypeVar("E", bound=enum.Enum)
 Floats: TypeAlias = NDArray[np.floating[Any]]
+
+_set_writeable: Callable[[Array, bool], None] = cast(Any, np.ndarray.setflags)  # a keyword triples its cost
 
 
 class Batch:
@@ -38,14 +40,14 @@ class Batch:
 
     @property
     def ids(self) -> Ids:
-        self._ids.setflags(write=False)
+        _set_writeable(self._ids, False)
         return self._ids
 
     @property
     def rows(self) -> Rows:
         """Each member's index into `world.array(column)`, until an entity is next spawned or despawned."""
         self._locate()
-        self._rows.setflags(write=False)
+        _set_writeable(self._rows, False)
         return self._rows
 
     def __len__(self) -> int:
@@ -84,13 +86,17 @@ class Batch:
         if self._epoch == world._epoch:
             return self
         rows = world._table.find(self._ids)
-        return Batch(world, self._ids, rows, world._epoch, ()).where(rows >= 0)
+        if len(rows) and rows.item(rows.argmin()) < 0:
+            return Batch(world, self._ids, rows, world._epoch, ()).where(rows >= 0)
+        self._rows, self._epoch, self._all_have = rows, world._epoch, ()
+        return self
 
     def having(self, *kinds: type) -> "Batch":
         """The living members that have all these components."""
         batch = self.alive()
         for kind in kinds:
             if kind not in batch._all_have:
+                check_kinds(kind)
                 batch = batch.where(self._world._stores[kind].present.take(batch._rows))
                 batch._all_have += (kind,)
         return batch
@@ -104,28 +110,25 @@ class Batch:
     @overload
     def __getitem__(self, column: Column[str] | Column[E]) -> NDArray[np.object_]: ...
     def __getitem__(self, column: Column[Any]) -> Array:
-        values = self._store(column).arrays[column].take(self._rows, 0)
+        values = take_rows(self._store(column).arrays[column], self._rows)
         if column.kind.coded:
-            values = column.kind.decode(values, self._world._names)
-        values.setflags(write=False)
-        return values.view(NameCopy if column.kind.coded else ColumnCopy)
+            values = column.kind.decode(values, self._world._names).view(NameCopy)
+        else:
+            values = values.view(ColumnCopy)
+        _set_writeable(values, False)
+        return values
 
     def __setitem__(self, column: Column[Any], values: ArrayLike | enum.Enum | list[E]) -> None:
-        store = self._store(column)
-        store.arrays[column][self._rows] = checked_values(self._world, column, values, self._ids)
+        array = self._store(column).arrays[column]
+        put_rows(array, self._rows, checked_values(self._world, column, values, self._ids))
 
     def _locate(self, column: Column[Any] | None = None) -> None:
-        world = self._world
-        if world._journal:
-            world._pick_up_raw_changes()
-        if self._epoch != world._epoch:
-            rows = world._table.find(self._ids)
-            if np.count_nonzero(rows < 0):
-                raise NotFoundError(
-                    f"{column or 'Batch.rows'}: entity {self._ids[rows < 0][0]} of this batch was despawned. "
-                    "batch.alive() leaves out the dead."
-                )
-            self._rows, self._epoch, self._all_have = rows, world._epoch, ()
+        alive = self.alive()
+        if alive is not self:
+            raise NotFoundError(
+                f"{column or 'Batch.rows'}: entity {np.setdiff1d(self._ids, alive._ids)[0]} of this batch "
+                "was despawned. batch.alive() leaves out the dead."
+            )
 
     def _store(self, column: Column[Any]) -> Store:
         world = self._world
@@ -145,6 +148,24 @@ class Batch:
                 )
             self._all_have += (column.owner,)
         return store
+
+
+def take_rows(array: Array, rows: Rows) -> Array:
+    # `take` is faster, but would first copy the whole of a column that is one half of a point.
+    return array.take(rows, 0) if array.base is None else array[rows]
+
+
+def put_rows(array: Array, rows: Rows, values: Any) -> None:
+    """`array[rows] = values`, for ascending rows."""
+    count = len(rows)
+    if count and rows.item(-1) - (first := rows.item(0)) == count - 1:
+        array[first : first + count] = values
+    elif array.ndim == 2 and count > 64 and getattr(values, "ndim", 0) == 2:
+        # numpy scatters single numbers many times faster than pairs of them.
+        as_one = np.complex64 if array.itemsize == 4 else np.complex128
+        array.view(as_one)[:, 0][rows] = np.ascontiguousarray(values, array.dtype).view(as_one)[:, 0]
+    else:
+        array[rows] = values
 
 
 def checked_values(world: "Entities", column: Column[Any], values: Any, ids: Ids) -> Any:

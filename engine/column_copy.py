@@ -20,7 +20,7 @@ def _in_place(name: str) -> Callable[[Any, Any], Any]:
     fresh, in_place = getattr(np.ndarray, f"__{name}__"), getattr(np.ndarray, f"__i{name}__")
 
     def operate(self: Any, other: Any) -> Any:
-        return in_place(self, other) if self.flags.writeable else fresh(np.asarray(self), other)
+        return in_place(self, other) if self.flags.writeable else fresh(np.asarray(self), _plain(other))
 
     return operate
 
@@ -36,6 +36,12 @@ class ColumnCopy(np.ndarray[Any, np.dtype[Any]]):
         super().__setitem__(key, value)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        if method == "__call__" and not kwargs and len(inputs) == 2:  # nearly every call
+            a, b = inputs
+            return ufunc(
+                np.asarray(a) if isinstance(a, ColumnCopy) else a,
+                np.asarray(b) if isinstance(b, ColumnCopy) else b,
+            )
         # numpy lets `ufunc.at` write even to a read-only array.
         if method == "at" and isinstance(inputs[0], ColumnCopy) and not inputs[0].flags.writeable:
             raise InvalidValueError(_LOST_WRITE)
@@ -78,6 +84,7 @@ for _name in (
     "add",
     "sub",
     "mul",
+    "matmul",
     "truediv",
     "floordiv",
     "mod",

@@ -3,18 +3,19 @@
 import copy
 import enum
 import inspect
+import types
 import typing
 from collections.abc import Iterable
 from dataclasses import MISSING
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.kinds import FloatKind, Kind, RefusedError, Vec2, Vec2Kind, kind_of
 
 T = TypeVar("T")
+C = TypeVar("C", bound="Component")
 
 
 class Home(Protocol):
@@ -119,6 +120,16 @@ class _Slotted(type):
         body.setdefault("__slots__", ())
         return super().__new__(cls, name, bases, body, **options)
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name == "__dataclass_params__":
+            raise TypeError(f"{cls.__name__} is a Component, which needs no @dataclass. Take that line off.")
+        if isinstance(vars(cls).get(name), Column) and not isinstance(value, Column):
+            raise TypeError(
+                f"{cls.__name__}.{name} is a key, not a value. Assign to batch[{cls.__name__}.{name}], "
+                "or to the field of one component."
+            )
+        super().__setattr__(name, value)
+
 
 @dataclass_transform()
 class Component(metaclass=_Slotted):
@@ -142,6 +153,9 @@ class Component(metaclass=_Slotted):
         parents = [base for base in cls.__bases__ if issubclass(base, Component)]
         needed = [kind for parent in parents for kind in parent._requires]
         needed += [requires] if isinstance(requires, type) else requires
+        for kind in needed:
+            if not isinstance(kind, type):
+                raise TypeError(f"{cls.__name__}: requires= takes component classes, got {kind!r:.60}")
         cls._requires = tuple(dict.fromkeys(needed))
         _bind_columns(cls, parents)
 
@@ -167,12 +181,17 @@ class Component(metaclass=_Slotted):
         """Override this to derive one field from another, as in a dataclass."""
 
     def _values(self) -> list[Any]:
+        if isinstance(self._home, Loose):
+            return list(self._home.values)
         return [self._home.read(field, self._entity) for field in self._fields]
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Component) and type(other) is type(self) and self._values() == other._values()
         )
+
+    def __copy__(self) -> Self:
+        return loose_component(type(self), self._values())
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy is a loose component with the same values, never a second handle on the row.
@@ -187,7 +206,7 @@ class Component(metaclass=_Slotted):
         return f"{type(self).__name__}({', '.join(pairs)})"
 
 
-def loose_component(kind: type[Component], checked_values: list[Any]) -> Component:
+def loose_component(kind: type[C], checked_values: list[Any]) -> C:
     component = object.__new__(kind)
     component._home, component._entity = Loose(checked_values), 0
     return component
@@ -195,6 +214,13 @@ def loose_component(kind: type[Component], checked_values: list[Any]) -> Compone
 
 def stored_name(kind: type) -> str:
     return kind._stored_name if issubclass(kind, Component) else kind.__name__
+
+
+def is_tag(kind: Any) -> bool:
+    """Whether this is a class such as `class Enemy: pass`, whose instances hide nothing beyond `vars()`."""
+    slots = (each for base in kind.__mro__ for each in vars(base).values())
+    hidden = any(isinstance(each, types.MemberDescriptorType) for each in slots)
+    return kind is not object and kind.__new__ is object.__new__ and not hidden
 
 
 def _bind_columns(cls: type[Component], parents: list[type[Component]]) -> None:
@@ -240,16 +266,15 @@ def _declare(cls: type[Component], name: str, annotation: Any) -> Column[Any] | 
         shown = getattr(hint, "__name__", hint)
         raise TypeError(f"{place} must be a Column, as in `{name}: Column[{shown}] = column(...)`")
     (held,) = typing.get_args(hint)
-    kind = kind_of(held, *field._limits)
+    try:
+        kind = kind_of(held, *field._limits)
+    except TypeError as error:
+        raise TypeError(f"{place} {error}") from None
     if kind is None:
         raise TypeError(
             f"{place}: a column holds float, int, bool, str, an enum, Vec2 or Entity, not {held}. "
             "Use a plain dataclass component for anything else."
         )
-    dtype = field._limits[0]
-    wanted = (np.float32, np.float64) if isinstance(kind, FloatKind) else (kind.dtype,)
-    if dtype is not None and np.dtype(dtype) not in wanted:
-        raise TypeError(f"{place} cannot be stored as {np.dtype(dtype)}")
     field.kind = kind
     return field
 

@@ -4,13 +4,14 @@ import dataclasses
 import enum
 import json
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from rabble.engine.batch import Batch
-from rabble.engine.component import Component, stored_name
+from rabble.engine.component import Component, is_tag, stored_name
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.kinds import Array
 
@@ -51,7 +52,7 @@ class Encoder:
             return {"enum": [kind.__name__, value.value if isinstance(value, enum.Flag) else value.name]}
         if isinstance(value, np.ndarray):
             return self._encode_array(value, place, depth)
-        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        if isinstance(value, np.generic) and value.dtype.kind in "biufU" and value.dtype.char != "g":
             return {"scalar": [value.dtype.str, self.encode(value.item(), place)]}
         if kind is list:
             return self._encode_items(value, place, depth)
@@ -79,7 +80,7 @@ class Encoder:
     def _encode_array(self, array: Array, place: str, depth: int) -> Any:
         if array.dtype.kind == "O":
             return {"objects": [list(array.shape), self._encode_items(array.reshape(-1), place, depth)]}
-        if array.dtype.kind not in "biufcU":
+        if array.dtype.kind not in "biufcU" or array.dtype.char in "gG":  # long doubles hold stray padding
             raise InvalidValueError(
                 f"{place} is an array of {array.dtype}, which cannot be part of a game's state"
             )
@@ -107,23 +108,16 @@ def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
                     "Declare it, with transient(...) if it is not state."
                 )
         return [(field.name, getattr(value, field.name)) for field in state_fields(kind)]
-    if is_tag(kind) and not vars(value):
+    if is_tag(kind) and not getattr(value, "__dict__", None):
         return []
     hint = "Make it a dataclass, or mark it transient."
     if isinstance(value, Batch):
         hint = "Keep batch.ids in its place."
+    elif isinstance(value, dict | list | set | deque):
+        hint = "Use a plain dict, list or set."
     elif isinstance(value, np.random.Generator):
         hint = "Use world.rng(name), or mark it transient."
     raise InvalidValueError(
         f"{place} is a {kind.__name__}, which cannot be part of a game's state. State is numbers, strings, "
         f"enums, arrays, lists, tuples, dicts, sets and dataclasses of them. {hint}"
     )
-
-
-def is_tag(kind: Any) -> bool:
-    """Whether this is a class such as `class Enemy: pass`, whose instances hide nothing beyond `vars()`."""
-    return kind.__basicsize__ == _Tag.__basicsize__ and kind.__new__ is object.__new__ and kind is not object
-
-
-class _Tag:
-    pass

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
-from rabble.engine.kinds import Array, kind_of
+from rabble.engine.kinds import Array, fits_whole, kind_of
 
 OUTSIDE = ""  # the sender of what is emitted between ticks
 
@@ -71,6 +71,8 @@ class EventLog:
             self.runs.setdefault(kind, []).append(Run(tick, self.system, None, arrays))
 
     def visible(self, kind: type, tick: int) -> list[Run]:
+        if not isinstance(kind, type):
+            raise TypeError(f"Expected an event class, got {kind!r:.60}")
         runs = self.runs.get(kind)
         if not runs or self.system == OUTSIDE:
             return runs or []
@@ -116,7 +118,11 @@ def _field_array(kind: type, field: str, values: Any) -> Array:
     dtype, shape = _layout(kind)[field]
     if dtype.kind == "O" and np.iterable(values) and not isinstance(values, str | np.ndarray):
         return np.fromiter(values, object)
-    array = np.array(values, dtype)
+    array = np.array(values)
+    if array.dtype != dtype:
+        if dtype.kind != "O" and not fits_whole(array, dtype):
+            raise InvalidValueError(f"{kind.__name__}.{field}: expected {dtype} values, got {values!r:.60}")
+        array = array.astype(dtype)
     if array.ndim == 0 or (array.shape[1:] != shape and array.size):
         raise InvalidValueError(
             f"{kind.__name__}.{field}: expected one value for each event, got {values!r:.60}"

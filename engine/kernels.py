@@ -1,9 +1,7 @@
-"""The one way that hot loops are compiled."""
+"""The one way that hot loops are compiled. numba is imported only when a kernel is defined."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
-
-import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -14,9 +12,16 @@ def kernel(function: F) -> F:
     There is no `fastmath`, so results repeat exactly. Division by zero gives inf or NaN as in numpy,
     which lets loops vectorise. Indices are not checked.
     """
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    import numba
+
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    except RuntimeError:  # typed at a prompt, or with no folder that can take the cache
+        return cast(F, numba.njit(error_model="numpy")(function))
 
 
 def inlined(function: F) -> F:
     """A helper for kernels. Keep it in their file: the disk cache misses edits made in any other."""
+    import numba
+
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))

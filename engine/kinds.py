@@ -34,6 +34,7 @@ class Codes:
         self.values: list[Any] = []
         self._codes: dict[Hashable, int] = {}
         self._table: Array = np.empty(0, object)
+        self._tabled = 0
         for value in first:
             self.code(value)
 
@@ -45,8 +46,12 @@ class Codes:
         return code
 
     def decode(self, codes: Array) -> Array:
-        if len(self._table) != len(self.values):
-            self._table = np.fromiter(self.values, object, len(self.values))
+        if self._tabled != len(self.values):
+            if len(self._table) < len(self.values):
+                self._table = np.concatenate([self._table, np.empty(len(self.values), object)])
+            new = self.values[self._tabled :]
+            self._table[self._tabled : len(self.values)] = np.fromiter(new, object, len(new))
+            self._tabled = len(self.values)
         return self._table.take(codes)
 
 
@@ -74,13 +79,22 @@ class Kind:
     def decode(self, stored: Array, names: Codes) -> Array:
         return stored
 
-    def to_list(self, stored: Array, names: Codes) -> list[Any]:
-        return list(self.decode(stored, names).tolist())
+
+def _dtype(given: Any, *allowed: type[np.generic]) -> np.dtype[Any]:
+    """The storage that a column asks for, or else the first of those that its type allows."""
+    dtype: np.dtype[Any] = np.dtype(allowed[0] if given is None else given)
+    if dtype not in allowed:
+        raise TypeError(f"cannot be stored as {dtype}")
+    return dtype
 
 
-def _dtype(dtype: Any) -> np.dtype[Any]:
-    made: np.dtype[Any] = np.dtype(dtype)
-    return made
+def _within(array: Array, low: float, high: float) -> bool:
+    """False for NaN. argmin and argmax are far cheaper to call than min, max or a mask."""
+    if not array.size:
+        return True
+    return bool(
+        array.item(array.argmin()) >= low and (high == math.inf or array.item(array.argmax()) <= high)
+    )
 
 
 def _as_array(values: Any, kinds: str, expected: str) -> Array:
@@ -91,6 +105,16 @@ def _as_array(values: Any, kinds: str, expected: str) -> Array:
     if array.dtype.kind not in kinds and array.size:
         raise RefusedError(expected, values if array.ndim == 0 else f"an array of {array.dtype}")
     return array
+
+
+def fits_whole(values: Array, dtype: np.dtype[Any]) -> bool:
+    """Whether these are numbers that `dtype` can take without cutting off a fraction or wrapping round."""
+    if values.dtype.kind not in "fiub":
+        return not values.size
+    if dtype.kind == "f" or np.can_cast(values.dtype, dtype):
+        return True
+    with np.errstate(invalid="ignore"):
+        return bool((values.astype(dtype) == values).all())
 
 
 def _refuse_unless(fits: Array, array: Array, expected: str, one_ndim: int = 0) -> None:
@@ -110,28 +134,37 @@ def _range_text(low: float | None, high: float | None) -> str:
 
 class FloatKind(Kind):
     def __init__(self, dtype: DTypeLike | None, low: float | None, high: float | None) -> None:
-        self.dtype = _dtype(dtype or np.float64)
+        self.dtype = _dtype(dtype, np.float64, np.float32)
         self.low = -math.inf if low is None else low
         self.high = math.inf if high is None else high
         # A bound that float32 rounds outward must still admit the value that was stored for it.
         self.low = min(self.low, float(self.dtype.type(self.low)))
         self.high = max(self.high, float(self.dtype.type(self.high)))
         self.expected = "a number" + _range_text(low, high)
+        # A finite number must not turn infinite by being stored.
+        self._largest = float(np.finfo(self.dtype).max)
+        narrow = self._largest if self.dtype == np.float32 else math.inf
+        self._usual = (max(self.low, -narrow), min(self.high, narrow))
 
     def check(self, value: Any) -> Any:
         number = type(value) is float or isinstance(value, numbers.Real)
-        if number and self.low <= value <= self.high:
-            return float(value)
-        raise RefusedError(self.expected, value)
+        if isinstance(value, np.floating):
+            value = float(value)
+        if not (number and self.low <= value <= self.high):
+            raise RefusedError(self.expected, value)
+        if self._largest < abs(value) < math.inf:
+            raise RefusedError(f"a number that fits {self.dtype}", value)
+        return float(value)
 
     def check_many(self, values: Any, names: Codes) -> Any:
         if type(values) is float or type(values) is int:
             return FloatKind.check(self, values)
         array = _as_array(values, "fiub", self.expected)
-        fits = array >= self.low  # false for NaN
-        if self.high != math.inf:
-            fits = fits & (array <= self.high)
-        _refuse_unless(fits, array, self.expected, len(self.shape))
+        if not _within(array, *self._usual):
+            wide = array.astype(np.float64)
+            _refuse_unless((wide >= self.low) & (wide <= self.high), array, self.expected, len(self.shape))
+            fits = (np.abs(wide) <= self._largest) | np.isinf(wide)
+            _refuse_unless(fits, array, f"a number that fits {self.dtype}", len(self.shape))
         return array
 
 
@@ -148,16 +181,13 @@ class Vec2Kind(FloatKind):
     def read(self, array: Array, row: int, names: Codes) -> Any:
         return (array.item(row, 0), array.item(row, 1))
 
-    def to_list(self, stored: Array, names: Codes) -> list[Any]:
-        return list(map(tuple, stored.tolist()))
-
 
 class IntKind(Kind):
     def __init__(self, dtype: DTypeLike | None, low: float | None, high: float | None) -> None:
-        self.dtype = _dtype(dtype or np.int64)
+        self.dtype = _dtype(dtype, np.int64, np.int32, np.int16, np.int8, np.uint32, np.uint16, np.uint8)
         limits = np.iinfo(self.dtype)
-        self.low = limits.min if low is None else math.ceil(low)
-        self.high = limits.max if high is None else math.floor(high)
+        self.low = limits.min if low is None else math.ceil(max(low, limits.min))
+        self.high = limits.max if high is None else math.floor(min(high, limits.max))
         narrow = self.dtype != np.int64
         self.expected = "a whole number" + (
             f" from {self.low} to {self.high}" if narrow else _range_text(low, high)
@@ -174,7 +204,10 @@ class IntKind(Kind):
             return self.check(values)
         array = _as_array(values, "fiub", self.expected)
         if array.dtype.kind == "f":
+            array = array.astype(np.float64, copy=False)
             fits = (array >= self.low) & (array < self.high + 1) & (array == np.floor(array))
+        elif _within(array, self.low, self.high):
+            return array
         else:
             array = array.view(np.uint8) if array.dtype.kind == "b" else array
             fits = (array >= self.low) & (array <= self.high)
@@ -208,7 +241,9 @@ class CodedKind(Kind):
 
     def check_many(self, values: Any, names: Codes) -> Any:
         table = self.table(names)
-        if isinstance(values, str | enum.Enum) or not np.iterable(values):
+        if isinstance(values, np.ndarray) and values.ndim == 0:
+            values = values.item()
+        if isinstance(values, str | enum.Enum | set | frozenset) or not np.iterable(values):
             return table.code(self.check(values))
         items = values.tolist() if isinstance(values, np.ndarray) else list(values)
         try:
@@ -269,11 +304,16 @@ def kind_of(
     if hint is int:
         return IntKind(dtype, low, high)
     if hint == Entity:
-        return IntKind(np.int64, NO_ENTITY, None)
-    if hint is bool:
-        return BoolKind()
-    if hint is str:
-        return TextKind()
-    if isinstance(hint, type) and issubclass(hint, enum.Enum):
-        return EnumKind(hint)
-    return None
+        kind: Kind = IntKind(np.int64, NO_ENTITY, None)
+    elif hint is bool:
+        kind = BoolKind()
+    elif hint is str:
+        kind = TextKind()
+    elif isinstance(hint, type) and issubclass(hint, enum.Enum):
+        kind = EnumKind(hint)
+    else:
+        return None
+    _dtype(dtype, kind.dtype.type)
+    if low is not None or high is not None:
+        raise TypeError("cannot have low= or high=, which are for float, int and Vec2")
+    return kind

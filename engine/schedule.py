@@ -65,6 +65,8 @@ class Schedule:
         if not isinstance(phase, Phase):
             hint = suggest(str(phase).upper(), Phase.__members__)
             raise InvalidValueError(f"System {name!r}: expected a Phase, got {phase!r}. {hint}")
+        if label is not None and not isinstance(label, str):
+            raise TypeError(f"System {name!r}: a label is text, got {label!r:.60}")
         if any(entry.system == system and entry.phase is phase for entry in self._entries):
             raise InvalidValueError(f"System {name!r} was added to {phase.name} twice")
         taken = {entry.name for entry in self._entries}
@@ -74,9 +76,11 @@ class Schedule:
 
     def ordered(self) -> list[Entry]:
         earlier: dict[Entry, list[Entry]] = {entry: [] for entry in self._entries}
+        named: dict[Entry, list[Entry]] = {}
         for entry in self._entries:
             pairs = [(entry, other) for each in entry.before for other in self._find(entry, "before", each)]
             pairs += [(other, entry) for each in entry.after for other in self._find(entry, "after", each)]
+            named[entry] = [second if first is entry else first for first, second in pairs]
             for first, second in pairs:
                 if first.phase > second.phase:
                     raise InvalidValueError(
@@ -87,17 +91,9 @@ class Schedule:
         if cycle := _cycle(earlier):
             names = " -> ".join(entry.name for entry in cycle)
             raise InvalidValueError(f"These systems must each run before the next, in a cycle: {names}")
-        # Systems that ask for no place keep the order added; it is those that ask which move.
-        content = [entry for entry in self._entries if not entry.before and not entry.after]
-        for first, second in itertools.pairwise(sorted(content, key=lambda entry: entry.phase)):
-            earlier[second].append(first)
-            if _cycle(earlier):
-                earlier[second].pop()
-        waiting = sorted(self._entries, key=lambda entry: entry.phase)
         order: list[Entry] = []
-        while waiting:
-            order.append(next(each for each in waiting if all(other in order for other in earlier[each])))
-            waiting.remove(order[-1])
+        for phase in Phase:
+            order += _arrange([entry for entry in self._entries if entry.phase is phase], earlier, named)
         return order
 
     def _find(self, asker: Entry, word: str, reference: Reference) -> list[Entry]:
@@ -114,6 +110,35 @@ class Schedule:
                 f"{suggest(name, known)}"
             )
         return [entry for entry in found if entry is not asker] or found
+
+
+def _arrange(
+    entries: list[Entry], earlier: dict[Entry, list[Entry]], named: dict[Entry, list[Entry]]
+) -> list[Entry]:
+    """One phase's systems in the order added, but for those that ask for a place: only they move."""
+    leaders: dict[Entry, set[Entry]] = {entry: set() for entry in entries}
+
+    def precede(first: Entry, second: Entry) -> None:
+        if first not in leaders[second] and second not in leaders[first]:
+            gained = leaders[first] | {first}
+            for entry, known in leaders.items():
+                if entry is second or second in known:
+                    known |= gained
+
+    for second in entries:
+        for first in earlier[second]:
+            if first in leaders:
+                precede(first, second)
+    # A system takes its place after those that it names have theirs, so it cannot drag them along.
+    waiting, placed = list(entries), set()
+    while waiting:
+        entry = next((each for each in waiting if set(named[each]).isdisjoint(waiting)), waiting[0])
+        waiting.remove(entry)
+        for other in entries:
+            if other in placed:
+                precede(*sorted((other, entry), key=entries.index))
+        placed.add(entry)
+    return sorted(entries, key=lambda entry: len(leaders[entry]))
 
 
 def _as_tuple(references: References) -> tuple[Reference, ...]:

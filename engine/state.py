@@ -23,8 +23,8 @@ def sections(world: World) -> Iterator[tuple[str, Any]]:
     yield "next id", world._link.counter.next_id
     yield "entities", world.query().ids
     yield "grid", None if world.grid is None else world.grid.costs
-    for store in sorted(world._stores.values(), key=lambda store: store.name):
-        if world.query(store.kind):
+    for store in world._stores.by_name:
+        if store.count:
             yield f"component {store.name}", _component(world, store)
     for kind in sorted(world._resources.keys() - world._transient, key=lambda kind: kind.__name__):
         yield f"resource {kind.__name__}", world._resources[kind]
@@ -42,7 +42,7 @@ def sections(world: World) -> Iterator[tuple[str, Any]]:
 def _component(world: World, store: Store) -> dict[Any, Any]:
     members = world.query(store.kind)
     if not store.columnar:
-        return {entity: world._link.entities[entity][store.kind] for entity in members}
+        return {entity: store.objects[entity] for entity in members}
     columns = {
         field.name: _column(world, field, store.arrays[field][members.rows])
         for field in store.fields

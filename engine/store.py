@@ -1,18 +1,25 @@
-"""The columns of one component type in one world."""
+"""The columns of each component type in one world."""
 
-from collections.abc import Callable, Hashable
-from typing import Any
+import copy
+import dataclasses
+from collections.abc import Hashable
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from rabble.engine.component import Column, Component, Loose, stored_name
-from rabble.engine.errors import NotFoundError
+from rabble.engine.component import Column, Component, Loose, is_tag, stored_name
+from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.kinds import Array, Codes
-from rabble.engine.rows import Rows, RowTable
+from rabble.engine.rows import Ids, Rows, RowTable
+
+Components: TypeAlias = dict[type, Any]
 
 
 class Store:
-    """Arrays indexed by row. A plain esper component has only `present`."""
+    """Arrays indexed by row. A plain esper component has only `present`, and its instances in `objects`.
+
+    esper holds on to stores, so they must not lead back to their world, which could then never be freed.
+    """
 
     def __init__(self, kind: type, table: RowTable, names: Codes) -> None:
         self.kind = kind
@@ -20,10 +27,13 @@ class Store:
         self.columnar = issubclass(kind, Component)
         self.fields: tuple[Column[Any], ...] = kind._fields if issubclass(kind, Component) else ()
         self.requires: tuple[type, ...] = kind._requires if issubclass(kind, Component) else ()
-        self.add_hooks: list[Callable[..., None]] = []
-        self.remove_hooks: list[Callable[..., None]] = []
+        self.count = 0
+        self.objects: dict[int, Any] = {}
         self.queries: set[Hashable] = set()  # the cached queries that a change of members outdates
+        self._owners: dict[int, int] = {}  # the entity of each plain instance that can change, by address
         self._joined: tuple[Column[Any], ...] = kind._joined if issubclass(kind, Component) else ()
+        parts = [part for join in self._joined for part in join.parts]
+        self._allocated = [*self._joined, *(field for field in self.fields if field not in parts)]
         self._table = table
         self._names = names
         self.allocate(len(table.ids))
@@ -31,37 +41,69 @@ class Store:
     def allocate(self, capacity: int) -> None:
         self.present = np.zeros(capacity, np.bool_)
         self.arrays: dict[Column[Any], Array] = {}
-        for join in self._joined:
-            both = self.arrays[join] = np.zeros((capacity, 2), join.kind.dtype)
-            self.arrays.update({part: both[:, axis] for axis, part in enumerate(join.parts)})
-        for field in self.fields:
-            if field not in self.arrays:
-                self.arrays[field] = np.zeros((capacity, *field.kind.shape), field.kind.dtype)
+        for column in self._allocated:
+            array = self.arrays[column] = np.zeros((capacity, *column.kind.shape), column.kind.dtype)
+            for axis, part in enumerate(column.parts):
+                self.arrays[part] = array[:, axis]
 
     def repack(self, kept: Rows, capacity: int) -> None:
-        """Move the rows in `kept` to the front of new arrays."""
+        """Move the rows in `kept` to the front. In place if it can be, as fresh memory is slow to touch."""
         present, arrays = self.present.take(kept), self.arrays
-        self.allocate(capacity)
-        if present.any():
-            self.present[: len(kept)] = present
-            for field in self.fields:
-                self.arrays[field][: len(kept)] = arrays[field].take(kept, axis=0)
+        if capacity != len(self.present):
+            self.allocate(capacity)
+        if self.count:
+            self.present[: len(kept)], self.present[len(kept) :] = present, False
+            for column in self._allocated:
+                self.arrays[column][: len(kept)] = arrays[column].take(kept, 0)
 
-    def fill(self, rows: int | slice | Rows, checked_values: list[Any]) -> None:
-        for field, value in zip(self.fields, checked_values, strict=True):
-            self.arrays[field][rows] = field.kind.encode(value, self._names)
+    def owner(self, component: Any) -> int:
+        """The entity that this very instance is on, or 0 if it is free to go on one."""
+        return component._entity if self.columnar else self._owners.get(id(component), 0)
 
-    def handles(self, entities: list[int]) -> list[Any]:
-        made: list[Any] = list(map(object.__new__, [self.kind] * len(entities)))
-        for handle, entity in zip(made, entities, strict=True):
-            handle._home = self
-            handle._entity = entity
-        return made
+    def put(self, entity: int, row: int, component: Any) -> None:
+        """Put this very instance on an entity that lacks one."""
+        if self.columnar:
+            self._fill(row, component._home.values)
+            component._home, component._entity = self, entity
+        else:
+            self._keep(entity, component)
+        self.present[row] = True
+        self.count += 1
 
-    def loosen(self, handles: list[Any], rows: Rows) -> None:
-        """Let handles that leave their entities keep their values."""
-        columns = [field.kind.to_list(self.arrays[field][rows], self._names) for field in self.fields]
-        for handle, *values in zip(handles, *columns, strict=True):
+    def put_copies(self, ids: Ids, rows: slice | Rows, template: Any) -> None:
+        """Put a copy of a loose component on each of these entities, which lack one."""
+        if self.columnar:
+            self._fill(rows, template._home.values)
+        else:
+            blank = is_tag(type(template)) and not getattr(template, "__dict__", None)
+            for entity in ids.tolist():
+                self._keep(entity, object.__new__(type(template)) if blank else copy.deepcopy(template))
+        self.present[rows] = True
+        self.count += len(ids)
+
+    def drop(self, ids: Ids, rows: Rows) -> bool:
+        """Take the component off those of these entities that have it, and say whether any did."""
+        lost = int(np.count_nonzero(self.present[rows]))
+        if lost:
+            self.present[rows] = False
+            self.count -= lost
+            for entity in ids.tolist() if self.objects else ():
+                self._owners.pop(id(self.objects.pop(entity, None)), None)
+        return lost > 0
+
+    def instance(self, entity: int) -> Any:
+        """The entity's plain component, or a new handle on its row."""
+        if not self.columnar:
+            return self.objects[entity]
+        handle: Any = object.__new__(self.kind)
+        handle._home, handle._entity = self, entity
+        return handle
+
+    def loosen(self, handle: Any) -> None:
+        """Let a handle that is about to leave its entity keep its values."""
+        if self.columnar:
+            row = self._table.find_one(handle._entity)
+            values = [field.kind.read(self.arrays[field], row, self._names) for field in self.fields]
             handle._home, handle._entity = Loose(values), 0
 
     def read(self, column: Column[Any], entity: int) -> Any:
@@ -75,3 +117,56 @@ class Store:
         if row < 0:
             raise NotFoundError(f"{column}: entity {entity} was despawned")
         return row
+
+    def _fill(self, rows: int | slice | Rows, checked_values: list[Any]) -> None:
+        arrays = self.arrays
+        for field, value in zip(self.fields, checked_values, strict=True):
+            arrays[field][rows] = field.kind.encode(value, self._names) if field.kind.coded else value
+
+    def _keep(self, entity: int, component: Any) -> None:
+        self.objects[entity] = component
+        # Entities that shared one that can change would part ways after a save. Tags cannot change.
+        options = getattr(type(component), "__dataclass_params__", None)
+        if options and not options.frozen and dataclasses.fields(component):
+            self._owners[id(component)] = entity
+
+
+class Stores(dict[type, Store]):
+    """Makes a type's store when it is first asked for."""
+
+    def __init__(self, table: RowTable, names: Codes) -> None:
+        super().__init__()
+        self._table, self._names = table, names
+        self.by_name: list[Store] = []  # the order in which a world met its types is not part of its state
+
+    def __missing__(self, kind: type) -> Store:
+        check_kinds(kind)
+        for other in self:
+            if stored_name(other) == stored_name(kind):
+                both = " and ".join(f"{each.__module__}.{each.__qualname__}" for each in (other, kind))
+                raise InvalidValueError(
+                    f"Two components are named {stored_name(kind)!r}: {both}. "
+                    'Rename one, or give it a name: class Mine(Component, name="MyName").'
+                )
+        store = self[kind] = Store(kind, self._table, self._names)
+        self.by_name = sorted(self.values(), key=lambda each: each.name)
+        return store
+
+    def exists(self, entity: object) -> bool:
+        return isinstance(entity, int | np.integer) and self._table.find_one(int(entity)) >= 0
+
+    def entities(self) -> set[int]:
+        return set(self._table.ids.take(self._table.live_rows()).tolist())
+
+    def holders(self, kind: type) -> list[int]:
+        return self._table.ids[self[kind].present].tolist() if kind in self else []
+
+    def instances(self, entity: int) -> Components:
+        row = self._table.find_one(entity)
+        return {each.kind: each.instance(entity) for each in self.by_name if each.count and each.present[row]}
+
+
+def check_kinds(*kinds: object) -> None:
+    for kind in kinds:
+        if not isinstance(kind, type):
+            raise TypeError(f"Expected a component class, got {kind!r:.60}")

@@ -3,6 +3,7 @@
 import copy
 import enum
 import hashlib
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING
@@ -11,15 +12,16 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.engine.batch import Floats, checked_values
+from rabble.engine.batch import Floats, checked_values, take_rows
 from rabble.engine.component import Column
 from rabble.engine.encoding import Encoder
 from rabble.engine.entities import Entities, EntityIds, as_ids
 from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
 from rabble.engine.events import EventLog
 from rabble.engine.grid import Grid
-from rabble.engine.kinds import Array, Vec2
+from rabble.engine.kinds import Array, Vec2, fits_whole
 from rabble.engine.rows import Ids, Rows
+from rabble.engine.store import check_kinds
 
 T = TypeVar("T")
 E = TypeVar("E", bound=enum.Enum)
@@ -32,7 +34,7 @@ class World(Entities):
         super().__init__()
         self._grid = grid
         self._seed = seed
-        self._tick_rate = tick_rate
+        self._tick_rate = float(tick_rate)
         self._tick = 0
         self._resources: dict[type, Any] = {}
         self._transient: set[type] = set()
@@ -53,7 +55,9 @@ class World(Entities):
 
     def ticks(self, seconds: float) -> int:
         """The whole number of ticks nearest to a time."""
-        return int(seconds * self._tick_rate + 0.5)
+        if not math.isfinite(seconds):
+            raise InvalidValueError(f"world.ticks: expected a finite number of seconds, got {seconds}")
+        return math.floor(seconds * self._tick_rate + 0.5)
 
     @property
     def grid(self) -> Grid | None:
@@ -86,6 +90,8 @@ class World(Entities):
     def send(self, command: object) -> None:
         """Queue a copy of a command, for the start of the next tick."""
         kind = type(command)
+        if isinstance(command, type):
+            raise TypeError(f"Expected a command, got its class. Write {command.__name__}(...).")
         if kind not in self._handlers:
             known = suggest(kind.__name__, (each.__name__ for each in self._handlers))
             raise NotFoundError(
@@ -133,7 +139,7 @@ class World(Entities):
         """The column's value for each id; `default`, or else the column's own, where there is none."""
         ids = as_ids(ids)
         rows, found = self._rows_having(column, ids)
-        values = column.kind.decode(self.array(column).take(rows, 0), self._names)
+        values = column.kind.decode(take_rows(self.array(column), rows), self._names)
         if np.count_nonzero(found) != len(found):
             default = column.default if default is MISSING else default
             if default is MISSING:
@@ -141,8 +147,7 @@ class World(Entities):
                     f"{column} has no default, so gather needs default= for entity {ids[~found][0]}"
                 )
             try:
-                each = not isinstance(default, enum.Enum) and np.shape(default) == values.shape
-                values[~found] = np.asarray(default)[~found] if each else default
+                _fill_in(values, ~found, default)
             except (TypeError, ValueError, OverflowError):
                 raise column.refusal(f"gather cannot use default={default!r:.60}") from None
         return values
@@ -157,19 +162,29 @@ class World(Entities):
         amounts = np.asarray(values)
         if amounts.dtype.kind not in "fiub" or amounts.shape not in (shape, shape[1:], ()):
             raise column.refusal(f"expected one number or an array of shape {shape}, got {values!r:.60}")
-        if amounts.shape == shape:
-            amounts = amounts[found]
-        # Summing apart from the column lets a refused total leave it as it was.
-        distinct, places = np.unique(rows[found], return_inverse=True)
+        if np.count_nonzero(found) != len(found):
+            rows, amounts = rows[found], amounts[found] if amounts.shape == shape else amounts
         array = self.array(column)
-        totals = array.take(distinct, 0).astype(np.result_type(array, amounts, np.int64), copy=False)
-        np.add.at(totals, places, amounts)
-        array[distinct] = checked_values(self, column, totals, self._table.ids.take(distinct))
+        if array.dtype == np.float64:
+            before = take_rows(array, rows)
+            try:
+                np.add.at(array, rows, amounts)
+                checked_values(self, column, take_rows(array, rows), self._table.ids.take(rows))
+            except BaseException:
+                array[rows] = before
+                raise
+        else:
+            # Summed apart from the column, where a narrow type can neither overflow nor round each step.
+            distinct, places = np.unique(rows, return_inverse=True)
+            totals = take_rows(array, distinct).astype(np.result_type(array, amounts, np.int64), copy=False)
+            np.add.at(totals, places, amounts)
+            array[distinct] = checked_values(self, column, totals, self._table.ids.take(distinct))
 
     def _rows_having(self, column: Column[Any], ids: Ids) -> tuple[Rows, NDArray[np.bool_]]:
         if type(column) is not Column:
-            raise TypeError(f"Expected a column such as Health.current, got {column!r:.60}")
-        rows = self.rows(ids)
+            raise _not_a_column(column)
+        self._sync()
+        rows = self._table.find(ids)
         return rows, self._stores[column.owner].present.take(rows) & (rows >= 0)
 
     # The door for kernels. What these return holds until an entity is next spawned.
@@ -178,6 +193,8 @@ class World(Entities):
         """The column itself, indexed by row. Writes are not checked; text and enums are codes."""
         if self._journal:
             self._pick_up_raw_changes()
+        if type(column) is not Column:
+            raise _not_a_column(column)
         return self._stores[column.owner].arrays[column]
 
     def rows(self, ids: EntityIds) -> Rows:
@@ -188,6 +205,7 @@ class World(Entities):
     def present(self, kind: type) -> NDArray[np.bool_]:
         """Whether each row has this component. Do not write to it."""
         self._sync()
+        check_kinds(kind)
         return self._stores[kind].present
 
     @property
@@ -198,11 +216,23 @@ class World(Entities):
 
     def code(self, text: str) -> int:
         """The number that stands for this text in `array`. Compare codes only for equality."""
-        if type(text) is not str:
+        if not isinstance(text, str):
             raise InvalidValueError(f"Only text has a code, got {text!r:.60}")
-        return self._names.code(text)
+        return self._names.code(str.__str__(text))
 
     @property
     def names(self) -> Sequence[str]:
         """The text of each code."""
         return self._names.values
+
+
+def _not_a_column(given: object) -> TypeError:
+    return TypeError(f"Expected a column such as Health.current, got {given!r:.60}")
+
+
+def _fill_in(values: Array, lacking: NDArray[np.bool_], default: Any) -> None:
+    """`default` is one value for all, or one for each."""
+    given = np.asarray(default, object if values.dtype.kind == "O" else None)
+    if values.dtype.kind != "O" and not fits_whole(given, values.dtype):
+        raise ValueError
+    values[lacking] = given[lacking] if given.shape == values.shape else given
