@@ -15,7 +15,8 @@ class Rabble:
 
     def start(self, *arguments, env=None, **streams):
         variables = {**os.environ, **(env or {})}
-        variables.pop("PYTHONUNBUFFERED", None)
+        for unusual in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
+            variables.pop(unusual, None)
         return subprocess.Popen(
             [sys.executable, "-m", "rabble.cli", *map(str, arguments)],
             cwd=self.folder,

@@ -1,0 +1,194 @@
+"""Rabble as users install it. The dependencies are this environment's, so nothing is downloaded."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from rabble.demos import rts
+
+ROOT = Path(__file__).resolve().parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+FOLDERS = list(PROJECT["tool"]["setuptools"]["package-dir"].values())
+TICKS = 20
+
+USERS_FILES = {
+    "components.py": """\
+from rabble.engine import Column, Component, column
+
+class Age(Component):
+    ticks: Column[int] = column(0)
+""",
+    "systems.py": """\
+from components import Age
+
+def grow_old(world, dt):
+    world.query(Age)[Age.ticks] += 1
+
+def plugin(app):
+    import rabble.engine
+
+    elder = app.world.spawn(Age())
+    app.add_system(grow_old)
+    app.after_tick(lambda app: print("age", app.world.get(elder, Age).ticks, rabble.engine.__file__))
+""",
+    "engine.py": "raise SystemExit('the wrong engine')",
+    "numpy.py": "raise SystemExit('the wrong numpy')",
+}
+
+
+def source_files(pattern="*"):
+    found = (path for folder in FOLDERS for path in (ROOT / folder).rglob(pattern))
+    return [path.relative_to(ROOT) for path in found if path.is_file() and "__pycache__" not in path.parts]
+
+
+def run(*command, cwd=None, **variables):
+    # A variable of git's, as in a hook, would send its commands to the real repository.
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PYTHONPATH"))}
+    env = {name: str(value) for name, value in {**kept, **variables}.items()}
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+class Installation:
+    """A new environment with a Rabble of its own."""
+
+    def __init__(self, folder, source):
+        venv.create(folder, symlinks=os.name != "nt")
+        paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+        self.scripts, self.package = Path(paths["scripts"]), Path(paths["purelib"]) / "rabble"
+        # A plain path does not run the .pth files there, so the checkout stays out of sight.
+        (self.package.parent / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+        offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+        run(self.scripts / "python", "-I", "-m", "pip", "install", "--ignore-installed", *offline, source)
+
+    def borrow_kernels(self, but):
+        """Spare most of a first launch. numba takes a kernel only if its source is the same."""
+        for folder in FOLDERS:
+            for kept in (ROOT / folder).rglob("__pycache__/*.nb[ic]"):
+                copy = self.package / kept.relative_to(ROOT)
+                if copy.parent.parent.is_dir() and not kept.name.startswith(but):
+                    copy.parent.mkdir(exist_ok=True)
+                    shutil.copy(kept, copy)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    for path in [*source_files(), "pyproject.toml", "README.md", "LICENSE", ".gitignore"]:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, folder / path)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(sources, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(
+        sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, sources, cwd=folder
+    )  # by an sdist
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def git_url(sources):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    git = ["git", "-C", sources, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    run(*git, "init")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--no-verify", "-m", "Add Rabble")
+    return f"git+{sources.as_uri()}"
+
+
+@pytest.fixture(scope="module")
+def checksum():
+    """That of the checkout's own game. Playing it also leaves the kernels there to borrow."""
+    rts.warm_up()
+    with rts.build(units=20) as app:
+        app.step(TICKS)
+        return app.checksum()
+
+
+def test_every_source_package_is_listed():
+    found = {".".join(["rabble", *path.parent.parts]) for path in source_files("*.py")}
+    assert found == set(PROJECT["tool"]["setuptools"]["packages"])
+    assert {path.parent.name for path in ROOT.glob("*/py.typed")} == set(FOLDERS)
+
+
+def test_the_dependencies_are_exactly_what_the_source_imports():
+    modules = set()
+    for path in source_files("*.py"):
+        for node in ast.walk(ast.parse((ROOT / path).read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                modules.add(node.module.split(".")[0])
+    providers = packages_distributions()
+    foreign = modules - sys.stdlib_module_names - {"rabble"}
+    needed = {canonicalize_name(providers.get(module, [module])[0]) for module in foreign}
+    assert needed == {
+        canonicalize_name(Requirement(line).name) for line in PROJECT["project"]["dependencies"]
+    }
+
+
+def test_the_wheel_holds_every_source_file_under_one_name(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = {name for name in archive.namelist() if ".dist-info/" not in name}
+    wanted = source_files("*.py") + source_files("py.typed") + source_files("*.glsl")
+    assert names == {f"rabble/{path.as_posix()}" for path in wanted}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
+def test_the_installed_demo_runs_among_the_users_own_modules(source, request, checksum, tmp_path):
+    installed = Installation(tmp_path / "environment", request.getfixturevalue(source))
+    installed.borrow_kernels(but="thinking.")
+    game = tmp_path / "my game"
+    game.mkdir()
+    for name, text in USERS_FILES.items():
+        (game / name).write_text(text)
+    flags = ["demo", "rts", "--headless", "--json", "--units", 20, "--ticks", TICKS]
+
+    plain = run(installed.scripts / "rabble", *flags, cwd=game)
+    assert json.loads(plain.stdout)["checksum"] == checksum
+    assert "Compiling kernels" in plain.stderr
+
+    module = [installed.scripts / "python", "-m", "rabble.cli"]
+    with_plugin = run(*module, *flags, "--plugin", "systems:plugin", cwd=game)
+    assert json.loads(with_plugin.stdout)["checksum"] != checksum
+    assert f"age {TICKS} {installed.package / 'engine' / '__init__.py'}" in with_plugin.stderr
+    assert "Compiling" not in with_plugin.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
+def test_a_read_only_installation_keeps_its_kernels_in_the_users_cache(wheel, tmp_path):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+    # Permissions do not stop root; a file in the folder's place stops anyone.
+    for package in list(tmp_path.glob("rabble/**/__init__.py")):
+        (package.parent / "__pycache__").touch()
+    script = (
+        "from numba.core import event\n"
+        "from rabble.engine import Grid\n"
+        "from rabble.systems.navigation import connected_regions\n"
+        "with event.install_recorder('numba:compile') as compiled:\n"
+        "    connected_regions(Grid([[1.0, 1.0]]))\n"
+        "print(len(compiled.buffer))\n"
+    )
+    variables = {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": tmp_path / "cache"}
+    first, second = (int(run(sys.executable, "-P", "-c", script, **variables).stdout) for _ in range(2))
+    assert first > second == 0
+    assert list(tmp_path.glob("cache/numba/navigation_*/*.nbc"))
