@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components.destination import Leg
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import kernel
 from rabble.systems.navigation.terrain import OPEN, WALL
 
 # The rows of `due`, which has a column for each unit that must plan. FROM and TO are the ends of its path.
@@ -264,7 +264,7 @@ def _end_point(
     return x, y
 
 
-@inlined
+@kernel
 def _pick_route(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
@@ -309,7 +309,7 @@ def _pick_route(
     return NEEDS_ROUTE
 
 
-@inlined
+@kernel
 def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, trail: NDArray[np.int32]) -> int:
     """Write the cells that the field leads through from `cell`, and return the index of the last."""
     owed = 8
@@ -326,7 +326,7 @@ def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, tra
     return FIELD_LOOKAHEAD - 1
 
 
-@inlined
+@kernel
 def _furthest_seen(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],

@@ -59,8 +59,8 @@ class Router:
         count, cut_off = find_due(
             rows, world.tick, array(Position.xy), array(Destination.status), array(Destination.goal),
             array(Destination.planned_goal), array(Destination.end), array(Destination.waypoint),
-            array(Destination.leg), array(Destination.recheck_tick), self._terrain.regions, self._terrain.width,
-            self._crowd, self._crowd_stamp, self._due,
+            array(Destination.leg), array(Destination.recheck_tick),
+            self._terrain.regions, self._terrain.width, self._crowd, self._crowd_stamp, self._due,
         )  # fmt: skip
         if count == 0:
             return
