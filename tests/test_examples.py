@@ -1,0 +1,94 @@
+"""Every example runs, and so does every Python block of the README and the manual."""
+
+import os
+import re
+import runpy
+import sys
+import textwrap
+import types
+from pathlib import Path
+
+import pytest
+
+from rabble.engine import App
+from rabble.engine.graphics import Camera, Controls, NoOpenGLError
+
+REPO = Path(__file__).resolve().parents[1]
+BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+
+
+def blocks(page):
+    """Each block, padded so that a traceback gives its line in the page."""
+    text = page.read_text(encoding="utf-8")
+    return [
+        "\n" * text.count("\n", 0, match.start(2)) + textwrap.dedent(match[2])
+        for match in BLOCK.finditer(text)
+    ]
+
+
+EXAMPLES = sorted(REPO.glob("examples/*.py"))
+PAGES = [page for page in [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))] if blocks(page)]
+
+
+@pytest.fixture(autouse=True)
+def no_window(monkeypatch, tmp_path):
+    def run(app, *, title="", size=(320, 180), ticks=None, screenshot=None, record=None):
+        app.step(5)
+        try:
+            app.screenshot(screenshot, size)
+        except NoOpenGLError:
+            return
+
+    monkeypatch.setattr(App, "run", run)
+    monkeypatch.setattr(sys, "argv", ["game.py"])
+    monkeypatch.chdir(tmp_path)
+
+
+def run_example(name):
+    return runpy.run_path(str(REPO / "examples" / name), run_name="__main__")
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_an_example_runs(example):
+    run_example(example.name)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_the_code_of_a_page_runs(page, monkeypatch):
+    module = types.ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", module)
+    try:
+        for block in blocks(page):
+            exec(compile(block, f"<{page.relative_to(REPO)}>", "exec"), vars(module))
+    except NoOpenGLError as error:
+        if os.environ.get("RABBLE_REQUIRE_GL") == "1":
+            raise
+        pytest.skip(f"The rest of this page draws. {error}")
+
+
+def test_poison_takes_its_damage_each_second():
+    found = run_example("poison.py")
+    health, bitten = found["Health"].current, found["bitten"]
+    assert bitten[health] == pytest.approx(100 - 20 * bitten[found["Poison"].damage])
+    assert (found["crowd"][health] == 100).sum() == 10_000 - len(bitten) > 0
+
+
+def test_a_click_builds_a_tower_and_fewer_creeps_escape():
+    def escaped(*places):
+        found = run_example("tower.py")
+        game, controls = found["game"], Controls((320, 180))
+        for place in places:
+            controls.move(tuple(game.world.resource(Camera).to_screen(place)))
+            controls.press("mouse_left")
+        found["read_controls"](game.world, controls)
+        game.step(900)
+        assert len(game.world.query(found["Tower"])) == 2 + len(places)
+        return game.world.resource(found["Score"]).escaped
+
+    assert escaped((5, 9.5)) < escaped()
+
+
+def test_esper_and_the_world_count_the_same_sparks(capsys):
+    run_example("esper_habits.py")
+    counts = re.findall(r"counts (\d+) sparks and the world (\d+)", capsys.readouterr().out)
+    assert ("200", "200") in counts and all(by_esper == by_world for by_esper, by_world in counts)
