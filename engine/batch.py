@@ -46,7 +46,8 @@ class Batch:
     @property
     def rows(self) -> Rows:
         """Each member's index into `world.array(column)`, until an entity is next spawned or despawned."""
-        self._locate()
+        if self._world._journal or self._epoch != self._world._epoch:
+            self._locate()
         _set_writeable(self._rows, False)
         return self._rows
 
@@ -71,8 +72,11 @@ class Batch:
                 f"Batch.where: expected {len(self)} bools, one for each member, "
                 f"got {chosen.dtype} of shape {chosen.shape}"
             )
-        places = chosen.nonzero()[0]
-        if len(places) == len(chosen):
+        return self._narrowed(chosen)
+
+    def _narrowed(self, mask: Array) -> "Batch":
+        places = mask.nonzero()[0]
+        if len(places) == len(mask):
             return self
         return Batch(
             self._world, self._ids.take(places), self._rows.take(places), self._epoch, self._all_have
@@ -87,7 +91,7 @@ class Batch:
             return self
         rows = world._table.find(self._ids)
         if len(rows) and rows.item(rows.argmin()) < 0:
-            return Batch(world, self._ids, rows, world._epoch, ()).where(rows >= 0)
+            return Batch(world, self._ids, rows, world._epoch, ())._narrowed(rows >= 0)
         self._rows, self._epoch, self._all_have = rows, world._epoch, ()
         return self
 
@@ -96,8 +100,9 @@ class Batch:
         batch = self.alive()
         for kind in kinds:
             if kind not in batch._all_have:
-                check_kinds(kind)
-                batch = batch.where(self._world._stores[kind].present.take(batch._rows))
+                if not isinstance(kind, type):
+                    check_kinds(kind)
+                batch = batch._narrowed(self._world._stores[kind].present.take(batch._rows))
                 batch._all_have += (kind,)
         return batch
 
@@ -141,13 +146,18 @@ class Batch:
         store = world._stores[column.owner]
         if column.owner not in self._all_have:
             present = store.present.take(self._rows)
-            if np.count_nonzero(present) != len(present):
+            if not all_true(present):
                 raise NotFoundError(
                     f"{column}: entity {self._ids[~present][0]} of this batch has no {store.kind.__name__}. "
                     f"batch.having({store.kind.__name__}) keeps those that do."
                 )
             self._all_have += (column.owner,)
         return store
+
+
+def all_true(mask: NDArray[np.bool_]) -> bool:
+    """`mask.all()`, at a fraction of the cost of the call."""
+    return not len(mask) or mask.item(mask.argmin())
 
 
 def take_rows(array: Array, rows: Rows) -> Array:

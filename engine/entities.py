@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rabble.engine import raw_changes
-from rabble.engine.batch import Batch
+from rabble.engine.batch import Batch, all_true
 from rabble.engine.component import Component, stored_name
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.esper_link import EsperLink
@@ -154,7 +154,7 @@ class Entities:
         if isinstance(ids, Batch) and ids._world is self:
             return ids
         array = as_ids(ids).copy()
-        if len(array) > 1 and np.count_nonzero(array[1:] <= array[:-1]):
+        if len(array) > 1 and not all_true(array[1:] > array[:-1]):
             array.sort()  # several times faster than np.unique
             array = np.concatenate([array[:1], array[1:][array[1:] != array[:-1]]])
         return Batch(self, array, array, _UNLOCATED, ())

@@ -83,7 +83,7 @@ class Store:
 
     def drop(self, ids: Ids, rows: Rows) -> bool:
         """Take the component off those of these entities that have it, and say whether any did."""
-        lost = int(np.count_nonzero(self.present[rows]))
+        lost = self.present.take(rows).tobytes().count(1)  # the cheapest count of a few bools
         if lost:
             self.present[rows] = False
             self.count -= lost

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.engine.batch import Floats, checked_values, take_rows
+from rabble.engine.batch import Floats, all_true, checked_values, take_rows
 from rabble.engine.component import Column
 from rabble.engine.encoding import Encoder
 from rabble.engine.entities import Entities, EntityIds, as_ids
@@ -140,7 +140,7 @@ class World(Entities):
         ids = as_ids(ids)
         rows, found = self._rows_having(column, ids)
         values = column.kind.decode(take_rows(self.array(column), rows), self._names)
-        if np.count_nonzero(found) != len(found):
+        if not all_true(found):
             default = column.default if default is MISSING else default
             if default is MISSING:
                 raise NotFoundError(
@@ -162,7 +162,7 @@ class World(Entities):
         amounts = np.asarray(values)
         if amounts.dtype.kind not in "fiub" or amounts.shape not in (shape, shape[1:], ()):
             raise column.refusal(f"expected one number or an array of shape {shape}, got {values!r:.60}")
-        if np.count_nonzero(found) != len(found):
+        if not all_true(found):
             rows, amounts = rows[found], amounts[found] if amounts.shape == shape else amounts
         array = self.array(column)
         if array.dtype == np.float64:
@@ -204,8 +204,10 @@ class World(Entities):
 
     def present(self, kind: type) -> NDArray[np.bool_]:
         """Whether each row has this component. Do not write to it."""
-        self._sync()
-        check_kinds(kind)
+        if self._journal:
+            self._pick_up_raw_changes()
+        if not isinstance(kind, type):
+            check_kinds(kind)
         return self._stores[kind].present
 
     @property
