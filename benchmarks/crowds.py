@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import esper
 import numpy as np
@@ -22,7 +23,7 @@ SPACING, RADIUS, SPEED = 1.5, 0.5, 2.0
 TURN = 30  # ticks that one side runs before the other has its turn, so that both meet the same machine
 MARCH_TICKS = 450
 FALLEN_WHEN_ENGAGED = 0.02
-BATTLE_TICKS = {200: 150, 10_000: 600, 50_000: 300}  # the small battle would soon have few left
+BATTLE_TICKS = 600
 
 
 def timed(step: Callable[[], object], times: int) -> list[float]:
@@ -64,50 +65,66 @@ def march() -> tuple[float, float]:
     return float(np.median(ours)), float(np.median(theirs))
 
 
-def engaged_battle(units: int) -> App:
-    app = rts.build(seed=1, units=units)
+def engaged_battle(units: int, seed: int = 1) -> App:
+    app = rts.build(seed=seed, units=units)
     while rts.count_units(app.world) > units * (1 - FALLEN_WHEN_ENGAGED):
         app.step(10)
     return app
 
 
-def battle(units: int) -> dict[str, float]:
-    """Ticks of an engaged battle, and the process's growth at its peak. Call it in a new process."""
+def battles() -> list[dict[str, float]]:
+    """The median and p99 milliseconds of an engaged battle's tick, at 200, 10,000 and 50,000 units."""
+    rts.warm_up()
+    ticks: dict[int, list[float]] = {units: [] for units in (200, 10_000, 50_000)}
+    apps = {units: engaged_battle(units) for units in ticks}
+    for _ in range(BATTLE_TICKS // TURN):
+        # The small battle would soon have few left, so a new one takes its place.
+        if rts.count_units(apps[200].world) < 160:
+            apps[200].close()
+            apps[200] = engaged_battle(200, seed=len(ticks[200]))
+        for units, app in apps.items():
+            ticks[units] += timed(app.step, TURN)
+    for app in apps.values():
+        app.close()
+    return [{"median": np.median(each), "p99": np.percentile(each, 99)} for each in ticks.values()]
+
+
+def bytes_a_unit(units: int) -> float:
+    """How much a new process has grown, at its peak, by the time that a battle is well engaged."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_growth, units).result() / units
+
+
+def _growth(units: int) -> float:
     rts.warm_up()
     before = _peak_memory()
     with engaged_battle(units) as app:
-        ticks = timed(app.step, BATTLE_TICKS[units])
-        median, p99 = np.percentile(ticks, [50, 99]).tolist()
-        memory = (_peak_memory() - before) / units
-        return {"median": median, "p99": p99, "bytes a unit": memory, "raw change": _raw_change(app)}
+        app.step(BATTLE_TICKS // 2)
+        return _peak_memory() - before
 
 
-def battle_in_new_process(units: int) -> dict[str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(battle, units).result()
-
-
-def _raw_change(app: App) -> float:
-    """The slowest kind of raw esper call, with the query that picks it up."""
-    world, victims = app.world, iter(app.world.query(Health))
-    changes: list[Callable[[], object]] = [
-        lambda: esper.create_entity(Position(1, 1), Health()),
-        lambda: esper.add_component(next(victims), Health(5)),
-        lambda: esper.remove_component(next(victims), Health),
-        lambda: esper.delete_entity(next(victims)),
-    ]
-    return max(
-        float(np.median(timed(lambda change=change: (change(), world.query(Position, Health)), 20)))
-        for change in changes
-    )
+def raw_change() -> float:
+    """The milliseconds of the slowest kind of raw esper call, with the query that picks it up."""
+    with rts.build(units=COUNT) as app:
+        app.step(10)
+        world, victims = app.world, iter(app.world.query(Health))
+        changes: list[Callable[[], object]] = [
+            lambda: esper.create_entity(Position(1, 1), Health()),
+            lambda: esper.add_component(next(victims), Health(5)),
+            lambda: esper.remove_component(next(victims), Health),
+            lambda: esper.delete_entity(next(victims)),
+        ]
+        return max(
+            float(np.median(timed(lambda change=change: (change(), world.query(Position, Health)), 20)))
+            for change in changes
+        )
 
 
 def _peak_memory() -> float:
     if sys.platform == "win32":
         return float("nan")
     if sys.platform == "linux":  # there `ru_maxrss` starts at the parent's
-        with open("/proc/self/status") as status:  # noqa: PTH123
-            return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -135,8 +135,8 @@ def _ridge(shape: tuple[int, int], rng: np.random.Generator) -> tuple[Mask, Mask
     rock = np.abs(across) < 5.2 + 2.4 * rough + foothills
 
     crowding = np.clip((height - 70) / 150, 0, 1)
-    count = max(2, round(height / (26 - 8 * crowding)))
-    widths = rng.uniform(5.4 + 2.2 * crowding, 7.6 + crowding, count)
+    count = max(2, round(height / (26 + 6 * crowding)))
+    widths = rng.uniform(0.36, 0.5, count) * height / count
     shifts = rng.uniform(-1.5, 1.5, count)
     slants = rng.uniform(-0.2, 0.2, count)
     middles = (np.arange(count) - (count - 1) / 2) * height / count + (shifts - shifts[::-1]) / 2

@@ -69,7 +69,7 @@ def test_generated_ground_is_fair_connected_and_free_of_cracks(units, seed):
     assert (ndimage.binary_dilation(roomy, np.ones((3, 3))) == ~grid.walls).all()
 
 
-@pytest.mark.parametrize(("units", "passes"), [(200, 2), (2000, 3), (50_000, 14)])
+@pytest.mark.parametrize(("units", "passes"), [(200, 2), (2000, 3), (50_000, 9)])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_ridge_is_crossed_only_by_passes(units, passes, seed):
     walls = generate(units, seed).grid.walls
@@ -79,7 +79,7 @@ def test_the_ridge_is_crossed_only_by_passes(units, passes, seed):
     assert len(ridge) - 1 >= passes
     for upper, lower in pairwise(ridge):
         between_centres = KDTree(np.argwhere(labels == upper)).query(np.argwhere(labels == lower))[0].min()
-        assert 4.5 <= between_centres - 1 <= 9.5
+        assert 6 <= between_centres - 1 <= 0.55 * len(walls) / passes
 
 
 @pytest.mark.parametrize(("units", "seed"), [(2, 0), (200, 1), (2000, 0), (2000, 1), (50_000, 2)])

@@ -1,0 +1,97 @@
+"""Prints each target beside its peer. `python dev.py bench [PART ...]` runs it; it exits 1 on a miss."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.table import Table
+
+
+class Row(NamedTuple):
+    measure: str
+    ours: str
+    peer: str
+    result: str
+    target: str
+    holds: bool
+
+
+def faster(measure: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
+    shown = (f"{ours:.2f} ms", f"{peer_name} {peer:.2f} ms", f"{peer / ours:.1f}x faster")
+    return Row(measure, *shown, f"{target:g}x", peer / ours >= target)
+
+
+def within(measure: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
+    shown = (f"{ours:.2f} ms", f"{peer_name} {peer:.2f} ms", f"{ours / peer:.3g}x as long")
+    return Row(measure, *shown, f"at most {target:.3g}x", ours / peer <= target)
+
+
+def crowds() -> Iterator[Row]:
+    from benchmarks import crowds
+
+    march, do_step = crowds.march()
+    yield faster("March, 10,000 units", march, "pyrvo", do_step, 6)
+    small, battle, large = crowds.battles()
+    median = battle["median"]
+    yield faster("Battle, 10,000 units", median, "pyrvo", do_step, 3)
+    yield within("  its p99", battle["p99"], "median", median, 3)
+    yield within("Battle, 50,000 units", large["median"], "10,000:", median, 6.5)
+    kilobytes = crowds.bytes_a_unit(50_000) / 1000
+    yield Row("  its memory", f"{kilobytes:.2f} KB a unit", "", "", "at most 4 KB", kilobytes <= 4)
+    yield within("Battle, 200 units", small["median"], "10,000:", median, 1 / 5)
+    yield within("One raw esper change", crowds.raw_change(), "pyrvo", do_step, 1 / 3)
+
+
+def sprites() -> Iterator[Row]:
+    from benchmarks import sprites
+
+    found = sprites.measure()
+    yield faster("Frame, 10,000 sprites", found["rabble_ms"], "arcade", found["arcade_ms"], sprites.TARGET)
+    yield faster("  moved by a batch", found["batched_ms"], "arcade", found["arcade_ms"], sprites.TARGET)
+
+
+def launch() -> Iterator[Row]:
+    from benchmarks import launch
+
+    found = launch.measure()
+    for measure, seconds, target in (
+        ("Launch to first frame", found["launch_s"], found["target_s"]),
+        ("  the first time", found["first_launch_s"], found["first_target_s"]),
+    ):
+        yield Row(measure, f"{seconds:.1f} s", "", "", f"about {target:g} s", seconds <= 1.1 * target)
+
+
+def paths() -> Iterator[Row]:
+    from benchmarks import published_paths
+
+    if results := published_paths.measure():
+        total, wrong = sum(each.scenarios for each in results), sum(len(each.wrong) for each in results)
+        yield Row("Published path lengths", f"{total - wrong:,} right", f"of {total:,}", "", "all", not wrong)
+
+
+PARTS: dict[str, Callable[[], Iterator[Row]]] = {
+    part.__name__: part for part in (crowds, sprites, launch, paths)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python dev.py bench", description="Run it with nothing else busy.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no part {unknown[0]!r}. The parts are {', '.join(PARTS)}.")
+    table = Table("Measure", "Rabble", "Beside", "Result", "Target", "", box=None)
+    missed = False
+    for name in names:
+        print(f"Measuring {name}...", file=sys.stderr, flush=True)
+        for *cells, holds in PARTS[name]():
+            table.add_row(*cells, "[green]holds" if holds else "[red]MISSED")
+            missed |= not holds
+    Console(width=120).print(table)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
