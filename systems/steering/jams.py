@@ -10,7 +10,7 @@ from rabble.systems.steering.motion import Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
-X, Y, VX, VY = range(4)
+X, Y, VX, VY, RADIUS = range(5)
 IDLING, WALKING, FIXED = range(3)
 
 LOOK = 4  # the nearest neighbours, which alone can be in the way
@@ -21,10 +21,12 @@ SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
+MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
 STEADYING = 0.1  # seconds over which its changes of velocity are smoothed
 CONTACT_SIZE = 0.99  # so that units spaced exactly a diameter apart stay still
 IDLE_GIVE = 9.0  # how much more easily an idle unit is pushed than a walking one
 STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
+FIRM, SOLID = 0.92, 0.84  # between these parts of their summed radii, it loses that ease
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
 CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
@@ -67,16 +69,18 @@ def sidestep(
         kept = swerve[rows[i]]
         if felt < 0.02 and kept == 0:
             continue
-        against = np.float32(-0.5) * (wish_x * wish_x + wish_y * wish_y)
+        wished = wish_x * wish_x + wish_y * wish_y
+        against = np.float32(-0.5) * wished
         holders = oncoming = 0  # a bit for each neighbour that is in the way...
         lefts = 0  # ...and for each that is better passed on the left
         for k in range(LOOK):
             j = neighbours[i, k]
             dx, dy = bodies[j, X] - bodies[i, X], bodies[j, Y] - bodies[i, Y]
-            ahead = dx * wish_x + dy * wish_y
-            holders |= ((ahead > ZERO) & (roles[j] == FIXED)) << k
+            ahead, offset = dx * wish_x + dy * wish_y, wish_x * dy - wish_y * dx
+            both = bodies[i, RADIUS] + bodies[j, RADIUS]
+            holders |= ((ahead > ZERO) & (roles[j] == FIXED) & (offset * offset < both * both * wished)) << k
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
-            lefts |= (wish_x * dy - wish_y * dx > np.float32(KEEP_RIGHT) * ahead) << k
+            lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
         # Round holders it keeps to one side, or it would dither in the notch between two of them.
         side = _side(holders, lefts if kept == 0 else -int(kept < 0))
         kept += blend * (side * felt - kept)
@@ -97,32 +101,53 @@ def advance(
     roles: Roles,
     bodies: Floats,
     radii: Floats,
+    limits: Floats,
+    common_radius: float,
     strains: Floats,
+    wishes: Floats,
     detours: Floats,
     velocities: Floats,
     tick: int,
     dt: float,
     discs: Floats,
-) -> None:
-    """Write two copies of each unit's disc, where it would end the tick if nothing pushed it."""
+    jostled: Indices,
+) -> int:
+    """Write two copies of each unit's disc, where it would end the tick if nothing pushed it.
+
+    Lists in `jostled` the units that something may push, and returns their number.
+    """
+    count = 0
     steadying, seconds = np.float32(STEADYING / (STEADYING + dt)), np.float32(dt)
+    moods_a_tick = dt / MOOD_TIME
     coasting = np.float32(COASTING / (COASTING + dt))
     for i in range(len(rows)):
         x, y, r = bodies[i, X], bodies[i, Y], radii[i]
         vx = vy = give = ZERO
+        nearest = np.uint32(i) if roles[i] == FIXED else neighbours[i, 0]
+        dx, dy = x - bodies[nearest, X], y - bodies[nearest, Y]
+        squared = dx * dx + dy * dy
         if roles[i] == WALKING:
             # Politeness alone would lock an arch across a door.
             vx, vy, give = velocities[i, 0], velocities[i, 1], ONE
-            press = np.float32(PRESS) * strains[i]
+            # Each presses harder and softer by turns, or a ring of them would stay in balance.
+            entity = ids[rows[i]]
+            mood = np.float32(_scramble(entity, int((tick + entity) * moods_a_tick))) * np.float32(2**-15)
+            press = np.float32(PRESS) * strains[i] * mood
+            # One that is being carried off by an oncoming crowd digs in.
+            wish_x, wish_y = wishes[i, 0], wishes[i, 1]
+            lost = -(bodies[i, VX] * wish_x + bodies[i, VY] * wish_y)
+            lost = min(max(lost, ZERO) / max(wish_x * wish_x + wish_y * wish_y, np.float32(1e-12)), ONE)
+            press = min(press + lost * strains[i], ONE)
             vx, vy = vx + press * (detours[i, 0] - vx), vy + press * (detours[i, 1] - vy)
             keep = steadying * min(np.float32(5.0) * strains[i], ONE)
             vx, vy = vx + keep * (bodies[i, VX] - vx), vy + keep * (bodies[i, VY] - vy)
         elif roles[i] == IDLING:
             give = np.float32(IDLE_GIVE)
-            nearest = neighbours[i, 0]
-            dx, dy = x - bodies[nearest, X], y - bodies[nearest, Y]
-            both = np.float32(SQUEEZED) * (r + radii[nearest])
-            if dx * dx + dy * dy < both * both and nearest != i:
+            apart = np.float32(math.sqrt(squared)) / (r + radii[nearest])
+            if apart < SQUEEZED and nearest != i:
+                # With nowhere to go it pushes back, or walkers would crush it in a dead end.
+                firmness = (np.float32(FIRM) - apart) * np.float32(1 / (FIRM - SOLID))
+                give += (ONE - give) * min(max(firmness, ZERO), ONE)
                 # With momentum a crush spreads as a wave. Without, it seeps, and a large one takes minutes.
                 vx, vy = coasting * bodies[i, VX], coasting * bodies[i, VY]
                 if (vx * vx + vy * vy) * seconds * seconds < np.float32(CREEP * CREEP) * r * r:
@@ -138,13 +163,17 @@ def advance(
                         vx, vy = -its_y * aside, its_x * aside
                         break
         end_x, end_y = x + vx * seconds, y + vy * seconds
-        if roles[i] != FIXED:
-            nearest = neighbours[i, 0]
-            if (bodies[nearest, X] == x) & (bodies[nearest, Y] == y) & (nearest != i):
-                # Units on one point have no direction in which to part, so each picks one.
-                bits = _scramble(ids[rows[i]], tick)
-                end_x += r * np.float32((bits & 255) / 255 - 0.5)
-                end_y += r * np.float32((bits >> 8) / 255 - 0.5)
+        if (squared == 0) & (nearest != i):
+            # Units on one point have no direction in which to part, so each picks one.
+            bits = _scramble(ids[rows[i]], tick)
+            end_x += r * np.float32((bits & 255) / 255 - 0.5)
+            end_y += r * np.float32((bits >> 8) / 255 - 0.5)
         for copy in range(2):
             discs[copy, i, 0], discs[copy, i, 1] = end_x, end_y
-            discs[copy, i, 2], discs[copy, i, 3] = np.float32(CONTACT_SIZE) * r, give / (r * r)
+            discs[copy, i, 2], discs[copy, i, 3] = np.float32(CONTACT_SIZE) * r, give / r
+        # A neighbour larger than is common comes first in the list. The push also caps a speed.
+        near = r + max(radii[nearest], np.float32(common_radius)) + (limits[i] + limits[nearest]) * seconds
+        too_fast = vx * vx + vy * vy > np.float32(1.001) * limits[i] * limits[i]
+        jostled[np.uint64(count)] = i
+        count += ((squared < near * near) & (nearest != i)) | too_fast
+    return count

@@ -28,6 +28,7 @@ CROWDED_HASTE = 6.0  # added to 1 / HORIZON at full strain: in a crush, looking 
 WALKER_SIZE = 0.93  # the part of a radius that avoidance respects; contacts see to the rest
 FIXED_HASTE = 2.0  # those who hold are approached closely, as to fight beside them
 STRAIN_TIME = 0.4  # seconds over which a lack of progress is averaged
+CRAWL = 0.01  # a wish under this part of top speed, both squared, is too slight to be thwarted
 PURPOSEFUL = 0.2  # the part of top speed, made good toward the wish, below which a unit does not turn
 
 
@@ -76,14 +77,13 @@ def make_wishes(
     bodies: Floats,
     wishes: Floats,
     walkers: Indices,
-    movers: Indices,
-) -> tuple[int, int]:
-    """Gather each unit's body, role and wished-for velocity. Returns the numbers of walkers and movers.
+) -> int:
+    """Gather each unit's body, role and wished-for velocity. Returns the number of `walkers`.
 
     The rows of `numbers` are x, y, radius, top speed here, search range and strain.
     """
     idle, arrive, hold = codes
-    walking = moving = 0
+    walking = 0
     for i in range(len(rows)):
         row = rows[i]
         x, y, r, limit = xy[row, 0], xy[row, 1], radius[row], max_speed[row]
@@ -107,15 +107,14 @@ def make_wishes(
             scale = speed / max(distance, 1e-30)
             wish_x, wish_y = dx * scale, dy * scale
             reach = max(min(RANGE * r, outlook[row]), reach)
-        walkers[np.uint64(walking)] = movers[np.uint64(moving)] = i
+        walkers[np.uint64(walking)] = i
         walking += role == WALKING
-        moving += role != FIXED
         numbers[0, i], numbers[1, i], numbers[2, i] = x, y, r
         numbers[3, i], numbers[4, i], numbers[5, i], roles[i] = limit, reach, strain[row], role
         bodies[i, X], bodies[i, Y], bodies[i, VX], bodies[i, VY] = x, y, vx, vy
         bodies[i, RADIUS], bodies[i, SHARE], bodies[i, HASTE] = size * r, share, min(haste, 1.0 / dt)
         wishes[i, 0], wishes[i, 1] = wish_x, wish_y
-    return walking, moving
+    return walking
 
 
 @kernel
@@ -158,12 +157,13 @@ def store_motion(
         farthest = np.float32(math.sqrt(dx * dx + dy * dy))
         outlook[row] = min(np.float32(1.05) * (ranges[i] * np.float32(1.2) if last == i else farthest), edge)
 
-        wish_x, wish_y = wishes[i, 0], wishes[i, 1]
+        wish_x, wish_y, top = wishes[i, 0], wishes[i, 1], limits[i] * limits[i]
         wished, made = wish_x * wish_x + wish_y * wish_y, vx * wish_x + vy * wish_y
-        lag = min(max(1.0 - made / wished, 0.0), 1.0) if wished > 0 else 0.0
-        felt = strain[row] + blend * (lag - strain[row])
+        # Lost ground counts too, or being jostled to and fro would pass for progress.
+        lag = min(max(1.0 - made / wished, 0.0), 2.0) if wished > np.float32(CRAWL) * top else 0.0
+        felt = min(strain[row] + blend * (lag - strain[row]), 1.0)
         strain[row] = felt if felt > 1e-4 else 0.0
-        if made > PURPOSEFUL * limits[i] * limits[i]:
+        if made > PURPOSEFUL * top:
             # The more it is jostled, the more it faces where it wants to go, and not where it is pushed.
             lean = 3.0 * felt
             turn = _heading(vx + lean * wish_x, vy + lean * wish_y) - angle[row]

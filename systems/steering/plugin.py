@@ -47,7 +47,8 @@ class Scratch:
         self.numbers = np.empty((6, capacity), np.float32)
         self.wishes, self.detours, self.velocities = np.empty((3, capacity, 2), np.float32)
         self.roles = np.empty(capacity, np.uint8)
-        self.walkers, self.movers = np.empty((2, capacity), np.uint32)
+        self.walkers, self.jostled = np.empty((2, capacity), np.uint32)
+        self.everyone = np.arange(capacity, dtype=np.uint32)
         self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
         self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
         self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
@@ -82,29 +83,30 @@ def steer(world: World, dt: float) -> None:
     keys, rows = both_keys[side], both_rows[side]
 
     # fmt: off
-    walking, moving = make_wishes(
+    walking = make_wishes(
         rows, xy, velocity, target, radius, max_speed, strain, outlook,
         mode, (IDLE, ARRIVE, HOLD), NO_COSTS if grid is None else grid.costs, common_radius, dt,
-        scratch.numbers, roles, bodies, wishes, scratch.walkers, scratch.movers,
+        scratch.numbers, roles, bodies, wishes, scratch.walkers,
     )
-    walkers, movers = scratch.walkers[:walking], scratch.movers[:moving]
+    walkers = scratch.walkers[:walking]
     find_neighbours(x, y, ranges, keys, strip, LANES, neighbours)
     if largest > common_radius:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
     sidestep(walkers, rows, neighbours, roles, bodies, strains, wishes, dt, swerve, detours)
     avoid(bodies, walkers, neighbours, detours, limits, dt, velocities)
-    advance(
-        rows, world.row_ids, neighbours, roles, bodies, radii, strains, detours, velocities,
-        world.tick, dt, scratch.discs,
+    jostling = advance(
+        rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
+        wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
     )
+    jostled = scratch.jostled[:jostling]
     # Twice, so that a unit pressed against a wall passes the push back.
     ends, spare = scratch.discs
-    for _ in range(2):
-        separate(ends, movers, neighbours, x, y, limits, dt, spare)
+    for sliding in (jostled, scratch.everyone[:count]):
+        separate(ends, jostled, neighbours, x, y, limits, dt, spare)
         ends, spare = spare, ends
         if grid is not None:
-            slide(x, y, radii, ends, grid.walls)
+            slide(sliding, x, y, radii, ends, grid.walls)
 
     store_motion(
         rows, roles, neighbours, limits, ranges, wishes, ends, dt,

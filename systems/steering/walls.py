@@ -95,10 +95,11 @@ def leave_walls(xy: Floats, rows: Indices, radius: Floats, walls: Walls) -> None
 
 
 @kernel
-def slide(x: Floats, y: Floats, radius: Floats, ends: Floats, walls: Walls) -> None:
-    """Cut each move from (x, y) to `ends` down to what the walls allow."""
+def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, walls: Walls) -> None:
+    """Cut the move of each of `units`, from (x, y) to `ends`, down to what the walls allow."""
     height, width = walls.shape
-    for i in range(len(x)):
+    for u in range(len(units)):
+        i = units[u]
         at_x, at_y, r = float(x[i]), float(y[i]), float(radius[i])
         to_x, to_y = float(ends[i, 0]), float(ends[i, 1])
         left, right = min(at_x, to_x) - r, max(at_x, to_x) + r

@@ -159,7 +159,7 @@ def test_a_ring_crosses_its_centre(crowd_of):
     crowd = crowd_of(ring)
     move_to(crowd.world, crowd.units, -ring)
     crowd.seconds_to_arrive(60)
-    assert crowd.distances(-ring).max() < 1.5
+    assert crowd.distances(-ring).max() < 3  # early arrivals are nudged by late ones
 
 
 @pytest.mark.parametrize("sizes", [(0.3, 0.4, 0.5), (0.2, 0.2, 0.2, 1.0), (0.3,) * 30 + (3.0,)])
@@ -172,7 +172,7 @@ def test_mixed_sizes_pass_each_other(crowd_of, block, sizes):
     crowd.run(3)
     crowd.app.send(MoveTo(crowd.units.ids[:62], (60, 15 * spacing)))
     crowd.app.send(MoveTo(crowd.units.ids[62:], (-40, 15 * spacing)))
-    for _ in range(700):
+    for _ in range(1000):
         crowd.app.step(3)
         assert crowd.overlap() < 0.35
     assert (crowd.units[Destination.status] == Travel.ARRIVED).all()

@@ -99,8 +99,10 @@ def test_units_stay_in_the_range_of_position(crowd_of):
 
 def test_neither_rows_nor_scratch_affect_the_result(crowd_of, block):
     def game(meddle):
-        crowd = crowd_of(block(1, 300), np.ones((30, 40)))
-        crowd.world.despawn(crowd.units.ids if meddle else [])
+        crowd = crowd_of(block(1, 1000), np.ones((30, 40)))
+        if meddle:
+            crowd.world.despawn(crowd.units.ids)
+        crowd.world.spawn_batch(5000, Position())  # enough to have the rows packed
         units = crowd.world.spawn_batch(200, Position(), Steering())
         crowd.world.despawn(crowd.units.ids)
         units[Position.xy] = np.random.default_rng(0).integers(1, 29, (200, 2))
@@ -110,8 +112,8 @@ def test_neither_rows_nor_scratch_affect_the_result(crowd_of, block):
         crowd.app.send(MoveTo(units.ids[120:], (3, 15)))
         for _ in range(300):
             crowd.app.step()
-            for array in vars(crowd.world.resource(plugin.Scratch)).values():
-                if meddle and isinstance(array, np.ndarray):
+            for name, array in vars(crowd.world.resource(plugin.Scratch)).items():
+                if meddle and name not in ("capacity", "everyone"):
                     array.fill(np.nan if array.dtype.kind == "f" else 77)
         return units.rows.tolist(), crowd.app.checksum()
 
