@@ -14,6 +14,7 @@ def effect_images() -> dict[str, Image.Image]:
         "shadow": _shadow(),
         "arrow": _arrow(),
         "ring": _ring(),
+        "halo": _halo(),
         "marker": _marker(),
         **_symbols(),
         **{f"hit/{i}": _spark(i) for i in range(4)},
@@ -45,6 +46,13 @@ def _ring() -> Image.Image:
     brush = Brush()
     brush.stroke(arc(0, 0.54, 0, 370, 37), 0.1, WHITE)
     return brush.image(outline=0.015)
+
+
+def _halo() -> Image.Image:
+    brush = Brush()
+    brush.oval(0, (0.5, 0.5), WHITE, outlined=False, opacity=0.2)
+    brush.stroke(arc(0, 0.47, 0, 370, 37), 0.12, WHITE, outlined=False)
+    return brush.image()
 
 
 def _marker() -> Image.Image:

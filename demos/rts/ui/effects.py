@@ -13,7 +13,7 @@ from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.systems.combat import Hit
 
 MOST_FALLEN, MOST_SPARKS = 1200, 800
-CORPSE_SECONDS, BLOOD_SECONDS = 40.0, 70.0
+CORPSE_SECONDS, BLOOD_SECONDS = 75.0, 120.0
 SPARK_SECONDS, MARKER_SECONDS = 0.27, 0.9
 
 _CORPSES = [
@@ -96,7 +96,7 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
     canvas.sprites(stains, xy, angle=luck, scale=0.7 + 0.7 * np.minimum(age, 1), tint=tint)
     if world.resource(Camera).zoom >= DOTS_BELOW:
         opacity = room * np.minimum((CORPSE_SECONDS - age) / 10, 1)
-        there = opacity > 0
+        there = slice(int(np.argmax(opacity > 0)) if opacity[-1] > 0 else len(rows), None)
         bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + 4 * (luck % 2))
         angle = rows[:, 4] + (luck % 13 - 6) / 10
         canvas.sprites(bodies[there], xy[there], angle=angle[there], tint=faded(WHITE, opacity[there]))

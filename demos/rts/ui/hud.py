@@ -16,7 +16,6 @@ from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import App, Phase, World
 from rabble.engine.graphics import Playback
 
-_ROW = 18
 _SWITCHES = {"sight": "V", "flow": "F", "states": "B", "help": "H"}
 _DOING = {Order.GUARD: "on guard", Order.MOVE: "moving", Order.ATTACK_MOVE: "attacking"}
 
@@ -77,13 +76,15 @@ def add_times(world: World, pen: Pen) -> None:
     times, opened = world.resource(Timings).milliseconds(), "times" in world.resource(Interface).shown
     right, top, total = pen.width - MARGIN, MARGIN, sum(times.values())
     left = right - (210 if opened else 148)
-    pen.panel((left, top, right, top + 38 + (_ROW * len(times) + 6) * opened))
+    pen.panel((left, top, right, top + 38 + (pen.row * len(times) + 6) * opened))
     pen.button((left + 6, top + 6, right - 6, top + 32), "show times", f"{total:.2f} ms a tick", "T", opened)
-    for number, (phase, time) in enumerate(times.items() if opened else ()):
-        y = top + 46 + _ROW * number
-        pen.text(phase.name.lower(), left + 10, y, DIM)
-        pen.bar((left + 90, y - 3, right - 52, y + 4), time / max(*times.values(), 1e-9), GOLD)
-        pen.text(f"{time:.2f}", right - 10, y, align=1)
+    if not opened:
+        return
+    pen.lines((phase.name.lower() for phase in times), left + 10, top + 46, DIM)
+    pen.lines((f"{time:.2f}" for time in times.values()), right - 44, top + 46)
+    for number, time in enumerate(times.values()):
+        y = top + 46 + pen.row * number
+        pen.bar((left + 90, y - 3, right - 54, y + 4), time / max(*times.values(), 1e-9), GOLD)
 
 
 def add_switches(world: World, pen: Pen, legends: list[Legend]) -> None:
@@ -95,16 +96,17 @@ def add_switches(world: World, pen: Pen, legends: list[Legend]) -> None:
         pen.button((x, y, x + 74, y + 24), f"show {name}", name.title(), key, name in shown)
     if not legends:
         return
-    y = top - 16 - _ROW * sum(1 + len(legend.rows) for legend in legends)
+    y = top - 16 - pen.row * sum(1 + len(legend.rows) for legend in legends)
     pen.panel((left, y, right, top - 6))
     y -= 4
     for title, rows in legends:
-        pen.text(title, left + 10, y := y + _ROW, GOLD)
-        for color, label, figure in rows:
-            y += _ROW
+        pen.text(title, left + 10, y := y + pen.row, GOLD)
+        colors, labels, figures = zip(*rows, strict=True)
+        pen.lines(labels, left + 25, y + pen.row)
+        pen.lines(figures, right - 52, y + pen.row, DIM)
+        for color in colors:
+            y += pen.row
             pen.fill((left + 10, y - 4, left + 19, y + 5), color)
-            pen.text(label, left + 25, y)
-            pen.text(figure, right - 8, y, DIM, align=1)
 
 
 def add_selection(world: World, pen: Pen, troops: Troops) -> None:
@@ -113,7 +115,7 @@ def add_selection(world: World, pen: Pen, troops: Troops) -> None:
     if not len(rows):
         return
     interface, commands = world.resource(Interface), player_commands(world)
-    codes, health = world.array(Unit.kind).take(rows), troops.health(world, troops.selected)
+    codes, health = world.array(Unit.kind).take(rows), troops.health[troops.selected]
     kinds = [(kind, mask) for kind in ("soldier", "archer") if (mask := codes == world.code(kind)).any()]
     width = 6 + 176 * len(kinds) + 94 * commands
     x, bottom = (pen.width - width) / 2, pen.height - MARGIN

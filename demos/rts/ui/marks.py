@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.demos.rts.armies import BLUE, RED
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, INK, faded, health_color
+from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, faded, health_color
 from rabble.demos.rts.ui.state import Interface, within
-from rabble.demos.rts.ui.troops import DOTS_BELOW, Troops
+from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
 from rabble.engine.graphics import Camera, Canvas
 
-FULL_BARS_FROM = 14.0  # pixels to a cell; further out, the bars of the unhurt would hide them
+# Pixels to a cell. Further out a ring on the ground is too fine to see, and full bars would hide the units.
+CLOSE_FROM = 15.0
 _BANNER_FOOT = np.array([-1.05, 1.575])  # cells from the middle of its picture
+_BAR_BACK = 0x0A0B0EC0
 _DOTS = np.array([0xF2EAD8FF, 0x3C86FFFF, 0xF83A30FF, 0xC8FFF0FF], np.uint32)  # other, blue, red, selected
 
 
@@ -23,14 +25,15 @@ def dot_colors(troops: Troops) -> NDArray[np.uint32]:
 
 
 def draw_rings(world: World, canvas: Canvas, troops: Troops) -> None:
-    """Under the selected, and under those that the box being dragged would take."""
+    """Round the selected, and round those that the box being dragged would take."""
     ringed, interface = troops.selected, world.resource(Interface)
     if interface.box_from and interface.mouse:
         corners = np.array([interface.box_from, world.resource(Camera).to_world(interface.mouse)])
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
         ringed = ringed | troops.teams[BLUE] & within((left, top, right, bottom), troops.xy, 0.25)
-    if troops.zoom >= DOTS_BELOW and (ringed := ringed & troops.on_screen).any():
-        canvas.sprites("ring", troops.xy[ringed], scale=max(1, 10.5 / troops.zoom) ** 0.5, tint=FRIENDLY)
+    if (ringed := ringed & troops.on_screen).any():
+        image, tint = ("ring", FRIENDLY) if troops.zoom >= CLOSE_FROM else ("halo", 0xE0FFE8FF)
+        canvas.sprites(image, troops.xy.compress(ringed, 0), tint=tint)
 
 
 def draw_dots(world: World, canvas: Canvas, troops: Troops) -> None:
@@ -53,17 +56,20 @@ def draw_dots(world: World, canvas: Canvas, troops: Troops) -> None:
 
 def draw_health_bars(world: World, canvas: Canvas, troops: Troops) -> None:
     zoom = troops.zoom
-    share = troops.health(world, troops.on_screen)
-    barred = (share < 1) | troops.selected[troops.on_screen] & (zoom >= FULL_BARS_FROM)
-    if not barred.any():
+    barred = troops.health < 1
+    if zoom >= CLOSE_FROM:
+        barred |= troops.selected
+    if not len(places := (barred & troops.on_screen).nonzero()[0]):
         return
-    share = share[barred]
-    width, height = round(0.66 * zoom), min(max(round(zoom / 14), 1), 4)
-    middles = world.resource(Camera).to_screen(troops.xy[troops.on_screen][barred])
-    corner = np.rint(middles - (width / 2, 0.55 * zoom + height))
-    filled = corner + np.column_stack([np.ceil(share * width), np.full(len(share), height)])
-    canvas.screen.rect(corner - 1, corner + np.array([width + 1, height + 1]), faded(INK, 0.75))
-    canvas.screen.rect(corner, filled, health_color(share))
+    share = troops.health.take(places).clip(0, 1)
+    width, height = round(0.66 * zoom), min(max(round(zoom / 14), 2 if zoom > 8 else 1), 4)
+    # A bar is a thick line, on whole pixels. Rows of x and of y are much quicker to work on than points.
+    (left, top, _, _), (x, y) = canvas.view, troops.xy.take(places, 0).T
+    x, y = np.rint((x - left) * zoom - width / 2), np.rint((y - top - 0.55) * zoom) - height / 2
+    canvas.screen.line(np.array([x - 1, y]).T, np.array([x + width + 1, y]).T, _BAR_BACK, height + 2)
+    canvas.screen.line(
+        np.array([x, y]).T, np.array([x + np.ceil(share * width), y]).T, health_color(share), height
+    )
 
 
 def draw_cursor(world: World, canvas: Canvas) -> None:

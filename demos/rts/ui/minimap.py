@@ -1,16 +1,18 @@
 """The minimap: the terrain, both armies and the view."""
 
+from operator import methodcaller
+
 import numpy as np
 
 from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
 from rabble.demos.rts.ui.marks import dot_colors
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, hud_scale
+from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke, hud_scale
 from rabble.demos.rts.ui.state import Box
 from rabble.demos.rts.ui.troops import Troops
 from rabble.demos.rts.ui.view import map_box
 from rabble.engine import Grid, Vec2, World
-from rabble.engine.graphics import Atlas, Camera
+from rabble.engine.graphics import Atlas, Camera, Canvas
 
 ACTION = "minimap"
 _LARGEST = (200, 150)  # HUD units
@@ -41,35 +43,38 @@ def add_frame(world: World, pen: Pen) -> None:
     pen.panel((left - _FRAME, top - _FRAME, right + _FRAME, bottom + _FRAME), ACTION)
 
 
-def draw_contents(world: World, pen: Pen, troops: Troops) -> None:
-    grid, painted, screen = world.grid, world.resource(Painted), pen.screen
+def picture(world: World, troops: Troops) -> list[Stroke]:
+    """The terrain, and one dot for each occupied square, however many units stand in it."""
+    grid, painted = world.grid, world.resource(Painted)
     if grid is None:
-        return
+        return []
     if painted.grid != (grid, grid.version):
         world.resource(Atlas).add("minimap", art.minimap(grid), pivot=(0, 0))
         painted.grid = grid, grid.version
     left, top, zoom = placement(world)
     width, height = grid.width * zoom, grid.height * zoom
-    screen.sprites("minimap", (left, top), size=(width, height))
-
-    # One dot for each occupied square, however many units stand in it.
-    dot = max(2, round(2 * pen.scale))
+    dot = max(2, round(2 * hud_scale(world.resource(Camera).viewport)))
     columns, rows = int(width / dot) + 1, int(height / dot) + 1
     at = (troops.xy * np.float32(zoom / dot)).astype(np.int32)
     squares = np.zeros(rows * columns, np.uint32)
     squares.put(at[:, 1] * columns + at[:, 0], dot_colors(troops), mode="clip")
     taken = squares.nonzero()[0]
-    corners = np.column_stack([taken % columns, taken // columns]) * float(dot) + (round(left), round(top))
-    screen.rect(corners, corners + dot, squares.take(taken))
+    x, y = taken % columns * dot + float(round(left)), taken // columns * dot + round(top) + dot / 2
+    return [
+        methodcaller("sprites", "minimap", (left, top), size=(width, height)),
+        methodcaller("line", np.array([x, y]).T, np.array([x + dot, y]).T, squares.take(taken), dot),
+    ]
 
-    seen = _to_pixels(world, world.resource(Camera).view)
-    seen_left, seen_top = max(seen[0], left), max(seen[1], top)
-    seen_right, seen_bottom = min(seen[2], left + width), min(seen[3], top + height)
-    x0, y0, x1, y1 = (round(side) + 0.5 for side in (seen_left, seen_top, seen_right - 1, seen_bottom - 1))
+
+def draw_view_and_markers(world: World, screen: Canvas) -> None:
+    seen, (_, _, width, height) = world.resource(Camera).view, map_box(world)
+    box = _to_pixels(world, (max(seen[0], 0), max(seen[1], 0), min(seen[2], width), min(seen[3], height)))
+    x0, y0, x1, y1 = (int(side) + 0.5 for side in box)
     screen.line([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], [(x1, y0), (x1, y1), (x0, y1), (x0, y0)], WHITE)
     if len(markers := world.resource(Effects).markers.recent(world, MARKER_SECONDS)):
-        tint = np.where(markers[:, 3], ATTACK, FRIENDLY)
-        screen.sprites("marker", markers[:, 1:3] * zoom + (left, top), scale=0.3 * pen.scale, tint=tint)
+        left, top, zoom = placement(world)
+        tint, scale = np.where(markers[:, 3], ATTACK, FRIENDLY), 0.3 * hud_scale(screen.size)
+        screen.sprites("marker", markers[:, 1:3] * zoom + (left, top), scale=scale, tint=tint)
 
 
 def _to_pixels(world: World, box: Box) -> Box:

@@ -17,7 +17,8 @@ _HELP = (
     (
         ("Drag, click", "Select; Shift adds"),
         ("Double-click", "All of that kind in view"),
-        ("Ctrl+A,  Q,  E", "Everyone, soldiers, archers"),
+        ("Q,  E", "All soldiers, all archers"),
+        ("Ctrl+A", "The whole army"),
         ("Ctrl+1,  1", "Make a group, recall it"),
     ),
     (
@@ -27,14 +28,14 @@ _HELP = (
     ),
     (
         ("Wheel", "Zoom"),
-        ("Arrows, middle drag", "Pan"),
+        ("Arrows, screen edge", "Pan; so does a middle drag"),
         ("C,  Home", "See the selection, the armies"),
         ("Space,  +,  -", "Pause, faster, slower"),
     ),
     (
         ("V,  F,  B", "Sight, flow field, states"),
         ("T", "Time per phase"),
-        ("H,  Ctrl+Q", "This help, quit"),
+        ("H,  F10", "This help, quit"),
     ),
 )
 
@@ -83,7 +84,7 @@ def add_prompt(world: World, pen: Pen) -> None:
 
 
 def add_help(world: World, pen: Pen) -> None:
-    height = 84 + sum(20 * len(part) + 10 for part in _HELP)
+    height = 84 + sum(pen.row * len(part) + 10 for part in _HELP)
     x, y = pen.width / 2, (pen.height - height) / 2
     pen.panel((x - 186, y, x + 186, y + height), "show help")
     title = "Lead blue, and destroy red" if player_commands(world) else "Bots lead both armies"
@@ -91,8 +92,8 @@ def add_help(world: World, pen: Pen) -> None:
     y += 48
     for part in _HELP:
         pen.fill((x - 170, y, x + 170, y + 1), 0x8C764870)
-        for number, (keys, meaning) in enumerate(part):
-            pen.text(keys, x - 34, y + 15 + 20 * number, GOLD, align=1)
-            pen.text(meaning, x - 20, y + 15 + 20 * number)
-        y += 20 * len(part) + 10
-    pen.text("Click anywhere to close", x, y + 16, DIM, align=0.5)
+        keys, meanings = zip(*part, strict=True)
+        pen.lines(keys, x - 168, y + 15, GOLD)
+        pen.lines(meanings, x - 24, y + 15)
+        y += pen.row * len(part) + 10
+    pen.text("Click to close", x, y + 16, DIM, align=0.5)

@@ -28,7 +28,7 @@ STATE_COLORS = {
 }
 SEEN, REMEMBERED = 0xFFF078FF, 0xC896FFFF
 _OTHER_STATE = 0xFF9F40FF
-_MOST_RANGES, _MOST_LINES = 24, 500
+_MOST_RANGES, _MOST_LINES = 12, 500
 _ARROW_SPACING = 26  # pixels, at least
 
 
@@ -45,18 +45,22 @@ def draw_sight(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
     )
     ringed = _sample(troops, chosen, _MOST_RANGES)
     color = np.where(troops.teams[RED][ringed], 0xFFB4A8D0, 0xC8E4FFD0)
-    canvas.circle(troops.xy[ringed], world.array(Sight.range).take(rows[ringed]), color, width=1.3)
-    canvas.sprites("dot", troops.xy[ringed], scale=7 / troops.zoom, tint=color | 0xFF)
+    canvas.circle(
+        troops.xy.compress(ringed, 0), world.array(Sight.range).take(rows[ringed]), color, width=1.3
+    )
+    canvas.sprites("dot", troops.xy.compress(ringed, 0), scale=7 / troops.zoom, tint=color | 0xFF)
 
     aware = chosen & (world.array(Sight.target).take(rows) != NO_ENTITY)
     seeing = aware & world.array(Sight.visible).take(rows)
     lined = _sample(troops, aware, _MOST_LINES)
     ends = world.array(Sight.last_seen).take(rows[lined], 0)
-    canvas.line(troops.xy[lined], ends, faded(np.where(seeing[lined], SEEN, REMEMBERED), 0.75), 1.2)
+    canvas.line(
+        troops.xy.compress(lined, 0), ends, faded(np.where(seeing[lined], SEEN, REMEMBERED), 0.75), 1.2
+    )
     key = [
         (0xC8E4FFFF, "range", ""),
-        (SEEN, "sees a target", f"{np.count_nonzero(seeing):,}"),
-        (REMEMBERED, "remembers one", f"{np.count_nonzero(aware & ~seeing):,}"),
+        (SEEN, "in sight", f"{np.count_nonzero(seeing):,}"),
+        (REMEMBERED, "last seen", f"{np.count_nonzero(aware & ~seeing):,}"),
     ]
     return [Legend("Sight", key)]
 
@@ -91,12 +95,15 @@ def draw_states(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
         ("Archers: tree action", BTree, BTree.running, "diamond"),
     ):
         has_brain = world.present(kind).take(troops.units.rows)
-        codes = world.array(column).take(troops.units.rows[has_brain])
-        counts = np.bincount(codes, minlength=len(names))
+        by_unit, shown = (
+            world.array(column).take(troops.units.rows),
+            (has_brain & troops.on_screen).nonzero()[0],
+        )
+        counts = np.bincount(by_unit[has_brain], minlength=len(names))
         tally = {names[code]: counts[code] for code in counts.nonzero()[0].tolist()}
         colors = np.zeros(len(names), np.uint32)
         colors[counts.nonzero()] = [STATE_COLORS.get(name, _OTHER_STATE) for name in tally]
-        canvas.sprites(image, troops.xy.compress(has_brain, 0), scale=scale, tint=colors.take(codes))
+        canvas.sprites(image, troops.xy.take(shown, 0), scale=scale, tint=colors.take(by_unit.take(shown)))
         # The usual ones keep their rows when empty, so that the legend does not jump.
         own = ("charge", "circle", "fight") if kind is BrainFSM else ("close_in", "fall_back", "shoot")
         listed = dict.fromkeys(("guard", "march", "advance", *own), 0) | tally

@@ -1,6 +1,8 @@
 """The HUD's colours and widgets."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from operator import methodcaller
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.demos.rts.ui.state import Box, Floats, Hotspot, Interface, inside
 from rabble.engine import World
 from rabble.engine.graphics import Atlas, Canvas
+
+Stroke = Callable[[Canvas], object]  # one call on `canvas.screen`, which can be repeated in later frames
 
 WHITE, TEXT, DIM, GOLD = 0xFFFFFFFF, 0xF4EEDCFF, 0xAAA798FF, 0xF4C854FF
 FRIENDLY, ATTACK = 0x8CFF78FF, 0xFF7A3CFF
@@ -29,16 +33,18 @@ def health_color(share: Floats | float) -> NDArray[np.int64]:
 
 def hud_scale(size: tuple[int, int]) -> float:
     """Pixels to a HUD unit. It goes in steps, since each size of text has its own glyphs."""
-    return max(int(min(size[0] / 1100, size[1] / 680) * 8), 3) / 8
+    return max(int(min(size[0] / 1100, size[1] / 680) * 8), 2) / 8
 
 
 class Pen:
-    """Collects widgets, in HUD units, and draws them in a few calls: first boxes, then icons, then text."""
+    """Collects widgets, in HUD units. `finish` makes a few calls of them: boxes, then icons, then text."""
 
     def __init__(self, world: World, canvas: Canvas) -> None:
-        self.screen = canvas.screen
+        self._measure = canvas.measure_text
         self.scale = hud_scale(canvas.size)
         self.width, self.height = (side / self.scale for side in canvas.size)
+        self.row = self._measure("", round(14 * self.scale))[1] / self.scale
+        """The distance between `lines`."""
         self._atlas, self._interface = world.resource(Atlas), world.resource(Interface)
         self._boxes: list[tuple[float, float, float, float, int]] = []
         self._icons: list[tuple[int, float, float, float, float, int]] = []
@@ -79,8 +85,6 @@ class Pen:
         if key:
             self.text(key, left + 12, middle, GOLD, align=0.5)
             self.text(label, left + 23, middle)
-        elif label:
-            self.text(label, (left + right) / 2, middle, align=0.5)
 
     def bar(self, box: Box, share: float, color: int, from_right: bool = False) -> None:
         left, top, right, bottom = box
@@ -98,25 +102,27 @@ class Pen:
     ) -> None:
         """`y` is the middle of the line. `align` is 0 for left, 0.5 for centred and 1 for right."""
         size = min(round(size * self.scale), 200)
-        shift = align and align * self.screen.measure_text(text, size)[0]
+        shift = align and align * self._measure(text, size)[0]
         self._texts[size].append((text, (x * self.scale - shift, y * self.scale), color))
+
+    def lines(self, texts: Iterable[str], x: float, y: float, color: int = TEXT) -> None:
+        """A column whose first line has its middle at `y`. One text is much cheaper to draw than many."""
+        texts = list(texts)
+        self.text("\n".join(texts), x, y + self.row * (len(texts) - 1) / 2, color)
 
     def claim(self, box: Box, action: str = "") -> None:
         left, top, right, bottom = (side * self.scale for side in box)
         self._interface.hotspots.append(Hotspot((left, top, right, bottom), action))
 
-    def flush(self) -> None:
-        if self._boxes:
-            boxes = np.array(self._boxes)
-            corners = np.floor(boxes[:, :4] * self.scale + 0.5)
-            self.screen.rect(corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64))
-        if self._icons:
-            icons = np.array(self._icons)
-            image, tint = icons[:, (0, 5)].astype(np.int64).T
-            sized = icons[:, 1:4] * self.scale
-            self.screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
+    def finish(self) -> list[Stroke]:
+        boxes, icons = np.reshape(self._boxes, (-1, 5)), np.reshape(self._icons, (-1, 6))
+        corners, sized = np.floor(boxes[:, :4] * self.scale + 0.5), icons[:, 1:4] * self.scale
+        image, tint = icons[:, (0, 5)].astype(np.int64).T
+        strokes: list[Stroke] = [
+            methodcaller("rect", corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64)),
+            methodcaller("sprites", image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint),
+        ]
         for size, lines in self._texts.items():
-            texts, places, colors = zip(*lines, strict=True)
-            self.screen.text(texts, places, list(colors), size, anchor="left")
-        self._boxes, self._icons = [], []
-        self._texts.clear()
+            texts, places, colors = map(np.array, zip(*lines, strict=True))
+            strokes.append(methodcaller("text", texts, places, colors, size, anchor="left"))
+        return strokes

@@ -113,7 +113,7 @@ def _key_down(world: World, controls: Controls, event: InputEvent) -> None:
                 view.look_at_selection(world)
     elif ctrl and event.name == "a":
         select(world, army(world, BLUE))
-    elif ctrl and event.name == "q":
+    elif event.name == "f10":
         controls.quit()
     elif not ctrl and event.name in KEYS:
         act(world, KEYS[event.name], shift)

@@ -6,18 +6,19 @@ from rabble.demos.rts.armies import Unit
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.ui import effects, hud, marks, minimap, notices
 from rabble.demos.rts.ui.overlays import OVERLAYS, Legend
-from rabble.demos.rts.ui.pen import Pen
+from rabble.demos.rts.ui.pen import Pen, Stroke
 from rabble.demos.rts.ui.player import read_controls
 from rabble.demos.rts.ui.state import Interface
 from rabble.demos.rts.ui.troops import DOTS_BELOW, Troops, gather_troops
 from rabble.demos.rts.ui.view import set_up_camera
 from rabble.engine import App, World
-from rabble.engine.graphics import Camera, Canvas
+from rabble.engine.graphics import Camera, Canvas, Playback
 from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER
 
 Draw = Callable[[World, Canvas], None]
 
 HUD_ORDER = 100  # above what other plugins draw, unless they ask for more
+_REFRESH_TICKS = 5
 
 
 class Frame:
@@ -25,6 +26,8 @@ class Frame:
 
     troops: Troops
     legends: list[Legend]
+    hud: list[Stroke]
+    hud_shows: object = None
 
 
 def ui_plugin(app: App) -> None:
@@ -50,12 +53,15 @@ def aim_camera(world: World, canvas: Canvas) -> None:
 def draw_under_units(world: World, canvas: Canvas) -> None:
     troops = world.resource(Frame).troops = gather_troops(world, canvas)
     effects.draw_fallen(world, canvas)
-    marks.draw_rings(world, canvas, troops)
+    if troops.zoom >= marks.CLOSE_FROM:
+        marks.draw_rings(world, canvas, troops)
 
 
 def draw_over_units(world: World, canvas: Canvas) -> None:
     frame, shown = world.resource(Frame), world.resource(Interface).shown
     troops = frame.troops
+    if DOTS_BELOW <= troops.zoom < marks.CLOSE_FROM:
+        marks.draw_rings(world, canvas, troops)
     (marks.draw_dots if troops.zoom < DOTS_BELOW else marks.draw_health_bars)(world, canvas, troops)
     overlays = (draw for name, draw in OVERLAYS.items() if name in shown)
     frame.legends = [legend for draw in overlays for legend in draw(world, canvas, troops)]
@@ -63,6 +69,23 @@ def draw_over_units(world: World, canvas: Canvas) -> None:
 
 
 def draw_hud(world: World, canvas: Canvas) -> None:
+    """Laying the HUD out costs more than drawing it, so a window does so only as often as needed."""
+    frame, interface, playback = world.resource(Frame), world.resource(Interface), world.resource(Playback)
+    shows = (
+        (world.tick // _REFRESH_TICKS, canvas.size, playback.paused, playback.speed),
+        (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming),
+        interface.mouse and interface.hotspot_at(interface.mouse),
+    )
+    if shows != frame.hud_shows or not interface.in_window:
+        frame.hud_shows, frame.hud = shows, _lay_out_hud(world, canvas)
+    screen = canvas.screen
+    for stroke in frame.hud:
+        stroke(screen)
+    minimap.draw_view_and_markers(world, screen)
+    marks.draw_cursor(world, canvas)
+
+
+def _lay_out_hud(world: World, canvas: Canvas) -> list[Stroke]:
     frame, interface, pen = world.resource(Frame), world.resource(Interface), Pen(world, canvas)
     interface.hotspots.clear()
     hud.add_strengths(world, pen, frame.troops)
@@ -77,9 +100,7 @@ def draw_hud(world: World, canvas: Canvas) -> None:
         notices.add_help(world, pen)
     else:
         notices.add_result(world, pen, frame.troops)
-    pen.flush()
-    minimap.draw_contents(world, pen, frame.troops)
-    marks.draw_cursor(world, canvas)
+    return pen.finish() + minimap.picture(world, frame.troops)
 
 
 def _hide_sprites_from_afar(app: App) -> None:

@@ -50,7 +50,7 @@ def inside(box: Box, point: Vec2) -> bool:
 
 
 def within(box: Box, points: Floats, margin: float = 0.0) -> Mask:
-    x, y = points[:, 0], points[:, 1]
+    x, y = np.ascontiguousarray(points.T)
     return (x >= box[0] - margin) & (x <= box[2] + margin) & (y >= box[1] - margin) & (y <= box[3] + margin)
 
 

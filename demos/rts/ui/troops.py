@@ -23,13 +23,8 @@ class Troops:
     teams: dict[str, Mask]
     selected: Mask
     on_screen: Mask
+    health: Floats  # as a share of the most
     zoom: float
-
-    def health(self, world: World, chosen: Mask) -> Floats:
-        """What is left to the chosen units, from 0 to 1."""
-        rows = self.units.rows[chosen]
-        most = np.maximum(world.array(Health.maximum).take(rows), 1e-9)
-        return np.asarray(np.clip(world.array(Health.current).take(rows) / most, 0, 1))
 
 
 def all_units(world: World) -> Batch:
@@ -42,5 +37,7 @@ def gather_troops(world: World, canvas: Canvas) -> Troops:
     by_row = np.zeros(len(world.row_ids) + 1, np.bool_)  # the dead, at row -1, land in the spare place
     by_row[world.rows(world.resource(Interface).selected)] = True
     teams = {name: team == world.code(name) for name in (BLUE, RED)}
-    zoom = world.resource(Camera).zoom
-    return Troops(units, xy, teams, by_row.take(units.rows), within(canvas.view, xy, 1.0), zoom)
+    health = world.array(Health.current).take(units.rows)
+    health /= np.maximum(world.array(Health.maximum).take(units.rows), 1e-9)
+    on_screen, zoom = within(canvas.view, xy, 1.0), world.resource(Camera).zoom
+    return Troops(units, xy, teams, by_row.take(units.rows), on_screen, health, zoom)

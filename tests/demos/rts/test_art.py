@@ -19,7 +19,8 @@ NAMES = [
     *(f"{unit}/{clip}/{i}" for unit in UNITS for clip, frames in CLIPS.items() for i in range(frames)),
     *(f"hit/{i}" for i in range(4)),
     *(f"blood/{i}" for i in range(3)),
-    *("shadow", "arrow", "ring", "marker", "dot", "diamond", "pointer", "blue/banner", "red/banner"),
+    *("halo", "dot", "diamond", "pointer"),
+    *("shadow", "arrow", "ring", "marker", "blue/banner", "red/banner"),
 ]
 
 
