@@ -10,6 +10,7 @@ from numba.core import event
 from rabble.cli.output import say
 
 _HEADING = "Compiling kernels. They are kept on disk, so later launches skip this."
+_HEADING_WITHOUT_CACHE = "Compiling kernels. No folder can keep them: set NUMBA_CACHE_DIR to one that can."
 
 
 class _Outermost(event.Listener):  # type: ignore[misc]
@@ -45,10 +46,11 @@ class _Progress(_Outermost):
 
     def begin(self, details: Any) -> None:
         dispatcher = details["dispatcher"]
-        if dispatcher.stats.cache_path is None:
-            return  # not kept on disk, so no sign of a first launch
+        is_kept = dispatcher.stats.cache_path is not None
+        if not is_kept and not dispatcher.py_func.__module__.startswith("rabble."):
+            return  # numba's own or a plugin's, compiled at every launch
         if self.count == 0:
-            say(_HEADING)
+            say(_HEADING if is_kept else _HEADING_WITHOUT_CACHE)
             self._start_live_line()
         self.count += 1
         module = dispatcher.py_func.__module__.removeprefix("rabble.")

@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar, cast
 import typer
 from typer.core import TyperGroup
 
-from rabble.cli.exits import clean_exits, needing_a_kernel_cache
+from rabble.cli.exits import clean_exits
 from rabble.cli.flags import Flags
 from rabble.cli.output import as_json, print_result, reserve_stdout, summary
 
@@ -34,19 +34,18 @@ command = typer.Typer(cls=_Demos, help="Play a demo, or run it without a window.
 @command.callback(invoke_without_command=True)
 def _list_demos(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        print(context.get_help(), flush=True)
 
 
 def _run(name: str, flags: Flags) -> None:
     results = reserve_stdout() if flags.json else sys.stdout
     gc.set_threshold(50_000)  # launching makes many objects and little garbage
 
-    with needing_a_kernel_cache():
-        from rabble.cli.plugins import load_plugin
-        from rabble.cli.runner import Demo, check_output_files, play
+    from rabble.cli.plugins import load_plugin
+    from rabble.cli.runner import Demo, check_output_files, play
 
-        check_output_files(flags)
-        demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
+    check_output_files(flags)
+    demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
     result, failure = play(name, demo, flags, [load_plugin(spec) for spec in flags.plugin or ()])
     print_result(as_json(result) if flags.json else summary(result), results)
     if failure:

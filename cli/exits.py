@@ -46,22 +46,6 @@ def clean_exits() -> Iterator[None]:
         sys.unraisablehook = previous_hook
 
 
-@contextlib.contextmanager
-def needing_a_kernel_cache() -> Iterator[None]:
-    """Importing a kernel fails if numba finds no folder to keep it in. Say what to do about that."""
-    try:
-        yield
-    except RuntimeError as error:
-        if "no locator available" not in str(error):
-            raise
-        from rabble.engine.errors import RabbleError
-
-        raise RabbleError(
-            "There is nowhere to keep compiled kernels: neither Rabble's own folder nor your cache folder "
-            "can be written to. Set NUMBA_CACHE_DIR to a folder that can."
-        ) from error
-
-
 def discard_output(*descriptors: int) -> None:
     """Python flushes its streams as it exits, and would complain of a broken one again."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123

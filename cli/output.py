@@ -15,6 +15,13 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def open_missing_streams() -> None:
+    """A process may start with a stream closed, and the next file opened would then get its output."""
+    for name in ("stdin", "stdout", "stderr"):  # in this order, each gets its usual descriptor
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
+
+
 def reserve_stdout() -> TextIO:
     """Take standard output for the caller alone.
 

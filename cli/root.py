@@ -21,7 +21,7 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"rabble {version('rabble')}")
+        print(f"rabble {version('rabble')}", flush=True)
         raise typer.Exit
 
 

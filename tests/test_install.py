@@ -181,14 +181,18 @@ def test_a_read_only_installation_keeps_its_kernels_in_the_users_cache(wheel, tm
     for package in list(tmp_path.glob("rabble/**/__init__.py")):
         (package.parent / "__pycache__").touch()
     script = (
-        "from numba.core import event\n"
+        "from rabble.cli.compiling import compile_progress\n"
         "from rabble.engine import Grid\n"
         "from rabble.systems.navigation import connected_regions\n"
-        "with event.install_recorder('numba:compile') as compiled:\n"
+        "with compile_progress():\n"
         "    connected_regions(Grid([[1.0, 1.0]]))\n"
-        "print(len(compiled.buffer))\n"
     )
-    variables = {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": tmp_path / "cache"}
-    first, second = (int(run(sys.executable, "-P", "-c", script, **variables).stdout) for _ in range(2))
-    assert first > second == 0
+
+    def messages(cache):
+        variables = {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": tmp_path / cache}
+        return run(sys.executable, "-P", "-c", script, **variables).stderr
+
+    assert "kept on disk" in messages("cache")
     assert list(tmp_path.glob("cache/numba/navigation_*/*.nbc"))
+    assert messages("cache") == ""
+    assert "set NUMBA_CACHE_DIR" in messages("rabble/cli/__pycache__")

@@ -180,11 +180,16 @@ def test_ctrl_c_is_quiet(rabble):
             process.kill()
 
 
-@pytest.mark.parametrize("flags", [[], ["--json"]])
-def test_a_closed_pipe_is_quiet(rabble, flags):
+def test_a_closed_standard_output_does_not_hide_the_real_error(rabble):
+    run = rabble.battle("--json", "--units", 1, "--headless", preexec_fn=lambda: os.close(1))
+    assert run.stderr.startswith("rabble: error: A battle takes")
+
+
+@pytest.mark.parametrize("line", ["--version", "demo", "demo rts --headless --units 2 --ticks 0 --json"])
+def test_a_closed_pipe_is_quiet(rabble, line):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer) as pipe:
-        run = rabble.battle("--headless", "--ticks", 0, *flags, stdout=pipe)
-    assert run.returncode == 141
+        run = rabble(*line.split(), stdout=pipe)
+    assert run.returncode == (141 if "rts" in line else 1)
     assert "Error" not in run.stderr

@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,8 @@ from rabble.cli import main
 from rabble.cli.exits import clean_exits
 from rabble.cli.output import print_result
 from rabble.cli.plugins import load_plugin
-from rabble.engine import RabbleError
+from rabble.components import Health
+from rabble.engine import App, RabbleError
 
 MINE = """\
 from rabble.components import Health
@@ -55,7 +57,8 @@ def folder(tmp_path, monkeypatch):
     thresholds = gc.get_threshold()
     yield tmp_path
     gc.set_threshold(*thresholds)
-    sys.modules.pop("mine", None)
+    for name in ("mine", "healing"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture
@@ -148,6 +151,16 @@ def test_an_installed_plugin_goes_by_its_name(folder):
     (details / "entry_points.txt").write_text("[rabble.plugins]\nextra = mine:fine\n")
     sys.path.append(str(folder))
     assert load_plugin("extra") is sys.modules["mine"].fine
+
+
+def test_the_manuals_plugin_heals(folder):
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text()
+    (folder / "healing.py").write_text(manual.split("```python")[1].split("```")[0])
+    with App() as app:
+        app.add_plugins(load_plugin("healing:plugin"))
+        units = [app.world.spawn(Health(current, 100)) for current in (50, 99)]
+        app.step(30)
+        assert [app.world.get(unit, Health).current for unit in units] == pytest.approx([52, 100])
 
 
 def as_rabble(source, **names):
