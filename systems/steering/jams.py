@@ -171,7 +171,7 @@ def advance(
         for copy in range(2):
             discs[copy, i, 0], discs[copy, i, 1] = end_x, end_y
             discs[copy, i, 2], discs[copy, i, 3] = np.float32(CONTACT_SIZE) * r, give / r
-        # A neighbour larger than is common comes first in the list. The push also caps a speed.
+        # No later neighbour is both nearer to touching and larger than is common. Pushing caps speeds too.
         near = r + max(radii[nearest], np.float32(common_radius)) + (limits[i] + limits[nearest]) * seconds
         too_fast = vx * vx + vy * vy > np.float32(1.001) * limits[i] * limits[i]
         jostled[np.uint64(count)] = i

@@ -206,9 +206,9 @@ def announce_giants(
     strip: float,
     neighbours: Indices,
 ) -> None:
-    """Put each unit of more than `common_radius` first among the neighbours of those at its edge.
+    """List each unit of more than `common_radius` among the neighbours of those at its edge.
 
-    Its centre may be out of their range, or beyond ten nearer ones.
+    Its centre may be out of their range, or beyond ten nearer ones, so it takes its place by the gap.
     """
     across, down = STEPS / strip, 1.0 / strip
     for giant in range(len(x)):
@@ -224,8 +224,14 @@ def announce_giants(
                 dx, dy, near = x[j] - x[giant], y[j] - y[giant], radii[giant] + radii[j] + 0.25 * strip
                 if j == giant or ranges[j] == 0 or dx * dx + dy * dy > near * near:
                     continue
+                gap = math.sqrt(dx * dx + dy * dy) - radii[giant]
                 carried = giant
                 for k in range(NEIGHBOURS):
-                    neighbours[j, k], carried = carried, neighbours[j, k]
+                    other = np.int64(neighbours[j, k])
+                    if carried == giant and other != j and other != giant:
+                        dx, dy = x[j] - x[other], y[j] - y[other]
+                        if math.sqrt(dx * dx + dy * dy) - radii[other] <= gap:
+                            continue
+                    neighbours[j, k], carried = carried, int(other)
                     if carried == giant:
                         break

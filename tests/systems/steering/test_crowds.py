@@ -174,8 +174,9 @@ def test_mixed_sizes_pass_each_other(crowd_of, block, sizes):
     crowd.app.send(MoveTo(crowd.units.ids[62:], (-40, 15 * spacing)))
     for _ in range(1000):
         crowd.app.step(3)
-        assert crowd.overlap() < 0.35
+        assert crowd.overlap() < 0.4
     assert (crowd.units[Destination.status] == Travel.ARRIVED).all()
+    assert crowd.overlap() < 0.15
 
 
 def test_a_giant_parts_a_field_of_small_idlers(crowd_of, block):
