@@ -49,10 +49,10 @@ def _step(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float
     column, row = math.floor(x), math.floor(y)
     x += min(max(dx, -LONGEST_STEP), LONGEST_STEP)
     y += min(max(dy, -LONGEST_STEP), LONGEST_STEP)
-    x = float(np.float32(x))
+    x = np.float64(np.float32(x))
     if _solid(walls, math.floor(x), row):
         x = min(max(x, column + INSET), column + 1 - INSET)
-    y = float(np.float32(y))
+    y = np.float64(np.float32(y))
     if _solid(walls, math.floor(x), math.floor(y)):
         y = min(max(y, row + INSET), row + 1 - INSET)
     return x, y
@@ -100,7 +100,8 @@ def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, wa
     height, width = walls.shape
     for u in range(len(units)):
         i = units[u]
-        at_x, at_y, r = float(x[i]), float(y[i]), float(radius[i])
+        # To numba, float() leaves a float32 as it is, and the helpers would be compiled for both widths.
+        at_x, at_y, r = float(np.float64(x[i])), float(np.float64(y[i])), float(np.float64(radius[i]))
         to_x, to_y = float(ends[i, 0]), float(ends[i, 1])
         left, right = min(at_x, to_x) - r, max(at_x, to_x) + r
         top, bottom = min(at_y, to_y) - r, max(at_y, to_y) + r
