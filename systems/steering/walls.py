@@ -100,11 +100,9 @@ def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, wa
     height, width = walls.shape
     for u in range(len(units)):
         i = units[u]
-        # To numba, float() leaves a float32 as it is, and the helpers would be compiled for both widths.
-        at_x, at_y, r = float(np.float64(x[i])), float(np.float64(y[i])), float(np.float64(radius[i]))
-        to_x, to_y = float(ends[i, 0]), float(ends[i, 1])
-        left, right = min(at_x, to_x) - r, max(at_x, to_x) + r
-        top, bottom = min(at_y, to_y) - r, max(at_y, to_y) + r
+        to_x, to_y = ends[i, 0], ends[i, 1]
+        left, right = min(x[i], to_x) - radius[i], max(x[i], to_x) + radius[i]
+        top, bottom = min(y[i], to_y) - radius[i], max(y[i], to_y) + radius[i]
         if left >= 0 and top >= 0 and right < width and bottom < height:
             west, east, north, south = np.uint32(left), np.uint32(right), np.uint32(top), np.uint32(bottom)
             if right - left < 2 and bottom - top < 2:  # nine cells at most, so no loop to mispredict
@@ -119,6 +117,8 @@ def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, wa
                         hit |= walls[cell_y, cell_x]
             if not hit:
                 continue
+        # To numba, float() leaves a float32 as it is, and the helpers would be compiled for both widths.
+        at_x, at_y, r = float(np.float64(x[i])), float(np.float64(y[i])), float(np.float64(radius[i]))
         if 0 <= at_x < width and 0 <= at_y < height and not walls[np.uint64(at_y), np.uint64(at_x)]:
             dx, dy = to_x - at_x, to_y - at_y
             steps = int(min(math.sqrt(dx * dx + dy * dy), 1e15) / min(LONGEST_STEP, max(0.5 * r, 0.1))) + 1
