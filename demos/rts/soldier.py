@@ -14,15 +14,15 @@ SIDESTEP = 0.9  # radians round the enemy
 
 
 def knows_of_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
-    return units[Sight.target] != NO_ENTITY
+    return np.not_equal(units[Sight.target], NO_ENTITY)
 
 
 def lost_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
-    return units[Sight.target] == NO_ENTITY
+    return np.equal(units[Sight.target], NO_ENTITY)
 
 
 def can_strike(world: World, units: Batch) -> NDArray[np.bool_]:
-    return units[Weapon.in_reach] & (units[TokenHolder.held_for] != NO_ENTITY)
+    return units[Weapon.in_reach] & np.not_equal(units[TokenHolder.held_for], NO_ENTITY)
 
 
 def cannot_strike(world: World, units: Batch) -> NDArray[np.bool_]:
@@ -30,11 +30,11 @@ def cannot_strike(world: World, units: Batch) -> NDArray[np.bool_]:
 
 
 def crowded_out(world: World, units: Batch) -> NDArray[np.bool_]:
-    return (units[Sight.distance] < NEAR) & (units[TokenHolder.held_for] == NO_ENTITY)
+    return (units[Sight.distance] < NEAR) & np.equal(units[TokenHolder.held_for], NO_ENTITY)
 
 
 def has_room(world: World, units: Batch) -> NDArray[np.bool_]:
-    return (units[Sight.distance] > 2 * NEAR) | (units[TokenHolder.held_for] != NO_ENTITY)
+    return (units[Sight.distance] > 2 * NEAR) | np.not_equal(units[TokenHolder.held_for], NO_ENTITY)
 
 
 def close_in(world: World, units: Batch) -> None:
