@@ -1,5 +1,7 @@
 """Sparks, the fallen and order markers: noted as they happen, and drawn by their age."""
 
+from collections import deque
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -26,32 +28,35 @@ class Trail:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._rows = np.empty((2 * most, 5))
-        self._end = 0
+        self._rows = np.empty((0, 5))
+        self._latest = -1
+        # Made into rows only when asked for, which in a headless run is never.
+        self._waiting: deque[tuple[int, Floats, ArrayLike, ArrayLike]] = deque(maxlen=most)
 
-    def add(
-        self, tick: int, xy: Floats | list[tuple[float, float]], look: ArrayLike = 0, angle: ArrayLike = 0
-    ) -> None:
-        count = len(xy)
-        if self._end + count > len(self._rows):
-            kept = self._kept()
-            self._rows = np.concatenate([kept, np.empty((max(self._most, count), 5))])
-            self._end = len(kept)
-        rows = self._rows[self._end : self._end + count]
-        rows[:, 0], rows[:, 1:3], rows[:, 3], rows[:, 4] = tick, xy, look, angle
-        self._end += count
+    def add(self, tick: int, xy: Floats, look: ArrayLike = 0, angle: ArrayLike = 0) -> None:
+        if len(xy):
+            self._waiting.append((tick, xy, look, angle))
+            self._latest = tick
 
     def forget_after(self, tick: int) -> None:
-        if self._end and self._rows[self._end - 1, 0] > tick:
-            self._end = int(self._rows[: self._end, 0].searchsorted(tick, "right"))
+        if self._latest > tick:
+            rows = self._all_rows()
+            self._rows, self._latest = rows[rows[:, 0] <= tick], tick
 
     def recent(self, world: World, seconds: float) -> NDArray[np.float64]:
         self.forget_after(world.tick)
-        rows = self._kept()
+        rows = self._all_rows()
         return rows[rows[:, 0].searchsorted(world.tick - world.ticks(seconds), "right") :]
 
-    def _kept(self) -> NDArray[np.float64]:
-        return self._rows[max(0, self._end - self._most) : self._end]
+    def _all_rows(self) -> NDArray[np.float64]:
+        if self._waiting:
+            parts = [self._rows]
+            for tick, xy, look, angle in self._waiting:
+                parts.append(rows := np.empty((len(xy), 5)))
+                rows[:, 0], rows[:, 1:3], rows[:, 3], rows[:, 4] = tick, xy, look, angle
+            self._rows = np.concatenate(parts)[-self._most :]
+            self._waiting.clear()
+        return self._rows
 
 
 class Effects:
@@ -77,9 +82,7 @@ def note_tick(app: App) -> None:
     effects, tick = world.resource(Effects), world.tick
     for trail in (effects.sparks, effects.fallen, effects.markers):
         trail.forget_after(tick - 1)
-    (hits,) = world.event_arrays(Hit, "position")
-    if len(hits):
-        effects.sparks.add(tick, hits)
+    effects.sparks.add(tick, *world.event_arrays(Hit, "position"))
     while effects.dying:
         effects.fallen.add(tick, *effects.dying.pop())
 

@@ -14,6 +14,7 @@ from rabble.engine.graphics import Camera, Canvas
 
 # Pixels to a cell. Further out a ring on the ground is too fine to see, and full bars would hide the units.
 CLOSE_FROM = 15.0
+FEW = 50  # so few units get larger dots, or they could not be found
 _BANNER_FOOT = np.array([-1.05, 1.575])  # cells from the middle of its picture
 _BAR_BACK = 0x0A0B0EC0
 _DOTS = np.array([0xF2EAD8FF, 0x3C86FFFF, 0xF83A30FF, 0xC8FFF0FF], np.uint32)  # other, blue, red, selected
@@ -37,8 +38,7 @@ def draw_rings(world: World, canvas: Canvas, troops: Troops) -> None:
 
 
 def draw_dots(world: World, canvas: Canvas, troops: Troops) -> None:
-    # A few units on a large map need more than their share of pixels.
-    least = 5.0 if len(troops.units) <= 50 else 2.0
+    least = 2.0 if len(troops.units) > FEW else 5.0
     side = max(0.95, least / troops.zoom)
     canvas.sprites("dot", troops.xy, scale=side, tint=dot_colors(troops))
     bearers = world.resource(Interface).bearers

@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
-from rabble.demos.rts.ui.marks import dot_colors
+from rabble.demos.rts.ui.marks import FEW, dot_colors
 from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke, hud_scale
 from rabble.demos.rts.ui.state import Box
 from rabble.demos.rts.ui.troops import Troops
@@ -53,7 +53,7 @@ def picture(world: World, troops: Troops) -> list[Stroke]:
         painted.grid = grid, grid.version
     left, top, zoom = placement(world)
     width, height = grid.width * zoom, grid.height * zoom
-    dot = max(2, round(2 * hud_scale(world.resource(Camera).viewport)))
+    dot = max(2, round((2 if len(troops.units) > FEW else 4) * hud_scale(world.resource(Camera).viewport)))
     columns, rows = int(width / dot) + 1, int(height / dot) + 1
     at = (troops.xy * np.float32(zoom / dot)).astype(np.int32)
     squares = np.zeros(rows * columns, np.uint32)

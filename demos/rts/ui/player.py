@@ -178,7 +178,7 @@ def _order(world: World, point: Vec2, attack: bool) -> None:
     if player_commands(world) and (units := selected(world)):
         x, y = np.clip(point, 0.5, np.subtract(view.map_box(world)[2:], 0.5)).tolist()
         world.send((AttackMove if attack else Move)(units.ids, (x, y)))
-        world.resource(Effects).markers.add(world.tick, [(x, y)], attack)
+        world.resource(Effects).markers.add(world.tick, np.array([(x, y)]), attack)
 
 
 def _under(world: World, pixel: Vec2) -> Vec2:

@@ -50,7 +50,9 @@ def inside(box: Box, point: Vec2) -> bool:
 
 
 def within(box: Box, points: Floats, margin: float = 0.0) -> Mask:
-    x, y = np.ascontiguousarray(points.T)
+    columns = np.ascontiguousarray(points.T)
+    x: Floats = columns[0]
+    y: Floats = columns[1]
     return (x >= box[0] - margin) & (x <= box[2] + margin) & (y >= box[1] - margin) & (y <= box[3] + margin)
 
 

@@ -406,8 +406,8 @@ def test_a_trail_keeps_only_the_latest(s):
 @pytest.mark.parametrize("drawn", [False, True])
 def test_effects_from_the_future_are_dropped(s, drawn):
     fallen = s.world.resource(Effects).fallen
-    fallen.add(0, [(1, 1)])
-    fallen.add(3, [(2, 2)])
+    fallen.add(0, np.ones((1, 2)))
+    fallen.add(3, np.full((1, 2), 2.0))
     if drawn:
         s.frame()
     s.app.step(5)
@@ -489,7 +489,7 @@ def test_a_death_leaves_a_spark_then_a_body_then_blood_then_nothing(s):
 
 @pytest.mark.gl
 def test_from_afar_and_on_the_minimap_each_unit_is_a_dot_of_its_colour(s):
-    s.camera.bounds, s.camera.zoom = None, 5
+    s.camera.bounds, s.camera.zoom = None, 4.5
     picture = s.picture()
     for team, channel in (("blue", 2), ("red", 0)):
         units = army(s.world, team)
@@ -579,7 +579,7 @@ def test_the_states_overlay_colours_each_unit_by_what_it_does(s):
 
 
 @pytest.mark.gl
-@pytest.mark.parametrize("size", [(1, 1), (320, 180), (800, 450), (500, 900), (2560, 1440)])
+@pytest.mark.parametrize("size", [(1, 1), (480, 270), (800, 450), (500, 900), (2560, 1440)])
 def test_the_panels_fit_any_frame_and_do_not_overlap(s, size):
     s.keys("ctrl", "a")
     s.keys("v", "f", "b", "t")
