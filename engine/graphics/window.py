@@ -79,7 +79,8 @@ def _open(title: str, size: tuple[int, int]) -> Any:
 
         pyglet.display.get_display()
     except Exception as error:  # the types differ by platform
-        raise _no_display(error) from error
+        named = os.environ.get("DISPLAY")
+        raise _no_display(f"nothing answers at DISPLAY={named}" if named else error) from error
     try:
         import pyglet.gl
         import pyglet.window
