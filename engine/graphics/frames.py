@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rabble.engine.errors import RabbleError
+from rabble.engine.files import FilePath
 from rabble.engine.graphics import context
 from rabble.engine.graphics.atlas import Atlas
 from rabble.engine.graphics.camera import Camera
 from rabble.engine.graphics.canvas import Canvas
 from rabble.engine.graphics.controls import Controls
-from rabble.engine.graphics.output import FilePath, recording_path, save_screenshot, screenshot_path
+from rabble.engine.graphics.output import recording_path, save_screenshot, screenshot_path
 from rabble.engine.graphics.playback import Pacer, Playback
 from rabble.engine.graphics.values import frame_size, tick_count
 from rabble.engine.graphics.window import Window

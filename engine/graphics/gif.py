@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image, ImageOps
 
-from rabble.engine.graphics.output import replacing
+from rabble.engine.files import replacing
 
 FRAMES_PER_SECOND = 15
 MAX_FRAMES = 240
