@@ -15,3 +15,4 @@ class Sprite(Component, requires=(Position,)):
     layer: Column[int] = column(0, dtype=np.int16)
     angle: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
     turns: Column[bool] = column(True)
+    min_zoom: Column[float] = column(0.0, dtype=np.float32, low=0)

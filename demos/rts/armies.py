@@ -32,7 +32,9 @@ from rabble.systems.decision import add_brains
 
 TEAMS = BLUE, RED = "blue", "red"
 SOLDIER_SHARE = 0.65
-RADIUS = 0.4
+RADIUS = 0.45
+SCALE = 0.82  # of the art, so that ground shows between the units of a tight crowd
+DOTS_BELOW = 5.0  # pixels to a cell, under which the interface draws a dot in place of a unit
 THINK_EVERY = 0.2  # seconds
 WINDUP = {"soldier": 0.3, "archer": 0.4}
 
@@ -117,7 +119,7 @@ def _body(team: str, kind: str) -> tuple[Component, ...]:
         Think(THINK_EVERY),
         TokenPool(3),
         Animator(f"{team}/{kind}"),
-        Shadow(),
+        *(layer(scale=SCALE, min_zoom=DOTS_BELOW) for layer in (Shadow, Legs, Torso)),
     )
 
 

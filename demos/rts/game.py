@@ -1,7 +1,6 @@
-"""Sets the battle up, and says who has won."""
+"""Sets the battle up, and reports on it."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,12 @@ from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army,
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
 from rabble.demos.rts.orders import orders_plugin
+from rabble.demos.rts.outcome import Battle, declare_winner
 from rabble.demos.rts.ui import ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
 
 GRACE = 6.0  # seconds that a player has before the enemy marches
-NOBODY = "nobody"
-
-
-@dataclass
-class Battle:
-    """`winner` is empty while both armies stand; then it is a team, or "nobody"."""
-
-    raised: dict[str, int]
-    winner: str = ""
 
 
 def build(
@@ -45,14 +36,6 @@ def build(
     for team, places, enemy_camp in zip(TEAMS, field.places, field.camps[::-1], strict=True):
         raise_army(world, team, places, enemy_camp, wings)
     return app
-
-
-def declare_winner(world: World, dt: float) -> None:
-    battle = world.resource(Battle)
-    if world.tick % 10 == 0 and not battle.winner:
-        standing = [team for team in TEAMS if army(world, team)]
-        if len(standing) < len(TEAMS):
-            battle.winner = standing[0] if standing else NOBODY
 
 
 def warm_up() -> None:

@@ -81,15 +81,18 @@ def add_rigs(app: App, *rigs: Rig) -> None:
 
 
 def _add_layers(world: World, units: Batch) -> None:
-    """Give units the layers that they lack, showing the clip that needs no condition."""
+    """Give units the layers that they lack. Blank ones show the clip that needs no condition."""
     library = world.resource(Rigs)
     numbers = library.numbers(world, units)
     for number, rig in enumerate(library.by_name.values()):
         group = units.where(numbers == number)
         for layer, clips in rig.layers.items() if group else ():
+            image = clips[-1].frames[0] if clips and not clips[-1].when else ""
             group = group.alive()
             if lacking := group.where(~world.present(layer).take(group.rows)):
-                world.add(lacking, layer(image=clips[-1].frames[0] if clips and not clips[-1].when else ""))
+                world.add(lacking, layer())
+            rows, images = group.having(layer).rows, world.array(layer.image)
+            images[rows[images.take(rows) == world.code("")]] = world.code(image)
 
 
 def animate(world: World, dt: float) -> None:

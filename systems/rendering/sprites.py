@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Position, Sprite, Steering
 from rabble.engine import Batch, NotFoundError, World
-from rabble.engine.graphics import Atlas, Canvas
+from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
 from rabble.systems.rendering.bodies import add_bodies
 from rabble.systems.rendering.motion import Motion
@@ -39,7 +39,7 @@ class ImageTable:
 
 def draw_sprites(world: World, canvas: Canvas) -> None:
     kinds = [kind for kind in world.component_types() if issubclass(kind, Sprite)]
-    batches = {kind: batch for kind in kinds if (batch := world.query(kind, Position))}
+    batches = {kind: batch for kind in kinds if (batch := _near_enough(world, kind))}
     bodies = world.query(Steering, Position, without=kinds)
     most = len(bodies) + sum(map(len, batches.values()))
     if not most:
@@ -55,6 +55,11 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
             table.look_up(world, kind, batch)
             instances.add(batch.rows, indices, looks)
     instances.draw()
+
+
+def _near_enough(world: World, kind: type[Sprite]) -> Batch:
+    batch, least, zoom = world.query(kind, Position), world.array(kind.min_zoom), world.resource(Camera).zoom
+    return batch if least.item(least.argmax()) <= zoom else batch.where(least.take(batch.rows) <= zoom)
 
 
 def _looks(world: World, kind: type[Sprite]) -> Looks:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Facing, Faction, Health, Position
-from rabble.demos.rts.armies import RED, TEAMS, Unit
+from rabble.demos.rts.armies import DOTS_BELOW, RED, SCALE, TEAMS, Unit
 from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, WHITE, faded
 from rabble.demos.rts.ui.state import Floats
-from rabble.demos.rts.ui.troops import DOTS_BELOW
 from rabble.engine import App, Batch, World
 from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.systems.combat import Hit
@@ -102,7 +101,9 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
         there = slice(int(np.argmax(opacity > 0)) if opacity[-1] > 0 else len(rows), None)
         bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + 4 * (luck % 2))
         angle = rows[:, 4] + (luck % 13 - 6) / 10
-        canvas.sprites(bodies[there], xy[there], angle=angle[there], tint=faded(WHITE, opacity[there]))
+        canvas.sprites(
+            bodies[there], xy[there], angle=angle[there], scale=SCALE, tint=faded(WHITE, opacity[there])
+        )
 
 
 def draw_sparks_and_markers(world: World, canvas: Canvas) -> None:

@@ -5,10 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from rabble.demos.rts import game  # as a module, since it imports this package in turn
 from rabble.demos.rts.armies import BLUE, RED, Unit
 from rabble.demos.rts.art import TEAM_COLORS
 from rabble.demos.rts.orders import Order, Orders
+from rabble.demos.rts.outcome import Battle
 from rabble.demos.rts.ui.overlays import Legend
 from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen, health_color
 from rabble.demos.rts.ui.state import Interface, player_commands
@@ -46,7 +46,7 @@ def clock(world: World) -> str:
 
 
 def add_strengths(world: World, pen: Pen, troops: Troops) -> None:
-    middle, top, raised = pen.width / 2, MARGIN, world.resource(game.Battle).raised
+    middle, top, raised = pen.width / 2, MARGIN, world.resource(Battle).raised
     pen.panel((middle - 290, top, middle + 290, top + 38))
     pen.text(clock(world), middle, top + 19, GOLD, 18, align=0.5)
     for team, side in ((BLUE, -1), (RED, 1)):

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rabble.demos.rts import game  # as a module, since it imports this package in turn
 from rabble.demos.rts.armies import BLUE, RED
 from rabble.demos.rts.commander import Bots
+from rabble.demos.rts.outcome import Battle
 from rabble.demos.rts.ui.pen import ATTACK, DIM, GOLD, TEAM_TEXT, TEXT, Pen
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.rts.ui.troops import Troops
@@ -42,7 +42,7 @@ _HELP = (
 
 def outcome(world: World) -> tuple[str, int] | None:
     """The headline once the battle is over, and its colour."""
-    winner = world.resource(game.Battle).winner
+    winner = world.resource(Battle).winner
     if not winner:
         return None
     if winner not in TEAM_TEXT:
@@ -55,7 +55,7 @@ def outcome(world: World) -> tuple[str, int] | None:
 def add_result(world: World, pen: Pen, troops: Troops) -> None:
     if (headline := outcome(world)) is None:
         return
-    battle, x, y = world.resource(game.Battle), pen.width / 2, pen.height * 0.26
+    battle, x, y = world.resource(Battle), pen.width / 2, pen.height * 0.26
     pen.panel((x - 290, y - 62, x + 290, y + 62))
     pen.text(headline[0], x, y - 16, headline[1], 56, align=0.5)
     detail = "Both armies have fallen"

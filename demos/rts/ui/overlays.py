@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rabble.components import BrainFSM, BTree, Sight
-from rabble.demos.rts.armies import RED
+from rabble.demos.rts.armies import DOTS_BELOW, RED
 from rabble.demos.rts.orders import Order, Orders
 from rabble.demos.rts.ui.pen import GOLD, WHITE, faded
 from rabble.demos.rts.ui.state import Mask
-from rabble.demos.rts.ui.troops import DOTS_BELOW, Troops
+from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import NO_ENTITY, Vec2, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.navigation import flow_directions

@@ -1,21 +1,17 @@
 """Puts the interface together, in the order in which it is drawn."""
 
-from collections.abc import Callable
-
-from rabble.demos.rts.armies import Unit
+from rabble.demos.rts.armies import DOTS_BELOW, Unit
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.ui import effects, hud, marks, minimap, notices
 from rabble.demos.rts.ui.overlays import OVERLAYS, Legend
 from rabble.demos.rts.ui.pen import Pen, Stroke
 from rabble.demos.rts.ui.player import read_controls
 from rabble.demos.rts.ui.state import Interface
-from rabble.demos.rts.ui.troops import DOTS_BELOW, Troops, gather_troops
+from rabble.demos.rts.ui.troops import Troops, gather_troops
 from rabble.demos.rts.ui.view import set_up_camera
 from rabble.engine import App, World
-from rabble.engine.graphics import Camera, Canvas, Playback
+from rabble.engine.graphics import Canvas, Playback
 from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER
-
-Draw = Callable[[World, Canvas], None]
 
 HUD_ORDER = 100  # above what other plugins draw, unless they ask for more
 _REFRESH_TICKS = 5
@@ -43,7 +39,6 @@ def ui_plugin(app: App) -> None:
     app.add_draw(draw_under_units, order=SPRITES_ORDER - 1)
     app.add_draw(draw_over_units, order=SPRITES_ORDER + 1)
     app.add_draw(draw_hud, order=HUD_ORDER)
-    _hide_sprites_from_afar(app)
 
 
 def aim_camera(world: World, canvas: Canvas) -> None:
@@ -101,18 +96,3 @@ def _lay_out_hud(world: World, canvas: Canvas) -> list[Stroke]:
     else:
         notices.add_result(world, pen, frame.troops)
     return pen.finish() + minimap.picture(world, frame.troops)
-
-
-def _hide_sprites_from_afar(app: App) -> None:
-    """Where dots stand for the units, three sprites under each would only cost time."""
-    start, end = app.draws.index(draw_under_units) + 1, app.draws.index(draw_over_units)
-    for place in range(start, end):
-        app.draws[place] = _only_when_near(app.draws[place])
-
-
-def _only_when_near(draw: Draw) -> Draw:
-    def draw_when_near(world: World, canvas: Canvas) -> None:
-        if world.resource(Camera).zoom >= DOTS_BELOW:
-            draw(world, canvas)
-
-    return draw_when_near

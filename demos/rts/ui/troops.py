@@ -11,8 +11,6 @@ from rabble.engine import Batch, World
 from rabble.engine.graphics import Camera, Canvas
 from rabble.systems.rendering import drawn_positions
 
-DOTS_BELOW = 5.0  # pixels to a cell, under which a unit is drawn as a dot
-
 
 @dataclass(frozen=True)
 class Troops:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rabble.components import BrainFSM, BTree, Faction, Health, Position, TokenHolder, Weapon
+from rabble.components import BrainFSM, BTree, Faction, Health, Legs, Position, TokenHolder, Torso, Weapon
 from rabble.demos import rts
 from rabble.demos.rts.armies import BLUE, RED, Unit, army
 from rabble.demos.rts.commander import Bots
@@ -23,7 +23,7 @@ def in_walls(world):
     return world.grid.walls[y, x].sum()
 
 
-def test_bots_fight_to_the_end_using_every_state_and_action():
+def test_bots_fight_to_the_end_by_the_rules():
     states, actions = set(), set()
 
     def watch(world):
@@ -43,7 +43,7 @@ def test_bots_fight_to_the_end_using_every_state_and_action():
     loser = RED if result["winner"] == BLUE else BLUE
     assert result["survivors"][loser] == 0 < result["survivors"][result["winner"]] < 150
     assert states >= {"advance", "charge", "circle", "fight"}
-    assert actions >= {"advance", "close_in", "shoot", "fall_back"}
+    assert actions >= {"advance", "close_in", "shoot"}
 
 
 @pytest.mark.parametrize("units", [2, 3, 11])
@@ -118,6 +118,21 @@ def test_only_an_attack_move_fights_on_the_way(parade, command, fights):
     assert hurt == fights == (hurt or bool(blue[Weapon.target].any()))
     app.step(400)
     assert not fights or distances(blue, point).max() < 5
+
+
+def test_an_archer_backs_away_from_an_enemy_while_shooting_at_it(parade):
+    app, blue, red = parade
+    world, archer, enemy = app.world, blue.having(BTree).ids[0], red.ids[0]
+    world.despawn(np.setdiff1d(world.query(Unit).ids, [archer, enemy]))
+    world.remove(enemy, BrainFSM)
+    x, y = world.get(archer, Position).xy
+    world.get(enemy, Position).xy = (x + 1.2, y)
+    app.step(15)
+    assert world.get(archer, BTree).running == "fall_back"
+    assert (world.get(archer, Legs).clip, world.get(archer, Torso).clip) == ("walk", "strike")
+    app.step(60)
+    assert world.get(archer, Position).x < x - 1.5
+    assert world.get(enemy, Health).current < 100
 
 
 def shared_maps(shared_data):

@@ -40,7 +40,7 @@ def test_a_unit_has_its_layers_and_a_picture_before_its_first_tick():
     _, world = game()
     knight = world.spawn(Animator("knight"), Torso(tint=0xFF0000FF))
     assert world.get(knight, Legs).image == "s"
-    assert world.get(knight, Torso).tint == 0xFF0000FF
+    assert world.get(knight, Torso) == Torso("i", tint=0xFF0000FF)
 
 
 def test_legs_walk_while_the_torso_aims_elsewhere():

@@ -218,3 +218,11 @@ def test_drawing_changes_no_checksum():
             drawn.step()
             assert (frame(drawn, 0.3) != EMPTY).any()
             assert drawn.checksum() == bare.checksum()
+
+
+def test_a_sprite_is_left_out_from_further_than_its_least_zoom(app):
+    app.world.spawn(Position(5, 5), Sprite("circle", tint=RED, min_zoom=10))
+    app.world.spawn(Position(15, 5), Sprite("circle", tint=GREEN, min_zoom=11))
+    pixels = frame(app)
+    assert middle(pixels, RED) == (5, 5)
+    assert tuple(pixels[50, 150]) == EMPTY
