@@ -9,6 +9,10 @@ from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.engine.kinds import NO_ENTITY, Entity, Vec2
 from rabble.engine.maps import GameMap, load_map
+from rabble.engine.saving.history import History
+from rabble.engine.saving.recording import Recorder
+from rabble.engine.saving.replays import Replay, ReplayMismatchError, ReplayPlayer, load_replay
+from rabble.engine.saving.snapshots import Snapshot
 from rabble.engine.schedule import Phase
 from rabble.engine.world import World
 
@@ -21,15 +25,22 @@ __all__ = [
     "Entity",
     "GameMap",
     "Grid",
+    "History",
     "InvalidValueError",
     "NotFoundError",
     "Phase",
     "Plugin",
     "RabbleError",
+    "Recorder",
+    "Replay",
+    "ReplayMismatchError",
+    "ReplayPlayer",
+    "Snapshot",
     "Vec2",
     "World",
     "column",
     "kernel",
     "load_map",
+    "load_replay",
     "transient",
 ]

@@ -4,8 +4,7 @@ import dataclasses
 import inspect
 import math
 import numbers
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
@@ -15,8 +14,14 @@ from rabble.engine import state
 from rabble.engine.batch import Batch
 from rabble.engine.errors import InvalidValueError, RabbleError
 from rabble.engine.events import OUTSIDE
+from rabble.engine.files import FilePath
 from rabble.engine.grid import Grid
 from rabble.engine.plugins import installed_plugin
+from rabble.engine.saving import loading
+from rabble.engine.saving.recording import Recorder
+from rabble.engine.saving.renames import Renames
+from rabble.engine.saving.restoring import note_first_values, restore
+from rabble.engine.saving.snapshots import Snapshot, Watcher, check_between_ticks
 from rabble.engine.schedule import Entry, Phase, References, Schedule, name_of
 from rabble.engine.store import check_kinds
 from rabble.engine.world import World
@@ -29,7 +34,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Plugin: TypeAlias = Callable[["App"], None]
 System: TypeAlias = Callable[[World, float], None]
-FilePath: TypeAlias = str | os.PathLike[str]
 
 _stepping: list["App"] = []
 
@@ -52,6 +56,10 @@ class App:
         self.tick_seconds: float = 0.0
         self._draw_orders: list[float] = []
         self._observers: list[Callable[[App], None]] = []
+        self._watchers: list[Watcher] = []
+        self._load_hooks: list[Callable[[World], None]] = []
+        self._restore_hooks: list[Callable[[World], None]] = []
+        self._renames: Renames = Renames()
         self._plugins: list[Plugin] = []
         self._only_required: list[Plugin] = []
         self._schedule: Schedule = Schedule()
@@ -126,6 +134,8 @@ class App:
         self.world._resources[kind] = resource
         if transient:
             self.world._transient.add(kind)
+        else:
+            self.world._new_resources.append(kind)
         return resource
 
     def add_command(self, kind: type[T], handler: Callable[[World, T], None]) -> None:
@@ -157,6 +167,20 @@ class App:
         _check_callable(observer, "observer", "app")
         self._observers.append(observer)
 
+    def on_load(self, hook: Callable[[World], None]) -> None:
+        """Call `hook(world)` with a file's state before it replaces the game, to update or refuse it."""
+        _check_callable(hook, "hook", "world")
+        self._load_hooks.append(hook)
+
+    def on_restore(self, hook: Callable[[World], None]) -> None:
+        """Call `hook(world)` after each load, restore and rewind, to drop caches. It must change no state."""
+        _check_callable(hook, "hook", "world")
+        self._restore_hooks.append(hook)
+
+    def add_renames(self, renames: Mapping[str, str | type | None]) -> None:
+        """Say what older saves mean, as in {"Hp": "Health", "Health.hp": "current"}. None lets a thing go."""
+        self._renames.add(renames)
+
     def add_draw(self, draw: "Callable[[World, Canvas], None]", *, order: float = 0) -> None:
         """Call `draw(world, canvas)` for each frame. A higher order draws on top."""
         _check_callable(draw, "draw function", "world", "canvas")
@@ -181,10 +205,15 @@ class App:
             raise RabbleError("An app cannot be stepped from inside its own step")
         self.activate()
         self._systems()
+        if ticks and self.world._new_resources:
+            note_first_values(self.world)
         _stepping.append(self)
         try:
             for _ in range(ticks):
-                self._tick()
+                if self._watchers:
+                    self._watched_tick()
+                else:
+                    self._tick()
                 for observer in self._observers:
                     observer(self)
         finally:
@@ -196,6 +225,25 @@ class App:
             self._order = self._schedule.ordered()
             self.world._events.positions = {entry.name: place for place, entry in enumerate(self._order)}
         return self._order
+
+    def _phases(self) -> dict[str, int]:
+        return {entry.name: int(entry.phase) for entry in self._systems()}
+
+    def _check_not_stepping(self, doing: str) -> None:
+        if self in _stepping:
+            raise RabbleError(f"Cannot {doing} from inside the app's own step, since that runs ticks too")
+
+    def _watched_tick(self) -> None:
+        for watcher in list(self._watchers):
+            watcher._before_tick()
+        try:
+            self._tick()
+            for watcher in list(self._watchers):
+                watcher._after_tick()
+        except BaseException as error:
+            for watcher in list(self._watchers):
+                watcher._tick_failed(error)
+            raise
 
     def _tick(self) -> None:
         world, dt = self.world, self.world.dt
@@ -225,7 +273,44 @@ class App:
 
     def checksum(self) -> str:
         """A digest of all state. Equal games have equal checksums, in any process."""
-        return state.checksum(self.world)
+        return state.checksum(state.capture(self.world))
+
+    def save(self, path: FilePath) -> None:
+        """Write all state to a file. Until that is whole, any earlier file there stays as it was."""
+        check_between_ticks(self.world, "save")
+        loading.save(self, path)
+
+    def load(self, path: FilePath) -> None:
+        """Replace all state with a save's. The app needs the same plugins. A failed load changes nothing."""
+        check_between_ticks(self.world, "load")
+        self.activate()
+        self.restore(Snapshot(loading.read_save(self, path)))
+
+    def snapshot(self) -> Snapshot:
+        """A copy of all state, in memory."""
+        check_between_ticks(self.world, "take a snapshot")
+        return Snapshot(state.capture(self.world))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Replace all state with a snapshot's, from this app or another with the same plugins."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"restore: expected what app.snapshot() returns, got {snapshot!r:.60}")
+        check_between_ticks(self.world, "restore a snapshot")
+        self.activate()
+        try:
+            restore(self.world, snapshot._state)
+            for hook in self._restore_hooks:
+                hook(self.world)
+            for watcher in list(self._watchers):
+                watcher._restored()
+        finally:
+            (_stepping[-1] if _stepping else self).activate()
+
+    def record_replay(
+        self, path: FilePath, *, setup: Mapping[str, Any] | None = None, check_every: int = 1
+    ) -> Recorder:
+        """Record the game from here on. `setup` is for whoever builds an app to play it in."""
+        return Recorder(self, path, setup or {}, check_every)
 
     def run(
         self,
@@ -258,10 +343,14 @@ class App:
         """Give up the esper world. The app can no longer be stepped."""
         if self in _stepping:
             raise RabbleError("An app cannot be closed from inside its own step")
-        self._closed = True
-        self.world._link.close()
-        if _stepping:
-            _stepping[-1].activate()
+        try:
+            while self._watchers:
+                self._watchers[-1].close()
+        finally:
+            self._closed = True
+            self.world._link.close()
+            if _stepping:
+                _stepping[-1].activate()
 
     def __enter__(self) -> Self:
         return self

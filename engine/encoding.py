@@ -6,6 +6,7 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from rabble.engine.kinds import Array
 T = TypeVar("T")
 
 MAX_DEPTH = 64
+MAX_INT_BITS = 2048
 _TRANSIENT = "rabble.transient"
 
 
@@ -32,15 +34,37 @@ def state_fields(kind: Any) -> list[dataclasses.Field[Any]]:
     return [field for field in dataclasses.fields(kind) if _TRANSIENT not in field.metadata]
 
 
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """A value that nothing can change: JSON text, and the arrays and classes that the text refers to."""
+
+    text: str
+    arrays: list[Array]
+    types: dict[str, type]
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.text) + sum(array.nbytes for array in self.arrays)
+
+
+def encode(value: Any, place: str) -> Encoded:
+    encoder = Encoder()
+    tree = encoder.encode(value, place)
+    return Encoded(json.dumps(tree), [array.copy() for array in encoder.arrays], encoder.types)
+
+
 class Encoder:
     """Turns values into JSON, in which a one-key object tags what JSON lacks. Arrays are set aside."""
 
     def __init__(self, refuse_nan: bool = False) -> None:
         self.arrays: list[Array] = []
+        self.types: dict[str, type] = {}
         self._refuse_nan = refuse_nan
 
     def encode(self, value: Any, place: str, depth: int = 0) -> Any:
         kind = type(value)
+        if kind is int and value.bit_length() > MAX_INT_BITS:
+            raise InvalidValueError(f"{place} is a whole number of more than {MAX_INT_BITS} bits")
         if value is None or kind in (int, str, bool):
             return value
         if kind is float:
@@ -49,7 +73,7 @@ class Encoder:
         if depth > MAX_DEPTH:
             raise InvalidValueError(f"{place[:120]}... holds itself, or is nested more than {MAX_DEPTH} deep")
         if isinstance(value, enum.Enum):
-            return {"enum": [kind.__name__, value.value if isinstance(value, enum.Flag) else value.name]}
+            return {"enum": [self._key(kind), member_name(value)]}
         if isinstance(value, np.ndarray):
             return self._encode_array(value, place, depth)
         if isinstance(value, np.generic) and value.dtype.kind in "biufU" and value.dtype.char != "g":
@@ -69,7 +93,15 @@ class Encoder:
         fields = {
             name: self.encode(held, f"{place}.{name}", depth + 1) for name, held in _fields(value, place)
         }
-        return {"object": [stored_name(kind), fields]}
+        return {"object": [self._key(kind), fields]}
+
+    def _key(self, kind: type) -> str:
+        """The class's name, with a number after it if another class here has the same."""
+        key, number = stored_name(kind), 1
+        while self.types.setdefault(key, kind) is not kind:
+            number += 1
+            key = f"{stored_name(kind)}#{number}"
+        return key
 
     def _encode_items(self, items: Any, place: str, depth: int, numbered: bool = True) -> list[Any]:
         return [
@@ -78,6 +110,8 @@ class Encoder:
         ]
 
     def _encode_array(self, array: Array, place: str, depth: int) -> Any:
+        if hasattr(array, "mask"):
+            raise InvalidValueError(f"{place} is a masked array. Keep its data and its mask as two arrays.")
         if array.dtype.kind == "O":
             return {"objects": [list(array.shape), self._encode_items(array.reshape(-1), place, depth)]}
         if array.dtype.kind not in "biufcU" or array.dtype.char in "gG":  # long doubles hold stray padding
@@ -86,11 +120,16 @@ class Encoder:
             )
         self._check_nan(self._refuse_nan and array.dtype.kind == "f" and bool(np.isnan(array).any()), place)
         self.arrays.append(np.asarray(array, order="C"))
-        return {"array": [array.dtype.str, list(array.shape), len(self.arrays) - 1]}
+        return {"array": len(self.arrays) - 1}
 
     def _check_nan(self, is_nan: bool, place: str) -> None:
         if is_nan and self._refuse_nan:
             raise InvalidValueError(f"{place}: expected a number, got nan")
+
+
+def member_name(member: enum.Enum) -> str | int:
+    """Flags combine, so they are stored as their number."""
+    return int(member.value) if isinstance(member, enum.Flag) else member.name
 
 
 def _fields(value: Any, place: str) -> list[tuple[str, Any]]:

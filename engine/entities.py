@@ -41,9 +41,9 @@ def as_ids(ids: EntityIds) -> Ids:
 
 
 class Entities:
-    def __init__(self) -> None:
+    def __init__(self, names: Codes | None = None) -> None:
         self._table: RowTable = RowTable()
-        self._names: Codes = Codes([""])
+        self._names: Codes = names or Codes([""])
         self._stores: Stores = Stores(self._table, self._names)
         self._link: EsperLink = EsperLink(self, self._stores)
         self._journal: dict[int, Any] = self._link.journal

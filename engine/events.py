@@ -34,7 +34,7 @@ class Run:
     def as_array(self, kind: type, field: str) -> Array:
         if self.arrays is not None:
             return self.arrays[field]
-        return _field_array(kind, field, [getattr(event, field) for event in self.objects or []])
+        return field_array(kind, field, [getattr(event, field) for event in self.objects or []])
 
 
 class EventLog:
@@ -62,7 +62,7 @@ class EventLog:
                 _check_field(kind, name)
             missing = ", ".join(name for name in layout if name not in given)
             raise InvalidValueError(f"emit_many({kind.__name__}) needs an array for {missing}")
-        arrays = {name: _field_array(kind, name, given[name]) for name in layout}
+        arrays = {name: field_array(kind, name, given[name]) for name in layout}
         lengths = {len(array) for array in arrays.values()}
         if len(lengths) > 1:
             sizes = ", ".join(f"{name} has {len(array)}" for name, array in arrays.items())
@@ -114,7 +114,7 @@ def _check_field(kind: type, name: str) -> None:
         raise NotFoundError(f"{kind.__name__} has no field {name!r}. {suggest(name, _layout(kind))}")
 
 
-def _field_array(kind: type, field: str, values: Any) -> Array:
+def field_array(kind: type, field: str, values: Any) -> Array:
     dtype, shape = _layout(kind)[field]
     if dtype.kind == "O" and np.iterable(values) and not isinstance(values, str | np.ndarray):
         return np.fromiter(values, object)

@@ -1,74 +1,167 @@
-"""The one description of a world's state, and its checksum."""
+"""The one description of a world's state. Checksums, saves, replays and rewinding all start from it."""
 
+import functools
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rabble.engine.component import Column
-from rabble.engine.encoding import Encoder
-from rabble.engine.kinds import Array, CodedKind
+from rabble.engine.batch import take_rows
+from rabble.engine.component import Column, stored_name
+from rabble.engine.encoding import Encoded, encode, member_name
+from rabble.engine.grid import Grid
+from rabble.engine.kinds import Array, Codes, EnumKind
+from rabble.engine.rows import Ids
 from rabble.engine.store import Store
 from rabble.engine.world import World
 
+COMMANDS = "commands"
 
-def sections(world: World) -> Iterator[tuple[str, Any]]:
-    """Every part of the state under its name, in an order that owes nothing to the world's history."""
+Section = tuple[str, str, list[Array]]  # a name, JSON text, and the arrays that go with it
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """The entities that have one component, with its columns or, for a plain one, its instances by id."""
+
+    ids: Ids
+    columns: dict[Column[Any], Array]
+    objects: Encoded | None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A copy of all that decides how a game goes on. Its text columns hold codes from `names`."""
+
+    tick: int
+    tick_rate: float
+    seed: int
+    next_id: int
+    entities: Ids
+    costs: Array | None
+    names: Codes
+    components: dict[type, Members]
+    resources: dict[type, Encoded]
+    events: dict[type, Encoded]
+    commands: list[Encoded]
+    streams: dict[str, dict[str, Any]]
+
+    @functools.cached_property
+    def nbytes(self) -> int:
+        """Without the grid, which states share until it is edited."""
+        parts: list[Array | Encoded] = [self.entities, *self.resources.values(), *self.events.values()]
+        for members in self.components.values():
+            parts += [members.ids, *members.columns.values(), *filter(None, [members.objects])]
+        return sum(part.nbytes + 200 for part in parts + self.commands)  # and each one's Python object
+
+
+def capture(world: World) -> State:
     world._sync()
-    yield "tick", world.tick
-    yield "tick rate", float(world._tick_rate)
-    yield "seed", world._seed
-    yield "next id", world._link.counter.next_id
-    yield "entities", world.query().ids
-    yield "grid", None if world.grid is None else world.grid.costs
-    for store in world._stores.by_name:
-        if store.count:
-            yield f"component {store.name}", _component(world, store)
-    for kind in sorted(world._resources.keys() - world._transient, key=lambda kind: kind.__name__):
-        yield f"resource {kind.__name__}", world._resources[kind]
-    for kind in sorted(world._events.runs, key=lambda kind: kind.__name__):
-        runs = world._events.runs[kind]
-        yield f"events {kind.__name__}", [(run.tick, run.sender, run.objects, run.arrays) for run in runs]
-    yield "commands", list(world._commands)
-    for name in sorted(world._streams):
-        state = world._streams[name].bit_generator.state
-        # Asking for a stream changes nothing; drawing from it does.
-        if state != world._new_stream(name).bit_generator.state:
-            yield f"random {name}", state
+    resources = sorted(world._resources.keys() - world._transient, key=stored_name)
+    runs = world._events.runs
+    return State(
+        tick=world.tick,
+        tick_rate=world._tick_rate,
+        seed=world._seed,
+        next_id=world._link.counter.next_id,
+        entities=world.query().ids,
+        costs=None if world.grid is None else world.grid.derived(frozen_costs),
+        names=world._names,
+        components={store.kind: _members(world, store) for store in world._stores.by_name if store.count},
+        resources={
+            kind: encode(world._resources[kind], f"resource {stored_name(kind)}") for kind in resources
+        },
+        events={
+            kind: encode(
+                [(run.tick, run.sender, run.objects, run.arrays) for run in runs[kind]],
+                f"events {stored_name(kind)}",
+            )
+            for kind in sorted(runs, key=lambda kind: (stored_name(kind), kind.__module__))
+        },
+        commands=[encode(command, type(command).__name__) for command in world._commands],
+        streams={
+            name: state
+            for name in sorted(world._streams)
+            # Asking for a stream changes nothing; drawing from it does.
+            if (state := dict(world._streams[name].bit_generator.state)) != world._first_state(name)
+        },
+    )
 
 
-def _component(world: World, store: Store) -> dict[Any, Any]:
+def frozen_costs(grid: Grid) -> Array:
+    costs = grid.costs.copy()
+    costs.flags.writeable = False
+    return costs
+
+
+def _members(world: World, store: Store) -> Members:
     members = world.query(store.kind)
     if not store.columnar:
-        return {entity: store.objects[entity] for entity in members}
-    columns = {
-        field.name: _column(world, field, store.arrays[field][members.rows])
-        for field in store.fields
-        if not field.transient
-    }
-    return {"ids": members.ids, "columns": columns}
+        objects = {entity: store.objects[entity] for entity in members}
+        return Members(members.ids, {}, encode(objects, f"component {store.name}"))
+    rows = members.rows
+    fields = [field for field in store.fields if not field.transient]
+    if rows.item(-1) - rows.item(0) == len(rows) - 1:
+        block = slice(rows.item(0), rows.item(-1) + 1)
+        return Members(members.ids, {field: store.arrays[field][block].copy() for field in fields}, None)
+    return Members(members.ids, {field: take_rows(store.arrays[field], rows) for field in fields}, None)
 
 
-def _column(world: World, field: Column[Any], stored: Array) -> Any:
-    """Codes depend on history, so they are renumbered by where each value first appears."""
-    if not isinstance(field.kind, CodedKind):
-        return stored
-    table = field.kind.table(world._names).values
+def spelled(field: Column[Any], stored: Array, names: Codes) -> tuple[list[str | int], Array]:
+    """A text or enum column as its distinct values, and each entity's place among them.
+
+    A world's codes depend on its history. These places go by where each value first appears.
+    """
+    table = field.kind.codes.values if isinstance(field.kind, EnumKind) else names.values
     first = np.full(len(table), len(stored))
     np.minimum.at(first, stored, np.arange(len(stored)))
-    used = stored[np.sort(first[first < len(stored)])]
-    renumbered = np.zeros(len(table), np.int32)
-    renumbered[used] = np.arange(len(used))
-    return [table[code] for code in used], renumbered.take(stored)
+    used = stored.take(np.sort(first[first < len(stored)]))
+    places = np.zeros(len(table), np.int32)
+    places[used] = np.arange(len(used))
+    values = [table[code] for code in used.tolist()]
+    return list(map(member_name, values)) if isinstance(field.kind, EnumKind) else values, places.take(stored)
 
 
-def checksum(world: World) -> str:
+def sections(state: State) -> Iterator[Section]:
+    """Every part under its name, in a form and an order that owe nothing to the world's history."""
+    yield "clock", json.dumps([state.tick, state.tick_rate, state.seed]), []
+    yield "entities", json.dumps(state.next_id), [state.entities]
+    yield "grid", "", [] if state.costs is None else [state.costs]
+    for kind, members in state.components.items():
+        yield f"component {stored_name(kind)}", *_component(members, state.names)
+    for title, values in (("resource", state.resources), ("events", state.events)):
+        for kind, value in values.items():
+            yield f"{title} {stored_name(kind)}", value.text, value.arrays
+    arrays = [array for command in state.commands for array in command.arrays]
+    yield COMMANDS, ",".join(command.text for command in state.commands), arrays
+    for name, stream in state.streams.items():
+        yield f"random stream {name}", json.dumps(stream), []
+
+
+def _component(members: Members, names: Codes) -> tuple[str, list[Array]]:
+    if members.objects:
+        return members.objects.text, members.objects.arrays
+    tables, arrays = {}, [members.ids]
+    for field, stored in members.columns.items():
+        tables[field.name], array = spelled(field, stored, names) if field.kind.coded else ([], stored)
+        arrays.append(array)
+    return json.dumps(tables), arrays
+
+
+def pieces(section: Section) -> Iterator[Any]:
+    """The bytes of a section, for a digest."""
+    name, text, arrays = section
+    yield json.dumps([name, text, [(array.dtype.str, array.shape) for array in arrays]]).encode()
+    for array in arrays:
+        yield array.reshape(-1).view(np.uint8) if array.size and array.itemsize else b""
+
+
+def checksum(state: State) -> str:
     digest = hashlib.sha256()
-    for name, value in sections(world):
-        encoder = Encoder()
-        digest.update(json.dumps([name, encoder.encode(value, name)]).encode())
-        for array in encoder.arrays:
-            digest.update(array.tobytes())
+    for section in sections(state):
+        for piece in pieces(section):
+            digest.update(piece)
     return digest.hexdigest()[:16]

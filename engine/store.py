@@ -56,6 +56,13 @@ class Store:
             for column in self._allocated:
                 self.arrays[column][: len(kept)] = arrays[column].take(kept, 0)
 
+    def empty(self, capacity: int) -> None:
+        if capacity != len(self.present):
+            self.allocate(capacity)
+        self.present[:], self.count = False, 0
+        self.objects, self._owners = {}, {}
+        self.queries.clear()
+
     def owner(self, component: Any) -> int:
         """The entity that this very instance is on, or 0 if it is free to go on one."""
         return component._entity if self.columnar else self._owners.get(id(component), 0)
@@ -66,7 +73,7 @@ class Store:
             self._fill(row, component._home.values)
             component._home, component._entity = self, entity
         else:
-            self._keep(entity, component)
+            self.keep(entity, component)
         self.present[row] = True
         self.count += 1
 
@@ -77,7 +84,7 @@ class Store:
         else:
             blank = is_tag(type(template)) and not getattr(template, "__dict__", None)
             for entity in ids.tolist():
-                self._keep(entity, object.__new__(type(template)) if blank else copy.deepcopy(template))
+                self.keep(entity, object.__new__(type(template)) if blank else copy.deepcopy(template))
         self.present[rows] = True
         self.count += len(ids)
 
@@ -115,7 +122,7 @@ class Store:
     def _row(self, column: Column[Any], entity: int) -> int:
         row = self._table.find_one(entity)
         if row < 0:
-            raise NotFoundError(f"{column}: entity {entity} was despawned")
+            raise NotFoundError(f"{column}: entity {abs(entity)} was despawned")
         return row
 
     def _fill(self, rows: int | slice | Rows, checked_values: list[Any]) -> None:
@@ -123,7 +130,7 @@ class Store:
         for field, value in zip(self.fields, checked_values, strict=True):
             arrays[field][rows] = field.kind.encode(value, self._names) if field.kind.coded else value
 
-    def _keep(self, entity: int, component: Any) -> None:
+    def keep(self, entity: int, component: Any) -> None:
         self.objects[entity] = component
         # Entities that shared one that can change would part ways after a save. Tags cannot change.
         options = getattr(type(component), "__dataclass_params__", None)

@@ -2,6 +2,7 @@
 
 import copy
 import enum
+import functools
 import hashlib
 import math
 from collections import deque
@@ -14,12 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.batch import Floats, all_true, checked_values, take_rows
 from rabble.engine.component import Column
-from rabble.engine.encoding import Encoder
+from rabble.engine.encoding import Encoded, Encoder
 from rabble.engine.entities import Entities, EntityIds, as_ids
-from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError, suggest
 from rabble.engine.events import EventLog
 from rabble.engine.grid import Grid
-from rabble.engine.kinds import Array, Vec2, fits_whole
+from rabble.engine.kinds import Array, Codes, Vec2, fits_whole
 from rabble.engine.rows import Ids, Rows
 from rabble.engine.store import check_kinds
 
@@ -30,15 +31,19 @@ E = TypeVar("E", bound=enum.Enum)
 class World(Entities):
     """Entities, resources, events and the grid. An `App` makes one, and hands it to each system."""
 
-    def __init__(self, grid: Grid | None, seed: int, tick_rate: float) -> None:
-        super().__init__()
+    def __init__(self, grid: Grid | None, seed: int, tick_rate: float, names: Codes | None = None) -> None:
+        super().__init__(names)
         self._grid = grid
         self._seed = seed
         self._tick_rate = float(tick_rate)
         self._tick = 0
         self._resources: dict[type, Any] = {}
         self._transient: set[type] = set()
+        self._new_resources: list[type] = []
+        self._first_values: dict[type, Encoded] = {}
         self._streams: dict[str, np.random.Generator] = {}
+        self._transient_streams: dict[str, np.random.Generator] = {}
+        self._drawing = False
         self._events = EventLog()
         self._handlers: dict[type, Callable[[World, Any], None]] = {}
         self._commands: deque[Any] = deque()
@@ -75,17 +80,26 @@ class World(Entities):
             ) from None
         return found
 
-    def rng(self, name: str) -> np.random.Generator:
-        """The random stream of this name. It depends on the seed and the name, and on no other stream."""
+    def rng(self, name: str, *, transient: bool = False) -> np.random.Generator:
+        """The random stream of this name. It depends on the seed and the name, and on no other stream.
+
+        A `transient` stream is no part of the game's state. It is for drawing, and must decide nothing.
+        """
+        if transient:
+            if name not in self._transient_streams:
+                self._transient_streams[name] = np.random.Generator(_bit_generator(self._seed, name).jumped())
+            return self._transient_streams[name]
+        if self._drawing:
+            raise RabbleError(
+                f"Drawing must not change the game, as world.rng({name!r}) would. "
+                f"Use world.rng({name!r}, transient=True)."
+            )
         if name not in self._streams:
-            self._streams[name] = self._new_stream(name)
+            self._streams[name] = np.random.Generator(_bit_generator(self._seed, name))
         return self._streams[name]
 
-    def _new_stream(self, name: str) -> np.random.Generator:
-        if not isinstance(name, str):
-            raise TypeError(f"A random stream's name is text, got {name!r:.60}")
-        digest = hashlib.sha256(f"{self._seed}:{name}".encode()).digest()
-        return np.random.Generator(np.random.PCG64(int.from_bytes(digest, "little")))
+    def _first_state(self, name: str) -> dict[str, Any]:
+        return _first_state(self._seed, name)
 
     def send(self, command: object) -> None:
         """Queue a copy of a command, for the start of the next tick."""
@@ -226,6 +240,17 @@ class World(Entities):
     def names(self) -> Sequence[str]:
         """The text of each code."""
         return self._names.values
+
+
+def _bit_generator(seed: int, name: str) -> np.random.PCG64:
+    if not isinstance(name, str):
+        raise TypeError(f"A random stream's name is text, got {name!r:.60}")
+    return np.random.PCG64(int.from_bytes(hashlib.sha256(f"{seed}:{name}".encode()).digest(), "little"))
+
+
+@functools.lru_cache(maxsize=1024)
+def _first_state(seed: int, name: str) -> dict[str, Any]:
+    return dict(_bit_generator(seed, name).state)
 
 
 def _not_a_column(given: object) -> TypeError:

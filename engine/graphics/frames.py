@@ -20,6 +20,7 @@ from rabble.engine.graphics.output import recording_path, save_screenshot, scree
 from rabble.engine.graphics.playback import Pacer, Playback
 from rabble.engine.graphics.values import frame_size, tick_count
 from rabble.engine.graphics.window import Window
+from rabble.engine.schedule import name_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -125,8 +126,20 @@ def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float
     world = app.world
     canvas = Canvas(world.resource(Atlas), _aimed_camera(world, size), blend)
     app.activate()
-    for draw in app.draws:
-        draw(world, canvas)
+    world._sync()
+    entities = world._link.counter.next_id, world._epoch
+    world._drawing = True
+    try:
+        for draw in app.draws:
+            draw(world, canvas)
+            world._sync()
+            if entities != (world._link.counter.next_id, world._epoch):
+                raise RabbleError(
+                    f"Drawing must not change the game, but {name_of(draw)} spawned, despawned or took off a "
+                    "component. Do that in a system, or send a command."
+                )
+    finally:
+        world._drawing = False
     renderer.draw(canvas)
     return renderer
 

@@ -1,5 +1,6 @@
 """The animation system: asks each condition once, then picks every layer's clip and frame in a kernel."""
 
+import functools
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ from rabble.components import AnimationLayer, Animator, Facing, Weapon
 from rabble.engine import App, Batch, InvalidValueError, NotFoundError, Phase, World
 from rabble.engine.errors import suggest
 from rabble.engine.kernels import kernel
+from rabble.engine.saving.renames import Renames
 from rabble.engine.schedule import name_of
 from rabble.systems.animation.rigs import Rig
 from rabble.systems.callbacks import Question, ask
@@ -66,6 +68,7 @@ def animation_plugin(app: App) -> None:
     app.add_resource(Rigs(), transient=True)
     app.add_system(animate, phase=Phase.ANIMATION, label="animation")
     app.on_add(Animator, _add_layers)
+    app.on_load(functools.partial(_update_rig_names, app._renames))
 
 
 def add_rigs(app: App, *rigs: Rig) -> None:
@@ -78,6 +81,13 @@ def add_rigs(app: App, *rigs: Rig) -> None:
         if library.by_name.setdefault(rig.name, rig) is not rig:
             raise InvalidValueError(f"There is already a Rig named {rig.name!r}")
         library.tabulate(app.world)
+
+
+def _update_rig_names(renames: Renames, world: World) -> None:
+    units = world.query(Animator)
+    names = units[Animator.rig]
+    for old in dict.fromkeys(names.tolist()):
+        units.where(names == old)[Animator.rig] = renames.needed("rig", old, world.resource(Rigs).by_name)
 
 
 def _add_layers(world: World, units: Batch) -> None:

@@ -1,5 +1,6 @@
 """The decision plugin, and how brains are given to it."""
 
+import functools
 from typing import Any
 
 from rabble.components import BrainFSM, BTree
@@ -8,6 +9,7 @@ from rabble.systems.decision.library import Brains
 from rabble.systems.decision.machines import StateMachine
 from rabble.systems.decision.run_machines import exit_states, run_machines
 from rabble.systems.decision.run_trees import halt_actions, run_trees
+from rabble.systems.decision.saved_names import update_names
 from rabble.systems.decision.trees import BehaviourTree
 from rabble.systems.thinking import thinking_plugin
 
@@ -20,6 +22,7 @@ def decision_plugin(app: App) -> None:
     app.add_system(run_trees, phase=Phase.DECISION, label="decision")
     app.on_remove(BrainFSM, exit_states)
     app.on_remove(BTree, halt_actions)
+    app.on_load(functools.partial(update_names, app._renames))
 
 
 def add_brains(app: App, *brains: StateMachine | BehaviourTree) -> None:

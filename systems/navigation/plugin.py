@@ -7,6 +7,7 @@ from rabble.engine import App, Phase, World
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive
 from rabble.systems.navigation.routes import Router, SharedFields
+from rabble.systems.navigation.saved_routes import check_routes
 
 _MOVING = int(Travel.MOVING)
 
@@ -33,6 +34,7 @@ def navigate(world: World, dt: float) -> None:
 def navigation_plugin(app: App) -> None:
     """Leads each unit to its `Destination`, and handles `MoveTo` and `Stop`."""
     app.add_resource(SharedFields())
+    app.on_load(check_routes)
     app.add_command(MoveTo, obey_move_to)
     app.add_command(Stop, obey_stop)
     app.add_system(navigate, phase=Phase.NAVIGATION, label="navigation")

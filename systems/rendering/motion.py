@@ -66,7 +66,10 @@ class Motion:
             self._watched_for -= 1
             self._earlier, self._latest = self._latest, _Snapshot(world)
         else:
-            self._earlier = self._latest = None
+            self.forget()
+
+    def forget(self) -> None:
+        self._earlier = self._latest = None
 
     def pose(self, world: World, blend: float) -> tuple[Floats, Floats]:
         """By row: the place and the facing, `blend` of the way from the tick before to this one."""
@@ -89,6 +92,10 @@ class Motion:
 
 def remember_tick(app: App) -> None:
     app.world.resource(Motion).remember(app.world)
+
+
+def forget_ticks(world: World) -> None:
+    world.resource(Motion).forget()
 
 
 def drawn_positions(world: World, canvas: Canvas, batch: Batch) -> Floats:

@@ -3,7 +3,7 @@
 from rabble.engine import App
 from rabble.engine.graphics import graphics_plugin
 from rabble.systems.rendering.bodies import FactionColors
-from rabble.systems.rendering.motion import Motion, remember_tick
+from rabble.systems.rendering.motion import Motion, forget_ticks, remember_tick
 from rabble.systems.rendering.plane import Framing
 from rabble.systems.rendering.sprites import ImageTable, draw_sprites
 from rabble.systems.rendering.terrain import Terrain, draw_terrain
@@ -18,5 +18,6 @@ def rendering_plugin(app: App) -> None:
     for resource in (Terrain(), Framing(), Motion(), ImageTable(), FactionColors()):
         app.add_resource(resource, transient=True)
     app.after_tick(remember_tick)
+    app.on_restore(forget_ticks)
     app.add_draw(draw_terrain, order=TERRAIN_ORDER)
     app.add_draw(draw_sprites, order=SPRITES_ORDER)

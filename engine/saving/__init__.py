@@ -1,0 +1,1 @@
+"""Saves, snapshots, rewinding and replays. `rabble.engine` exports what is public."""

@@ -1,0 +1,144 @@
+"""Turns what `Encoder` made back into values. Objects are filled in field by field; no `__init__` runs."""
+
+import dataclasses
+import enum
+import json
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import MISSING
+from typing import Any
+
+import numpy as np
+
+from rabble.engine.component import Component, loose_component, stored_name
+from rabble.engine.encoding import MAX_DEPTH, Encoded, state_fields
+from rabble.engine.errors import InvalidValueError
+from rabble.engine.kinds import Array
+from rabble.engine.saving.archive import DamagedError, plain_dtype
+from rabble.engine.saving.catalogue import family
+from rabble.engine.saving.renames import Renames
+
+_NO_RENAMES = Renames()
+
+
+def decode(value: Encoded) -> Any:
+    return Decoder(value.arrays, value.types.__getitem__, _NO_RENAMES).decode(json.loads(value.text))
+
+
+class Decoder:
+    def __init__(self, arrays: Sequence[Array], find: Callable[[str], type], renames: Renames) -> None:
+        self._arrays, self._find, self._renames = arrays, find, renames
+        self._used: set[int] = set()
+
+    def decode(self, tree: Any, depth: int = 0) -> Any:
+        if not isinstance(tree, (dict, list)):
+            return tree
+        if depth > MAX_DEPTH:
+            raise DamagedError(f"a value is nested more than {MAX_DEPTH} deep")
+        if isinstance(tree, list):
+            return self._items(tree, depth)
+        match list(tree.items()):
+            case [("object", [str(key), dict(fields)])]:
+                return self._object(self._find(key), fields, depth)
+            case [("tuple", list(items))]:
+                return tuple(self._items(items, depth))
+            case [("dict", list(pairs))]:
+                return dict(self._items(pair, depth) for pair in pairs)
+            case [("enum", [str(key), name])]:
+                return member(self._find(key), name, self._renames)
+            case [("array", int(index))] if 0 <= index < len(self._arrays) and index not in self._used:
+                self._used.add(index)  # one array named a million times would fill the memory
+                return self._arrays[index].copy()
+            case [("set", list(items))]:
+                return set(self._items(items, depth))
+            case [("frozenset", list(items))]:
+                return frozenset(self._items(items, depth))
+            case [("scalar", [str(dtype), bool() | int() | float() | str() as number])]:
+                return plain_dtype(dtype).type(number)
+            case [("objects", [list(shape), list(items)])] if math.prod(map(int, shape)) == len(items):
+                return np.fromiter(self._items(items, depth), object, len(items)).reshape(shape)
+        raise DamagedError(f"{tree!r:.60} is not a value")
+
+    def _items(self, items: list[Any], depth: int) -> list[Any]:
+        return [self.decode(item, depth + 1) for item in items]
+
+    def _object(self, kind: type, saved: dict[str, Any], depth: int) -> Any:
+        names = match_fields(kind, saved, self._renames)
+        return build(kind, {new: self.decode(saved[old], depth + 1) for new, old in names.items()})
+
+
+def member(kind: Any, name: Any, renames: Renames) -> enum.Enum:
+    if not issubclass(kind, enum.Enum):
+        raise InvalidValueError(f"It has {stored_name(kind)} as an enum, which it no longer is.")
+    if issubclass(kind, enum.Flag) and type(name) is int:
+        try:
+            return kind(name)  # type: ignore[no-any-return]
+        except ValueError:
+            raise InvalidValueError(
+                f"It has {kind.__name__}({name}), with flags that this game lacks."
+            ) from None
+    found: enum.Enum = kind[renames.needed("member", str(name), kind.__members__, kind.__name__)]
+    return found
+
+
+def _defaults(kind: Any) -> dict[str, Callable[[], Any] | None]:
+    """Each field of a class, with what makes its default."""
+
+    def giving(value: Any) -> Callable[[], Any] | None:
+        return None if value is MISSING else lambda: value
+
+    if issubclass(kind, Component):
+        return {field.name: giving(field.default) for field in kind._fields}
+    if dataclasses.is_dataclass(kind):
+        return {
+            field.name: giving(field.default) if field.default_factory is MISSING else field.default_factory
+            for field in dataclasses.fields(kind)
+        }
+    if family(kind) == "record":
+        return {name: giving(kind._field_defaults.get(name, MISSING)) for name in kind._fields}
+    if family(kind) == "tag":
+        return {}
+    raise InvalidValueError(f"It has {stored_name(kind)} as an object with fields, which it no longer is.")
+
+
+def _state_names(kind: Any) -> list[str]:
+    if issubclass(kind, Component):
+        return [field.name for field in kind._fields if not field.transient]
+    return (
+        [field.name for field in state_fields(kind)]
+        if dataclasses.is_dataclass(kind)
+        else list(_defaults(kind))
+    )
+
+
+def match_fields(kind: type, saved: Collection[str], renames: Renames) -> dict[str, str]:
+    """For each field of the class that the save fills, the name that it has there."""
+    names = _state_names(kind)
+    if list(saved) == names:
+        return dict(zip(names, names, strict=True))
+    owner, defaults = stored_name(kind), _defaults(kind)
+    found: dict[str, str] = {}
+    for old in saved:
+        new = renames.now("field", old, defaults, owner, saved)
+        if new in names and found.setdefault(new, old) != old:
+            raise InvalidValueError(f"It has both {found[new]} and {old} for the field {owner}.{new}.")
+    for name in names:
+        if name not in found and defaults[name] is None:
+            raise InvalidValueError(f"It lacks the field {owner}.{name}, which has no default. Give it one.")
+    return found
+
+
+def build(kind: Any, values: Mapping[str, Any]) -> Any:
+    """An instance with these values, and defaults for the rest."""
+    filled = {
+        name: values[name] if name in values or default is None else default()
+        for name, default in _defaults(kind).items()
+    }
+    if issubclass(kind, Component):
+        return loose_component(kind, [field.check(filled[field.name]) for field in kind._fields])
+    if issubclass(kind, tuple):
+        return tuple.__new__(kind, filled.values())
+    made = object.__new__(kind)
+    for name, value in filled.items():
+        object.__setattr__(made, name, value)
+    return made

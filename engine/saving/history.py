@@ -1,0 +1,92 @@
+"""Rewinding: a ring of snapshots, and the commands that lead on from each."""
+
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from rabble.engine.encoding import Encoded
+from rabble.engine.errors import InvalidValueError, RabbleError
+from rabble.engine.saving.snapshots import Keyframes, Watcher
+
+if TYPE_CHECKING:
+    from rabble.engine.app import App
+
+
+class History(Watcher):
+    """Keeps a snapshot of `app` every so many ticks, and drops the oldest to stay within `max_bytes`."""
+
+    def __init__(self, app: "App", *, every: int = 30, max_bytes: int = 256 * 2**20) -> None:
+        super().__init__(app)
+        if not isinstance(every, int | np.integer) or every < 1:
+            raise InvalidValueError(
+                f"History: expected every= to be a whole number of ticks, got {every!r:.60}"
+            )
+        self._every = every
+        self._frames = Keyframes(max_bytes)
+        self._commands: dict[int, list[Encoded]] = {}
+        self._rewinding = False
+        self._keep_frame()
+        if self.nbytes > max_bytes:
+            raise InvalidValueError(f"History: one snapshot takes {self.nbytes:,} bytes, more than max_bytes")
+        app._watchers.append(self)
+
+    @property
+    def earliest(self) -> int:
+        """The earliest tick that the game can be wound back to."""
+        return self._frames.kept[0].tick
+
+    @property
+    def nbytes(self) -> int:
+        commands = sum(each.nbytes for sent in self._commands.values() for each in sent)
+        return self._frames.nbytes + commands
+
+    def rewind_to(self, tick: int) -> None:
+        """Put the game back as it was after `tick` ticks, and forget what came later."""
+        app = self._app
+        if self not in app._watchers:
+            raise RabbleError("This History is closed")
+        app._check_not_stepping("rewind")
+        if not isinstance(tick, int | np.integer) or not self.earliest <= tick <= app.world.tick:
+            raise InvalidValueError(
+                f"rewind_to: expected a tick from {self.earliest} to {app.world.tick}, got {tick!r:.60}"
+            )
+        del self._frames.kept[self._frames.count_up_to(tick) :]
+        frame, sent = self._frames.kept[-1], self._commands
+        self._commands = {at: commands for at, commands in sent.items() if at < frame.tick}
+        self._rewinding = True
+        try:
+            app.restore(frame)
+        finally:
+            self._rewinding = False
+        for at in range(frame.tick, tick):
+            self._send_only(sent.get(at, []))
+            app.step()
+
+    def _before_tick(self) -> None:
+        if commands := self._sent_from_outside():
+            self._commands[self._app.world.tick] = commands
+
+    def _after_tick(self) -> None:
+        super()._after_tick()
+        if self._app.world.tick - self._frames.kept[-1].tick >= self._every:
+            self._keep_frame()
+
+    def _restored(self) -> None:
+        super()._restored()
+        if not self._rewinding:  # the game's past is another one now
+            self._frames.kept.clear()
+            self._commands.clear()
+            self._keep_frame()
+
+    def _keep_frame(self) -> None:
+        kept = self._frames.kept
+        kept.append(self._app.snapshot())
+        while len(kept) > 1 and self.nbytes > self._frames.max_bytes:
+            del kept[0]
+            self._commands = {at: sent for at, sent in self._commands.items() if at >= self.earliest}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,65 @@
+"""Saving and loading. A file's state is tried in a world of its own before it replaces the game's."""
+
+from typing import TYPE_CHECKING
+
+from rabble.engine.errors import RabbleError
+from rabble.engine.files import FilePath, writable
+from rabble.engine.saving import archive
+from rabble.engine.saving.restoring import note_first_values, restore
+from rabble.engine.saving.saves import Document, Reader, Writer, versions
+from rabble.engine.state import State, capture
+from rabble.engine.world import World
+
+if TYPE_CHECKING:
+    from rabble.engine.app import App
+
+
+def save(app: "App", path: FilePath) -> None:
+    target, writer = writable(path, "save"), Writer()
+    try:
+        state = writer.state(capture(app.world), app._phases())
+    except RabbleError as error:
+        error.args = (f"Cannot save to {path}. {error}",)
+        raise
+    archive.write(target, archive.SAVE, {"versions": versions(), "state": state}, writer.arrays)
+
+
+def read_save(app: "App", path: FilePath) -> State:
+    with archive.refusing(archive.SAVE, path):
+        document, arrays = archive.read(path, archive.SAVE)
+        saved = document["state"]
+    return prepare(app, Reader(app.world, app._renames, arrays), saved, archive.SAVE, path)
+
+
+def prepare(app: "App", reader: Reader, document: Document, what: str, path: FilePath) -> State:
+    """The document's state, brought up to date and passed by every `on_load` hook."""
+    phases = app._phases()
+    trial = _trial_world(app.world)
+    try:
+        with archive.refusing(what, path):
+            restore(trial, reader.state(document, phases))
+        try:
+            for kind, needed in reader.newly_required:
+                trial.add(trial.query(kind, without=needed), trial._default(needed))
+            for hook in app._load_hooks:
+                hook(trial)
+            return capture(trial)
+        except RabbleError as error:
+            error.args = (f"Cannot load the {what} {path}. {error}",)
+            raise
+        except Exception as error:
+            error.add_note(f"While loading the {what} {path}.")
+            raise
+    finally:
+        trial._link.close()
+
+
+def _trial_world(world: World) -> World:
+    """An empty world with the same rules. It has the same text codes, which transient resources may hold."""
+    world._sync()
+    note_first_values(world)
+    trial = World(None, 0, 1, world._names)
+    trial._hooks, trial._handlers, trial._first_values = world._hooks, world._handlers, world._first_values
+    trial._transient = world._transient
+    trial._resources = {kind: world._resources[kind] for kind in world._transient}
+    return trial

@@ -1,0 +1,100 @@
+"""States kept in memory, and what watches an app's ticks to keep them."""
+
+import bisect
+from typing import TYPE_CHECKING
+
+from rabble.engine import state
+from rabble.engine.encoding import Encoded, encode
+from rabble.engine.errors import InvalidValueError, RabbleError
+from rabble.engine.events import OUTSIDE
+from rabble.engine.saving.decoding import decode
+from rabble.engine.state import State
+from rabble.engine.world import World
+
+if TYPE_CHECKING:
+    from rabble.engine.app import App
+
+
+class Snapshot:
+    """A game at one tick. It never changes, and can be restored any number of times."""
+
+    def __init__(self, held: State) -> None:
+        self._state = held
+
+    @property
+    def tick(self) -> int:
+        return self._state.tick
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it takes, apart from the grid, which snapshots share until that is edited."""
+        return self._state.nbytes
+
+    def checksum(self) -> str:
+        return state.checksum(self._state)
+
+    def __repr__(self) -> str:
+        return f"<Snapshot of {len(self._state.entities):,} entities at tick {self.tick}>"
+
+
+def check_between_ticks(world: World, doing: str) -> None:
+    if world._events.system != OUTSIDE:
+        raise RabbleError(
+            f"Cannot {doing} in the middle of a tick, from a system or a command handler. "
+            "Do it between ticks, as from a function given to app.after_tick."
+        )
+
+
+class Watcher:
+    """Something that follows an app from tick to tick, until it is closed."""
+
+    def __init__(self, app: "App") -> None:
+        check_between_ticks(app.world, f"start a {type(self).__name__}")
+        self._app = app
+        # Commands that were waiting when the last tick ended are state. Any after them came from outside.
+        self._waiting = len(app.world._commands)
+
+    def _sent_from_outside(self) -> list[Encoded]:
+        return [
+            encode(each, type(each).__name__) for each in list(self._app.world._commands)[self._waiting :]
+        ]
+
+    def _send_only(self, commands: list[Encoded]) -> None:
+        queue = self._app.world._commands
+        while len(queue) > self._waiting:
+            queue.pop()
+        queue.extend(map(decode, commands))
+
+    def _before_tick(self) -> None:
+        pass
+
+    def _after_tick(self) -> None:
+        self._waiting = len(self._app.world._commands)
+
+    def _tick_failed(self, error: BaseException) -> None:
+        pass
+
+    def _restored(self) -> None:
+        self._waiting = len(self._app.world._commands)
+
+    def close(self) -> None:
+        if self in self._app._watchers:
+            self._app._watchers.remove(self)
+
+
+class Keyframes:
+    """Snapshots in order of their ticks, and the memory that they take together."""
+
+    def __init__(self, max_bytes: int) -> None:
+        if not isinstance(max_bytes, int | float) or not max_bytes > 0:
+            raise InvalidValueError(f"Expected a max_bytes above 0, got {max_bytes!r:.60}")
+        self.max_bytes = max_bytes
+        self.kept: list[Snapshot] = []
+
+    @property
+    def nbytes(self) -> int:
+        grids = {id(costs): costs.nbytes for each in self.kept if (costs := each._state.costs) is not None}
+        return sum(each.nbytes for each in self.kept) + sum(grids.values())
+
+    def count_up_to(self, tick: int) -> int:
+        return bisect.bisect_right(self.kept, tick, key=lambda each: each.tick)
