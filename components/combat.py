@@ -53,12 +53,13 @@ class TokenPool(Component):
 class TokenHolder(Component, requires=(Weapon,)):
     """Attacks only with a token from its target's pool. `held_for` is that target while it has one.
 
-    After `lease` seconds the token goes to whoever is nearest, which may be the same unit.
+    After `lease` seconds the token is free again: units in reach take turns, and else the nearest gets it.
     """
 
     lease: Column[float] = column(2.0, dtype=np.float32, low=0)
     held_for: Column[Entity] = column(NO_ENTITY)
     since: Column[int] = column(0)
+    last_held_tick: Column[int] = column(NEVER)
 
 
 class Projectile(Component, requires=(Position, Facing)):

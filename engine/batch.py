@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.engine.column_copy import ColumnCopy, NameCopy
+from rabble.engine.column_copy import ColumnCopy, NameCopy, name_copy
 from rabble.engine.component import Column
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.kinds import Array, RefusedError, Vec2
@@ -113,11 +113,11 @@ class Batch:
     @overload
     def __getitem__(self, column: Column[float] | Column[Vec2]) -> Floats: ...
     @overload
-    def __getitem__(self, column: Column[str] | Column[E]) -> NDArray[np.object_]: ...
+    def __getitem__(self, column: Column[str] | Column[E]) -> NameCopy: ...
     def __getitem__(self, column: Column[Any]) -> Array:
         values = take_rows(self._store(column).arrays[column], self._rows)
         if column.kind.coded:
-            values = column.kind.decode(values, self._world._names).view(NameCopy)
+            values = name_copy(column.kind.decode(values, self._world._names), column)
         else:
             values = values.view(ColumnCopy)
         _set_writeable(values, False)

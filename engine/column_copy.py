@@ -1,18 +1,24 @@
 """The array that `batch[column]` returns."""
 
+import difflib
 import enum
+import numbers
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rabble.engine.errors import InvalidValueError
+from rabble.engine.component import Column
+from rabble.engine.errors import InvalidValueError, suggest
+from rabble.engine.kinds import EnumKind
 
 _LOST_WRITE = (
     "batch[column] is a copy, so writing into it would be lost. Assign the whole column "
     "(batch[column] = np.where(mask, a, b)), narrow the batch (batch.where(mask)[column] = a), "
     "or add by id (world.accumulate)."
 )
+_COMPARISONS = frozenset((np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal))
 
 
 def _in_place(name: str) -> Callable[[Any, Any], Any]:
@@ -57,27 +63,79 @@ class ColumnCopy(np.ndarray[Any, np.dtype[Any]]):
 
 
 class NameCopy(ColumnCopy):
-    """A copy of a text or enum column. numpy would compare a `(str, Enum)` member by its `str()`."""
+    """A copy of a text or enum column. It refuses to be compared with what the column could never hold."""
 
-    __slots__ = ()
+    __slots__ = ("column",)
+    column: Column[Any] | None
 
-    def __eq__(self, other: Any) -> Any:
-        return np.asarray(self) == _boxed(other)
+    def __array_finalize__(self, source: Any) -> None:
+        self.column = source.column if isinstance(source, NameCopy) and self.dtype.hasobject else None
 
-    def __ne__(self, other: Any) -> Any:
-        return np.asarray(self) != _boxed(other)
+    def __eq__(self, other: object) -> NDArray[np.bool_]:  # type: ignore[override]
+        same: NDArray[np.bool_] = np.asarray(self) == self._comparable(other)
+        return same
+
+    def __ne__(self, other: object) -> NDArray[np.bool_]:  # type: ignore[override]
+        differ: NDArray[np.bool_] = np.asarray(self) != self._comparable(other)
+        return differ
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        if method == "__call__" and ufunc in _COMPARISONS:
+            inputs = tuple(each if each is self else self._comparable(each) for each in inputs)
+        return super().__array_ufunc__(ufunc, method, *inputs, **kwargs)
+
+    def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if func is np.isin and len(args) > 1 and args[0] is self:
+            args = (self, self._comparable(args[1]), *args[2:])
+        return super().__array_function__(func, types, args, kwargs)
+
+    def _comparable(self, other: Any) -> Any:
+        """As objects, since numpy would compare a `(str, Enum)` member by its `str()`."""
+        column = getattr(self, "column", None)  # a pickle leaves it out
+        if column is None:
+            return _plain(other)
+        members = column.kind.members if isinstance(column.kind, EnumKind) else str
+        if type(other) is members or isinstance(other, enum.Enum):
+            boxed = np.empty((), object)
+            boxed[()] = other
+            if type(other) is members:
+                return boxed
+        else:
+            boxed = np.asarray(other, object)
+        items = boxed.ravel().tolist()
+        if set(map(type, items)) != {members}:
+            for item in items:
+                if item is not None and type(item) is not members:
+                    _check_comparable(column, members, item)
+        return boxed
+
+
+def name_copy(values: NDArray[Any], column: Column[Any]) -> NameCopy:
+    names = values.view(NameCopy)
+    names.column = column
+    return names
+
+
+def _check_comparable(column: Column[Any], members: type, value: object) -> None:
+    if not issubclass(members, enum.Enum):
+        if not isinstance(value, str):
+            raise column.refusal(f"text cannot be compared with {value!r:.60}")
+        return
+    # np.where turns members of an IntEnum or StrEnum into their values.
+    if not isinstance(value, enum.Enum):
+        if issubclass(members, int | float) and isinstance(value, numbers.Real):
+            return
+        if issubclass(members, str) and value in list(members):
+            return
+    name = str(value.name if isinstance(value, enum.Enum) else value).upper()
+    names = {each.upper(): f"{members.__name__}.{each}" for each in members.__members__}
+    close = difflib.get_close_matches(name, names, n=1)
+    hint = suggest(names[close[0]] if close else "", names.values())
+    raise column.refusal(f"a {members.__name__} cannot be compared with {value!r:.60}. {hint}")
 
 
 def _plain(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, ColumnCopy) else value
-
-
-def _boxed(value: Any) -> Any:
-    if not isinstance(value, enum.Enum):
-        return _plain(value)
-    box = np.empty((), object)
-    box[()] = value
-    return box
 
 
 for _name in (

@@ -114,6 +114,10 @@ from typing import assert_type
 assert_type(app.world.get(hero, Health).current, float)
 assert_type(app.world.get(hero, Position).xy, tuple[float, float])
 assert_type(Poison.damage, Column[float])
+from numpy.typing import NDArray
+from rabble.components import BrainFSM, Destination, Travel
+assert_type(army[Destination.status] == Travel.ARRIVED, NDArray[np.bool_])
+assert_type(army[BrainFSM.state] != "flee", NDArray[np.bool_])
 # With --strict, an ignore that is not needed is an error.
 Poison(damage="much")  # type: ignore[arg-type]
 Poison(damge=1.0)  # type: ignore[call-arg]

@@ -1,6 +1,7 @@
 """Where the battle is fought: the terrain, and where each army stands at the start."""
 
 import math
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,11 +71,14 @@ def generate(units: int = 2000, seed: int = 0) -> Battlefield:
     return _battlefield(Grid(np.where(walls, np.inf, costs)), blue, size - blue[:red_count])
 
 
-def on_map(grid: Grid, units: int = 2000) -> Battlefield:
-    """Both armies in the largest connected part of `grid`: in regiments if they fit, else one to a cell."""
+def on_map(grid: Grid, units: int = 2000, source: str | os.PathLike[str] | None = None) -> Battlefield:
+    """Both armies in the largest connected part of `grid`: in regiments if they fit, else one to a cell.
+
+    `source` is the map's file, for the error if they do not fit at all.
+    """
     counts = _army_sizes(units)
     ground = connected_regions(grid) == 1
-    first, second = _in_regiments(ground, counts[0]) or _packed(ground, units)
+    first, second = _in_regiments(ground, counts[0]) or _packed(ground, units, source)
     if first[:, 0].mean() > second[:, 0].mean():
         first, second = second, first
     return _battlefield(grid, first[: counts[0]], second[: counts[1]])
@@ -259,7 +263,7 @@ def _in_regiments(ground: Mask, count: int) -> tuple[Floats, Floats] | None:
     return _front_first(ground, first, second), _front_first(ground, second, first)
 
 
-def _packed(ground: Mask, units: int) -> tuple[Floats, Floats]:
+def _packed(ground: Mask, units: int, source: str | os.PathLike[str] | None) -> tuple[Floats, Floats]:
     """One unit to a cell, on either side of a strip that cuts the map's longer way in half."""
     ys, xs = np.nonzero(ground)
     holds = 0
@@ -274,8 +278,9 @@ def _packed(ground: Mask, units: int) -> tuple[Floats, Floats]:
         holds = 2 * min(len(first), len(second))
     if units > holds:
         height, width = ground.shape
+        this = "This" if source is None else f"{os.fspath(source)}: this"
         raise InvalidValueError(
-            f"This {width} x {height} map holds {holds:,} units, not {units:,}. "
+            f"{this} {width} x {height} map holds {holds:,} units, not {units:,}. "
             "Ask for fewer, or choose a map with more connected open ground."
         )
     return first[: (units + 1) // 2], second[: (units + 1) // 2]

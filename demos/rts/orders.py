@@ -94,12 +94,12 @@ def finish_order(world: World, units: Batch) -> None:
 
 
 def has_arrived(world: World, units: Batch) -> NDArray[np.bool_]:
-    return np.not_equal(units[Destination.status], Travel.MOVING)
+    return units[Destination.status] != Travel.MOVING
 
 
 def ordered_to_move(world: World, units: Batch) -> NDArray[np.bool_]:
-    return np.equal(units[Orders.order], Order.MOVE)
+    return units[Orders.order] == Order.MOVE
 
 
 def ordered_to_attack(world: World, units: Batch) -> NDArray[np.bool_]:
-    return np.equal(units[Orders.order], Order.ATTACK_MOVE)
+    return units[Orders.order] == Order.ATTACK_MOVE

@@ -10,10 +10,11 @@ NOBODY = "nobody"
 
 @dataclass
 class Battle:
-    """`winner` is empty while both armies stand; then it is a team, or "nobody"."""
+    """`winner` is empty while both armies stand; then it is a team, or "nobody", since the tick `ended`."""
 
     raised: dict[str, int]
     winner: str = ""
+    ended: int = 0
 
 
 def declare_winner(world: World, dt: float) -> None:
@@ -22,3 +23,4 @@ def declare_winner(world: World, dt: float) -> None:
         standing = [team for team in TEAMS if army(world, team)]
         if len(standing) < len(TEAMS):
             battle.winner = standing[0] if standing else NOBODY
+            battle.ended = world.tick

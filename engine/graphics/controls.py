@@ -94,5 +94,14 @@ class Controls:
 
 def _known(name: str) -> str:
     if name not in NAMES:
-        raise NotFoundError(f"No key or button is named {name!r}. {suggest(str(name).lower(), NAMES)}")
+        raise NotFoundError(f"No key or button is named {name!r}. {suggest(_respelt(str(name)), NAMES)}")
+    return name
+
+
+def _respelt(name: str) -> str:
+    """By its letters alone, "left_mouse" is nearest to "left", which is an arrow key."""
+    name = name.lower()
+    for side in ("left", "middle", "right"):
+        if name == f"{side[0]}mb" or (side in name and any(w in name for w in ("mouse", "click", "button"))):
+            return f"mouse_{side}"
     return name

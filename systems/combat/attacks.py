@@ -10,7 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import kernel
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.combat.projectiles import launch
-from rabble.systems.perception import line_of_sight
+from rabble.systems.perception.rays import line_of_fire
 
 SLACK = 1.0  # how far past its reach, in cells, a target may get before an attack under way is lost
 STANDING = 0.25  # the share of its top speed under which a unit turns to face its target
@@ -34,7 +34,7 @@ def attack(world: World, dt: float) -> None:
     if not count:
         return
     near, near_targets = pairs[0, :count], pairs[1, :count]
-    clear = line_of_sight(world.grid, xy.take(near, 0), xy.take(near_targets, 0))
+    clear = line_of_fire(world.grid, xy.take(near, 0), xy.take(near_targets, 0))
     count = _swing(
         near, near_targets, clear, world.present(TokenHolder), world.array(TokenHolder.held_for),
         target, striking, in_reach, world.array(Weapon.cooldown), world.array(Weapon.windup),

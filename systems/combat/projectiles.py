@@ -9,7 +9,7 @@ from rabble.components import Facing, Health, Position, Projectile, Sprite, Stee
 from rabble.engine import NO_ENTITY, World
 from rabble.engine.kernels import kernel
 from rabble.systems.combat.damage import land_hits
-from rabble.systems.perception import line_of_sight
+from rabble.systems.perception.rays import line_of_fire
 
 LAYER = 10  # above the built-in animation layers
 
@@ -50,7 +50,8 @@ def fly(world: World, dt: float) -> None:
         world.array(Projectile.bound_for), dt, xy, world.array(Facing.angle), arrived,
     )
     # fmt: on
-    clear = line_of_sight(world.grid, starts, xy.take(rows, 0))
+    bound_for = world.array(Projectile.bound_for).take(rows, 0)
+    clear = line_of_fire(world.grid, starts, bound_for, xy.take(rows, 0))
     if spent := shots.where(arrived | ~clear):
         hits = (arrived & clear & (target_rows >= 0)).nonzero()[0]
         if len(hits):

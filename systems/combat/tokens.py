@@ -1,49 +1,64 @@
 """Attack tokens. Pools keep no count: it is taken from the holders each tick, so no token can leak."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Position, TokenHolder, TokenPool, Weapon
+from rabble.components import Position, Steering, TokenHolder, TokenPool, Weapon
 from rabble.engine import NO_ENTITY, World
 from rabble.engine.kernels import kernel
+from rabble.systems.perception.rays import line_of_fire
+
+_OUT_OF_REACH = 2**63 - 1  # in place of the tick of a rival's last turn, it ranks behind all who are in reach
 
 
 def grant_tokens(world: World, dt: float) -> None:
     holders = world.query(TokenHolder, Weapon, Position)
     if not holders:
         return
-    rows, target = holders.rows, world.array(Weapon.target)
+    array = world.array
+    rows, target, size = holders.rows, array(Weapon.target), array(TokenPool.size)
+    held_for, since = array(TokenHolder.held_for), array(TokenHolder.since)
+    last_held = array(TokenHolder.last_held_tick)
+    pools, pairs = np.zeros((3, len(target)), np.int32), np.empty((2, len(rows)), np.int64)
     # fmt: off
-    _grant(
-        rows, world.rows(target.take(rows)), target, world.array(Weapon.striking), world.array(Position.xy),
-        world.present(TokenPool), world.array(TokenPool.size),
-        world.array(TokenHolder.lease), world.array(TokenHolder.held_for), world.array(TokenHolder.since),
-        world.tick, dt, np.zeros((2, len(target)), np.int32), np.empty(len(rows), np.int32),
-        np.empty(len(rows), np.float32),
+    count = _renew(
+        rows, world.rows(target.take(rows)), target, array(Weapon.striking), world.present(TokenPool), size,
+        array(TokenHolder.lease), held_for, since, last_held, world.tick, dt, pools, pairs,
+    )
+    if not count:
+        return
+    # `Weapon.in_reach` will not do: it is a tick old, and may be about another target.
+    rivals, wanted, xy = pairs[0, :count], pairs[1, :count], array(Position.xy)
+    _award(
+        rivals, wanted, line_of_fire(world.grid, xy.take(rivals, 0), xy.take(wanted, 0)), target, xy,
+        world.present(Steering), array(Steering.radius), array(Weapon.reach), size,
+        held_for, since, last_held, world.tick, pools, np.empty((2, count), np.int64), np.empty(count),
     )
     # fmt: on
 
 
 @kernel
-def _grant(
+def _renew(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],
     target: NDArray[np.int64],
     striking: NDArray[np.int64],
-    xy: NDArray[np.float32],
     has_pool: NDArray[np.bool_],
     size: NDArray[np.int32],
     lease: NDArray[np.float32],
     held_for: NDArray[np.int64],
     since: NDArray[np.int64],
+    last_held: NDArray[np.int64],
     tick: int,
     dt: float,
     pools: NDArray[np.int32],
-    behind: NDArray[np.int32],
-    distances: NDArray[np.float32],
-) -> None:
-    # Each pool's queue is a linked list of places in `rows`, counted from 1 so that 0 ends it.
-    taken, queue = pools[0], pools[1]
+    pairs: NDArray[np.int64],
+) -> int:
+    """End leases, and grant what is not contested. Lists the rivals for the rest, and their targets."""
+    taken, asking = pools[0], pools[1]
+    waiting = 0
     for place in range(len(rows)):
         row, other = rows[place], target_rows[place]
         if other < 0:
@@ -53,30 +68,73 @@ def _grant(
         if not has_pool[other]:
             if not holds:
                 held_for[row], since[row] = target[row], tick
+            last_held[row] = tick
             continue
         lasts = striking[row] == target[row] or (tick - since[row] + 0.5) * dt < lease[row]
         if holds and lasts and taken[other] < size[other]:
             taken[other] += 1
+            last_held[row] = tick
             continue
         held_for[row] = NO_ENTITY
-        dx, dy = xy[other, 0] - xy[row, 0], xy[other, 1] - xy[row, 1]
-        distances[place] = dx * dx + dy * dy
+        asking[other] += 1
+        pairs[0, waiting], pairs[1, waiting] = row, other
+        waiting += 1
+
+    count = 0
+    for place in range(waiting):
+        row, other = pairs[0, place], pairs[1, place]
+        if taken[other] + asking[other] <= size[other]:
+            held_for[row], since[row], last_held[row] = target[row], tick, tick
+        elif taken[other] < size[other]:
+            pairs[0, count], pairs[1, count] = row, other
+            count += 1
+    return count
+
+
+@kernel
+def _award(
+    rows: NDArray[np.int64],
+    target_rows: NDArray[np.int64],
+    clear: NDArray[np.bool_],
+    target: NDArray[np.int64],
+    xy: NDArray[np.float32],
+    has_body: NDArray[np.bool_],
+    radius: NDArray[np.float32],
+    reach: NDArray[np.float32],
+    size: NDArray[np.int32],
+    held_for: NDArray[np.int64],
+    since: NDArray[np.int64],
+    last_held: NDArray[np.int64],
+    tick: int,
+    pools: NDArray[np.int32],
+    room: NDArray[np.int64],
+    distances: NDArray[np.float64],
+) -> None:
+    # Each pool's queue is a linked list of places in `rows`, counted from 1 so that 0 ends it.
+    taken, queue, behind, turns = pools[0], pools[2], room[0], room[1]
+    for place in range(len(rows)):
+        row, other = rows[place], target_rows[place]
+        dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
+        distances[place] = squared = dx * dx + dy * dy
+        gap = math.sqrt(squared) - radius[row] * has_body[row] - radius[other] * has_body[other]
+        turns[place] = last_held[row] if clear[place] and gap <= reach[row] else _OUT_OF_REACH
         behind[place] = queue[other]
         queue[other] = place + 1
 
     for other in target_rows:
-        while other >= 0 and queue[other] and taken[other] < size[other]:
+        while queue[other] and taken[other] < size[other]:
             # The queue runs from the highest id to the lowest, so `<=` gives a tie to the lowest.
             best, before_best = queue[other] - 1, -1
             place = best
             while behind[place]:
                 before, place = place, behind[place] - 1
-                if distances[place] <= distances[best]:
+                nearer = distances[place] <= distances[best]
+                if turns[place] < turns[best] or (turns[place] == turns[best] and nearer):
                     best, before_best = place, before
             if before_best < 0:
                 queue[other] = behind[best]
             else:
                 behind[before_best] = behind[best]
             row = rows[best]
-            held_for[row], since[row] = target[row], tick
+            held_for[row], since[row], last_held[row] = target[row], tick, tick
             taken[other] += 1

@@ -1,14 +1,15 @@
 """Runs state machines: each state's functions once, on all the units that they concern."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import BrainFSM, Think
-from rabble.engine import Batch, RabbleError, World
+from rabble.engine import Batch, InvalidValueError, RabbleError, World
 from rabble.engine.kernels import kernel
-from rabble.systems.callbacks import ask, call
+from rabble.engine.schedule import name_of
+from rabble.systems.callbacks import ask, call, describe
 from rabble.systems.decision.library import BLANK, UNKNOWN, Brains, holding
 from rabble.systems.decision.machines import State, Transition
 from rabble.systems.decision.messages import Told
@@ -33,7 +34,7 @@ def run_machines(world: World, dt: float) -> None:
         groups, epoch = _by_state(world, due), world._epoch
     for machine, state, group in groups:
         if state.update and (group := _still_in(world, state, group, epoch)):
-            call(_place("update", machine, state), state.update, world, group)
+            _act(_place("update", machine, state), state.update, world, group)
     _settle(world)
 
 
@@ -44,11 +45,27 @@ def exit_states(world: World, units: Batch) -> None:
             # Cleared first, so that an exit action which despawns its units does not run again.
             world.array(BrainFSM.entered)[group.rows] = world.code("")
             if state.exit:
-                call(_place("exit", machine, state), state.exit, world, group)
+                _act(_place("exit", machine, state), state.exit, world, group)
 
 
 def _place(action: str, machine: str, state: State) -> str:
     return f"the {action} of state {state.name!r} of machine {machine!r}"
+
+
+def _act(place: str, function: Callable[..., object], world: World, units: Batch, *more: object) -> None:
+    answer = call(place, function, world, units, *more)
+    if answer is not None and _names_a_state(answer):
+        raise InvalidValueError(
+            f"In {place}: {name_of(function)} returned {describe(answer)}, which changes no state. "
+            'Assign it instead, as in units[BrainFSM.state] = "flee", or add a Transition.'
+        )
+
+
+def _names_a_state(answer: object) -> bool:
+    if isinstance(answer, np.ndarray):
+        answer = answer.ravel().tolist() if answer.dtype.kind in "OUT" else None
+    each = answer if isinstance(answer, list | tuple) else [answer]
+    return any(isinstance(item, str | State | Transition) for item in each)
 
 
 def _by_state(world: World, units: Batch) -> list[tuple[str, State, Batch]]:
@@ -66,7 +83,7 @@ def _deliver(world: World, told: Told) -> None:
     groups, epoch = _by_state(world, world.batch(told.receivers)), world._epoch
     for machine, state, group in groups:
         if state.message and (group := _still_in(world, state, group, epoch)):
-            call(_place("message", machine, state), state.message, world, group, told.message)
+            _act(_place("message", machine, state), state.message, world, group, told.message)
         if transitions := [each for each in state.transitions if each.answers(told.message)]:
             _follow(world, machine, state, holding(world, group, BrainFSM.state, state.name), transitions)
     _settle(world)
@@ -125,7 +142,7 @@ def _enter_states(world: World, units: Batch, entries: list[tuple[str, Batch]]) 
             world.array(BrainFSM.since)[rows] = world.tick
             entries.append((state.name, group))
             if state.enter:
-                call(_place("enter", machine, state), state.enter, world, group)
+                _act(_place("enter", machine, state), state.enter, world, group)
 
 
 def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:

@@ -44,14 +44,17 @@ def _cell(coordinate: float, size: int) -> int:
 
 
 @kernel
-def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tuple[bool, int, int]:
-    """Walk the cells from a to b. Returns whether a wall ended the walk, and the last cell."""
+def _on_grid(walls: Bools, x: float, y: float) -> bool:
+    return bool((x >= 0) & (x < walls.shape[1]) & (y >= 0) & (y < walls.shape[0]))
+
+
+@kernel
+def _wall_between(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tuple[bool, int, int]:
+    """Walk from a's cell to b's, heeding neither. Returns whether it met a wall, and the last cell."""
     x, y = _cell(ax, walls.shape[1]), _cell(ay, walls.shape[0])
     end_x, end_y = _cell(bx, walls.shape[1]), _cell(by, walls.shape[0])
     step_x, step_y = (1 if bx > ax else -1), (1 if by > ay else -1)
-    while not _is_wall(walls, x, y):
-        if x == end_x and y == end_y:
-            return False, x, y
+    while x != end_x or y != end_y:
         # Which side of the corner ahead the line passes. Swapping a and b swaps the two products, so
         # rounding can't make the way back differ.
         corner_x, corner_y = x + (step_x > 0), y + (step_y > 0)
@@ -65,7 +68,31 @@ def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tup
                 return True, x, y + step_y
         x += step_x * across
         y += step_y * down
-    return True, x, y
+        if _is_wall(walls, x, y) & ((x != end_x) | (y != end_y)):
+            return True, x, y
+    return False, x, y
+
+
+@kernel
+def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tuple[bool, int, int]:
+    """As `_wall_between`, but the cells at both ends count."""
+    x, y = _cell(ax, walls.shape[1]), _cell(ay, walls.shape[0])
+    if not _is_wall(walls, x, y):
+        _, x, y = _wall_between(walls, ax, ay, bx, by)
+    return _is_wall(walls, x, y), x, y
+
+
+@kernel
+def clear_stretches(walls: Bools, starts: Floats, ends: Floats, targets: Floats, clear: Bools) -> None:
+    for i in range(len(starts)):
+        ax, ay = np.float64(starts[i, 0]), np.float64(starts[i, 1])
+        bx, by = np.float64(ends[i, 0]), np.float64(ends[i, 1])
+        clear[i] = False
+        if _on_grid(walls, ax, ay) and _on_grid(walls, bx, by):
+            hit, x, y = _wall_between(walls, ax, ay, bx, by)
+            at_start = (x == int(ax)) & (y == int(ay))
+            at_target = (x <= targets[i, 0] < x + 1) & (y <= targets[i, 1] < y + 1)
+            clear[i] = not hit and (at_start | at_target or not _is_wall(walls, x, y))
 
 
 @kernel
@@ -183,10 +210,11 @@ def _shortlist(
 
 @kernel
 def _outlines(view: Longs, top: int, bottom: int, left: float, upper: float, size: float) -> bool:
-    """Whether the outline of a view covers any of a square."""
+    """Whether a view covers any of a square, or a cell next to it, as it does for a tower on a wall."""
     covered = False
-    for row in range(max(_cell(upper, bottom + 1), top), _cell(upper + size * (1 - _SLACK), bottom) + 1):
-        covered |= (view[np.uint64(row), 0] < left + size) & (view[np.uint64(row), 1] > left)
+    first, last = _cell(upper - 1, bottom + 1), _cell(upper + size * (1 - _SLACK) + 1, bottom)
+    for row in range(max(first, top), last + 1):
+        covered |= (view[np.uint64(row), 0] < left + size + 1) & (view[np.uint64(row), 1] > left - 1)
     return covered
 
 
@@ -236,7 +264,7 @@ def look(
                 about = masks[np.uint64((line & (height - 1)) * width + (column & (width - 1)))] & enemies
                 column += 1
             line += 1
-        if not about or (walls.size and _is_wall(walls, _cell(ax, walls.shape[1]), _cell(ay, len(walls)))):
+        if not about or (walls.size and not _on_grid(walls, ax, ay)):
             continue
 
         half, facing = angles[me] / 2 + _SLACK, np.float64(facings[me])
@@ -278,13 +306,16 @@ def look(
                             continue
                         if not _is_enemy(hostile, side, _int64(members[at, 1])):
                             continue
+                        if walls.size and not _on_grid(walls, bx, by):
+                            continue
                         if outlined and not (
-                            top <= by < bottom + 1 and view[int(by), 0] <= bx < view[int(by), 1]
+                            (top <= by < bottom + 1 and view[int(by), 0] <= bx < view[int(by), 1])
+                            or _is_wall(walls, int(bx), int(by))
                         ):
                             continue
-                        if not (walls.size and _first_wall(walls, ax, ay, bx, by)[0]):
+                        if not (walls.size and _wall_between(walls, ax, ay, bx, by)[0]):
                             seen[i], best, best_row = row, squared, row
-                        elif not outlined:
+                        elif not (outlined or _is_wall(walls, int(ax), int(ay))):
                             top, bottom = _outline_view(walls, ax, ay, math.sqrt(best) + _SLACK, view)
                             outlined = True
 

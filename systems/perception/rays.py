@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import Grid
 from rabble.engine.errors import InvalidValueError
-from rabble.systems.perception._looking import cast_rays, clear_lines
+from rabble.systems.perception._looking import cast_rays, clear_lines, clear_stretches
 from rabble.systems.perception._points import Floats, as_pairs
 
 Point = tuple[float, float]
@@ -71,6 +71,24 @@ def raycast(grid: Grid | None, starts: ArrayLike, ends: ArrayLike) -> RayHit | R
         (x, y), (column, row) = stops[0].tolist(), cells[0].tolist()
         return RayHit(bool(hit[0]), (x, y), (column, row), float(distances[0]))
     return RayHits(hit, stops, cells, distances)
+
+
+def line_of_fire(
+    grid: Grid | None,
+    starts: NDArray[np.float32],
+    targets: NDArray[np.float32],
+    ends: NDArray[np.float32] | None = None,
+) -> NDArray[np.bool_]:
+    """For the built-in systems: whether the way from each start to its target is clear, as far as `ends`.
+
+    The cells that the start and the target are in never block it, so a tower can stand on a wall.
+    """
+    clear = np.empty(len(starts), np.bool_)
+    if grid is None:
+        clear.fill(True)
+    else:
+        clear_stretches(grid.walls, starts, targets if ends is None else ends, targets, clear)
+    return clear
 
 
 def _walls_of(grid: Grid) -> NDArray[np.bool_]:

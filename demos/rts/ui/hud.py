@@ -41,7 +41,8 @@ class Timings:
 
 
 def clock(world: World) -> str:
-    minutes, seconds = divmod(int(world.tick * world.dt), 60)
+    battle = world.resource(Battle)
+    minutes, seconds = divmod(int((battle.ended if battle.winner else world.tick) * world.dt), 60)
     return f"{minutes}:{seconds:02}"
 
 

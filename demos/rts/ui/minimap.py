@@ -8,9 +8,8 @@ from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
 from rabble.demos.rts.ui.marks import FEW, dot_colors
 from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke, hud_scale
-from rabble.demos.rts.ui.state import Box
+from rabble.demos.rts.ui.state import Box, map_box
 from rabble.demos.rts.ui.troops import Troops
-from rabble.demos.rts.ui.view import map_box
 from rabble.engine import Grid, Vec2, World
 from rabble.engine.graphics import Atlas, Camera, Canvas
 
@@ -31,6 +30,13 @@ def placement(world: World) -> tuple[float, float, float]:
     scale = hud_scale(size)
     zoom, inset = scale * min(_LARGEST[0] / width, _LARGEST[1] / height), (MARGIN + _FRAME) * scale
     return inset, size[1] - inset - height * zoom, zoom
+
+
+def covers(world: World) -> Box:
+    """The pixels under the minimap and its frame."""
+    left, top, right, bottom = _to_pixels(world, map_box(world))
+    frame = _FRAME * hud_scale(world.resource(Camera).viewport)
+    return left - frame, top - frame, right + frame, bottom + frame
 
 
 def to_world(world: World, pixel: Vec2) -> Vec2:

@@ -56,7 +56,10 @@ def add_result(world: World, pen: Pen, troops: Troops) -> None:
     if (headline := outcome(world)) is None:
         return
     battle, x, y = world.resource(Battle), pen.width / 2, pen.height * 0.26
-    pen.panel((x - 290, y - 62, x + 290, y + 62))
+    in_window = world.resource(Interface).in_window
+    pen.panel((x - 290, y - 62, x + 290, y + 62 + 22 * in_window))
+    if in_window:
+        pen.text("Press F10 to quit", x, y + 64, DIM, align=0.5)
     pen.text(headline[0], x, y - 16, headline[1], 56, align=0.5)
     detail = "Both armies have fallen"
     if battle.winner in troops.teams:
@@ -75,7 +78,7 @@ def add_prompt(world: World, pen: Pen) -> None:
         text, color = "Click where to attack", ATTACK
     elif world.resource(Playback).paused:
         text, color = "Paused", GOLD
-    elif 0 < wait < 600:
+    elif 0 < wait < 600 and not world.resource(Battle).winner:
         text, color = f"Red marches in {math.ceil(wait)}", TEXT
     else:
         return
@@ -88,6 +91,8 @@ def add_help(world: World, pen: Pen) -> None:
     x, y = pen.width / 2, (pen.height - height) / 2
     pen.panel((x - 186, y, x + 186, y + height), "show help")
     title = "Lead blue, and destroy red" if player_commands(world) else "Bots lead both armies"
+    if world.resource(Interface).watching:
+        title = "A replay"
     pen.text(title, x, y + 26, GOLD, 18, align=0.5)
     y += 48
     for part in _HELP:

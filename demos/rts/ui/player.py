@@ -10,7 +10,7 @@ from rabble.demos.rts.orders import AttackMove, Halt, Move
 from rabble.demos.rts.ui import minimap, view
 from rabble.demos.rts.ui.effects import Effects
 from rabble.demos.rts.ui.selection import of_kind, own_units_in, select, selected, toggle, unit_at
-from rabble.demos.rts.ui.state import Interface, player_commands
+from rabble.demos.rts.ui.state import Interface, map_box, player_commands
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Controls, InputEvent, Playback
 
@@ -176,7 +176,7 @@ def _right_down(world: World, event: InputEvent) -> None:
 def _order(world: World, point: Vec2, attack: bool) -> None:
     world.resource(Interface).aiming = False
     if player_commands(world) and (units := selected(world)):
-        x, y = np.clip(point, 0.5, np.subtract(view.map_box(world)[2:], 0.5)).tolist()
+        x, y = np.clip(point, 0.5, np.subtract(map_box(world)[2:], 0.5)).tolist()
         world.send((AttackMove if attack else Move)(units.ids, (x, y)))
         world.resource(Effects).markers.add(world.tick, np.array([(x, y)]), attack)
 

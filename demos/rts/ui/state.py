@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rabble.demos.rts.armies import BLUE
 from rabble.demos.rts.commander import Bots
 from rabble.engine import Vec2, World
+from rabble.engine.graphics import Camera
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Floats = NDArray[np.floating[Any]]
@@ -38,6 +39,7 @@ class Interface:
     bearers: dict[str, int] = field(default_factory=dict)  # who carries each team's banner
     framed: bool = False
     in_window: bool = False
+    watching: bool = False  # a replay, which takes no orders
     clock: float = 0.0  # real seconds
     last_tap: tuple[str, float, Vec2] = ("", 0.0, (0.0, 0.0))
 
@@ -56,6 +58,11 @@ def within(box: Box, points: Floats, margin: float = 0.0) -> Mask:
     return (x >= box[0] - margin) & (x <= box[2] + margin) & (y >= box[1] - margin) & (y <= box[3] + margin)
 
 
+def map_box(world: World) -> Box:
+    grid = world.grid
+    return (0.0, 0.0, float(grid.width), float(grid.height)) if grid else world.resource(Camera).home
+
+
 def player_commands(world: World) -> bool:
     """Whether blue is the player's. If not, the player only watches."""
-    return BLUE not in world.resource(Bots).attack_from
+    return BLUE not in world.resource(Bots).attack_from and not world.resource(Interface).watching

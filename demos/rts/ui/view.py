@@ -3,20 +3,18 @@
 import numpy as np
 
 from rabble.components import Position
-from rabble.demos.rts.ui.state import Box, Interface
+from rabble.demos.rts.ui import minimap
+from rabble.demos.rts.ui.pen import hud_scale
+from rabble.demos.rts.ui.state import Floats, Interface, map_box, within
 from rabble.demos.rts.ui.troops import all_units
 from rabble.engine import World
 from rabble.engine.graphics import Camera, Controls, camera_controls
 
 MAX_ZOOM = 72.0
 _LEAST_VIEW = (48.0, 27.0)  # cells
+_PANELS = (56, 80)  # HUD units that the panels take, at the top and at the bottom
 _EDGE = 6  # pixels from the window's edge within which the mouse pans
 _EDGE_SPEED = 900  # pixels a second
-
-
-def map_box(world: World) -> Box:
-    grid = world.grid
-    return (0.0, 0.0, float(grid.width), float(grid.height)) if grid else world.resource(Camera).home
 
 
 def set_up_camera(world: World) -> None:
@@ -27,11 +25,12 @@ def set_up_camera(world: World) -> None:
     interface.framed = True
     untouched = Camera()
     untouched.viewport, untouched.home = camera.viewport, camera.home
-    if camera.view == untouched.view:
-        show_armies(world)
+    chosen = camera.view != untouched.view
     _, _, width, height = map_box(world)
     margin = max(8.0, 0.08 * min(width, height))  # room to bring a corner out from under the HUD
     camera.bounds, camera.max_zoom = (-margin, -margin, width + margin, height + margin), MAX_ZOOM
+    if not chosen:
+        show_armies(world)
 
 
 def show_armies(world: World) -> None:
@@ -40,7 +39,27 @@ def show_armies(world: World) -> None:
         low, high = xy.min(axis=0), xy.max(axis=0)
         middle, half = (low + high) / 2, np.maximum((high - low) * (1.1, 1.25) + 6, _LEAST_VIEW) / 2
         (left, top), (right, bottom) = middle - half, middle + half
-        world.resource(Camera).fit((left, top, right, bottom))
+        camera = world.resource(Camera)
+        camera.fit((left, top, right, bottom))
+        if within(minimap.covers(world), camera.to_screen(xy), margin=camera.zoom / 2).any():
+            _fit_clear_of_minimap(world, low - 2, high + 2)
+
+
+def _fit_clear_of_minimap(world: World, low: Floats, high: Floats) -> None:
+    """Fit a box beside the minimap or above it, whichever shows it larger."""
+    camera, (_, map_top, map_right, _) = world.resource(Camera), minimap.covers(world)
+    (width, height), scale = camera.viewport, hud_scale(camera.viewport)
+    top, bottom = _PANELS[0] * scale, height - _PANELS[1] * scale
+    rooms = np.array([[(map_right, top), (width, bottom)], [(0, top), (width, min(map_top, bottom))]])
+    zooms = ((rooms[:, 1] - rooms[:, 0]) / (high - low)).min(axis=1)
+    zoom = min(zooms.max(), camera.zoom)
+    if zoom <= 0:  # the window is all panels
+        return
+    x, y = (low + high) / 2 - rooms[zooms.argmax()].mean(axis=0) / zoom
+    view = (x, y, x + width / zoom, y + height / zoom)
+    camera.fit(view)
+    if box := camera.bounds:  # or they would push the armies back
+        camera.bounds = min(box[0], x), min(box[1], y), max(box[2], view[2]), max(box[3], view[3])
 
 
 def look_at_selection(world: World) -> None:

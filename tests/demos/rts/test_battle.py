@@ -151,5 +151,5 @@ def test_the_battle_runs_on_each_shared_map(shared_data):
 
 def test_more_units_than_a_map_holds_is_a_clear_error(tmp_path):
     (tmp_path / "yard.map").write_text("..........\n" * 5)
-    with pytest.raises(InvalidValueError, match=r"10 x 5 map holds \d+ units, not 2,000"):
+    with pytest.raises(InvalidValueError, match=r"yard.map: this 10 x 5 map holds \d+ units, not 2,000"):
         rts.build(map_path=tmp_path / "yard.map")

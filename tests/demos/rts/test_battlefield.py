@@ -151,3 +151,8 @@ def test_armies_on_the_published_maps_are_apart_but_within_a_minute(shared_data)
         assert_armies_stand_clear(field, units)
         assert 6 <= assert_front_rank_first(field) <= 60 * SPEED, path.name
         assert np.array_equal(np.concatenate(field.places), np.concatenate(on_map(grid, units).places))
+
+
+def test_the_error_for_too_many_units_names_the_file():
+    with pytest.raises(InvalidValueError, match=r"^yard\.map: this 10 x 5 map holds"):
+        on_map(Grid(np.ones((5, 10))), 2000, "yard.map")

@@ -11,8 +11,10 @@ from rabble.demos.rts.armies import Unit, army
 from rabble.demos.rts.art import units as unit_art
 from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.orders import Order, Orders
-from rabble.demos.rts.ui import Interface, effects, minimap, notices, overlays
+from rabble.demos.rts.ui import Interface, effects, hud, minimap, notices, overlays
 from rabble.demos.rts.ui.effects import Effects, Trail
+from rabble.demos.rts.ui.pen import Pen
+from rabble.demos.rts.ui.state import within
 from rabble.engine.graphics import Atlas, Camera, Canvas, Controls, Playback
 from rabble.systems.combat import Died, Hit
 from rabble.systems.rendering import Terrain
@@ -592,3 +594,22 @@ def test_the_panels_fit_any_frame_and_do_not_overlap(s, size):
         assert (panels[:, 2:] <= size).all()
         overlaps = (panels[:, None, :2] < panels[None, :, 2:]).all(-1)
         assert (overlaps & overlaps.T).sum() == len(panels)
+
+
+def test_the_end_stops_the_clock_and_says_how_to_quit(start, monkeypatch):
+    s, texts = start(units=10), []
+    s.app.step(65)
+    s.world.despawn(army(s.world, "red"))
+    s.app.step(90)
+    assert hud.clock(s.world) == "0:02"
+    monkeypatch.setattr(Pen, "text", lambda pen, text, *_, **__: texts.append(text))
+    s.frame()
+    assert {"VICTORY", "Press F10 to quit"} <= set(texts)
+
+
+@pytest.mark.parametrize(("name", "units"), [("Berlin_0_256.map", 2000), ("arena.map", 1000)])
+def test_the_opening_view_hides_nobody_under_the_minimap(start, shared_data, name, units):
+    s = start(units=units, map_path=shared_data / "maps" / name)
+    pixels = s.pixels(s.world.query(Unit))
+    assert within((0, 0, *SIZE), pixels).all()
+    assert not within(next(spot.box for spot in s.ui.hotspots if spot.action == "minimap"), pixels).any()

@@ -89,3 +89,12 @@ def test_a_slow_game_draws_after_each_tick_and_piles_up_no_debt():
     pacer = Pacer(1 / 30, clock=lambda: 0.2 * len(ticks))
     assert [pacer.advance(0.2, Playback(), lambda: ticks.append(1), np.inf) for _ in range(5)] == [1] * 5
     assert pacer.advance(0, Playback(), lambda: None, np.inf) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [("left_mouse", "mouse_left"), ("RightClick", "mouse_right"), ("mmb", "mouse_middle"), ("lefft", "left")],
+)
+def test_a_misnamed_button_suggests_the_right_one(name, meant):
+    with pytest.raises(NotFoundError, match=f"Did you mean '{meant}'"):
+        Controls().pressed(name)

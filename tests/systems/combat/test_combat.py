@@ -19,6 +19,7 @@ from rabble.components import (
 )
 from rabble.engine import NO_ENTITY, App, Grid
 from rabble.systems.combat import Died, Hit, combat_plugin
+from rabble.systems.perception import line_of_sight
 
 
 def game(grid=None):
@@ -160,6 +161,24 @@ def test_walls_stop_shots_and_arrows_in_flight(speed):
     assert not world.get(archer, Weapon).in_reach
 
 
+@pytest.mark.parametrize("speed", [0, 2, 15, 1000])
+@pytest.mark.parametrize("walls", [[0], [10], [0, 10], [0, 1], [9, 10]])
+def test_only_the_cells_of_attacker_and_target_do_not_block(speed, walls):
+    app, world, victim, _ = archery(Grid(np.ones((1, 12))), speed)
+    world.grid.set([(x, 0) for x in walls], math.inf)
+    app.step(160)
+    assert world.get(victim, Health).current == (100 if {1, 9} & set(walls) else 90)
+
+
+@pytest.mark.parametrize("speed", [2, 15, 1000])
+def test_an_arrow_in_flight_stops_at_the_wall_before_a_tower(speed):
+    app, world, _, _ = archery(Grid(np.ones((1, 12))), speed)
+    app.step()
+    world.grid.set([(9, 0), (10, 0)], math.inf)
+    assert not hits_by_tick(app, 160)
+    assert not world.query(Projectile)
+
+
 def siege(xs, size, lease=math.inf):
     app, world = game()
     victim = world.spawn(Position(), Health(1e9), TokenPool(size))
@@ -218,25 +237,48 @@ def test_a_target_without_a_pool_has_tokens_for_all():
     assert len(world.events(Hit)) == 9
 
 
-def test_in_a_random_brawl_grants_match_brute_force():
+def test_a_walled_off_rival_never_takes_the_token():
+    app, world = game(Grid([[1, math.inf, 1, 1, 1, 1, 1]]))
+    victim = world.spawn(Position(2.5, 0.5), Health(1000), TokenPool(1))
+    units = world.spawn_batch(2, Position(0, 0.5), Weapon(reach=8, target=victim), TokenHolder())
+    units[Position.x] = [0.5, 6.5]
+    for _ in range(150):
+        app.step()
+        assert holding(units) == [False, True]
+    assert world.get(victim, Health).current == 950
+
+
+def test_those_in_reach_take_turns():
+    app, _, _ = siege([3, 1, 2, 11], size=1, lease=1)
+    assert [hit.attacker for each in hits_by_tick(app, 180).values() for hit in each] == [3, 4, 2] * 2
+
+
+@pytest.mark.parametrize("lease", [math.inf, 0.1])
+def test_in_a_random_brawl_grants_match_brute_force(lease):
     rng = np.random.default_rng(5)
-    app, world = game()
+    costs = np.ones((5, 5))
+    costs[1:4, 2] = math.inf
+    ground = np.argwhere(costs.T == 1) + 0.5
+    app, world = game(Grid(costs))
     units = world.spawn_batch(
-        60, Health(1e9), TokenPool(), TokenHolder(math.inf), Weapon(reach=50, cooldown=0.2)
+        60, Health(1e9), TokenPool(), TokenHolder(lease), Weapon(cooldown=0.2, windup=0.15), Steering(0.25)
     )
     units[TokenPool.size] = rng.integers(4, size=60)
-    for _ in range(80):
-        units[Position.xy] = rng.integers(5, size=(60, 2))
+    units[Weapon.reach] = reach = rng.choice([0.5, 2, 50], 60)
+    since, last_held = np.zeros(60), np.full(60, -1)
+    for tick in range(80):
+        units[Position.xy] = xy = rng.choice(ground, 60)
         wanted = np.where(rng.random(60) < 0.2, rng.integers(9, size=60), units[Weapon.target])
         units[Weapon.target] = wanted = np.where(wanted == units.ids, NO_ENTITY, wanted)
-        held, xy = units[TokenHolder.held_for], units[Position.xy]
+        lasts = (tick - since < lease * 30 - 0.5) | (units[Weapon.striking] == wanted)
+        keeps = (units[TokenHolder.held_for] == wanted) & lasts
+        distance = np.sqrt(((xy - xy[wanted - 1]) ** 2).sum(axis=1))
+        in_reach = (distance - 0.5 <= reach) & line_of_sight(world.grid, xy, xy[wanted - 1])
+        order = np.lexsort((distance, np.where(in_reach, last_held, np.inf), ~keeps))
         expected = np.zeros(60, int)
         for target in range(1, 9):
-            queue = sorted(
-                np.flatnonzero(wanted == target),
-                key=lambda i: (held[i] != target, ((xy[i] - xy[target - 1]) ** 2).sum(), i),
-            )
-            expected[queue[: world.get(target, TokenPool).size]] = target
+            expected[order[wanted[order] == target][: world.get(target, TokenPool).size]] = target
+        since[(expected > 0) & ~keeps] = last_held[expected > 0] = tick
         app.step()
         assert units[TokenHolder.held_for].tolist() == expected.tolist()
         assert all(expected[hit.attacker - 1] == hit.target for hit in world.events(Hit))

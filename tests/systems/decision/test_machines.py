@@ -276,3 +276,20 @@ def test_a_condition_must_answer_with_bools():
     app, _ = game(State("a", transitions=[Transition("a", when=lambda world, units: units[Health.current])]))
     with pytest.raises(InvalidValueError, match=r"state 'a'.*one bool.*got an array of float64"):
         app.step()
+
+
+@pytest.mark.parametrize("role", ["enter", "update", "message", "exit"])
+@pytest.mark.parametrize("answer", ["b", ["b"], np.array(["b"]), np.array(["b"], object), Transition("b")])
+def test_returning_a_state_is_an_error_that_says_to_assign_it(role, answer):
+    first = State("a", **{role: lambda *_: answer}, transitions=[Transition("b", on="go")])
+    app, units = game(first, State("b"))
+    with pytest.raises(InvalidValueError, match=rf"the {role} of state 'a'.*units\[BrainFSM.state\] ="):
+        app.step()
+        tell(app.world, units, "go")
+        app.step()
+
+
+def test_a_state_may_return_anything_else():
+    app, units = game(State("a", enter=lambda world, units: world.spawn_batch(2, Health()), update=weak))
+    app.step()
+    assert units[BrainFSM.entered].tolist() == ["a"]

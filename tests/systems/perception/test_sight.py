@@ -5,7 +5,7 @@ import pytest
 
 from rabble.components import Facing, Faction, Position, Relations, Sight, Stance, Think
 from rabble.engine import NO_ENTITY, App, Grid, Phase
-from rabble.systems.perception import line_of_sight, perception_plugin
+from rabble.systems.perception import line_of_sight, perception_plugin, raycast
 from rabble.systems.perception.plugin import _Scratch
 
 
@@ -27,6 +27,25 @@ def grid_of(*rows):
     return Grid([[math.inf if c == "#" else 1.0 for c in row] for row in rows])
 
 
+def in_sight(grid, eye, places):
+    """The public rays, on a grid with the two cells at their ends cleared."""
+    if grid is None:
+        return True
+
+    def cleared(*points):
+        costs = grid.costs.copy()
+        for x, y in points:
+            if 0 <= x < grid.width and 0 <= y < grid.height:
+                costs[int(y), int(x)] = 1
+        return Grid(costs)
+
+    around = cleared(eye)
+    clear, rays = line_of_sight(around, eye, places), raycast(around, eye, places)
+    for i in np.flatnonzero(rays.hit & (rays.cell == np.floor(places)).all(axis=1)):
+        clear[i] = line_of_sight(cleared(eye, places[i]), eye, places[i])
+    return clear
+
+
 def brute_force(world):
     """The id and distance of each seer's nearest visible enemy, by trying every pair."""
     everyone, seers = world.query(Position, Faction), world.query(Sight)
@@ -41,7 +60,7 @@ def brute_force(world):
         turn = (np.arctan2(dy, dx) - world.get(seer, Facing).angle + math.pi) % math.tau - math.pi
         fits = enemies[world.get(seer, Faction).name] & (everyone.ids != seer) & (squared <= sight.range**2)
         fits &= (np.abs(turn) <= sight.angle / 2 + 1e-6) | (squared == 0)
-        fits[fits] = line_of_sight(world.grid, eye, places[fits])
+        fits[fits] = in_sight(world.grid, eye, places[fits])
         nearest = np.where(fits, squared, math.inf).argmin()
         targets.append(everyone.ids[nearest] if fits.any() else NO_ENTITY)
         distances.append(math.sqrt(squared[nearest]) if fits.any() else math.inf)
@@ -128,6 +147,15 @@ def test_any_table_of_relations_agrees_with_brute_force(new_app, factions, liste
                 if rng.random() < 0.8:
                     app.world.resource(Relations).set(a, b, list(Stance)[rng.integers(3)], mutual=False)
         assert assert_agrees_with_brute_force(app) > 0.2
+
+
+def test_a_tower_on_a_wall_sees_and_is_seen_but_not_through_the_next_wall(new_app):
+    app = new_app(grid_of("..##.."))
+    units = app.world.spawn_batch(3, Sight(), Position(0, 0.5))
+    units[Position.x], units[Faction.name] = [0.5, 2.5, 4.5], ["red", "blue", "red"]
+    app.step()
+    assert units[Sight.target].tolist() == [2, 1, NO_ENTITY]
+    assert not line_of_sight(app.world.grid, (0.5, 0.5), (2.5, 0.5))
 
 
 def test_only_what_has_a_place_and_a_side_is_seen(new_app):
@@ -217,8 +245,8 @@ def test_an_enemy_in_sight_replaces_a_remembered_or_a_farther_one(yard):
     assert knowledge(app, guard)[0] == thief
 
 
-@pytest.mark.parametrize("eye", [(1.5, 1.5), (1.5, -0.5), (1.5, -7), (-0.5, 0.5), (1.5, 3), (5, 0.5)])
-def test_nothing_is_seen_from_a_wall_or_from_outside(yard, eye):
+@pytest.mark.parametrize("eye", [(1.5, -0.5), (1.5, -7), (-0.5, 0.5), (1.5, 3), (5, 0.5)])
+def test_nothing_is_seen_from_outside_the_grid(yard, eye):
     app, guard, _ = yard
     app.world.spawn(Position(1, -9), Faction("thieves"))
     app.world.spawn(Position(*eye), Faction("thieves"))

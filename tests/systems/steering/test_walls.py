@@ -89,3 +89,10 @@ def test_with_no_ground_or_no_room_a_unit_stays_in_place(crowd_of):
     huge = crowd_of([(1.5, 1.5)], np.ones((3, 3)), radius=64, target=(9, 9), mode=SteerMode.SEEK)
     huge.run(1)
     assert huge.distances((1.5, 1.5))[0] < 0.1
+
+
+def test_a_unit_that_is_walled_over_takes_the_nearest_ground_even_beyond_a_wall(crowd_of):
+    crowd = crowd_of([(4.6, 0.5)], [[1, 1, 1, 1, 1, np.inf, 1]], radius=0.3)
+    crowd.world.grid.set([(3, 0), (4, 0)], np.inf)
+    crowd.app.step()
+    assert crowd.xy[0] == pytest.approx((6.3, 0.5))
