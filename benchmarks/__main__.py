@@ -1,6 +1,7 @@
 """Prints each target beside its peer. `python dev.py bench [PART ...]` runs it; it exits 1 on a miss."""
 
 import argparse
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -15,7 +16,7 @@ class Row(NamedTuple):
     peer: str
     result: str
     target: str
-    holds: bool
+    holds: bool | None  # None where there is no target
 
 
 def faster(measure: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
@@ -23,15 +24,24 @@ def faster(measure: str, ours: float, peer_name: str, peer: float, target: float
     return Row(measure, *shown, f"{target:g}x", peer / ours >= target)
 
 
-def within(measure: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
+def within(measure: str, ours: float, peer_name: str, peer: float, target: float | None) -> Row:
     shown = (f"{ours:.2f} ms", f"{peer_name} {peer:.2f} ms", f"{ours / peer:.3g}x as long")
+    if target is None:
+        return Row(measure, *shown, "", None)
     return Row(measure, *shown, f"at most {target:.3g}x", ours / peer <= target)
+
+
+@functools.cache
+def marching() -> tuple[float, float]:
+    from benchmarks import crowds
+
+    return crowds.march()
 
 
 def crowds() -> Iterator[Row]:
     from benchmarks import crowds
 
-    march, do_step = crowds.march()
+    march, do_step = marching()
     yield faster("March, 10,000 units", march, "pyrvo", do_step, 6)
     small, battle, large = crowds.battles()
     median = battle["median"]
@@ -42,6 +52,17 @@ def crowds() -> Iterator[Row]:
     yield Row("  its memory", f"{kilobytes:.2f} KB a unit", "", "", "at most 4 KB", kilobytes <= 4)
     yield within("Battle, 200 units", small["median"], "10,000:", median, 1 / 5)
     yield within("One raw esper change", crowds.raw_change(), "pyrvo", do_step, 1 / 3)
+
+
+def saves() -> Iterator[Row]:
+    from benchmarks import crowds
+
+    do_step, found = marching()[1], crowds.saving()
+    yield within(f"Snapshot, {found['snapshot MB']:.1f} MB", found["snapshot"], "pyrvo", do_step, 1)
+    yield within("Restore, a second back", found["restore"], "pyrvo", do_step, 1)
+    yield within(f"Save, {found['save MB']:.2f} MB", found["save"], "pyrvo", do_step, 10)
+    yield within("Load", found["load"], "pyrvo", do_step, None)
+    yield within("A tick while recording", found["recorded tick"], "without:", found["tick"], None)
 
 
 def sprites() -> Iterator[Row]:
@@ -72,7 +93,7 @@ def paths() -> Iterator[Row]:
 
 
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (crowds, sprites, launch, paths)
+    part.__name__: part for part in (crowds, saves, sprites, launch, paths)
 }
 
 
@@ -87,8 +108,8 @@ def main() -> int:
     for name in names:
         print(f"Measuring {name}...", file=sys.stderr, flush=True)
         for *cells, holds in PARTS[name]():
-            table.add_row(*cells, "[green]holds" if holds else "[red]MISSED")
-            missed |= not holds
+            table.add_row(*cells, {True: "[green]holds", False: "[red]MISSED", None: ""}[holds])
+            missed |= holds is not None and not holds
     Console(width=120).print(table)
     return int(missed)
 

@@ -1,8 +1,10 @@
 """The simulation's targets, each beside `do_step` of pyrvo (the C++ library RVO2) on the marching scene."""
 
+import functools
 import itertools
 import multiprocessing
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -118,6 +120,25 @@ def raw_change() -> float:
             float(np.median(timed(lambda change=change: (change(), world.query(Position, Health)), 20)))
             for change in changes
         )
+
+
+def saving() -> dict[str, float]:
+    """The median milliseconds of each way to keep an engaged battle, and of the tick that recording slows."""
+    with engaged_battle(COUNT) as app, tempfile.TemporaryDirectory() as folder:
+        times: dict[str, list[float]] = {"snapshot": [], "restore": []}
+        for _ in range(10):
+            times["snapshot"] += timed(app.snapshot, 1)
+            snapshot = app.snapshot()
+            app.step(app.world.ticks(1))
+            times["restore"] += timed(functools.partial(app.restore, snapshot), 1)
+            app.step(app.world.ticks(1))
+        times["save"] = timed(lambda: app.save(Path(folder, "save")), 10)
+        times["load"] = timed(lambda: app.load(Path(folder, "save")), 10)
+        times["tick"] = timed(app.step, TURN)
+        with app.record_replay(Path(folder, "replay")):
+            times["recorded tick"] = timed(app.step, TURN)
+        sizes = {"snapshot MB": snapshot.nbytes / 1e6, "save MB": Path(folder, "save").stat().st_size / 1e6}
+        return {name: float(np.median(each)) for name, each in times.items()} | sizes
 
 
 def _peak_memory() -> float:

@@ -2,10 +2,11 @@
 
 import copy
 import enum
+import functools
 import inspect
 import types
 import typing
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
 
@@ -216,6 +217,12 @@ def stored_name(kind: type) -> str:
     return kind._stored_name if issubclass(kind, Component) else kind.__name__
 
 
+def once_a_class(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Remember a function's answer for each class, since it is asked for every instance."""
+    return functools.lru_cache(maxsize=1024)(function)
+
+
+@once_a_class
 def is_tag(kind: Any) -> bool:
     """Whether this is a class such as `class Enemy: pass`, whose instances hide nothing beyond `vars()`."""
     slots = (each for base in kind.__mro__ for each in vars(base).values())
@@ -275,6 +282,8 @@ def _declare(cls: type[Component], name: str, annotation: Any) -> Column[Any] | 
             f"{place}: a column holds float, int, bool, str, an enum, Vec2 or Entity, not {held}. "
             "Use a plain dataclass component for anything else."
         )
+    if field.transient and field.default is MISSING:
+        raise TypeError(f"{place} is transient, so it needs a default for a load to give it")
     field.kind = kind
     return field
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rabble.engine.batch import Batch
-from rabble.engine.component import Component, is_tag, stored_name
+from rabble.engine.component import Component, is_tag, once_a_class, stored_name
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.kinds import Array
 
@@ -30,8 +30,10 @@ def transient(default_factory: Callable[[], T]) -> T:
     )
 
 
-def state_fields(kind: Any) -> list[dataclasses.Field[Any]]:
-    return [field for field in dataclasses.fields(kind) if _TRANSIENT not in field.metadata]
+@once_a_class
+def state_names(kind: Any) -> tuple[str, ...]:
+    """The fields of a dataclass that are state."""
+    return tuple(field.name for field in dataclasses.fields(kind) if _TRANSIENT not in field.metadata)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +58,11 @@ def encode(value: Any, place: str) -> Encoded:
 class Encoder:
     """Turns values into JSON, in which a one-key object tags what JSON lacks. Arrays are set aside."""
 
-    def __init__(self, refuse_nan: bool = False) -> None:
+    def __init__(self, is_input: bool = False) -> None:
+        """Input, such as a command, may hold no NaN. It is about to be copied, so it may hold handles."""
         self.arrays: list[Array] = []
         self.types: dict[str, type] = {}
-        self._refuse_nan = refuse_nan
+        self._is_input = is_input
 
     def encode(self, value: Any, place: str, depth: int = 0) -> Any:
         kind = type(value)
@@ -90,6 +93,11 @@ class Encoder:
                     self._encode_items(pair, f"{place}[{pair[0]!r}]", depth, False) for pair in value.items()
                 ]
             }
+        if isinstance(value, Component) and value._entity and not self._is_input:
+            raise InvalidValueError(
+                f"{place} is the {kind.__name__} of entity {abs(value._entity)}, which a load would cut loose. "
+                "Keep the entity's id, or a copy.copy of the component."
+            )
         fields = {
             name: self.encode(held, f"{place}.{name}", depth + 1) for name, held in _fields(value, place)
         }
@@ -118,12 +126,12 @@ class Encoder:
             raise InvalidValueError(
                 f"{place} is an array of {array.dtype}, which cannot be part of a game's state"
             )
-        self._check_nan(self._refuse_nan and array.dtype.kind == "f" and bool(np.isnan(array).any()), place)
+        self._check_nan(self._is_input and array.dtype.kind == "f" and bool(np.isnan(array).any()), place)
         self.arrays.append(np.asarray(array, order="C"))
         return {"array": len(self.arrays) - 1}
 
     def _check_nan(self, is_nan: bool, place: str) -> None:
-        if is_nan and self._refuse_nan:
+        if is_nan and self._is_input:
             raise InvalidValueError(f"{place}: expected a number, got nan")
 
 
@@ -139,14 +147,14 @@ def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return list(zip(value._fields, value, strict=True))
     if dataclasses.is_dataclass(kind):
-        declared = {field.name for field in dataclasses.fields(kind)}
+        declared = kind.__dataclass_fields__
         for name in getattr(value, "__dict__", ()):
             if name not in declared and name != "__orig_class__":
                 raise InvalidValueError(
                     f"{place}.{name} is not a field of the dataclass {kind.__name__}, so it would be missed. "
                     "Declare it, with transient(...) if it is not state."
                 )
-        return [(field.name, getattr(value, field.name)) for field in state_fields(kind)]
+        return [(name, getattr(value, name)) for name in state_names(kind)]
     if is_tag(kind) and not getattr(value, "__dict__", None):
         return []
     hint = "Make it a dataclass, or mark it transient."

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rabble.engine.batch import take_rows
-from rabble.engine.component import Column, stored_name
+from rabble.engine.component import Column, is_tag, stored_name
 from rabble.engine.encoding import Encoded, encode, member_name
 from rabble.engine.grid import Grid
 from rabble.engine.kinds import Array, Codes, EnumKind
@@ -25,7 +25,7 @@ Section = tuple[str, str, list[Array]]  # a name, JSON text, and the arrays that
 
 @dataclass(frozen=True, eq=False)
 class Members:
-    """The entities that have one component, with its columns or, for a plain one, its instances by id."""
+    """The entities that have one component, with its columns, or its instances by id. A tag has neither."""
 
     ids: Ids
     columns: dict[Column[Any], Array]
@@ -100,6 +100,8 @@ def frozen_costs(grid: Grid) -> Array:
 def _members(world: World, store: Store) -> Members:
     members = world.query(store.kind)
     if not store.columnar:
+        if _holds_only_tags(store):
+            return Members(members.ids, {}, None)
         objects = {entity: store.objects[entity] for entity in members}
         return Members(members.ids, {}, encode(objects, f"component {store.name}"))
     rows = members.rows
@@ -108,6 +110,13 @@ def _members(world: World, store: Store) -> Members:
         block = slice(rows.item(0), rows.item(-1) + 1)
         return Members(members.ids, {field: store.arrays[field][block].copy() for field in fields}, None)
     return Members(members.ids, {field: take_rows(store.arrays[field], rows) for field in fields}, None)
+
+
+def _holds_only_tags(store: Store) -> bool:
+    kind, instances = store.kind, store.objects.values()
+    if not is_tag(kind) or getattr(kind, "__dataclass_fields__", None) or set(map(type, instances)) != {kind}:
+        return False
+    return not kind.__dictoffset__ or not any(map(vars, instances))
 
 
 def spelled(field: Column[Any], stored: Array, names: Codes) -> tuple[list[str | int], Array]:

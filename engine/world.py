@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.batch import Floats, all_true, checked_values, take_rows
+from rabble.engine.column_copy import NameCopy, name_copy
 from rabble.engine.component import Column
 from rabble.engine.encoding import Encoded, Encoder
 from rabble.engine.entities import Entities, EntityIds, as_ids
@@ -112,7 +113,7 @@ class World(Entities):
                 f"Nothing handles the command {kind.__name__}: add its plugin, or call app.add_command. "
                 f"{known}"
             )
-        Encoder(refuse_nan=True).encode(command, kind.__name__)
+        Encoder(is_input=True).encode(command, kind.__name__)
         self._commands.append(copy.deepcopy(command))
 
     def emit(self, event: object) -> None:
@@ -146,9 +147,7 @@ class World(Entities):
     @overload
     def gather(self, column: Column[float] | Column[Vec2], ids: EntityIds, default: Any = ...) -> Floats: ...
     @overload
-    def gather(
-        self, column: Column[str] | Column[E], ids: EntityIds, default: Any = ...
-    ) -> NDArray[np.object_]: ...
+    def gather(self, column: Column[str] | Column[E], ids: EntityIds, default: Any = ...) -> NameCopy: ...
     def gather(self, column: Column[Any], ids: EntityIds, default: Any = MISSING) -> Array:
         """The column's value for each id; `default`, or else the column's own, where there is none."""
         ids = as_ids(ids)
@@ -164,7 +163,7 @@ class World(Entities):
                 _fill_in(values, ~found, default)
             except (TypeError, ValueError, OverflowError):
                 raise column.refusal(f"gather cannot use default={default!r:.60}") from None
-        return values
+        return name_copy(values, column) if column.kind.coded else values
 
     def accumulate(self, column: Column[Any], ids: EntityIds, values: ArrayLike) -> None:
         """Add to the column for each id, counting every repeat."""

@@ -92,3 +92,14 @@ def test_esper_and_the_world_count_the_same_sparks(capsys):
     run_example("esper_habits.py")
     counts = re.findall(r"counts (\d+) sparks and the world (\d+)", capsys.readouterr().out)
     assert ("200", "200") in counts and all(by_esper == by_world for by_esper, by_world in counts)
+
+
+def test_holding_r_winds_the_crowd_back():
+    found = run_example("rewind.py")
+    game, controls = found["game"], Controls()
+    before = game.checksum()
+    game.step(12)
+    controls.press("r")
+    for _ in range(12):
+        found["read_controls"](game.world, controls)
+    assert game.checksum() == before

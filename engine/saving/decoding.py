@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rabble.engine.component import Component, loose_component, stored_name
-from rabble.engine.encoding import MAX_DEPTH, Encoded, state_fields
+from rabble.engine.component import Component, loose_component, once_a_class, stored_name
+from rabble.engine.encoding import MAX_DEPTH, Encoded, state_names
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.kinds import Array
 from rabble.engine.saving.archive import DamagedError, plain_dtype
@@ -81,6 +81,7 @@ def member(kind: Any, name: Any, renames: Renames) -> enum.Enum:
     return found
 
 
+@once_a_class
 def _defaults(kind: Any) -> dict[str, Callable[[], Any] | None]:
     """Each field of a class, with what makes its default."""
 
@@ -101,20 +102,17 @@ def _defaults(kind: Any) -> dict[str, Callable[[], Any] | None]:
     raise InvalidValueError(f"It has {stored_name(kind)} as an object with fields, which it no longer is.")
 
 
-def _state_names(kind: Any) -> list[str]:
+@once_a_class
+def _saved_names(kind: Any) -> tuple[str, ...]:
     if issubclass(kind, Component):
-        return [field.name for field in kind._fields if not field.transient]
-    return (
-        [field.name for field in state_fields(kind)]
-        if dataclasses.is_dataclass(kind)
-        else list(_defaults(kind))
-    )
+        return tuple(field.name for field in kind._fields if not field.transient)
+    return state_names(kind) if dataclasses.is_dataclass(kind) else tuple(_defaults(kind))
 
 
 def match_fields(kind: type, saved: Collection[str], renames: Renames) -> dict[str, str]:
     """For each field of the class that the save fills, the name that it has there."""
-    names = _state_names(kind)
-    if list(saved) == names:
+    names = _saved_names(kind)
+    if tuple(saved) == names:
         return dict(zip(names, names, strict=True))
     owner, defaults = stored_name(kind), _defaults(kind)
     found: dict[str, str] = {}

@@ -93,7 +93,7 @@ class ReplayPlayer(Watcher):
         self.mismatch: ReplayMismatchError | None = None
         self._frames, self._every = Keyframes(max_bytes), KEYFRAME_EVERY
         self._commands: dict[int, list[Encoded]] = {}
-        self._seeking = False
+        self._seeking = self._half_way = False
         reader = Reader(app.world, app._renames, replay._arrays)
         with archive.refusing(archive.REPLAY, replay.path):
             for tick, document in replay._document["commands"]:
@@ -117,8 +117,8 @@ class ReplayPlayer(Watcher):
                 f"seek: expected a tick from {replay.start} to {replay.end}, got {tick!r:.60}"
             )
         frame = self._frames.kept[self._frames.count_up_to(tick) - 1]
-        if not frame.tick <= app.world.tick <= tick:
-            self._seeking = True
+        if self._half_way or not frame.tick <= app.world.tick <= tick:
+            self._seeking, self._half_way = True, False
             try:
                 app.restore(frame)
             finally:
@@ -141,6 +141,7 @@ class ReplayPlayer(Watcher):
                 frames.kept, self._every = frames.kept[: len(frames.kept) - 1 : 2], 2 * self._every
 
     def _tick_failed(self, error: BaseException) -> None:
+        self._half_way = True
         if self.replay.error and self._app.world.tick == self.replay.end and isinstance(error, Exception):
             error.add_note(f"The recorded game died in this tick too, of {self.replay.error}")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rabble.engine.batch import put_rows
 from rabble.engine.component import Component, stored_name
-from rabble.engine.encoding import encode, state_fields
+from rabble.engine.encoding import encode, state_names
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.events import Run
 from rabble.engine.grid import Grid
@@ -85,11 +85,22 @@ def _restore_entities(world: World, state: State, objects: dict[type, dict[int, 
             _fill_columns(world, store, members, rows, recode)
         for entity, instance in objects.get(store.kind, {}).items():
             store.keep(entity, _moved_into(earlier.get(entity), instance))
+        if not store.columnar and not members.objects:
+            store.objects = _tags(store.kind, members.ids, earlier)
         for entity in link.held(changes.get(store, _NOBODY.ids) if store.columnar else members.ids):
             link.entities[entity][store.kind] = store.instance(entity)
     world._queries.clear()
     link.outdate_queries()
     world._epoch += 1
+
+
+def _tags(kind: type, ids: Ids, earlier: dict[int, Any]) -> dict[int, Any]:
+    blank = {
+        entity: tag
+        for entity, tag in earlier.items()
+        if type(tag) is kind and not getattr(tag, "__dict__", 0)
+    }
+    return {entity: blank[entity] if entity in blank else object.__new__(kind) for entity in ids.tolist()}
 
 
 def _let_go_of_handles(world: World, state: State) -> dict[Store, Ids]:
@@ -140,8 +151,8 @@ def _moved_into(old: Any, new: Any) -> Any:
     elif dataclasses.is_dataclass(kind):
         if new.__dataclass_params__.frozen:
             old = copy.copy(old)  # it may be shared
-        for field in state_fields(kind):
-            object.__setattr__(old, field.name, getattr(new, field.name))
+        for name in state_names(kind):
+            object.__setattr__(old, name, getattr(new, name))
     elif kind is list:
         old[:] = new
     elif kind in (dict, set):

@@ -200,7 +200,11 @@ class Reader:
 
     def _columns(self, kind: type, ids: Ids, saved: Document) -> Members:
         if not issubclass(kind, Component):
-            raise InvalidValueError(f"It has {stored_name(kind)} as a Component, which it no longer is.")
+            if saved:
+                raise InvalidValueError(f"It has {stored_name(kind)} as a Component, which it no longer is.")
+            match_fields(kind, saved, self._renames)  # a tag, which may have gained fields with defaults
+            tags = {entity: build(kind, {}) for entity in ids.tolist()}
+            return Members(ids, {}, encode(tags, f"component {stored_name(kind)}"))
         names, columns = self._world._names, {}
         for new, old in match_fields(kind, saved, self._renames).items():
             field: Column[Any] = getattr(kind, new)

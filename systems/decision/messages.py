@@ -22,6 +22,6 @@ def tell(world: World, ids: EntityIds, message: object) -> None:
 
     It arrives when the machines next run, whether or not the units are due to think.
     """
-    Encoder(refuse_nan=True).encode(message, "message")
+    Encoder(is_input=True).encode(message, "message")
     if receivers := world.batch(ids):
         world.emit(Told(receivers.ids, copy.deepcopy(message)))

@@ -82,3 +82,11 @@ def test_what_is_made_from_a_column_still_compares(pair):
     status = pair[Destination.status]
     assert (status.astype(int) == 1).tolist() == (status > Travel.IDLE).tolist() == [False, True]
     assert (pickle.loads(pickle.dumps(status)) == status).all()
+
+
+def test_what_gather_returns_is_compared_as_strictly():
+    with App() as app:
+        found = app.world.gather(Destination.status, [app.world.spawn(Person())])
+        assert (found == Travel.IDLE).tolist() == [True]
+        with pytest.raises(InvalidValueError, match=r"Destination\.status"):
+            operator.eq(found, SteerMode.IDLE)

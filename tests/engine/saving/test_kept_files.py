@@ -1,0 +1,142 @@
+"""Files written by released versions. They must open, whole, for good: never write them again.
+
+When a built-in changes, give its plugin the renames or the load hook that keep these tests passing.
+"""
+
+import enum
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rabble.components import BrainFSM, BTree, Health, Position, Projectile
+from rabble.demos import rts
+from rabble.engine import App, Column, Component, Vec2, column, load_replay
+from rabble.systems import default_plugins
+from rabble.systems.combat import Hit
+
+KEPT = Path(__file__).parent / "kept"
+
+
+class Season(enum.Enum):
+    SPRING = 1
+    WINTER = 2
+
+
+class Rights(enum.Flag):
+    READ = 1
+    WRITE = 2
+
+
+class Relic(Component):
+    title: Column[str] = column("")
+    season: Column[Season] = column(Season.SPRING)
+    rights: Column[Rights] = column(Rights(0))
+    found_at: Column[Vec2] = column((0.0, 0.0))
+    age: Column[int] = column(0)
+    cursed: Column[bool] = column(False)
+
+
+class Hidden:
+    pass
+
+
+class Page(NamedTuple):
+    number: int
+    text: str
+
+
+@dataclass
+class Satchel:
+    pages: list
+
+
+@dataclass
+class Archive:
+    held: dict
+
+
+@dataclass
+class Chime:
+    pitch: float
+
+
+@dataclass
+class Polish:
+    years: int
+
+
+HELD = {
+    "plain": [None, True, -7, 2**70, 0.1, math.inf, "naïve 字"],
+    (1, 2): {Season.WINTER, frozenset({"a"})},
+    "scalar": np.float32(0.25),
+}
+
+
+def museum():
+    def polish(world, command):
+        world.query(Relic)[Relic.age] -= command.years
+
+    app = App()
+    app.add_plugins(*default_plugins())
+    app.add_resource(Archive({}))
+    app.add_command(Polish, polish)
+    return app
+
+
+def test_version_1_with_every_kind_of_state():
+    app = museum()
+    app.load(KEPT / "1-museum.save")
+    world = app.world
+    assert (world.tick, world.dt, world.query().ids.tolist(), world.spawn()) == (4, 0.05, [1, 3], 5)
+    assert world.grid.costs.tolist() == [[1, 2.5, math.inf]]
+    assert world.get(1, Relic) == Relic(
+        "Чаша", Season.WINTER, Rights.READ | Rights.WRITE, (0.1, -2), 900, True
+    )
+    assert (world.get(1, Position).xy, world.get(1, Health).current) == ((0.5, 0.5), 40)
+    assert world.get(3, Satchel) == Satchel([Page(1, "one")])
+    assert world.query(Hidden).ids.tolist() == [3]
+    held = world.resource(Archive).held
+    array, objects = held.pop("array"), held.pop("objects")
+    assert (array.dtype, array.tolist(), objects.tolist()) == (
+        np.int16,
+        [[1, 2], [3, 4]],
+        [Season.SPRING, None],
+    )
+    assert held == HELD
+    assert world.events(Chime) == [Chime(1.0), Chime(2.0), Chime(3.0)]
+    assert world.rng("guide").integers(10**9) == 216888937
+    app.step()
+    assert world.get(1, Relic).age == 800
+
+
+def test_version_1_of_a_battle_keeps_every_value_and_is_fought_out(opened):
+    file = opened(KEPT / "1-battle.save")
+    with rts.build(units=2) as app:
+        app.load(file.path)
+        world = app.world
+        kinds = {kind.__name__: kind for kind in world.component_types()}
+        for name, saved in file.state["components"].items():
+            members = world.query(kinds[name])
+            assert members.ids.tolist() == file.arrays[saved["ids"]].tolist()
+            for field, held in saved["columns"].items():
+                found = members[getattr(kinds[name], field)].tolist()
+                if isinstance(held, dict):
+                    expected = [held["values"][place] for place in file.arrays[held["places"]]]
+                    assert [getattr(each, "name", each) for each in found] == expected
+                else:
+                    assert found == file.arrays[held].tolist()
+        assert world.query(Projectile) and world.events(Hit)
+        assert "fight" in world.query(BrainFSM)[BrainFSM.state]
+        assert "shoot" in world.query(BTree)[BTree.running]
+        app.step(2000)
+        assert rts.is_over(world)
+
+
+def test_version_1_of_a_replay_plays_its_commands():
+    replay, app = load_replay(KEPT / "1-museum.replay"), museum()
+    assert (replay.start, replay.end, replay.seed, replay.setup) == (4, 14, 11, {"wing": "east"})
+    replay.play(app).seek(14)
+    assert app.world.get(1, Relic).age == 777
