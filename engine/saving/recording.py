@@ -95,7 +95,10 @@ class Recorder(Watcher):
             self._note_check(capture(self._app.world))
 
     def _tick_failed(self, error: BaseException) -> None:
-        if isinstance(error, Exception):
+        cause: BaseException | None = error
+        while isinstance(cause, Exception):  # Ctrl-C inside a kernel surfaces as a chain of SystemErrors
+            cause = cause.__context__
+        if isinstance(error, Exception) and not isinstance(cause, KeyboardInterrupt):
             self._error = f"{type(error).__name__}: {error}"
         try:
             self._finish()
