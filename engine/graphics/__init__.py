@@ -7,6 +7,8 @@ from rabble.engine.graphics.controls import Controls, InputEvent
 from rabble.engine.graphics.errors import NoDisplayError, NoOpenGLError
 from rabble.engine.graphics.frames import camera_controls, graphics_plugin, record, run, screenshot
 from rabble.engine.graphics.playback import Playback
+from rabble.engine.graphics.quick_save import quick_save_plugin
+from rabble.engine.graphics.replay_viewer import watch_replay
 from rabble.engine.graphics.tiles import TileLayer
 from rabble.engine.graphics.values import rgba
 
@@ -22,8 +24,10 @@ __all__ = [
     "TileLayer",
     "camera_controls",
     "graphics_plugin",
+    "quick_save_plugin",
     "record",
     "rgba",
     "run",
     "screenshot",
+    "watch_replay",
 ]

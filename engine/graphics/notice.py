@@ -1,0 +1,27 @@
+"""A message over the game, for the engine's own controls."""
+
+import textwrap
+
+from rabble.engine.graphics.canvas import Canvas
+
+TEXT, DIM, GOLD, ALARM = 0xF4EEDCFF, 0xAAA798FF, 0xF4C854FF, 0xFF7468FF
+PANEL = 0x171A21F0
+ON_TOP = 900  # a draw order above any HUD
+_TOP = 92  # clear of what games keep along the top edge
+
+
+def overlay_scale(size: tuple[int, int]) -> float:
+    """It goes in steps, since each size of text has its own glyphs."""
+    return min(max(int(min(size[0] / 1100, size[1] / 680) * 8), 2) / 8, 8)
+
+
+def draw_notice(canvas: Canvas, text: str, color: int) -> None:
+    screen, scale = canvas.screen, overlay_scale(canvas.size)
+    text, size = textwrap.fill(text, 84, max_lines=6, placeholder=" ..."), max(18 * scale, 10)
+    width, height = screen.measure_text(text, size)
+    middle, top = canvas.size[0] // 2, round(_TOP * scale)
+    half, pad = round(width / 2 + 18 * scale), round(9 * scale)
+    corners = (middle - half, top), (middle + half, top + height + 2 * pad)
+    screen.rect(*corners, PANEL)
+    screen.rect(*corners, color, width=1)
+    screen.text(text, (middle, top + pad), color, size, anchor="top")
