@@ -11,7 +11,7 @@ from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
 from rabble.demos.rts.orders import orders_plugin
 from rabble.demos.rts.outcome import Battle, declare_winner
-from rabble.demos.rts.ui import ui_plugin
+from rabble.demos.rts.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
 
@@ -25,7 +25,7 @@ def build(
     if map_path is None:
         field = battlefield.generate(units, seed)
     else:
-        field = battlefield.on_map(load_map(map_path).grid, units)
+        field = battlefield.on_map(load_map(map_path).grid, units, map_path)
     app = App(field.grid, seed=seed)
     app.add_plugins(*default_plugins(), orders_plugin, armies_plugin, commander_plugin, art_plugin, ui_plugin)
     app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
@@ -42,6 +42,11 @@ def warm_up() -> None:
     """Fight a small battle, so that every kernel is compiled or loaded before the real one."""
     with build(units=60) as app:
         app.step(300)
+
+
+def watch_only(world: World) -> None:
+    """For a replay: the interface shows the battle, and offers no orders."""
+    world.resource(Interface).watching = True
 
 
 def count_units(world: World) -> int:

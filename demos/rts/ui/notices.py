@@ -13,30 +13,34 @@ from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
 from rabble.engine.graphics import Playback
 
+_SELECTING = (
+    ("Drag, click", "Select; Shift adds"),
+    ("Double-click", "All of that kind in view"),
+    ("Q,  E", "All soldiers, all archers"),
+    ("Ctrl+A", "The whole army"),
+    ("Ctrl+1,  1", "Make a group, recall it"),
+)
+_LOOKING = (("Wheel", "Zoom"), ("Arrows, screen edge", "Pan; so does a middle drag"))
+_SHOWING = (
+    ("V,  F,  B", "Sight, flow field, states"),
+    ("T", "Time per phase"),
+    ("H,  F10", "This help, quit"),
+)
+_REPLAY_HELP = (_SELECTING, (*_LOOKING, ("C", "See the selection")), _SHOWING)
 _HELP = (
-    (
-        ("Drag, click", "Select; Shift adds"),
-        ("Double-click", "All of that kind in view"),
-        ("Q,  E", "All soldiers, all archers"),
-        ("Ctrl+A", "The whole army"),
-        ("Ctrl+1,  1", "Make a group, recall it"),
-    ),
+    _SELECTING,
     (
         ("Right-click", "Move, or attack an enemy"),
         ("A, then click", "Attack-move"),
         ("S", "Stop"),
     ),
     (
-        ("Wheel", "Zoom"),
-        ("Arrows, screen edge", "Pan; so does a middle drag"),
+        *_LOOKING,
         ("C,  Home", "See the selection, the armies"),
         ("Space,  +,  -", "Pause, faster, slower"),
+        ("F5,  F9", "Save, load"),
     ),
-    (
-        ("V,  F,  B", "Sight, flow field, states"),
-        ("T", "Time per phase"),
-        ("H,  F10", "This help, quit"),
-    ),
+    _SHOWING,
 )
 
 
@@ -87,15 +91,17 @@ def add_prompt(world: World, pen: Pen) -> None:
 
 
 def add_help(world: World, pen: Pen) -> None:
-    height = 84 + sum(pen.row * len(part) + 10 for part in _HELP)
+    watching = world.resource(Interface).watching
+    parts = _REPLAY_HELP if watching else _HELP
+    height = 84 + sum(pen.row * len(part) + 10 for part in parts)
     x, y = pen.width / 2, (pen.height - height) / 2
     pen.panel((x - 186, y, x + 186, y + height), "show help")
     title = "Lead blue, and destroy red" if player_commands(world) else "Bots lead both armies"
     if world.resource(Interface).watching:
         title = "A replay"
-    pen.text(title, x, y + 26, GOLD, 18, align=0.5)
+    pen.text("A replay" if watching else title, x, y + 26, GOLD, 18, align=0.5)
     y += 48
-    for part in _HELP:
+    for part in parts:
         pen.fill((x - 170, y, x + 170, y + 1), 0x8C764870)
         keys, meanings = zip(*part, strict=True)
         pen.lines(keys, x - 168, y + 15, GOLD)

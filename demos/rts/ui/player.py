@@ -45,7 +45,8 @@ def read_controls(world: World, controls: Controls) -> None:
     interface = world.resource(Interface)
     if not interface.in_window:
         interface.in_window = True
-        interface.shown.add("help")
+        if not interface.watching:
+            interface.shown.add("help")
     interface.clock += controls.dt
     interface.mouse = controls.mouse if controls.mouse_inside or interface.box_from else None
     view.set_up_camera(world)

@@ -1,7 +1,10 @@
 """Puts the interface together, in the order in which it is drawn."""
 
+import zlib
+
 from rabble.demos.rts.armies import DOTS_BELOW, Unit
 from rabble.demos.rts.art import art_plugin
+from rabble.demos.rts.outcome import Battle
 from rabble.demos.rts.ui import effects, hud, marks, minimap, notices
 from rabble.demos.rts.ui.overlays import OVERLAYS, Legend
 from rabble.demos.rts.ui.pen import Pen, Stroke
@@ -9,8 +12,8 @@ from rabble.demos.rts.ui.player import read_controls
 from rabble.demos.rts.ui.state import Interface
 from rabble.demos.rts.ui.troops import Troops, gather_troops
 from rabble.demos.rts.ui.view import set_up_camera
-from rabble.engine import App, World
-from rabble.engine.graphics import Canvas, Playback
+from rabble.engine import App, Grid, World
+from rabble.engine.graphics import Camera, Canvas, Playback
 from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER
 
 HUD_ORDER = 100  # above what other plugins draw, unless they ask for more
@@ -24,6 +27,7 @@ class Frame:
     legends: list[Legend]
     hud: list[Stroke]
     hud_shows: object = None
+    battle: object = None  # tells the battle last drawn from any other
 
 
 def ui_plugin(app: App) -> None:
@@ -34,6 +38,7 @@ def ui_plugin(app: App) -> None:
     app.after_tick(app.add_resource(hud.Timings(), transient=True).note)
     app.after_tick(effects.note_tick)
     app.on_remove(Unit, effects.note_deaths)
+    app.on_restore(catch_up)
     app.add_controls(read_controls)
     app.add_draw(aim_camera, order=TERRAIN_ORDER - 1)
     app.add_draw(draw_under_units, order=SPRITES_ORDER - 1)
@@ -41,7 +46,35 @@ def ui_plugin(app: App) -> None:
     app.add_draw(draw_hud, order=HUD_ORDER)
 
 
+def catch_up(world: World) -> None:
+    """After a load or a seek. The selection, the groups and the view last while it is the same battle."""
+    frame, interface = world.resource(Frame), world.resource(Interface)
+    frame.hud_shows = None
+    interface.aiming, interface.box_from, interface.on_minimap = False, None, False
+    noted = world.resource(effects.Effects)
+    noted.dying.clear()
+    for trail in (noted.sparks, noted.fallen, noted.markers):
+        # A replay has one past. A save may have had another than the game that it replaces.
+        trail.forget_after(world.tick if interface.watching else -1)
+    if frame.battle and not interface.watching and frame.battle != _which_battle(world):
+        interface.selected = interface.selected[:0]
+        interface.groups.clear()
+        interface.bearers.clear()
+        interface.framed, camera = False, world.resource(Camera)
+        camera.bounds = None
+        camera.fit()
+
+
+def _which_battle(world: World) -> object:
+    return world.grid and world.grid.derived(_digest), dict(world.resource(Battle).raised)
+
+
+def _digest(grid: Grid) -> object:
+    return grid.costs.shape, zlib.crc32(grid.costs.tobytes())
+
+
 def aim_camera(world: World, canvas: Canvas) -> None:
+    world.resource(Frame).battle = _which_battle(world)
     set_up_camera(world)
 
 
@@ -67,7 +100,8 @@ def draw_hud(world: World, canvas: Canvas) -> None:
     """Laying the HUD out costs more than drawing it, so a window does so only as often as needed."""
     frame, interface, playback = world.resource(Frame), world.resource(Interface), world.resource(Playback)
     shows = (
-        (world.tick // _REFRESH_TICKS, canvas.size, playback.paused, playback.speed),
+        (world.tick // (1 if playback.paused else _REFRESH_TICKS), canvas.size),
+        (playback.paused, playback.speed),
         (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming),
         interface.mouse and interface.hotspot_at(interface.mouse),
     )
