@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,10 +12,12 @@ import typer
 from typer.core import TyperGroup
 
 from rabble.cli.exits import clean_exits
-from rabble.cli.flags import Flags
+from rabble.cli.flags import Flags, takes_flags
 from rabble.cli.output import as_json, print_result, reserve_stdout, summary
 
 F = TypeVar("F", bound=Flags)
+
+DEMOS: dict[str, type[Flags]] = {}
 
 
 class _Demos(TyperGroup):
@@ -56,14 +57,13 @@ def _demo(name: str) -> Callable[[type[F]], type[F]]:
     """Make the package `rabble.demos.NAME` a subcommand, with the fields of a `Flags` class as its flags."""
 
     def register(flags: type[F]) -> type[F]:
+        @command.command(name)
+        @takes_flags(flags)
         def run(**values: Any) -> None:
             with clean_exits():  # before typer, which has its own ways with a closed pipe or an EOFError
                 _run(name, flags(**values))
 
-        signature = inspect.signature(flags)
-        vars(run)["__signature__"] = signature
-        run.__annotations__ = {key: parameter.annotation for key, parameter in signature.parameters.items()}
-        command.command(name, help=flags.__doc__)(run)
+        DEMOS[name] = flags
         return flags
 
     return register
@@ -74,7 +74,7 @@ def _demo(name: str) -> Callable[[type[F]], type[F]]:
 class RtsFlags(Flags):
     """Command an army of thousands against another."""
 
-    units: Annotated[int, typer.Option(metavar="N", help="Units in both armies together.")] = 2000
+    units: Annotated[int, typer.Option(metavar="N", help="Units in both armies: 2 to 100,000.")] = 2000
     map_path: Annotated[
         Path | None,
         typer.Option(

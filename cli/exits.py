@@ -3,18 +3,30 @@
 import _thread
 import contextlib
 import os
+import signal
 import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from types import TracebackType
 
+DIFFERS = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141  # what a shell reports for a program that SIGPIPE ended
+TERMINATED = 143
 
 _LIBRARIES = "esper glcontext llvmlite moderngl numba numpy PIL pyglet rich typer click pydantic"
 _NOT_THE_USERS = sys.stdlib_module_names | {"rabble", "__main__", *_LIBRARIES.split()}
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which ends a command as Ctrl-C does: with its files written."""
+
+
+def _terminate(*_: object) -> None:
+    if not _interrupt_behind(sys.exception()):  # `timeout` sends it twice
+        raise Terminated
 
 
 @contextlib.contextmanager
@@ -25,25 +37,33 @@ def clean_exits() -> Iterator[None]:
     def repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
         # Python drops a Ctrl-C that lands in a callback from C, and numba's compiler makes many.
         if issubclass(lost.exc_type, KeyboardInterrupt):
-            threading.Timer(0.02, _thread.interrupt_main).start()
+            number = signal.SIGTERM if lost.exc_type is Terminated else signal.SIGINT
+            threading.Timer(0.02, _thread.interrupt_main, [number]).start()
         else:
             previous_hook(lost)
 
     sys.unraisablehook = repeat_lost_interrupt
+    previous_handler = signal.signal(signal.SIGTERM, _terminate)
     try:
         yield
     except BrokenPipeError:
         discard_output(1, 2)
         sys.exit(PIPE_CLOSED)
     except (Exception, KeyboardInterrupt) as error:
-        if _comes_from_interrupt(error):
-            sys.exit(INTERRUPTED)
+        if interrupt := _interrupt_behind(error):
+            sys.exit(TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED)
         if (message := _explanation(error)) is None:
             raise
-        print(f"rabble: error: {message}", file=sys.stderr)
+        print("rabble: error:", printable(message, keep="\n\t"), file=sys.stderr)
         sys.exit(BAD_INPUT)
     finally:
         sys.unraisablehook = previous_hook
+        signal.signal(signal.SIGTERM, previous_handler or signal.SIG_DFL)
+
+
+def printable(text: str, keep: str = "") -> str:
+    """`text` with its control characters spelled out, so that words from a file cannot steer a terminal."""
+    return "".join(each if each.isprintable() or each in keep else ascii(each)[1:-1] for each in text)
 
 
 def discard_output(*descriptors: int) -> None:
@@ -63,6 +83,10 @@ def _users_frames(error: BaseException) -> list[TracebackType]:
     return found
 
 
+def is_from_users_code(error: BaseException) -> bool:
+    return bool(_users_frames(error))
+
+
 def _explanation(error: BaseException) -> str | None:
     from rabble.engine.errors import RabbleError
 
@@ -76,8 +100,12 @@ def _explanation(error: BaseException) -> str | None:
     return None
 
 
-def _comes_from_interrupt(error: BaseException | None) -> bool:
+def comes_from_interrupt(error: BaseException) -> bool:
+    return _interrupt_behind(error) is not None
+
+
+def _interrupt_behind(error: BaseException | None) -> BaseException | None:
     # Inside a kernel or an import of a C module, Ctrl-C surfaces as the cause of some other error.
     while error is not None and not isinstance(error, KeyboardInterrupt):
         error = error.__context__
-    return error is not None
+    return error

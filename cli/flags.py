@@ -1,10 +1,36 @@
 """The flags that every demo takes. A demo with flags of its own subclasses `Flags`."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
+
+Command = Callable[..., None]
+
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object, and all else to stderr.")]
+Plugins = Annotated[
+    list[str] | None,
+    Option(
+        metavar="MODULE:NAME",
+        help="Add a plugin: MODULE:NAME, FILE.py:NAME, or an installed plugin's name. May be repeated.",
+    ),
+]
+
+
+def takes_flags(flags: type) -> Callable[[Command], Command]:
+    """Have typer read a command's flags and help from a dataclass, and pass the values by name."""
+
+    def describe(run: Command) -> Command:
+        signature = inspect.signature(flags)
+        vars(run)["__signature__"] = signature
+        run.__annotations__ = {key: parameter.annotation for key, parameter in signature.parameters.items()}
+        run.__doc__ = flags.__doc__
+        return run
+
+    return describe
 
 
 @dataclass(frozen=True)
@@ -14,18 +40,13 @@ class Flags:
     headless: Annotated[
         bool, Option("--headless", help="No window: a bot plays your part, at full speed.")
     ] = False
-    json: Annotated[
-        bool, Option("--json", help="Print the result as one JSON object, and all else to stderr.")
-    ] = False
+    json: Json = False
     screenshot: Annotated[Path | None, Option(metavar="FILE", help="Save the last frame as an image.")] = None
     record: Annotated[Path | None, Option(metavar="FILE", help="Save the run as a GIF.")] = None
-    plugin: Annotated[
-        list[str] | None,
-        Option(
-            metavar="MODULE:NAME",
-            help="Add a plugin: MODULE:NAME, FILE.py:NAME, or an installed plugin's name. May be repeated.",
-        ),
+    save_replay: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the run, for `rabble replay` to play or check.")
     ] = None
+    plugin: Plugins = None
 
     def own(self) -> dict[str, Any]:
         """The flags that a subclass adds. They are passed to its demo's `build` by name."""

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, TextIO
 
-from rabble.cli.exits import discard_output
+from rabble.cli.exits import discard_output, printable
 
 
 def say(message: str) -> None:
@@ -58,7 +58,9 @@ def summary(result: dict[str, Any]) -> str:
     def text(value: object) -> str:
         if isinstance(value, dict):
             return ", ".join(f"{key} {text(part)}" for key, part in value.items())
-        return "none" if value is None else str(value)
+        if isinstance(value, list):
+            return " and ".join(map(text, value)) or "none"
+        return "none" if value is None else printable(str(value))
 
     width = max(map(len, result))
     return "\n".join(f"{key.replace('_', ' '):<{width}}  {text(value)}" for key, value in result.items())

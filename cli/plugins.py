@@ -1,4 +1,4 @@
-"""Finds the plugin that `--plugin` names."""
+"""Finds the code that `--plugin` and `--game` name."""
 
 import hashlib
 import importlib
@@ -7,6 +7,7 @@ import inspect
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -18,28 +19,39 @@ from rabble.engine.plugins import installed_plugin
 
 def load_plugin(spec: str) -> Plugin:
     """The plugin that `spec` names. An exception from the module's own code passes through untouched."""
-    where, colon, name = spec.rpartition(":")
-    if spec.endswith(".py"):
-        raise InvalidValueError(f"--plugin {spec}: name the plugin in that file too, as in {spec}:my_plugin.")
-    if not colon:
+    if ":" not in spec and not spec.endswith(".py"):
         return _checked(spec, _installed(spec))
+    return _checked(spec, _find("plugin", spec, _takes_an_app))
+
+
+def load_game(spec: str) -> Callable[..., object]:
+    """The function that `spec` names, which is to build an app."""
+    found: object = _find("game", spec, inspect.isfunction)
+    if not callable(found):
+        raise InvalidValueError(f"--game {spec}: expected a function that returns an App, got {found!r:.60}.")
+    return found
+
+
+def _find(what: str, spec: str, could_be_meant: Callable[[Any], bool]) -> Any:
+    flag, (where, _, name) = f"--{what} {spec}", spec.rpartition(":")
+    if spec.endswith(".py"):
+        raise InvalidValueError(f"{flag}: name the {what} in that file too, as in {spec}:my_{what}.")
     if not _is_dotted_name(name) or not (where.endswith(".py") or _is_dotted_name(where)):
-        raise InvalidValueError(
-            f"--plugin {spec}: expected MODULE:NAME, FILE.py:NAME, or an installed plugin's name."
-        )
+        installed = ", or an installed plugin's name" if what == "plugin" else ""
+        raise InvalidValueError(f"{flag}: expected MODULE:NAME or FILE.py:NAME{installed}.")
 
     try:
-        module = _import_file(spec, Path(where)) if where.endswith(".py") else _import_module(spec, where)
+        module = _import_file(flag, Path(where)) if where.endswith(".py") else _import_module(flag, where)
     except SyntaxError as error:  # none of its code ran, so the traceback would hold only ours
         shown = "".join(traceback.format_exception_only(error)).rstrip()
-        raise InvalidValueError(f"--plugin {spec}: Python cannot read it.\n{shown}") from None
+        raise InvalidValueError(f"{flag}: Python cannot read it.\n{shown}") from None
     found: Any = module
     for part in name.split("."):
         if not hasattr(found, part):
-            known = [key for key, value in vars(found).items() if _takes_an_app(value) and key[0] != "_"]
-            raise NotFoundError(f"--plugin {spec}: {where} has no plugin {name!r}. {suggest(part, known)}")
+            known = [key for key, value in vars(found).items() if could_be_meant(value) and key[0] != "_"]
+            raise NotFoundError(f"{flag}: {where} has no {what} {name!r}. {suggest(part, known)}")
         found = getattr(found, part)
-    return _checked(spec, found)
+    return found
 
 
 def _is_dotted_name(text: str) -> bool:
@@ -92,14 +104,14 @@ def _source_of(top_level_name: str) -> Path | None:
     return Path(found.origin).resolve() if found and found.origin else None
 
 
-def _import_module(spec: str, name: str) -> ModuleType:
+def _import_module(flag: str, name: str) -> ModuleType:
     here = Path.cwd()
     _search_last(here)
     local = here / f"{name}.py"
     if "." not in name and local.is_file() and _source_of(name) != local.resolve():
         raise InvalidValueError(
-            f"--plugin {spec}: another module called {name!r} hides {local.name}. "
-            f"Name the file: {spec.replace(':', '.py:')}"
+            f"{flag}: another module called {name!r} hides {local.name}. "
+            f"Name the file: {flag.replace(':', '.py:')}"
         )
     try:
         return importlib.import_module(name)
@@ -108,15 +120,13 @@ def _import_module(spec: str, name: str) -> ModuleType:
             raise  # the module is there, and one of its own imports is not
         nearby = [file.stem for file in here.glob("*.py")]
         hint = f" {suggest(name, nearby)}" if nearby else ""
-        raise NotFoundError(
-            f"--plugin {spec}: no module {error.name!r} is installed or in {here}.{hint}"
-        ) from None
+        raise NotFoundError(f"{flag}: no module {error.name!r} is installed or in {here}.{hint}") from None
 
 
-def _import_file(spec: str, given: Path) -> ModuleType:
+def _import_file(flag: str, given: Path) -> ModuleType:
     path = Path(os.path.realpath(given))
     if not os.access(path, os.R_OK) or not path.is_file():
-        raise NotFoundError(f"--plugin {spec}: there is no readable file {path}.")
+        raise NotFoundError(f"{flag}: there is no readable file {path}.")
     _search_last(path.parent)  # for the files beside it
     if path.stem.isidentifier() and _source_of(path.stem) == path:
         return importlib.import_module(path.stem)
@@ -126,7 +136,7 @@ def _import_file(spec: str, given: Path) -> ModuleType:
     if name not in sys.modules:
         module_spec = importlib.util.spec_from_file_location(name, path)
         if module_spec is None or module_spec.loader is None:
-            raise InvalidValueError(f"--plugin {spec}: {path} is not a Python file.")
+            raise InvalidValueError(f"{flag}: {path} is not a Python file.")
         sys.modules[name] = importlib.util.module_from_spec(module_spec)
         module_spec.loader.exec_module(sys.modules[name])
     return sys.modules[name]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import demo
+from rabble.cli import demo, replay
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -15,6 +15,7 @@ rabble = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 rabble.add_typer(demo.command, name="demo")
+rabble.command("replay")(replay.command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -14,7 +14,11 @@ import numpy as np
 from rabble.cli.compiling import CompilerClock, compile_progress
 from rabble.cli.flags import Flags
 from rabble.cli.output import say, unused_name
-from rabble.engine import App, Plugin, RabbleError, World, graphics
+from rabble.cli.quick_saves import quick_save_path
+from rabble.cli.recording import recording
+from rabble.cli.setups import Setup
+from rabble.engine import App, InvalidValueError, Plugin, RabbleError, World, graphics
+from rabble.engine.files import writable
 from rabble.engine.graphics.output import recording_path, screenshot_path
 
 LONGEST_GAME = 1200  # seconds of game time, after which a headless run with no --ticks is stopped
@@ -33,6 +37,9 @@ class Demo(Protocol):
     def warm_up(self) -> None:
         """Compile or load every kernel, so that none stalls the game."""
 
+    def watch_only(self, world: World) -> None:
+        """Have the interface offer no orders, since a replay is being played."""
+
     def count_units(self, world: World) -> int: ...
 
     def is_over(self, world: World) -> bool: ...
@@ -43,16 +50,25 @@ class Demo(Protocol):
 
 def check_output_files(flags: Flags) -> None:
     """Refuse now what would otherwise fail only after the whole run."""
-    if flags.screenshot:
-        screenshot_path(flags.screenshot)
-    if flags.record:
-        recording_path(flags.record)
+    check_pictures(flags.screenshot, flags.record)
+    if flags.save_replay:
+        replay = writable(flags.save_replay, "replay").resolve()
+        for other in (flags.screenshot, flags.record, *flags.own().values()):
+            if isinstance(other, Path) and other.resolve() == replay:
+                raise InvalidValueError(f"--save-replay {flags.save_replay}: another flag names that file.")
+
+
+def check_pictures(screenshot: Path | None, gif: Path | None) -> None:
+    if screenshot:
+        screenshot_path(screenshot)
+    if gif:
+        recording_path(gif)
 
 
 class _Game(contextlib.ExitStack):
     """One game of a demo, with the time of each of its ticks. Progress shows until `launched()`."""
 
-    def __init__(self, demo: Demo, flags: Flags, plugins: Sequence[Plugin], *, bot: bool) -> None:
+    def __init__(self, name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin], *, bot: bool) -> None:
         super().__init__()
         self._demo = demo
         self._tick_seconds: list[float] = []
@@ -62,7 +78,7 @@ class _Game(contextlib.ExitStack):
             self._launching.enter_context(compile_progress())
             # Built first, so that a bad map or plugin is refused before the long wait.
             self.app = opened.enter_context(demo.build(seed=flags.seed, bot=bot, **flags.own()))
-            self.app.add_plugins(*plugins)
+            self.app.add_plugins(graphics.quick_save_plugin(quick_save_path(name)), *plugins)
             self.app.step(0)
             if plugins:
                 self.app.checksum()  # state that it refuses must not cost the whole run
@@ -71,6 +87,7 @@ class _Game(contextlib.ExitStack):
             self._units_start = demo.count_units(self.app.world)
             self.app.after_tick(self._note_time)
             opened.enter_context(self._compiler.running())
+            opened.enter_context(recording(self.app, Setup(name, flags, bot, flags.plugin or ())))
             gc.freeze()  # all this stays to the end: spare ticks, and the exit, a walk over it
             self.push(opened.pop_all())
 
@@ -123,7 +140,7 @@ def play(
         except graphics.NoOpenGLError as error:
             say(f"Cannot open a window. {error}\nRunning without one, with a bot in your place.")
 
-    with _Game(demo, flags, plugins, bot=True) as game:
+    with _Game(name, demo, flags, plugins, bot=True) as game:
         if flags.screenshot or flags.record or not flags.headless:
             try:
                 _play_offscreen(name, game, flags)
@@ -140,12 +157,12 @@ def play(
 def _play_in_window(name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin]) -> dict[str, Any]:
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):  # spares building a game for nobody
         raise graphics.NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
-    with _Game(demo, flags, plugins, bot=False) as game:
+    with _Game(name, demo, flags, plugins, bot=False) as game:
         game.app.add_draw(lambda world, canvas: game.launched(), order=math.inf)  # drawing has kernels too
         game.app.run(
             title=f"Rabble: {name}", ticks=flags.ticks, screenshot=flags.screenshot, record=flags.record
         )
-        _announce(flags.record, flags.screenshot)
+        announce(flags.record, flags.screenshot)
         return game.result()
 
 
@@ -158,13 +175,13 @@ def _play_offscreen(name: str, game: _Game, flags: Flags) -> None:
     if gif := unused_name(f"rabble-{name}", ".gif") if unasked else flags.record:
         say(f"Recording {length} ticks to {gif}...")
         graphics.record(game.app, gif, length, size=size)
-        _announce(gif)
+        announce(gif)
     game.step_to(flags.ticks if flags.headless else length)
     if flags.screenshot:
         game.app.screenshot(flags.screenshot, size=SCREENSHOT_SIZE)
-        _announce(flags.screenshot)
+        announce(flags.screenshot)
 
 
-def _announce(*paths: Path | None) -> None:
+def announce(*paths: Path | None) -> None:
     for path in filter(None, paths):
         say(f"Wrote {path.absolute()}")

@@ -14,7 +14,7 @@ class Rabble:
         self.folder = folder
 
     def start(self, *arguments, env=None, **streams):
-        variables = {**os.environ, **(env or {})}
+        variables = {**os.environ, "RABBLE_DATA_DIR": str(self.folder / "data"), **(env or {})}
         for unusual in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
             variables.pop(unusual, None)
         return subprocess.Popen(

@@ -44,11 +44,18 @@ def no_opengl(tmp_path_factory):
     return {**NO_DISPLAY, "PYTHONPATH": str(folder)}
 
 
-def test_help_lists_every_flag_and_imports_nothing_heavy(rabble):
-    run = rabble("demo", "rts", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        ("demo rts", "seed ticks headless json screenshot record save-replay plugin units map"),
+        ("replay", "verify to json screenshot record plugin game"),
+    ],
+)
+def test_help_lists_every_flag_and_imports_nothing_heavy(rabble, command, flags):
+    run = rabble(*command.split(), "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert run.returncode == 0
     manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text()
-    for flag in ["seed", "ticks", "headless", "json", "screenshot", "record", "plugin", "units", "map"]:
+    for flag in flags.split():
         assert f"--{flag} " in run.stdout
         assert f"`--{flag}" in manual
     assert "typer" in imported(run)

@@ -12,7 +12,9 @@ from rabble.cli import main
 from rabble.cli.exits import clean_exits
 from rabble.cli.output import print_result
 from rabble.cli.plugins import load_plugin
+from rabble.cli.quick_saves import quick_save_path
 from rabble.components import Health
+from rabble.demos import rts
 from rabble.engine import App, RabbleError
 
 MINE = """\
@@ -77,7 +79,7 @@ def command(monkeypatch, capsys):
     [
         ("--map tinny.txt", ["tinny.txt", "no such file", "Did you mean 'tiny.txt'?"]),
         ("--map ragged.txt", ["ragged.txt, line 2"]),
-        ("--map tiny.txt --units 500", ["4 x 1 map", "not 500"]),
+        ("--map tiny.txt --units 500", ["tiny.txt", "4 x 1", "not 500"]),
         ("--units 1", ["units, not 1"]),
         ("--units 1000000000000", ["units, not 1"]),
         ("--units many", ["--units", "integer"]),
@@ -87,6 +89,8 @@ def command(monkeypatch, capsys):
         ("--screenshot nowhere/a.png", ["nowhere/a.png", "no folder"]),
         ("--screenshot .", ["it is a folder"]),
         ("--record a.png", ["a.png", ".gif"]),
+        ("--save-replay nowhere/a.replay", ["nowhere/a.replay", "no folder"]),
+        ("--map tiny.txt --save-replay ./tiny.txt", ["another flag names that file"]),
         ("--plugin mine", ["'mine'", "MODULE:NAME"]),
         ("--plugin mine.py", ["mine.py:my_plugin"]),
         ("--plugin mine:", ["expected MODULE:NAME"]),
@@ -194,3 +198,99 @@ def test_output_that_cannot_be_written_is_an_error(folder):
         with pytest.raises(RabbleError, match="standard output"):
             print_result("result", stream)
         stream.close()
+
+
+def record(setup):
+    with rts.build(units=4) as app:
+        app.record_replay("a.replay", setup=setup)
+        app.step(3)
+
+
+RTS = {"demo": "rts", "flags": {"units": 4}}
+
+
+@pytest.mark.parametrize(
+    ("setup", "flags", "expected"),
+    [
+        ({}, "", "--game MODULE:NAME"),
+        ({"demo": "mine"}, "", "no demo called 'mine'"),
+        ({"demo": "rts.game"}, "", "no demo called"),
+        ({"demo": ["rts"]}, "", "the demo to be of type str"),
+        ({**RTS, "flags": 3}, "", "the flags to be of type dict"),
+        ({**RTS, "flags": {"units": "4"}}, "", "units to be of type int"),
+        ({**RTS, "flags": {"units": 10**30}}, "", "a.replay. A battle takes 2 to 100,000"),
+        ({**RTS, "flags": {"seed": -1}}, "", "seed is below 0"),
+        ({**RTS, "flags": {"plugin": ["mine:fine"]}}, "", "the flag 'plugin'"),
+        ({**RTS, "bot": None}, "", "bot to be of type bool"),
+        ({**RTS, "plugins": "mine:fine"}, "", "plugins to be of type list"),
+        ({**RTS, "plugins": [None]}, "", "a plugin to be of type str"),
+        ({**RTS, "plugins": ["mine:fine", "extra"]}, "", "add: --plugin mine:fine --plugin extra\n"),
+        ({**RTS, "plugins": ["mine:fine", "a:b"]}, "--plugin a:b", "add: --plugin mine:fine\n"),
+        ({**RTS, "plugins": ["[b]\x1b[2J\n$(x)\u202e\ud800"]}, "", r"'[b]\x1b[2J\n$(x)\u202e\ud800'"),
+        (RTS, "--to 4", "holds ticks 0 to 3"),
+        (RTS, "--record a.png", ".gif"),
+    ],
+)
+def test_a_replays_setup_is_refused_in_one_line_and_imports_nothing(command, setup, flags, expected):
+    record(setup)
+    status, out, err = command(f"replay a.replay --verify {flags}")
+    assert (status, out) == (2, "")
+    assert expected in err
+    assert err.rstrip("\n").isprintable()
+    assert "mine" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("game", "setup", "expected"),
+    [
+        ("mine", {}, "expected MODULE:NAME"),
+        ("mine:fien", {}, "has no game 'fien'. Did you mean 'fine'?"),
+        ("mine:LIMIT", {}, "expected a function that returns an App"),
+        ("mine:fine", {"app": 1, "\x1b\n": 2}, r"holds app, \x1b\n."),
+        ("mine:fine", {"app": 1}, "must return an App, and returned None"),
+        ("mine:asks_for_nobody", {"app": 1}, "mine.py, line 13: 'int' object has no attribute"),
+    ],
+)
+def test_a_game_that_cannot_be_built_is_refused_in_one_line(command, game, setup, expected):
+    record(setup)
+    status, _, err = command(f"replay a.replay --verify --game {game}")
+    assert status == 2
+    assert expected in err
+    assert err.rstrip("\n").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("gone", "No such file"),
+        ("mine.py", "not a Rabble replay"),
+        (".", "not a file"),
+        ("a.replay", "damaged"),
+    ],
+)
+def test_a_bad_replay_file_is_named(command, folder, name, expected):
+    record(RTS)
+    (folder / "a.replay").write_bytes((folder / "a.replay").read_bytes()[:-1])
+    status, _, err = command(f"replay {name} --verify")
+    assert status == 2
+    assert f"replay {name}." in err
+    assert expected in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 has DISPLAY")
+def test_a_replay_with_no_display_names_the_flags_that_need_none(command, monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    record(RTS)
+    status, _, err = command("replay a.replay")
+    assert status == 2
+    assert all(words in err for words in ("no display", "--verify", "--screenshot", "--record"))
+
+
+def test_quick_saves_go_where_the_environment_says(monkeypatch, folder):
+    monkeypatch.delenv("RABBLE_DATA_DIR", raising=False)
+    monkeypatch.setenv("XDG_DATA_HOME", "relative")
+    assert quick_save_path("rts").is_relative_to(Path.home())
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    assert quick_save_path("rts") == folder / "rabble" / "rts-quick.save"
+    monkeypatch.setenv("RABBLE_DATA_DIR", str(folder / "mine"))
+    assert quick_save_path("rts") == folder / "mine" / "rts-quick.save"
