@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 MAX_DEPTH = 64
 MAX_INT_BITS = 2048
+_AS_THEY_ARE = frozenset({type(None), bool, float, str})
 _TRANSIENT = "rabble.transient"
 
 
@@ -52,7 +53,9 @@ class Encoded:
 def encode(value: Any, place: str) -> Encoded:
     encoder = Encoder()
     tree = encoder.encode(value, place)
-    return Encoded(json.dumps(tree), [array.copy() for array in encoder.arrays], encoder.types)
+    return Encoded(
+        json.dumps(tree, check_circular=False), [array.copy() for array in encoder.arrays], encoder.types
+    )
 
 
 class Encoder:
@@ -75,6 +78,8 @@ class Encoder:
             return value
         if depth > MAX_DEPTH:
             raise InvalidValueError(f"{place[:120]}... holds itself, or is nested more than {MAX_DEPTH} deep")
+        if _is_plain_dataclass(kind):  # the commonest by far, where a crowd has plain components
+            return self._encode_dataclass(value, place, depth)
         if isinstance(value, enum.Enum):
             return {"enum": [self._key(kind), member_name(value)]}
         if isinstance(value, np.ndarray):
@@ -90,32 +95,49 @@ class Encoder:
         if kind is dict:
             return {
                 "dict": [
-                    self._encode_items(pair, f"{place}[{pair[0]!r}]", depth, False) for pair in value.items()
+                    [self.encode(key, place, depth + 1), self.encode(held, f"{place}[{key!r}]", depth + 1)]
+                    for key, held in value.items()
                 ]
             }
         if isinstance(value, Component) and value._entity and not self._is_input:
             raise InvalidValueError(
-                f"{place} is the {kind.__name__} of entity {abs(value._entity)}, which a load would cut loose. "
-                "Keep the entity's id, or a copy.copy of the component."
+                f"{place} is the {kind.__name__} of entity {abs(value._entity)}, which a load would cut "
+                "loose. Keep the entity's id, or a copy.copy of the component."
             )
         fields = {
             name: self.encode(held, f"{place}.{name}", depth + 1) for name, held in _fields(value, place)
         }
         return {"object": [self._key(kind), fields]}
 
+    def _encode_dataclass(self, value: Any, place: str, depth: int) -> Any:
+        kind = type(value)
+        for name in getattr(value, "__dict__", ()):
+            if name not in kind.__dataclass_fields__ and name != "__orig_class__":
+                raise InvalidValueError(
+                    f"{place}.{name} is not a field of the dataclass {kind.__name__}, so it would be missed. "
+                    "Declare it, with transient(...) if it is not state."
+                )
+        fields = {}
+        for name in state_names(kind):
+            held = fields[name] = getattr(value, name, dataclasses.MISSING)
+            if held is dataclasses.MISSING:
+                raise InvalidValueError(f"{place}.{name} has no value yet. Give the field a default.")
+            if self._is_input or type(held) not in _AS_THEY_ARE:
+                fields[name] = self.encode(held, f"{place}.{name}", depth + 1)
+        return {"object": [self._key(kind), fields]}
+
     def _key(self, kind: type) -> str:
         """The class's name, with a number after it if another class here has the same."""
+        if self.types.get(kind.__name__) is kind:
+            return kind.__name__
         key, number = stored_name(kind), 1
         while self.types.setdefault(key, kind) is not kind:
             number += 1
             key = f"{stored_name(kind)}#{number}"
         return key
 
-    def _encode_items(self, items: Any, place: str, depth: int, numbered: bool = True) -> list[Any]:
-        return [
-            self.encode(item, f"{place}[{index}]" if numbered else place, depth + 1)
-            for index, item in enumerate(items)
-        ]
+    def _encode_items(self, items: Any, place: str, depth: int) -> list[Any]:
+        return [self.encode(item, f"{place}[{index}]", depth + 1) for index, item in enumerate(items)]
 
     def _encode_array(self, array: Array, place: str, depth: int) -> Any:
         if hasattr(array, "mask"):
@@ -135,6 +157,11 @@ class Encoder:
             raise InvalidValueError(f"{place}: expected a number, got nan")
 
 
+@once_a_class
+def _is_plain_dataclass(kind: Any) -> bool:
+    return not issubclass(kind, enum.Enum | tuple | list | dict | set) and dataclasses.is_dataclass(kind)
+
+
 def member_name(member: enum.Enum) -> str | int:
     """Flags combine, so they are stored as their number."""
     return int(member.value) if isinstance(member, enum.Flag) else member.name
@@ -146,15 +173,6 @@ def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
         return [(field.name, getattr(value, field.name)) for field in value._fields if not field.transient]
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return list(zip(value._fields, value, strict=True))
-    if dataclasses.is_dataclass(kind):
-        declared = kind.__dataclass_fields__
-        for name in getattr(value, "__dict__", ()):
-            if name not in declared and name != "__orig_class__":
-                raise InvalidValueError(
-                    f"{place}.{name} is not a field of the dataclass {kind.__name__}, so it would be missed. "
-                    "Declare it, with transient(...) if it is not state."
-                )
-        return [(name, getattr(value, name)) for name in state_names(kind)]
     if is_tag(kind) and not getattr(value, "__dict__", None):
         return []
     hint = "Make it a dataclass, or mark it transient."

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rabble.engine.component import Column, Component, Loose, is_tag, stored_name
+from rabble.engine.component import Column, Component, Loose, is_tag, once_a_class, stored_name
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.kinds import Array, Codes
 from rabble.engine.rows import Ids, Rows, RowTable
@@ -133,8 +133,7 @@ class Store:
     def keep(self, entity: int, component: Any) -> None:
         self.objects[entity] = component
         # Entities that shared one that can change would part ways after a save. Tags cannot change.
-        options = getattr(type(component), "__dataclass_params__", None)
-        if options and not options.frozen and dataclasses.fields(component):
+        if _can_change(type(component)):
             self._owners[id(component)] = entity
 
 
@@ -171,6 +170,12 @@ class Stores(dict[type, Store]):
     def instances(self, entity: int) -> Components:
         row = self._table.find_one(entity)
         return {each.kind: each.instance(entity) for each in self.by_name if each.count and each.present[row]}
+
+
+@once_a_class
+def _can_change(kind: Any) -> bool:
+    options = getattr(kind, "__dataclass_params__", None)
+    return bool(options and not options.frozen and dataclasses.fields(kind))
 
 
 def check_kinds(*kinds: object) -> None:

@@ -19,6 +19,7 @@ from rabble.engine.saving.catalogue import family
 from rabble.engine.saving.renames import Renames
 
 _NO_RENAMES = Renames()
+_NESTED = (dict, list)
 
 
 def decode(value: Encoded) -> Any:
@@ -37,9 +38,10 @@ class Decoder:
             raise DamagedError(f"a value is nested more than {MAX_DEPTH} deep")
         if isinstance(tree, list):
             return self._items(tree, depth)
+        if "object" in tree:
+            key, fields = tree["object"]
+            return self._object(self._find(key), fields, depth)
         match list(tree.items()):
-            case [("object", [str(key), dict(fields)])]:
-                return self._object(self._find(key), fields, depth)
             case [("tuple", list(items))]:
                 return tuple(self._items(items, depth))
             case [("dict", list(pairs))]:
@@ -60,9 +62,16 @@ class Decoder:
         raise DamagedError(f"{tree!r:.60} is not a value")
 
     def _items(self, items: list[Any], depth: int) -> list[Any]:
-        return [self.decode(item, depth + 1) for item in items]
+        return [self.decode(item, depth + 1) if type(item) in _NESTED else item for item in items]
 
     def _object(self, kind: type, saved: dict[str, Any], depth: int) -> Any:
+        if tuple(saved) == _whole_dataclass(kind):  # nothing to rename or fill in
+            made: Any = object.__new__(kind)
+            for name, held in saved.items():
+                object.__setattr__(
+                    made, name, self.decode(held, depth + 1) if type(held) in _NESTED else held
+                )
+            return made
         names = match_fields(kind, saved, self._renames)
         return build(kind, {new: self.decode(saved[old], depth + 1) for new, old in names.items()})
 
@@ -107,6 +116,13 @@ def _saved_names(kind: Any) -> tuple[str, ...]:
     if issubclass(kind, Component):
         return tuple(field.name for field in kind._fields if not field.transient)
     return state_names(kind) if dataclasses.is_dataclass(kind) else tuple(_defaults(kind))
+
+
+@once_a_class
+def _whole_dataclass(kind: Any) -> tuple[str, ...] | None:
+    """The fields of a dataclass, unless one is transient."""
+    whole = dataclasses.is_dataclass(kind) and state_names(kind) == tuple(_defaults(kind))
+    return state_names(kind) if whole else None
 
 
 def match_fields(kind: type, saved: Collection[str], renames: Renames) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-import dataclasses
+import enum
 from typing import Any
 
 import numpy as np
@@ -144,15 +144,17 @@ def _moved_into(old: Any, new: Any) -> Any:
     kind: Any = type(new)
     if type(old) is not kind:
         return new
-    if isinstance(new, Component):
-        for column in new._fields:
-            if not column.transient:
-                setattr(old, column.name, getattr(new, column.name))
-    elif dataclasses.is_dataclass(kind):
-        if new.__dataclass_params__.frozen:
+    if isinstance(new, enum.Enum):
+        return new
+    if options := getattr(kind, "__dataclass_params__", None):
+        if options.frozen:
             old = copy.copy(old)  # it may be shared
         for name in state_names(kind):
             object.__setattr__(old, name, getattr(new, name))
+    elif isinstance(new, Component):
+        for column in new._fields:
+            if not column.transient:
+                setattr(old, column.name, getattr(new, column.name))
     elif kind is list:
         old[:] = new
     elif kind in (dict, set):

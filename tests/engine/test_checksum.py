@@ -44,7 +44,7 @@ class Pair(NamedTuple):
 @dataclass
 class Box:
     held: object = None
-    cache: dict = transient(dict)  # noqa: RUF009
+    cache: dict = transient(dict)
 
 
 @dataclass
