@@ -21,7 +21,7 @@ from rabble.engine.saving import loading
 from rabble.engine.saving.recording import Recorder
 from rabble.engine.saving.renames import Renames
 from rabble.engine.saving.restoring import note_first_values, restore
-from rabble.engine.saving.snapshots import Snapshot, Watcher, check_between_ticks
+from rabble.engine.saving.snapshots import Snapshot, Watcher, check_between_ticks, check_whole
 from rabble.engine.schedule import Entry, Phase, References, Schedule, name_of
 from rabble.engine.store import check_kinds
 from rabble.engine.world import World
@@ -65,6 +65,7 @@ class App:
         self._schedule: Schedule = Schedule()
         self._order: list[Entry] | None = None
         self._closed: bool = False
+        self._half_way: bool = False  # a tick has begun and not ended
         self.add_system(apply_commands, phase=Phase.INPUT, label="commands")
         self.add_system(run_processors, label="processors")
 
@@ -178,7 +179,7 @@ class App:
         self._restore_hooks.append(hook)
 
     def add_renames(self, renames: Mapping[str, str | type | None]) -> None:
-        """Say what older saves mean, as in {"Hp": "Health", "Health.hp": "current"}. None lets a thing go."""
+        """Say what one version renamed, as in {"Hp": "Life", "Life.hp": "left"}. None lets a thing go."""
         self._renames.add(renames)
 
     def add_draw(self, draw: "Callable[[World, Canvas], None]", *, order: float = 0) -> None:
@@ -238,12 +239,12 @@ class App:
             watcher._before_tick()
         try:
             self._tick()
-            for watcher in list(self._watchers):
-                watcher._after_tick()
         except BaseException as error:
             for watcher in list(self._watchers):
                 watcher._tick_failed(error)
             raise
+        for watcher in list(self._watchers):
+            watcher._after_tick()
 
     def _tick(self) -> None:
         world, dt = self.world, self.world.dt
@@ -252,6 +253,7 @@ class App:
         started = last = perf_counter()
         world._sync()
         systems = self._systems()
+        self._half_way = True
         try:
             for entry in systems:
                 events.system = entry.name
@@ -269,6 +271,7 @@ class App:
             events.system = OUTSIDE
         events.keep_only(world.tick)
         world._tick += 1
+        self._half_way = False
         self.phase_times, self.tick_seconds = times, perf_counter() - started
 
     def checksum(self) -> str:
@@ -277,7 +280,7 @@ class App:
 
     def save(self, path: FilePath) -> None:
         """Write all state to a file. Until that is whole, any earlier file there stays as it was."""
-        check_between_ticks(self.world, "save")
+        check_whole(self, "save")
         loading.save(self, path)
 
     def load(self, path: FilePath) -> None:
@@ -288,7 +291,7 @@ class App:
 
     def snapshot(self) -> Snapshot:
         """A copy of all state, in memory."""
-        check_between_ticks(self.world, "take a snapshot")
+        check_whole(self, "take a snapshot")
         return Snapshot(state.capture(self.world))
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -299,6 +302,7 @@ class App:
         self.activate()
         try:
             restore(self.world, snapshot._state)
+            self._half_way = False
             for hook in self._restore_hooks:
                 hook(self.world)
             for watcher in list(self._watchers):

@@ -162,9 +162,13 @@ def _is_plain_dataclass(kind: Any) -> bool:
     return not issubclass(kind, enum.Enum | tuple | list | dict | set) and dataclasses.is_dataclass(kind)
 
 
-def member_name(member: enum.Enum) -> str | int:
-    """Flags combine, so they are stored as their number."""
-    return int(member.value) if isinstance(member, enum.Flag) else member.name
+def member_name(member: enum.Enum) -> str:
+    """Flags are joined by "|". Bits that have no name go as a number."""
+    if not isinstance(member, enum.Flag):
+        return member.name
+    parts = [part for part in type(member) if part in member]
+    rest = member.value & ~sum(part.value for part in parts)
+    return "|".join([*(str(part.name) for part in parts), *([str(rest)] if rest else [])])
 
 
 def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
@@ -175,7 +179,7 @@ def _fields(value: Any, place: str) -> list[tuple[str, Any]]:
         return list(zip(value._fields, value, strict=True))
     if is_tag(kind) and not getattr(value, "__dict__", None):
         return []
-    hint = "Make it a dataclass, or mark it transient."
+    hint = "Make it a dataclass, or keep it in a transient(...) field or a transient resource."
     if isinstance(value, Batch):
         hint = "Keep batch.ids in its place."
     elif isinstance(value, dict | list | set | deque):

@@ -119,7 +119,7 @@ def _holds_only_tags(store: Store) -> bool:
     return not kind.__dictoffset__ or not any(map(vars, instances))
 
 
-def spelled(field: Column[Any], stored: Array, names: Codes) -> tuple[list[str | int], Array]:
+def spelled(field: Column[Any], stored: Array, names: Codes) -> tuple[list[str], Array]:
     """A text or enum column as its distinct values, and each entity's place among them.
 
     A world's codes depend on its history. These places go by where each value first appears.

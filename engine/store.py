@@ -150,10 +150,10 @@ class Stores(dict[type, Store]):
         for other in self:
             if stored_name(other) == stored_name(kind):
                 both = " and ".join(f"{each.__module__}.{each.__qualname__}" for each in (other, kind))
-                raise InvalidValueError(
-                    f"Two components are named {stored_name(kind)!r}: {both}. "
-                    'Rename one, or give it a name: class Mine(Component, name="MyName").'
-                )
+                advice = 'Rename one, or give it a name: class Mine(Component, name="MyName").'
+                if "__main__" in (other.__module__, kind.__module__):
+                    advice += " If they are one, the script has also been imported: move it to a module."
+                raise InvalidValueError(f"Two components are named {stored_name(kind)!r}: {both}. {advice}")
         store = self[kind] = Store(kind, self._table, self._names)
         self.by_name = sorted(self.values(), key=lambda each: each.name)
         return store

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import math
+import os
 import re
 import struct
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rabble.engine.errors import InvalidValueError, RabbleError
+from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.files import FilePath, replacing
 from rabble.engine.kinds import Array
 
@@ -111,6 +112,8 @@ def _digest(head: bytes, packed: bytes) -> bytes:
 
 
 def _read_parts(path: FilePath, what: str) -> tuple[bytes, bytes, bytes]:
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidValueError("Expected a file's path.")
     try:
         source = Path(path)
         if source.exists() and not source.is_file():
@@ -130,7 +133,8 @@ def _read_parts(path: FilePath, what: str) -> tuple[bytes, bytes, bytes]:
                 raise InvalidValueError(f"It is larger than the limit of {MAX_BYTES:,} bytes.")
             return head, digest, file.read()
     except OSError as error:
-        raise InvalidValueError(f"{error.strerror or error}.") from error
+        kind = NotFoundError if isinstance(error, FileNotFoundError) else InvalidValueError
+        raise kind(f"{error.strerror or error}.") from error
 
 
 def _unpack(packed: bytes, size: int) -> bytes:

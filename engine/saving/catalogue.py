@@ -21,6 +21,14 @@ def address(kind: type) -> list[str]:
     return [family(kind), kind.__module__, kind.__qualname__]
 
 
+def field_types(kind: type) -> dict[str, str]:
+    """Each dataclass field's annotation as text, to tell later whether it has changed."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return {
+        each.name: each.type.__name__ if isinstance(each.type, type) else str(each.type) for each in fields
+    }
+
+
 def family(kind: type) -> str:
     if issubclass(kind, enum.Enum):
         return "enum"
@@ -32,7 +40,7 @@ def family(kind: type) -> str:
 
 class Catalogue:
     def __init__(self, world: World, renames: Renames) -> None:
-        self.renames = renames
+        self._renames = renames
         self._met = [*world._stores, *world._resources, *world._handlers, *world._events.runs]
         self._found: dict[tuple[Any, ...], type | None] = {}
 
@@ -44,21 +52,22 @@ class Catalogue:
         return self._found[key]
 
     def _search(self, what: str, name: str, place: list[str], first: list[type]) -> type | None:
-        steps = self.renames.steps(name)
-        for step in steps:
-            if step is None:
-                return None
-            if step in self.renames.classes:
-                return self.renames.classes[step]
-            for kind in (*first, *_at(place), *(each for each in self._met if address(each) == place)):
-                if stored_name(kind) == step and self._may_be_made(kind):
-                    return kind
-        # A renamed class is looked for under its last name only: another may have taken the old one.
+        now = self._renames.follow(name)
+        if now is None or now in self._renames.classes:
+            return None if now is None else self._renames.classes[now]
+
+        def fits(kind: type) -> bool:
+            if stored_name(kind) != now or not self._may_be_made(kind):
+                return False
+            # A game's own Health that has been deleted is not the built-in one.
+            same_maker = _is_rabbles(kind.__module__) == _is_rabbles(place[1])
+            return now != name or (same_maker and (family(kind) == "enum") == (place[0] == "enum"))
+
+        for kind in (*first, *_at(place), *(each for each in self._met if address(each) == place)):
+            if fits(kind):
+                return kind
         namesakes = {
-            tuple(address(kind)): kind
-            for kind in _loaded_classes()
-            if stored_name(kind) == steps[-1] and _could_be_state(kind) and self._may_be_made(kind)
-            if len(steps) > 1 or (family(kind) == "enum") == (place[0] == "enum")
+            tuple(address(kind)): kind for kind in _loaded_classes() if fits(kind) and _could_be_state(kind)
         }
         if tuple(place) in namesakes:
             return namesakes[tuple(place)]
@@ -66,18 +75,21 @@ class Catalogue:
         if len(candidates) > 1:
             listed = " and ".join(f"{kind.__module__}.{kind.__qualname__}" for kind in candidates)
             raise NotFoundError(
-                f"The {what} {name} could be {listed}. "
-                f'Say which with app.add_renames({{"{name}": TheClass}}).'
+                f'The {what} {name} could be {listed}. Say which with app.add_renames({{"{now}": TheClass}}).'
             )
         if candidates:
             return candidates[0]
-        error = unknown(what, name, [stored_name(kind) for kind in first or self._met], "", steps[-1])
+        error = unknown(what, name, now, {stored_name(kind) for kind in first or self._met} - {now})
         error.args = (f"{error} It was in the module {place[1]}; loading imports nothing.",)
         raise error
 
     def _may_be_made(self, kind: type) -> bool:
         """Dropping an instance of a class with a finaliser would run it on values from the file."""
         return kind in self._met or not hasattr(kind, "__del__")
+
+
+def _is_rabbles(module: object) -> bool:
+    return str(module).startswith("rabble.")
 
 
 def _at(place: list[str]) -> list[type]:

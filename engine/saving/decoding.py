@@ -4,6 +4,8 @@ import dataclasses
 import enum
 import json
 import math
+import types
+import typing
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import MISSING
 from typing import Any
@@ -15,7 +17,7 @@ from rabble.engine.encoding import MAX_DEPTH, Encoded, state_names
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.kinds import Array
 from rabble.engine.saving.archive import DamagedError, plain_dtype
-from rabble.engine.saving.catalogue import family
+from rabble.engine.saving.catalogue import family, field_types
 from rabble.engine.saving.renames import Renames
 
 _NO_RENAMES = Renames()
@@ -23,11 +25,20 @@ _NESTED = (dict, list)
 
 
 def decode(value: Encoded) -> Any:
-    return Decoder(value.arrays, value.types.__getitem__, _NO_RENAMES).decode(json.loads(value.text))
+    return Decoder(value.arrays, value.types.__getitem__, _NO_RENAMES, {}).decode(json.loads(value.text))
 
 
 class Decoder:
-    def __init__(self, arrays: Sequence[Array], find: Callable[[str], type], renames: Renames) -> None:
+    def __init__(
+        self,
+        arrays: Sequence[Array],
+        find: Callable[[str], type],
+        renames: Renames,
+        field_types: Mapping[str, Mapping[str, str]],
+    ) -> None:
+        """`field_types` has the annotations that each class had when it was encoded."""
+        self._field_types = field_types
+        self._retyped: dict[str, dict[str, type]] = {}
         self._arrays, self._find, self._renames = arrays, find, renames
         self._used: set[int] = set()
 
@@ -40,7 +51,7 @@ class Decoder:
             return self._items(tree, depth)
         if "object" in tree:
             key, fields = tree["object"]
-            return self._object(self._find(key), fields, depth)
+            return self._object(key, fields, depth)
         match list(tree.items()):
             case [("tuple", list(items))]:
                 return tuple(self._items(items, depth))
@@ -64,8 +75,11 @@ class Decoder:
     def _items(self, items: list[Any], depth: int) -> list[Any]:
         return [self.decode(item, depth + 1) if type(item) in _NESTED else item for item in items]
 
-    def _object(self, kind: type, saved: dict[str, Any], depth: int) -> Any:
-        if tuple(saved) == _whole_dataclass(kind):  # nothing to rename or fill in
+    def _object(self, key: str, saved: dict[str, Any], depth: int) -> Any:
+        kind = self._find(key)
+        if key not in self._retyped:
+            self._retyped[key] = _retyped_fields(kind, self._field_types.get(key, {}), self._renames)
+        if tuple(saved) == _whole_dataclass(kind) and not self._renames and not self._retyped[key]:
             made: Any = object.__new__(kind)
             for name, held in saved.items():
                 object.__setattr__(
@@ -73,20 +87,48 @@ class Decoder:
                 )
             return made
         names = match_fields(kind, saved, self._renames)
-        return build(kind, {new: self.decode(saved[old], depth + 1) for new, old in names.items()})
+        values = {new: self.decode(saved[old], depth + 1) for new, old in names.items()}
+        for name, wanted in self._retyped[key].items():
+            if name in values and not isinstance(values[name], int | float if wanted is float else wanted):
+                raise InvalidValueError(
+                    f"It has {values[name]!r:.40} for {stored_name(kind)}.{name}, whose type is now "
+                    f"{wanted.__name__}. Let the field go, or convert it in a load hook."
+                )
+        return build(kind, values)
+
+
+def _retyped_fields(kind: type, were: Mapping[str, str], renames: Renames) -> dict[str, type]:
+    """The class that a field now wants, where its annotation has changed. Nothing else is held to one."""
+    now = field_types(kind) if were else {}
+    names = {renames.follow(old, *_owners(kind)): text for old, text in were.items()}
+    changed = [name for name in now if names.get(name, now[name]) != now[name]]
+    try:
+        hints = typing.get_type_hints(kind) if changed else {}
+    except NameError:
+        return {}
+    wanted = {name: typing.get_origin(hints[name]) or hints[name] for name in changed}
+    unchecked = (types.UnionType, Any)
+    return {name: each for name, each in wanted.items() if isinstance(each, type) and each not in unchecked}
+
+
+def _owners(kind: type) -> list[str]:
+    """A field's rename holds for the subclasses too."""
+    return [stored_name(each) for each in kind.__mro__]
 
 
 def member(kind: Any, name: Any, renames: Renames) -> enum.Enum:
     if not issubclass(kind, enum.Enum):
         raise InvalidValueError(f"It has {stored_name(kind)} as an enum, which it no longer is.")
-    if issubclass(kind, enum.Flag) and type(name) is int:
-        try:
-            return kind(name)  # type: ignore[no-any-return]
-        except ValueError:
-            raise InvalidValueError(
-                f"It has {kind.__name__}({name}), with flags that this game lacks."
-            ) from None
-    found: enum.Enum = kind[renames.needed("member", str(name), kind.__members__, kind.__name__)]
+    if issubclass(kind, enum.Flag):
+        bits = 0
+        for part in filter(None, str(name).split("|")):
+            if part.lstrip("-").isdigit():
+                bits |= int(part)
+            elif now := renames.now("member", part, kind.__members__, kind.__name__):
+                bits |= kind[now].value
+        found: enum.Enum = kind(bits)
+    else:
+        found = kind[renames.needed("member", str(name), kind.__members__, kind.__name__)]
     return found
 
 
@@ -128,12 +170,12 @@ def _whole_dataclass(kind: Any) -> tuple[str, ...] | None:
 def match_fields(kind: type, saved: Collection[str], renames: Renames) -> dict[str, str]:
     """For each field of the class that the save fills, the name that it has there."""
     names = _saved_names(kind)
-    if tuple(saved) == names:
+    if tuple(saved) == names and not renames:
         return dict(zip(names, names, strict=True))
     owner, defaults = stored_name(kind), _defaults(kind)
     found: dict[str, str] = {}
     for old in saved:
-        new = renames.now("field", old, defaults, owner, saved)
+        new = renames.now("field", old, defaults, *_owners(kind))
         if new in names and found.setdefault(new, old) != old:
             raise InvalidValueError(f"It has both {found[new]} and {old} for the field {owner}.{new}.")
     for name in names:

@@ -1,12 +1,14 @@
 """Rewinding: a ring of snapshots, and the commands that lead on from each."""
 
+import dataclasses
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from rabble.engine.encoding import Encoded
 from rabble.engine.errors import InvalidValueError, RabbleError
-from rabble.engine.saving.snapshots import Keyframes, Watcher
+from rabble.engine.saving.snapshots import Keyframes, Snapshot, Watcher, check_whole
+from rabble.engine.state import capture
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -17,6 +19,7 @@ class History(Watcher):
 
     def __init__(self, app: "App", *, every: int = 30, max_bytes: int = 256 * 2**20) -> None:
         super().__init__(app)
+        check_whole(app, "start a History")
         if not isinstance(every, int | np.integer) or every < 1:
             raise InvalidValueError(
                 f"History: expected every= to be a whole number of ticks, got {every!r:.60}"
@@ -25,6 +28,7 @@ class History(Watcher):
         self._frames = Keyframes(max_bytes)
         self._commands: dict[int, list[Encoded]] = {}
         self._rewinding = False
+        self._left_as: object = None
         self._keep_frame()
         if self.nbytes > max_bytes:
             raise InvalidValueError(f"History: one snapshot takes {self.nbytes:,} bytes, more than max_bytes")
@@ -63,24 +67,38 @@ class History(Watcher):
             app.step()
 
     def _before_tick(self) -> None:
+        # No command repeats a direct change, so the game's set-up and any later spawn get a snapshot.
+        if self._left_as != self._outline():
+            self._keep_frame()
         if commands := self._sent_from_outside():
             self._commands[self._app.world.tick] = commands
 
     def _after_tick(self) -> None:
         super()._after_tick()
+        self._left_as = self._outline()
         if self._app.world.tick - self._frames.kept[-1].tick >= self._every:
             self._keep_frame()
 
     def _restored(self) -> None:
         super()._restored()
+        self._left_as = self._outline() if self._rewinding else None
         if not self._rewinding:  # the game's past is another one now
             self._frames.kept.clear()
             self._commands.clear()
             self._keep_frame()
 
+    def _outline(self) -> object:
+        """What a change of entities, of their components or of the grid changes. New values do not show."""
+        world = self._app.world
+        world._sync()
+        held = sum(store.count for store in world._stores.by_name)
+        return world._link.counter.next_id, world._epoch, held, world.grid and world.grid.version
+
     def _keep_frame(self) -> None:
-        kept = self._frames.kept
-        kept.append(self._app.snapshot())
+        kept, state = self._frames.kept, capture(self._app.world)
+        if kept and kept[-1].tick == state.tick:
+            kept.pop()
+        kept.append(Snapshot(dataclasses.replace(state, commands=state.commands[: self._waiting])))
         while len(kept) > 1 and self.nbytes > self._frames.max_bytes:
             del kept[0]
             self._commands = {at: sent for at, sent in self._commands.items() if at >= self.earliest}

@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING
 
 from rabble.engine.errors import RabbleError
 from rabble.engine.files import FilePath, writable
+from rabble.engine.kinds import Array
 from rabble.engine.saving import archive
+from rabble.engine.saving.renames import Renames
 from rabble.engine.saving.restoring import note_first_values, restore
 from rabble.engine.saving.saves import Document, Reader, Writer, versions
+from rabble.engine.saving.snapshots import Snapshot
 from rabble.engine.state import State, capture
 from rabble.engine.world import World
 
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 def save(app: "App", path: FilePath) -> None:
     target, writer = writable(path, "save"), Writer()
     try:
-        state = writer.state(capture(app.world), app._phases())
+        state = writer.state(capture(app.world), app._phases(), app._renames)
     except RabbleError as error:
         error.args = (f"Cannot save to {path}. {error}",)
         raise
@@ -25,16 +28,23 @@ def save(app: "App", path: FilePath) -> None:
 
 
 def read_save(app: "App", path: FilePath) -> State:
+    if isinstance(path, Snapshot):
+        raise TypeError("load takes a file's path. For a snapshot, use app.restore.")
     with archive.refusing(archive.SAVE, path):
         document, arrays = archive.read(path, archive.SAVE)
         saved = document["state"]
-    return prepare(app, Reader(app.world, app._renames, arrays), saved, archive.SAVE, path)
+        reader = reader_for(app, saved, arrays)
+    return prepare(app, reader, saved, archive.SAVE, path)
+
+
+def reader_for(app: "App", document: Document, arrays: list[Array]) -> Reader:
+    return Reader(app.world, app._renames.unknown_to(document["renames"]), arrays)
 
 
 def prepare(app: "App", reader: Reader, document: Document, what: str, path: FilePath) -> State:
     """The document's state, brought up to date and passed by every `on_load` hook."""
     phases = app._phases()
-    trial = _trial_world(app.world)
+    trial = _trial_world(app.world, reader.renames)
     try:
         with archive.refusing(what, path):
             restore(trial, reader.state(document, phases))
@@ -43,6 +53,8 @@ def prepare(app: "App", reader: Reader, document: Document, what: str, path: Fil
                 trial.add(trial.query(kind, without=needed), trial._default(needed))
             for hook in app._load_hooks:
                 hook(trial)
+            for kind in trial._resources.keys() - app.world._resources.keys():
+                del trial._resources[kind]
             return capture(trial)
         except RabbleError as error:
             error.args = (f"Cannot load the {what} {path}. {error}",)
@@ -54,12 +66,12 @@ def prepare(app: "App", reader: Reader, document: Document, what: str, path: Fil
         trial._link.close()
 
 
-def _trial_world(world: World) -> World:
+def _trial_world(world: World, renames: Renames) -> World:
     """An empty world with the same rules. It has the same text codes, which transient resources may hold."""
     world._sync()
     note_first_values(world)
     trial = World(None, 0, 1, world._names)
     trial._hooks, trial._handlers, trial._first_values = world._hooks, world._handlers, world._first_values
-    trial._transient = world._transient
-    trial._resources = {kind: world._resources[kind] for kind in world._transient}
+    trial._transient = {*world._transient, Renames}
+    trial._resources = {kind: world._resources[kind] for kind in world._transient} | {Renames: renames}
     return trial

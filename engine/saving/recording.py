@@ -1,7 +1,9 @@
 """Records a replay: the state at the start, the commands from outside, and digests to check it by."""
 
+import atexit
 import dataclasses
 import json
+import sys
 import zlib
 from array import array
 from collections.abc import Mapping
@@ -15,7 +17,7 @@ from rabble.engine.files import FilePath, writable
 from rabble.engine.saving import archive
 from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.saves import Writer, versions
-from rabble.engine.saving.snapshots import Watcher
+from rabble.engine.saving.snapshots import Watcher, check_whole
 from rabble.engine.state import COMMANDS, State, capture, pieces, sections
 
 if TYPE_CHECKING:
@@ -36,10 +38,11 @@ def digests(state: State) -> dict[str, int]:
 
 
 class Recorder(Watcher):
-    """Writes its file when it or its app is closed, or when a tick fails."""
+    """Writes its file when it or its app is closed, when a tick fails, or when the program ends."""
 
     def __init__(self, app: "App", path: FilePath, setup: Mapping[str, Any], check_every: int) -> None:
         super().__init__(app)
+        check_whole(app, "record")
         if not isinstance(check_every, int | np.integer) or check_every < 0:
             raise InvalidValueError(
                 f"Expected check_every to be a whole number of ticks, got {check_every!r:.60}"
@@ -51,8 +54,11 @@ class Recorder(Watcher):
         self.path = writable(path, "replay")
         self._check_every = check_every
         self._start_over(capture(app.world))
-        Writer().state(self._start, {})  # what cannot be saved is refused now, not after the game
+        Writer().state(
+            self._start, {}, app._renames
+        )  # what cannot be saved is refused now, not after the game
         app._watchers.append(self)
+        atexit.register(self._close_at_exit)
 
     def _start_over(self, state: State) -> None:
         self._start, self._end = state, state.tick
@@ -90,9 +96,17 @@ class Recorder(Watcher):
 
     def _after_tick(self) -> None:
         super()._after_tick()
-        self._end, self._left_as = self._app.world.tick, None
-        if self._check_every and self._end % self._check_every == 0:
-            self._note_check(capture(self._app.world))
+        tick, self._left_as = self._app.world.tick, None
+        if self._check_every and tick % self._check_every == 0:
+            try:
+                self._note_check(capture(self._app.world))
+            except RabbleError as error:
+                self._finish()
+                error.add_note(
+                    f"Recording has stopped, and {self.path} holds the game up to tick {self._end}."
+                )
+                raise
+        self._end = tick
 
     def _tick_failed(self, error: BaseException) -> None:
         cause: BaseException | None = error
@@ -128,7 +142,7 @@ class Recorder(Watcher):
         """Stop recording, and write the file."""
         if self in self._app._watchers:
             try:
-                if self._check_every and self._end not in self._checks:
+                if self._check_every and self._end not in self._checks and not self._app._half_way:
                     state = capture(self._app.world)
                     self._note_check(dataclasses.replace(state, commands=state.commands[: self._waiting]))
             finally:
@@ -137,6 +151,13 @@ class Recorder(Watcher):
     def discard(self) -> None:
         """Stop recording, and write nothing."""
         super().close()
+        atexit.unregister(self._close_at_exit)
+
+    def _close_at_exit(self) -> None:
+        try:
+            self.close()
+        except RabbleError as error:
+            print(f"rabble: a replay was still being recorded. {error}", file=sys.stderr)
 
     def _finish(self) -> None:
         self.discard()
@@ -147,7 +168,7 @@ class Recorder(Watcher):
         document = {
             "versions": versions(),
             "setup": self._setup,
-            "start": writer.state(self._start, self._phases),
+            "start": writer.state(self._start, self._phases, self._app._renames),
             "end": self._end,
             "commands": [[tick, writer.value(command)] for tick, command in self._commands],
             "checks": {

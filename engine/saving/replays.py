@@ -10,7 +10,7 @@ from rabble.engine.files import FilePath
 from rabble.engine.saving import archive, loading
 from rabble.engine.saving.archive import DamagedError, expect, expect_whole
 from rabble.engine.saving.recording import ABSENT, digests
-from rabble.engine.saving.saves import MAX_TICK, Reader, versions
+from rabble.engine.saving.saves import MAX_TICK, versions
 from rabble.engine.saving.snapshots import Keyframes, Snapshot, Watcher
 from rabble.engine.state import capture
 
@@ -93,9 +93,9 @@ class ReplayPlayer(Watcher):
         self.mismatch: ReplayMismatchError | None = None
         self._frames, self._every = Keyframes(max_bytes), KEYFRAME_EVERY
         self._commands: dict[int, list[Encoded]] = {}
-        self._seeking = self._half_way = False
-        reader = Reader(app.world, app._renames, replay._arrays)
+        self._seeking = False
         with archive.refusing(archive.REPLAY, replay.path):
+            reader = loading.reader_for(app, replay._document["start"], replay._arrays)
             for tick, document in replay._document["commands"]:
                 if command := reader.command(document):
                     self._commands.setdefault(expect(tick, int, "a command's tick"), []).append(command)
@@ -117,8 +117,8 @@ class ReplayPlayer(Watcher):
                 f"seek: expected a tick from {replay.start} to {replay.end}, got {tick!r:.60}"
             )
         frame = self._frames.kept[self._frames.count_up_to(tick) - 1]
-        if self._half_way or not frame.tick <= app.world.tick <= tick:
-            self._seeking, self._half_way = True, False
+        if app._half_way or not frame.tick <= app.world.tick <= tick:
+            self._seeking = True
             try:
                 app.restore(frame)
             finally:
@@ -141,7 +141,6 @@ class ReplayPlayer(Watcher):
                 frames.kept, self._every = frames.kept[: len(frames.kept) - 1 : 2], 2 * self._every
 
     def _tick_failed(self, error: BaseException) -> None:
-        self._half_way = True
         if self.replay.error and self._app.world.tick == self.replay.end and isinstance(error, Exception):
             error.add_note(f"The recorded game died in this tick too, of {self.replay.error}")
 
@@ -163,7 +162,7 @@ class ReplayPlayer(Watcher):
             self._equal_at = tick
             return
         if tick == replay.start:
-            when = "before its first tick"
+            when = "before its first tick, as their fields or names have changed since"
         else:
             when = (
                 f"in tick {tick - 1}"

@@ -18,7 +18,7 @@ from rabble.engine.grid import Grid
 from rabble.engine.kinds import Array, Codes, EnumKind, RefusedError
 from rabble.engine.rows import Ids
 from rabble.engine.saving.archive import DamagedError, expect, expect_whole
-from rabble.engine.saving.catalogue import Catalogue, address
+from rabble.engine.saving.catalogue import Catalogue, address, field_types
 from rabble.engine.saving.decoding import Decoder, build, match_fields, member
 from rabble.engine.saving.renames import Renames
 from rabble.engine.state import Members, State, spelled
@@ -58,9 +58,10 @@ class Writer:
             "value": json.loads(value.text),
             "arrays": list(map(self.array, value.arrays)),
             "classes": {key: address(kind) for key, kind in value.types.items()},
+            "fields": {key: field_types(kind) for key, kind in value.types.items()},
         }
 
-    def state(self, state: State, phases: Mapping[str, int]) -> Document:
+    def state(self, state: State, phases: Mapping[str, int], renames: Renames) -> Document:
         if state.next_id > MAX_ID or len(state.entities) > MAX_ENTITIES:
             raise InvalidValueError(
                 f"A save holds at most {MAX_ENTITIES:,} entities, with ids under {MAX_ID:,}"
@@ -84,6 +85,7 @@ class Writer:
             "commands": list(map(self.value, state.commands)),
             "random": state.streams,
             "systems": dict(phases),
+            "renames": renames.declared(),
         }
 
     def _component(self, kind: type, members: Members, names: Codes) -> Document:
@@ -109,14 +111,21 @@ def _checked(field: Column[Any], values: Any, ids: Ids, names: Codes) -> Array:
         raise field.refusal(error, 0 if error.index is None else ids.item(error.index)) from None
     if stored.shape != (len(ids), *field.kind.shape):
         raise field.refusal(f"expected an array of shape {(len(ids), *field.kind.shape)}, got {stored.shape}")
-    return stored.astype(field.kind.dtype, copy=False)
+    fitted = stored.astype(field.kind.dtype, copy=False)
+    if (
+        stored.dtype.kind in "iu"
+        and fitted.dtype.kind == "f"
+        and (fitted.astype(stored.dtype) != stored).any()
+    ):
+        raise field.refusal(f"it is saved as whole numbers that {fitted.dtype} would round")
+    return fitted
 
 
 class Reader:
     """Checks a document, and turns it into a state of the game as that now is. It changes no state."""
 
     def __init__(self, world: World, renames: Renames, arrays: list[Array]) -> None:
-        self._world, self._renames, self._arrays = world, renames, arrays
+        self._world, self.renames, self._arrays = world, renames, arrays
         self._catalogue = Catalogue(world, renames)
         self._taken: set[int] = set()
         self.newly_required: list[tuple[type, type]] = []
@@ -131,7 +140,7 @@ class Reader:
         def find(key: str) -> type:
             name = key.partition("#")[0]
             place = [expect(part, str, "a class's address") for part in document["classes"][key]]
-            if first and "#" not in key and stored_name(first) in self._renames.steps(name):
+            if first and "#" not in key and stored_name(first) == self.renames.follow(name):
                 return first
             kind = self._catalogue.find("class", name, place, [])
             if kind is None:
@@ -139,11 +148,12 @@ class Reader:
             return kind
 
         arrays = list(map(self.array, document["arrays"]))
-        return Decoder(arrays, functools.cache(find), self._renames).decode(document["value"])
+        decoder = Decoder(arrays, functools.cache(find), self.renames, document["fields"])
+        return decoder.decode(document["value"])
 
     def command(self, document: Document) -> Encoded | None:
         handled = {stored_name(kind): kind for kind in self._world._handlers}
-        name = self._renames.now("command", document["value"]["object"][0].partition("#")[0], handled)
+        name = self.renames.now("command", document["value"]["object"][0].partition("#")[0], handled)
         return None if name is None else encode(self.value(document, handled[name]), name)
 
     def state(self, document: Document, phases: Mapping[str, int]) -> State:
@@ -193,7 +203,7 @@ class Reader:
                 found[kind] = self._columns(kind, ids, document["columns"])
             else:
                 found[kind] = self._objects(kind, ids, document["objects"])
-            had = {step for each in document.get("requires", ()) for step in self._renames.steps(each)}
+            had = set(map(self.renames.follow, document.get("requires", ())))
             needs = kind._requires if issubclass(kind, Component) else ()
             self.newly_required += [(kind, needed) for needed in needs if stored_name(needed) not in had]
         return found
@@ -202,11 +212,11 @@ class Reader:
         if not issubclass(kind, Component):
             if saved:
                 raise InvalidValueError(f"It has {stored_name(kind)} as a Component, which it no longer is.")
-            match_fields(kind, saved, self._renames)  # a tag, which may have gained fields with defaults
+            match_fields(kind, saved, self.renames)  # a tag, which may have gained fields with defaults
             tags = {entity: build(kind, {}) for entity in ids.tolist()}
             return Members(ids, {}, encode(tags, f"component {stored_name(kind)}"))
         names, columns = self._world._names, {}
-        for new, old in match_fields(kind, saved, self._renames).items():
+        for new, old in match_fields(kind, saved, self.renames).items():
             field: Column[Any] = getattr(kind, new)
             if isinstance(saved[old], dict):
                 columns[field] = self._coded(field, ids, saved[old])
@@ -227,7 +237,7 @@ class Reader:
         ):
             raise DamagedError(f"{field} refers to a value that it does not list")
         if isinstance(field.kind, EnumKind):
-            values = [member(field.kind.members, value, self._renames) for value in values]
+            values = [member(field.kind.members, value, self.renames) for value in values]
         codes = [field.kind.encode(field.check(value), self._world._names) for value in values]
         return np.array(codes, np.int32).take(places)
 
@@ -253,10 +263,15 @@ class Reader:
 
     def _resources(self, documents: Document) -> dict[type, Encoded]:
         world = self._world
+        # A class given in a rename need be no resource of the game: a load hook may want only to read it.
         kinds = {stored_name(kind): kind for kind in world._resources if kind not in world._transient}
+        kinds = self.renames.classes | kinds
+        no_longer_state = set(map(stored_name, world._transient)) - kinds.keys()
         found = {}
         for old, document in documents.items():
-            if (name := self._renames.now("resource", old, kinds, saved=documents)) is not None:
+            if self.renames.follow(old) in no_longer_state:
+                continue
+            if (name := self.renames.now("resource", old, kinds)) is not None:
                 value = self.value(document, kinds[name])
                 if type(value) is not kinds[name]:
                     raise DamagedError(f"the resource {name} is a {type(value).__name__}")
@@ -284,7 +299,7 @@ class Reader:
                 raise DamagedError(f"an event among those of {stored_name(kind)} is something else")
             return objects, None
         (count,) = {len(array) for array in arrays.values()}
-        names = match_fields(kind, arrays, self._renames)
+        names = match_fields(kind, arrays, self.renames)
         blank = build(kind, dict.fromkeys(names))
         return None, {
             name: field_array(

@@ -45,6 +45,15 @@ def check_between_ticks(world: World, doing: str) -> None:
         )
 
 
+def check_whole(app: "App", doing: str) -> None:
+    check_between_ticks(app.world, doing)
+    if app._half_way:
+        raise RabbleError(
+            f"Cannot {doing}: tick {app.world.tick} was cut short by an exception, so some systems have run "
+            "and others have not. Load, restore or step first."
+        )
+
+
 class Watcher:
     """Something that follows an app from tick to tick, until it is closed."""
 

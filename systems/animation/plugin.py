@@ -1,6 +1,5 @@
 """The animation system: asks each condition once, then picks every layer's clip and frame in a kernel."""
 
-import functools
 import math
 
 import numpy as np
@@ -68,7 +67,7 @@ def animation_plugin(app: App) -> None:
     app.add_resource(Rigs(), transient=True)
     app.add_system(animate, phase=Phase.ANIMATION, label="animation")
     app.on_add(Animator, _add_layers)
-    app.on_load(functools.partial(_update_rig_names, app._renames))
+    app.on_load(_update_rig_names)
 
 
 def add_rigs(app: App, *rigs: Rig) -> None:
@@ -83,8 +82,8 @@ def add_rigs(app: App, *rigs: Rig) -> None:
         library.tabulate(app.world)
 
 
-def _update_rig_names(renames: Renames, world: World) -> None:
-    units = world.query(Animator)
+def _update_rig_names(world: World) -> None:
+    renames, units = world.resource(Renames), world.query(Animator)
     names = units[Animator.rig]
     for old in dict.fromkeys(names.tolist()):
         units.where(names == old)[Animator.rig] = renames.needed("rig", old, world.resource(Rigs).by_name)

@@ -1,6 +1,5 @@
 """The decision plugin, and how brains are given to it."""
 
-import functools
 from typing import Any
 
 from rabble.components import BrainFSM, BTree
@@ -22,7 +21,7 @@ def decision_plugin(app: App) -> None:
     app.add_system(run_trees, phase=Phase.DECISION, label="decision")
     app.on_remove(BrainFSM, exit_states)
     app.on_remove(BTree, halt_actions)
-    app.on_load(functools.partial(update_names, app._renames))
+    app.on_load(update_names)
 
 
 def add_brains(app: App, *brains: StateMachine | BehaviourTree) -> None:

@@ -8,26 +8,25 @@ from rabble.engine.saving.renames import Renames
 from rabble.systems.decision.library import Brains
 
 
-def update_names(renames: Renames, world: World) -> None:
+def update_names(world: World) -> None:
     """A state or action that is let go leaves its units to start over."""
     brains = world.resource(Brains)
     states = {name: machine.states for name, machine in brains.machines.items()}
     actions = {name: tree._actions for name, tree in brains.trees.items()}
-    _update(renames, world, ("machine", "state"), BrainFSM.machine, BrainFSM.state, states)
-    _update(renames, world, ("machine", "state"), BrainFSM.entered_machine, BrainFSM.entered, states)
-    _update(renames, world, ("tree", "action"), BTree.tree, None, actions)
-    _update(renames, world, ("tree", "action"), BTree.running_tree, BTree.running, actions)
+    _update(world, ("machine", "state"), BrainFSM.machine, BrainFSM.state, states)
+    _update(world, ("machine", "state"), BrainFSM.entered_machine, BrainFSM.entered, states)
+    _update(world, ("tree", "action"), BTree.tree, None, actions)
+    _update(world, ("tree", "action"), BTree.running_tree, BTree.running, actions)
 
 
 def _update(
-    renames: Renames,
     world: World,
     words: tuple[str, str],
     brain: Column[str],
     part: Column[str] | None,
     known: Mapping[str, Collection[str]],
 ) -> None:
-    units = world.query(brain.owner)
+    renames, units = world.resource(Renames), world.query(brain.owner)
     names = units[brain]
     for old in filter(None, dict.fromkeys(names.tolist())):
         group = units.where(names == old)

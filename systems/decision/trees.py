@@ -1,7 +1,7 @@
 """What a behaviour tree is made of."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
 
@@ -69,6 +69,13 @@ def _check_node(parent: str, node: object) -> None:
         raise TypeError(f"{parent}: expected a node, got {node!r:.60}.{hint}")
 
 
+def _actions_in(node: Node) -> Iterator[Action]:
+    if isinstance(node, Action):
+        yield node
+    for child in node.children if isinstance(node, _Composite) else ():
+        yield from _actions_in(child)
+
+
 @dataclass
 class Placed:
     """A node at its place in one tree. It and those below it have the numbers `index` to `end - 1`."""
@@ -99,7 +106,7 @@ class BehaviourTree:
             placed.name = node.name or name_of(node.holds)
             placed.place = f"the condition {placed.name!r} of tree {self.name!r}"
         elif isinstance(node, Action):
-            name = node.name or name_of(node.run)
+            name = node.name or self._name_for(node)
             numbered = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
             placed.name = next(each for each in numbered if each not in self._actions)
             placed.place = f"the action {placed.name!r} of tree {self.name!r}"
@@ -111,6 +118,12 @@ class BehaviourTree:
                 placed.end = placed.children[-1].end
                 placed.halts |= placed.children[-1].halts
         return placed
+
+    def _name_for(self, action: Action) -> str:
+        """Saves go by this name, so actions that share `run` are told apart by more than their order."""
+        name, other = name_of(action.run), action.start or action.halt
+        shared = sum(not each.name and name_of(each.run) == name for each in _actions_in(self.root)) > 1
+        return f"{name}/{name_of(other)}" if shared and other else name
 
     def __repr__(self) -> str:
         return f"<BehaviourTree {self.name!r}: {', '.join(self._actions)}>"

@@ -36,7 +36,8 @@ def upgrade(path, monkeypatch):
             if isinstance(each, type) and each.__module__ == "a_game":
                 each.__name__ = each._stored_name = "gone"
         after = run(moved_to, new)
-        after.app.add_renames(renames or {})
+        for step in renames if isinstance(renames, list) else [renames or {}]:
+            after.app.add_renames(step)
         checksum = after.app.checksum()
         try:
             after.app.load(path)
@@ -105,7 +106,7 @@ def test_a_class_may_move_to_another_module(change):
 
 @pytest.mark.parametrize("owner", ["Lamp", "Lantern"])
 def test_renames_can_be_declared_and_chained(change, owner):
-    renames = {"Lamp": "Light", "Light": "Lantern", f"{owner}.oil": "spirit", "Light.spirit": "fuel"}
+    renames = [{"Lamp": "Light", f"{owner}.oil": "spirit"}, {"Light": "Lantern", "Light.spirit": "fuel"}]
     assert change("Lantern", {"fuel": 0, "lit": False}, renames) == "Lantern(fuel=7, lit=True)"
 
 
@@ -141,8 +142,105 @@ def test_a_class_can_be_let_go(upgrade, role):
 
 def test_saves_made_after_a_rename_are_not_renamed(upgrade):
     text = columnar("Lamp", fuel=0, oil=0)
-    game = upgrade(text + "world.spawn(Lamp(1, 2))", text, {"Lamp.oil": "fuel"})
+    game = upgrade(
+        text + "world.spawn(Lamp(1, 2)); app.add_renames({'Lamp.oil': 'fuel'})", text, {"Lamp.oil": "fuel"}
+    )
     assert game.world.get(1, game.Lamp) == game.Lamp(1, 2)
+
+
+def test_a_name_that_was_let_go_starts_afresh(change):
+    assert change("Lamp", {"oil": "whale", "lit": False}, {"Lamp.oil": None}) == "Lamp(oil='whale', lit=True)"
+
+
+def test_two_names_can_swap(change):
+    assert (
+        change("Lamp", {"oil": False, "lit": 0}, {"Lamp.oil": "lit", "Lamp.lit": "oil"})
+        == "Lamp(oil=True, lit=7)"
+    )
+
+
+def test_a_rename_wins_over_a_class_that_has_the_old_name(upgrade):
+    old = columnar("Lamp", oil=0)
+    game = upgrade(old + "world.spawn(Lamp(7))", old + columnar("Torch", oil=0), {"Lamp": "Torch"})
+    assert (game.world.try_get(1, game.Lamp), game.world.get(1, game.Torch).oil) == (None, 7)
+    game = upgrade(old + "world.spawn(Lamp(7))", old, {"Lamp": None})
+    assert not game.world.has(1, game.Lamp)
+
+
+def test_a_deleted_class_is_not_taken_for_the_built_in_of_its_name(upgrade):
+    with pytest.raises(NotFoundError, match="component TokenPool, which this game lacks"):
+        upgrade(columnar("TokenPool", size=0) + "world.spawn(TokenPool(5))", "")
+
+
+def test_a_rename_on_a_base_class_reaches_its_subclasses(upgrade):
+    def text(field):
+        return plain("Light", **{field: 0}) + "@dataclass\nclass Lamp(Light): pass\n"
+
+    game = upgrade(text("oil") + "world.spawn(Lamp(7))", text("fuel"), {"Light.oil": "fuel"})
+    assert game.world.get(1, game.Lamp).fuel == 7
+
+
+def test_flags_go_by_name(upgrade):
+    def text(members):
+        blade = "class Blade(Component):\n    magic: Column[Magic] = column()\n"
+        return f"Magic = enum.IntFlag('Magic', '{members}')\n{blade}"
+
+    old = text("FIRE ICE HOLY") + "world.spawn(Blade(Magic.FIRE | Magic.HOLY), Magic.ICE | 64)"
+    game = upgrade(old, text("HOLY FROST FIRE"), {"Magic.ICE": "FROST"})
+    assert game.world.get(1, game.Blade).magic == game.Magic.FIRE | game.Magic.HOLY
+    assert game.world.get(1, game.Magic) == game.Magic.FROST | 64
+    with pytest.raises(NotFoundError, match=r"member Magic\.ICE"):
+        upgrade(old, text("FIRE HOLY"))
+
+
+def test_a_dataclass_field_is_held_to_its_type_only_when_that_has_changed(upgrade):
+    old = plain("Lamp", oil=0) + "world.spawn(Lamp(7)); world.spawn(Lamp(None))"
+    game = upgrade(old, plain("Lamp", oil=0))
+    assert game.world.get(2, game.Lamp).oil is None
+    old = plain("Lamp", oil=0) + "world.spawn(Lamp(7))"
+    game = upgrade(old, plain("Lamp", oil=0.5))
+    assert game.world.get(1, game.Lamp).oil == 7
+    with pytest.raises(InvalidValueError, match=r"It has 7 for Lamp\.oil, whose type is now str"):
+        upgrade(old, plain("Lamp", oil=""))
+
+
+def test_a_load_hook_can_read_a_resource_that_the_game_no_longer_has(upgrade):
+    new = plain("OldBank", gold=0) + plain("Vault", coins=0) + "vault = app.add_resource(Vault())\n"
+    new += "app.add_renames({'Bank': OldBank})\n"
+    new += "app.on_load(lambda world: setattr(world.resource(Vault), 'coins', world.resource(OldBank).gold))"
+    game = upgrade(plain("Bank", gold=0) + "app.add_resource(Bank(9))", new)
+    assert game.vault.coins == 9
+    with pytest.raises(NotFoundError):
+        game.world.resource(game.OldBank)
+
+
+def test_a_missing_plugin_is_offered_as_the_cause(upgrade):
+    with pytest.raises(NotFoundError, match=r"resource Bank.*build the app with that plugin"):
+        upgrade(plain("Bank", gold=0) + "app.add_resource(Bank(9))", "")
+
+
+def test_actions_that_share_a_function_keep_their_places_when_reordered(path):
+    def carry_on(world, units):
+        return Status.RUNNING
+
+    def work(world, units):
+        pass
+
+    def flee(world, units):
+        pass
+
+    def game(*starts):
+        app = App()
+        add_brains(app, BehaviourTree("t", Sequence(*(Action(carry_on, start=each) for each in starts))))
+        return app
+
+    old, new = game(work, flee), game(flee, work)
+    old.world.spawn(BTree("t"))
+    old.step()
+    old.save(path)
+    new.load(path)
+    new.step()
+    assert new.world.get(1, BTree).running == "carry_on/work"
 
 
 def test_a_new_field_needs_a_default(upgrade):

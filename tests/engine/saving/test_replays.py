@@ -1,6 +1,8 @@
 """Replays, rewinding and the fork helper, on a small game of chance that a player steers."""
 
 import random
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import esper
@@ -360,3 +362,45 @@ def test_the_fork_helper_names_the_first_field_that_a_systems_own_memory_changes
         AssertionError, match=f"(?s)save of tick 10 differ in tick 12: {named}.*raw esper query"
     ):
         assert_survives_save(app, forgetful)
+
+
+def test_history_keeps_the_set_up_and_direct_changes_of_entities():
+    app = build()
+    history = History(app)
+    cheat(app.world)
+    checksums = play(app, 10)
+    app.world.spawn(Purse(5))
+    checksums |= play(app, 10, seed=1)
+    for tick in (19, 11, 9):
+        history.rewind_to(tick)
+        assert app.checksum() == checksums[tick]
+
+
+def test_half_a_tick_cannot_be_saved(path):
+    app = build(at_tick(2, lambda world: 1 / 0))
+    start = app.snapshot()
+    with pytest.raises(ZeroDivisionError):
+        app.step(5)
+    with pytest.raises(RabbleError, match="tick 2 was cut short"):
+        app.save(path)
+    app.restore(start)
+    app.save(path)
+
+
+def test_state_that_cannot_be_saved_stops_the_recording_at_the_last_good_tick(path):
+    def spoiling():
+        return build(at_tick(6, lambda world: world.resource(Ledger).gifts.append(print)))
+
+    app = spoiling()
+    app.record_replay(path)
+    with pytest.raises(InvalidValueError, match=r"(?s)Ledger\.gifts.*holds the game up to tick 6"):
+        app.step(9)
+    load_replay(path).verify(spoiling())
+
+
+@pytest.mark.parametrize("ending", ["", "app.after_tick(lambda app: 1 / 0); app.step()"])
+def test_a_recording_left_open_is_written_when_the_program_ends(path, ending):
+    start = "import sys; from rabble.engine import App; app = App(); app.record_replay(sys.argv[1])"
+    program = f"{start}; app.step(3); {ending}"
+    subprocess.run([sys.executable, "-c", program, path], capture_output=True, check=not ending)
+    assert load_replay(path).end == 3 + bool(ending)
