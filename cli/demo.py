@@ -78,6 +78,6 @@ class RtsFlags(Flags):
     map_path: Annotated[
         Path | None,
         typer.Option(
-            "--map", metavar="FILE", help="Fight on this Moving AI or ASCII map, not a generated one."
+            "--map", metavar="FILE", help="Fight on this Tiled, Moving AI or ASCII map, not a generated one."
         ),
     ] = None

@@ -8,7 +8,7 @@ from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.engine.kinds import NO_ENTITY, Entity, Vec2
-from rabble.engine.maps import GameMap, load_map
+from rabble.engine.maps import GameMap, MapObject, load_map
 from rabble.engine.saving.history import History
 from rabble.engine.saving.recording import Recorder
 from rabble.engine.saving.replays import Replay, ReplayMismatchError, ReplayPlayer, load_replay
@@ -27,6 +27,7 @@ __all__ = [
     "Grid",
     "History",
     "InvalidValueError",
+    "MapObject",
     "NotFoundError",
     "Phase",
     "Plugin",

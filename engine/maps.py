@@ -1,16 +1,25 @@
-"""Map files: Moving AI and plain ASCII."""
+"""Map files: Moving AI and plain ASCII, and the door to Tiled's."""
+
+from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
-from rabble.engine.textfiles import place, read_lines
+from rabble.engine.textfiles import place, read_text, split_lines
+
+if TYPE_CHECKING:
+    from rabble.engine.graphics import Canvas
+    from rabble.engine.world import World
 
 MAX_MAP_SIDE = 4096
 MAX_MAP_BYTES = 64 * 2**20
@@ -20,16 +29,61 @@ _MOVING_AI_COSTS = {".": 1.0, "G": 1.0, "S": 1.0, "@": inf, "O": inf, "T": inf, 
 _HEADER_WORDS = ("type", "height", "width", "map")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MapObject:
+    """A thing placed on a Tiled map. Places and sizes are in cells, and the angle in radians."""
+
+    id: int
+    name: str
+    type: str
+    layer: str
+    shape: str
+    position: tuple[float, float]
+    """The point that it turns about."""
+    size: tuple[float, float]
+    angle: float
+    points: NDArray[np.float64] = field(repr=False)
+    """Its outline on the map, n x 2, already turned."""
+    visible: bool
+    text: str
+    properties: Mapping[str, Any]
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """(left, top, right, bottom) of its outline."""
+        (left, top), (right, bottom) = self.points.min(axis=0).tolist(), self.points.max(axis=0).tolist()
+        return left, top, right, bottom
+
+    @property
+    def center(self) -> tuple[float, float]:
+        """The middle of its bounds."""
+        left, top, right, bottom = self.bounds
+        return (left + right) / 2, (top + bottom) / 2
+
+
+@dataclass(frozen=True, eq=False)
 class GameMap:
-    """What a map file holds."""
+    """What a map file holds. Only a Tiled map has more than a grid."""
 
     grid: Grid
+    objects: tuple[MapObject, ...] = field(default=(), repr=False)
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    origin: tuple[int, int] = (0, 0)
+    """The editor's cell that is (0, 0) in the grid."""
+    tile_size: tuple[int, int] = (1, 1)
+    """The pixels of one cell in the editor."""
+    draw: Callable[[World, Canvas], None] | None = field(default=None, repr=False)
+    """Draws the map's own art, where it has any."""
 
 
 def load_map(path: str | os.PathLike[str]) -> GameMap:
-    """Read a Moving AI map, or a plain ASCII one of `#` and `.`. The content tells which, not the name."""
-    lines = read_lines(path, max_bytes=MAX_MAP_BYTES)
+    """Read a Tiled, Moving AI or plain ASCII map. The content tells which, not the name."""
+    text = read_text(path, max_bytes=MAX_MAP_BYTES)
+    if re.match(r"\s*[<{]", text):
+        from rabble.engine.tiled.reader import read_tiled_map
+
+        return read_tiled_map(Path(path), text)
+    lines = split_lines(text)
     if not lines:
         raise InvalidValueError(f"{os.fspath(path)}: the file is empty; expected rows of '#' and '.'.")
     first = _skip_blank(lines, 0)

@@ -45,9 +45,9 @@ def read_text(path: str | os.PathLike[str], *, max_bytes: int) -> str:
     return text.lstrip("\ufeff").removesuffix("\x1a")  # a doubled mark; the end-of-file byte of DOS tools
 
 
-def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> list[str]:
-    """The lines of `read_text`, less trailing spaces and trailing blank lines. Line n is item n - 1."""
-    text = read_text(path, max_bytes=max_bytes).rstrip()
+def split_lines(text: str) -> list[str]:
+    """The lines of a `read_text`, less trailing spaces and trailing blank lines. Line n is item n - 1."""
+    text = text.rstrip()
     return [line.rstrip() for line in text.split("\n")] if text else []
 
 

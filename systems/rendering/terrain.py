@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from rabble.engine import Grid, InvalidValueError, World
+from rabble.engine import GameMap, Grid, InvalidValueError, World
 from rabble.engine.graphics import Atlas, Canvas, TileLayer
 from rabble.systems.rendering.plain_terrain import paint_plain_terrain
 from rabble.systems.rendering.plane import Framing, draw_plane
@@ -18,16 +18,21 @@ class Terrain:
         self._painter: Painter | None = paint_plain_terrain
         self._layers: list[TileLayer] = []
         self._painted: tuple[Grid, int] | None = None
+        self._draw_map: Callable[[World, Canvas], None] | None = None
 
-    def use(self, source: Sequence[TileLayer] | Painter) -> None:
+    def use(self, source: Sequence[TileLayer] | Painter | GameMap) -> None:
         """Draw these layers, lowest first, or those that `source(atlas, grid)` returns.
 
         A function is called for the first frame, and again after the grid has changed.
+        A map from `load_map` is drawn in its own art, or plainly if its format has none.
         """
-        if callable(source):
+        if isinstance(source, GameMap):
+            self.use([] if source.draw else paint_plain_terrain)
+        elif callable(source):
             self._painter, self._painted = source, None
         else:
-            self._layers, self._painter = _checked(source, "Terrain.use takes a function, or"), None
+            self._layers, self._painter = _checked(source, "Terrain.use takes a map, a function, or"), None
+        self._draw_map = source.draw if isinstance(source, GameMap) else None
 
     def _layers_for(self, world: World) -> list[TileLayer] | None:
         """None where there is nothing to paint from."""
@@ -51,7 +56,10 @@ def _checked(layers: object, lead: str) -> list[TileLayer]:
 def draw_terrain(world: World, canvas: Canvas) -> None:
     if world.grid is None:
         world.resource(Framing).aim(world)
-    layers = world.resource(Terrain)._layers_for(world)
+    terrain = world.resource(Terrain)
+    if terrain._draw_map:
+        terrain._draw_map(world, canvas)
+    layers = terrain._layers_for(world)
     if layers is None:
         draw_plane(canvas)
     for layer in layers or ():

@@ -1,0 +1,1 @@
+"""Reads and draws the maps of the Tiled editor. `load_map` imports it when it meets one."""
