@@ -103,3 +103,10 @@ def test_holding_r_winds_the_crowd_back():
     for _ in range(12):
         found["read_controls"](game.world, controls)
     assert game.checksum() == before
+
+
+def test_the_villagers_cross_the_bridge_to_the_treasure():
+    found = run_example("a_tiled_map.py")
+    found["game"].step(600)
+    away = found["villagers"][found["Position"].xy] - found["places"]["treasure"].center
+    assert abs(away).max() < 4

@@ -59,7 +59,7 @@ def box(width: float, height: float) -> Points:
     return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64)
 
 
-_CIRCLE = np.array([Transform().turned(step * 360 / 32).point(1, 0) for step in range(32)])
+_CIRCLE: Points = np.array([Transform().turned(step * 360 / 32).point(1, 0) for step in range(32)])
 
 
 def ellipse(width: float, height: float) -> Points:

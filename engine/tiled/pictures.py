@@ -16,7 +16,7 @@ from rabble.engine.tiled.tilesets import ImageSource, Tile
 
 Pixels = NDArray[np.uint8]
 
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA", "TIFF")
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA", "TIFF", "XPM")
 _SHARP_CELL = 64  # the renderer blends between pixels, so small art is enlarged to about this first
 _SHARP_LIMIT = 1024
 
@@ -76,7 +76,7 @@ def _name(source: ImageSource) -> str:
 
 
 def _open(source: ImageSource) -> Pixels:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     content, lead = source.content, f"{source.place}: {_name(source)}"
     try:
@@ -90,7 +90,7 @@ def _open(source: ImageSource) -> Pixels:
             pixels = np.array(image.convert("RGBA"))
     except Image.DecompressionBombError:
         raise InvalidValueError(f"{lead} is past the limit of {MAX_IMAGE_PIXELS:,} pixels.") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InvalidValueError(f"{lead} is not one of {', '.join(_FORMATS)}.") from None
     except (OSError, ValueError, SyntaxError) as error:
         raise InvalidValueError(f"{lead} can't be read: {error}.") from None

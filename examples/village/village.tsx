@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <tileset version="1.10" name="village" tilewidth="8" tileheight="8" tilecount="8" columns="8">
- <image source="village.png" width="64" height="8"/>
+ <image source="village.xpm" trans="ff00ff" width="64" height="8"/>
  <tile id="0" type="grass">
   <properties>
    <property name="cost" type="float" value="1.5"/>
