@@ -89,9 +89,11 @@ def covered(
     allowance.spend(shape[0] * (shape[1] + 16 * len(points)), place)
     starts = points - (left, top)
     ends = np.roll(starts, -1, axis=0)
+    mask = np.zeros(shape, np.bool_)
     if closed:
         mask = _inside(starts, ends, shape) | _crossed(starts, ends, shape, MARGIN)
-        if mask.any() or np.ptp(points, axis=0).min() > 2 * MARGIN:
+        cut_off = starts.min() < 0 or (starts.max(axis=0) > shape[::-1]).any()
+        if (mask.any() or cut_off) and not _is_a_sliver(starts, ends):
             return int(left), int(top), mask
         middle = starts.mean(axis=0)
         starts, ends = (middle + (corners - middle) * (1 - TINY) for corners in (starts, ends))
@@ -99,7 +101,15 @@ def covered(
         starts, ends = starts[:-1], ends[:-1]
     # A line that ends on a cell's edge does not take the cell beyond.
     inward = (ends - starts) * TINY
-    return int(left), int(top), _crossed(starts + inward, ends - inward, shape, 0.0)
+    return int(left), int(top), mask | _crossed(starts + inward, ends - inward, shape, 0.0)
+
+
+def _is_a_sliver(starts: Points, ends: Points) -> bool:
+    """Whether it is so long and thin that it could run along the margins, and leave gaps in a wall."""
+    (x0, y0), (x1, y1) = starts.T, ends.T
+    twice_area = abs(math.fsum(x0 * y1 - x1 * y0))
+    perimeter = math.fsum(np.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2))
+    return bool(np.ptp(starts, axis=0).max() > 1 + 2 * MARGIN and twice_area <= 2 * MARGIN * perimeter)
 
 
 def _inside(starts: Points, ends: Points, shape: tuple[int, int]) -> NDArray[np.bool_]:

@@ -26,6 +26,7 @@ class Ground(NamedTuple):
 
 
 def read_ground(owner: Node, properties: Mapping[str, Any]) -> Ground:
+    properties = {name.strip().lower(): value for name, value in properties.items()}
     solid = cost = None
     if "solid" in properties and (solid := as_flag(properties["solid"])) is None:
         raise owner.error(f"the property 'solid' must be true or false, not {properties['solid']!r:.60}.")

@@ -78,6 +78,16 @@ def test_a_collision_shape_keeps_to_its_cell(make, shape, cost):
     assert level.grid.costs.tolist() == [[1, cost, 1], [1, 1, 1]]
 
 
+def test_a_thin_corner_of_fence_is_a_wall(make):
+    corner = [{"x": x, "y": y} for x, y in [(0, 0), (16, 0), (16, 16), (15, 16), (15, 1), (0, 1)]]
+    assert walls(make.json(make.tiles(0, 1, 0, 0, 0, 0), tiles=with_shapes({"polygon": corner}))) == [(1, 0)]
+
+
+def test_a_thin_slanting_wall_has_no_gap(make):
+    wall = {"y": 10, "width": 320, "height": 1, "rotation": 2, **make.props(solid=True)}
+    assert make.json(make.objects(wall), width=20).grid.walls.any(axis=0).all()
+
+
 def test_solid_overrules_collision_shapes(make):
     tiles = with_shapes({"width": 16, "height": 16}, **make.props(solid=False))
     assert walls(make.json(make.tiles(*[1] * 6), tiles=tiles)) == []
@@ -87,7 +97,7 @@ def test_only_objects_with_a_property_mark_the_grid(make):
     square = {"width": 16, "height": 16}
     level = make.json(
         make.objects(square, square | {"x": 16, **make.props(cost=2)}),
-        make.objects(square | {"x": 32}, {"x": 8, "y": 24, "point": True}, **make.props(solid="true")),
+        make.objects(square | {"x": 32}, {"x": 8, "y": 24, "point": True}, **make.props(Solid="true")),
     )
     assert level.grid.costs.tolist() == [[1, 2, inf], [inf, 1, 1]]
 
