@@ -1,0 +1,293 @@
+"""The navigation mesh, as its users see it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.grid import Grid
+from rabble.systems.navigation.mesh import walking
+from rabble.systems.navigation.mesh.cells import Cells, Floats, Ints
+from rabble.systems.navigation.mesh.changes import Link, Point, Volume, as_amount, as_point
+from rabble.systems.navigation.mesh.searches import BEND_X, BEND_Y, PRICE, Hops, Search
+from rabble.systems.navigation.search import PathStatus
+
+T = TypeVar("T")
+Place = tuple[Point, Ints]  # a point, and the cells that hold it
+_METHODS = ("auto", "any_angle", "astar")
+
+
+@dataclass(frozen=True, eq=False)
+class MeshPath:
+    """`points` is n x 2, with both ends. For each `(i, link)` in `links`, that leads from point i to i + 1.
+
+    With the status `none`, `points` is empty and `cost` is inf.
+    """
+
+    points: NDArray[np.float64]
+    cost: float
+    status: PathStatus
+    links: tuple[tuple[int, Link], ...] = ()
+    _visits: tuple[Ints, ...] = field(default=(), repr=False)
+
+    @property
+    def explored(self) -> NDArray[np.int64]:
+        """The cells that the search looked into, as indices into the mesh's `cells`."""
+        return np.unique(np.concatenate([np.empty(0, np.int64), *self._visits]))
+
+
+class NavMesh:
+    """Convex cells that cover where the centre of a body may stand. A mesh never changes once made."""
+
+    _cells: Cells
+
+    def __init__(self, cells: Iterable[ArrayLike], costs: ArrayLike = 1.0) -> None:
+        """A mesh of the given convex cells, which are joined wherever they share part of an edge."""
+        from rabble.systems.navigation.mesh import baking
+
+        outlines = _listed(cells, "cells")
+        try:
+            prices = np.broadcast_to(costs, len(outlines)).astype(np.float64, casting="same_kind")
+        except (TypeError, ValueError):
+            raise InvalidValueError(
+                f"Give one cost, or one for each of the {len(outlines)} cells, not {costs!r:.60}."
+            ) from None
+        for cell in np.flatnonzero(~(prices > 0))[:1]:
+            raise InvalidValueError(f"Cell {cell} costs {prices[cell]}. A cost is above 0, or inf.")
+        self._adopt(baking.from_cells(outlines, prices), 0.0)
+
+    @classmethod
+    def from_grid(cls, grid: Grid, radius: float = 0.0) -> "NavMesh":
+        """The grid's ground as it is now, with its costs, less a margin of `radius` along every wall."""
+        from rabble.systems.navigation.mesh import baking
+
+        if not isinstance(grid, Grid):
+            raise InvalidValueError(f"Expected a Grid, such as Grid(costs), not {grid!r:.60}.")
+        radius = as_amount(radius, "The radius")
+        return cls.__new__(cls)._adopt(baking.from_grid(grid.costs, radius), radius)
+
+    @classmethod
+    def from_polygons(
+        cls,
+        outlines: Iterable[ArrayLike],
+        holes: Iterable[ArrayLike] = (),
+        radius: float = 0.0,
+        areas: Iterable[Volume] = (),
+    ) -> "NavMesh":
+        """What is inside any outline and no hole, less a margin of `radius`. It costs 1 outside `areas`."""
+        from rabble.systems.navigation.mesh import baking
+
+        radius = as_amount(radius, "The radius")
+        shapes = _listed(outlines, "outlines"), _listed(holes, "holes"), _listed(areas, "areas", Volume)
+        return cls.__new__(cls)._adopt(baking.from_polygons(*shapes, radius), radius)
+
+    def _adopt(self, cells: Cells, radius: float, links: tuple[Link, ...] = ()) -> "NavMesh":
+        self._cells, self._radius, self._links = cells, radius, links
+        self._tables = (cells.xy, cells.edges, cells.firsts, cells.costs)
+        self._scratch = np.empty(len(cells.sizes), np.int64)
+        self._latest: tuple[tuple[Volume, ...], tuple[Link, ...], NavMesh] | None = None
+        return self
+
+    @property
+    def radius(self) -> float:
+        return self._radius
+
+    @cached_property
+    def cells(self) -> tuple[NDArray[np.float64], ...]:
+        """The corners of each cell, read-only."""
+        return tuple(np.split(_read_only(self._cells.xy), self._cells.firsts[1:])[:-1])
+
+    @property
+    def costs(self) -> NDArray[np.float64]:
+        """What a unit of distance costs in each cell, read-only."""
+        return _read_only(self._cells.costs)
+
+    def changed(self, volumes: Iterable[Volume] = (), links: Iterable[Link] = ()) -> "NavMesh":
+        """This mesh with volumes and links added. Asking again for the same ones costs next to nothing."""
+        from rabble.systems.navigation.mesh import baking
+
+        volumes, links = _listed(volumes, "volumes", Volume), _listed(links, "links", Link)
+        latest = self._latest
+        if latest and latest[:2] == (volumes, links):
+            return latest[2]
+        # Making each anew checks it, which loading it from a file did not.
+        checked = tuple(replace(link) for link in links)
+        for index, link in enumerate(checked):
+            for x, y in (link.start, link.end):
+                if self._place((x, y), self._radius) is None:
+                    raise InvalidValueError(
+                        f"Link {index}, a {link.kind}, has an end at ({x:g}, {y:g}), which is off the mesh. "
+                        "The mesh's nearest(point) gives one that is on it."
+                    )
+        cells = self._cells
+        if latest and latest[0] == volumes:
+            cells = latest[2]._cells
+        elif volumes:
+            cells = baking.with_volumes(cells, [replace(volume) for volume in volumes], self._radius)
+        mesh = NavMesh.__new__(NavMesh)._adopt(cells, self._radius, self._links + links)
+        self._latest = (volumes, links, mesh)
+        return mesh
+
+    def contains(self, point: ArrayLike) -> bool:
+        """Whether a point is on the mesh, borders included."""
+        return len(self._locate(as_point(point, "The point"))) > 0
+
+    def nearest(self, point: ArrayLike) -> tuple[float, float]:
+        """The point of the mesh that is nearest to `point`."""
+        place = self._place(as_point(point, "The point"), math.inf)
+        if place is None:
+            raise NotFoundError("The mesh has no cells, so no point of it is nearest.")
+        return place[0]
+
+    def raycast(self, start: ArrayLike, end: ArrayLike) -> tuple[float, float] | None:
+        """Where a straight walk leaves the mesh, or None if it reaches `end`. Off the mesh, it is `start`."""
+        hit = origin = as_point(start, "The start")
+        target = as_point(end, "The end")
+        for cell in self._locate(origin).tolist():
+            x, y, cost, _ = walking.trace(*self._tables, self._scratch, cell, *origin, *target)
+            if cost < math.inf:
+                return None
+            if math.dist(origin, (x, y)) > math.dist(origin, hit):
+                hit = (x, y)
+        return hit
+
+    def find_path(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        method: Literal["auto", "any_angle", "astar"] = "auto",
+        snap: float | None = None,
+    ) -> MeshPath:
+        """A path between two points: the shortest there is, if all cells cost the same and no link is there.
+
+        A start within `snap` of the mesh (by default its radius) is moved onto it; from further off the
+        status is `none`. If the goal can't be reached, the path is `partial`, and ends as near as it can.
+        """
+        if method not in _METHODS:
+            raise InvalidValueError(f"Unknown method {method!r}. {suggest(str(method), _METHODS)}")
+        if method == "any_angle" and not self._cells.uniform:
+            raise InvalidValueError("The method 'any_angle' needs cells that all cost the same. Use 'astar'.")
+        origin, wanted = as_point(start, "The start"), as_point(goal, "The goal")
+        first = self._place(origin, self._radius if snap is None else as_amount(snap, "snap"))
+        if first is None:
+            return MeshPath(np.empty((0, 2)), math.inf, PathStatus.NONE)
+        last, status = self._end(first[1], wanted)
+        exact = self._cells.uniform and method != "astar"
+        if exact and not self._hops.links:
+            points, cost, visits = self._shortest(first, last)
+            return MeshPath(points, cost, status, (), (visits,))
+        return self._by_corridor(first, last, status, exact)
+
+    def _end(self, starts: Ints, goal: Point) -> tuple[Place, PathStatus]:
+        """The goal, or else the nearest place to it that walking and links lead to."""
+        cells = self._cells
+        reached = set(cells.regions[starts].tolist())
+        waiting = list(reached)
+        while waiting:
+            fresh = set(self._hops.onward.get(waiting.pop(), ())) - reached
+            reached |= fresh
+            waiting += fresh
+        goals = self._locate(goal)
+        if not reached.isdisjoint(cells.regions[goals].tolist()):
+            return (goal, goals), PathStatus.COMPLETE
+        walls = cells.walls[np.isin(cells.wall_regions, list(reached))]
+        x, y, _ = walking.nearest_on_walls(cells.xy, cells.edges, walls, *goal)
+        return ((x, y), self._locate((x, y))), PathStatus.PARTIAL
+
+    def _shortest(self, first: Place, last: Place) -> tuple[Floats, float, Ints]:
+        search = Search(self._cells, None, *first, *last)
+        search.run()
+        points = _corners_of([*search.chain()[0].tolist(), search.target[[BEND_X, BEND_Y]].tolist(), last[0]])
+        length = sum(map(math.dist, points, points[1:]))
+        return np.array(points), length * self._cells.cheapest, search.explored()
+
+    def _by_corridor(self, first: Place, last: Place, status: PathStatus, exact: bool) -> MeshPath:
+        """A* picks the cells and the links. Each walk between links is then straightened."""
+        hops, edge_count = self._hops, len(self._cells.xy)
+        search = Search(self._cells, hops, *first, *last)
+        search.run()
+        points, ways, cells = search.chain()
+        visits, walks, total = [search.explored()], [], 0.0
+        links: list[tuple[int, Link]] = []
+        begin = 0
+        for end in [*np.flatnonzero(ways >= edge_count).tolist(), len(ways)]:
+            hop = ways[end] - edge_count if end < len(ways) else None
+            stop = last[0] if hop is None else tuple(hops.table[hop, :2].tolist())
+            if exact:
+                start = tuple(points[begin].tolist())
+                walk, cost, seen = self._shortest((start, self._locate(start)), (stop, self._locate(stop)))
+                visits.append(seen)
+            else:
+                guess = np.vstack([points[begin:end], stop])
+                doors = ways[begin + 1 : end]
+                walk, cost = walking.pull_taut(self._tables, self._scratch, cells[begin:end], doors, guess)
+                walk = np.array(_corners_of(walk.tolist()))
+            walks.append(walk)
+            total += cost
+            if hop is not None:
+                links.append((sum(map(len, walks)) - 1, self._links[hops.links[hop]]))
+                total += float(hops.table[hop, PRICE])
+            begin = end
+        return MeshPath(np.vstack(walks), total, status, tuple(links), tuple(visits))
+
+    @cached_property
+    def _hops(self) -> Hops:
+        rows = []
+        for index, link in enumerate(self._links):
+            here, there = (
+                self._place(as_point(end, "A link"), self._radius) for end in (link.start, link.end)
+            )
+            if here and there:  # or else an obstacle stands on it
+                for (start, leaves), (end, enters) in [(here, there), (there, here)][: 1 + link.both_ways]:
+                    rows += [(a, b, index, start, end, link.cost) for a in leaves for b in enters]
+        return Hops(self._cells, rows)
+
+    def _locate(self, point: Point) -> Ints:
+        count = walking.locate(*self._tables[:3], self._cells.boxes, *point, self._scratch)
+        return self._scratch[:count].copy()
+
+    def _place(self, point: Point, reach: float) -> Place | None:
+        """The nearest place on the mesh, if it is within `reach`."""
+        if len(found := self._locate(point)):
+            return point, found
+        x, y, distance = walking.nearest_on_walls(*self._tables[:2], self._cells.walls, *point)
+        return ((x, y), self._locate((x, y))) if distance <= reach and distance < math.inf else None
+
+    def __repr__(self) -> str:
+        return f"<NavMesh of {len(self._cells.sizes)} cells, radius {self._radius:g}>"
+
+
+def _corners_of(points: list[Point]) -> list[Point]:
+    """Without repeats, and without points that the line passes straight through."""
+    kept = points[:1]
+    for x, y in points[1:]:
+        bx, by = kept[-1]
+        if x == bx and y == by:
+            continue
+        if len(kept) > 1:
+            ax, ay = kept[-2]
+            if abs((bx - ax) * (y - ay) - (by - ay) * (x - ax)) <= 1e-10 * math.hypot(x - ax, y - ay):
+                kept.pop()
+        kept.append((x, y))
+    return kept
+
+
+def _listed(items: Iterable[T], what: str, kind: type = object) -> tuple[T, ...]:
+    if not isinstance(items, Iterable):
+        raise InvalidValueError(f"Give the {what} as a list, not as {items!r:.60}.")
+    listed = tuple(items)
+    for item in listed:
+        if not isinstance(item, kind):
+            raise InvalidValueError(f"Each of the {what} must be a {kind.__name__}, not {item!r:.60}.")
+    return listed
+
+
+def _read_only(array: Floats) -> Floats:
+    view = array.view()
+    view.flags.writeable = False
+    return view
