@@ -20,12 +20,14 @@ AFTER, TWIN, CELL, CORNER = range(4)
 KEY, SPENT, X, Y, LEFT, RIGHT = range(6)
 # A node's indices. WAY is the edge that it came in by, -1 for a start, or beyond the edges for a hop.
 PARENT, WAY, INTO, ROOT, EXPANDED = range(5)
+STATE = ROOT  # A* has no roots, and keeps there the node's place in `least`
 NODES, QUEUED, FINISH = range(3)  # the counters
 FROM_X, FROM_Y, TO_X, TO_Y, PRICE = range(5)  # a hop: one way of a link
 GOAL_X, GOAL_Y, BEST, BEND_X, BEND_Y = range(5)
 IS_START, IS_GOAL = 1, 2
 _DONE, _PAUSED, _FULL = range(3)
 _ON_LINE = 1e-9
+_SPOTS = 3  # where the cost changes, an edge is tried on the way to the goal, nearest here, and nearest there
 
 
 class Hops:
@@ -55,7 +57,8 @@ class Search:
         self.marks = np.zeros(len(cells.sizes), np.uint8)
         self.marks[starts] = IS_START
         self.marks[goals] |= IS_GOAL
-        self.least = np.full(len(cells.xy) + len(hops.into) if hops else cells.corner_count, np.inf)
+        states = (len(cells.xy) + len(hops.into)) * (1 if cells.uniform else _SPOTS) if hops else 0
+        self.least = np.full(states if hops else cells.corner_count, np.inf)
         self.target = np.array([*goal, np.inf, *goal])
         count = len(starts)
         self.numbers: Floats = np.empty((count + 1024, 6))
@@ -170,43 +173,55 @@ def _astar(
     while counters[QUEUED] > 0 and numbers[heap[0], KEY] < target[BEST]:
         cell = indices[heap[0], INTO]
         sides, links = firsts[cell + 1] - firsts[cell], hop_firsts[cell + 1] - hop_firsts[cell]
-        if budget <= 0 or counters[NODES] + sides + links > len(heap):
+        if budget <= 0 or counters[NODES] + _SPOTS * sides + links > len(heap):
             return (_PAUSED if budget <= 0 else _FULL), budget
         budget -= 1
         node = _pop(numbers, heap, counters)
         came, x, y, spent = indices[node, WAY], numbers[node, X], numbers[node, Y], numbers[node, SPENT]
         if came >= 0:
-            if numbers[node, KEY] > least[came]:
+            if numbers[node, KEY] > least[indices[node, STATE]]:
                 continue
-            least[came] = -1.0  # closed
+            least[indices[node, STATE]] = -1.0  # closed
         indices[node, EXPANDED] = 1
         if marks[cell] & IS_GOAL:
             total = spent + costs[cell] * _length(gx - x, gy - y)
             if total < target[BEST]:
                 target[BEST], counters[FINISH] = total, node
         for choice in range(sides + links):
-            if choice < sides:
-                a = firsts[cell] + choice
-                way, b = edges[a, TWIN], edges[a, AFTER]
-                if way < 0 or a == came:
-                    continue
-                into, dx, dy = edges[way, CELL], xy[b, 0] - xy[a, 0], xy[b, 1] - xy[a, 1]
-                share = min(1.0, max(0.0, _crossing(xy[a, 0], xy[a, 1], dx, dy, x, y, gx, gy)))
-                to_x, to_y = xy[a, 0] + share * dx, xy[a, 1] + share * dy
-                total = spent + costs[cell] * _length(to_x - x, to_y - y)
+            a, hop, spots = firsts[cell] + choice, hop_firsts[cell] + choice - sides, 1
+            if choice >= sides:
+                way, into = len(edges) + hop, hop_into[hop]
             else:
-                hop = hop_firsts[cell] + choice - sides
-                way, into, to_x, to_y = len(edges) + hop, hop_into[hop], hops[hop, TO_X], hops[hop, TO_Y]
-                total = spent + costs[cell] * _length(hops[hop, FROM_X] - x, hops[hop, FROM_Y] - y)
-                total += hops[hop, PRICE]
-            key = total + rate * _length(gx - to_x, gy - to_y)
-            if key < least[way]:
-                least[way], new = key, counters[NODES]
-                numbers[new, KEY], numbers[new, SPENT] = key, total
-                numbers[new, X], numbers[new, Y] = to_x, to_y
-                indices[new, PARENT], indices[new, WAY] = node, way
-                indices[new, INTO], indices[new, EXPANDED] = into, 0
-                _push(numbers, heap, counters)
+                way = edges[a, TWIN]
+                if way < 0:
+                    continue
+                into = edges[way, CELL]
+                if costs[into] != costs[cell]:
+                    spots = _SPOTS
+                if a == came and costs[into] <= costs[cell]:  # going back pays only after a stretch of road
+                    continue
+            for spot in range(spots):
+                if choice >= sides:
+                    to_x, to_y = hops[hop, TO_X], hops[hop, TO_Y]
+                    total = spent + costs[cell] * _length(hops[hop, FROM_X] - x, hops[hop, FROM_Y] - y)
+                    total += hops[hop, PRICE]
+                else:
+                    ax, ay = xy[a, 0], xy[a, 1]
+                    dx, dy = xy[edges[a, AFTER], 0] - ax, xy[edges[a, AFTER], 1] - ay
+                    from_x, from_y = (gx, gy) if spot == 2 else (x, y)
+                    aim_x, aim_y = (x, y) if spot == 1 else (gx, gy)
+                    share = min(1.0, max(0.0, _crossing(ax, ay, dx, dy, from_x, from_y, aim_x, aim_y)))
+                    to_x, to_y = ax + share * dx, ay + share * dy
+                    total = spent + costs[cell] * _length(to_x - x, to_y - y)
+                key = total + rate * _length(gx - to_x, gy - to_y)
+                state = way + spot * (len(edges) + len(hops))
+                if key < least[state]:
+                    least[state], new = key, counters[NODES]
+                    numbers[new, KEY], numbers[new, SPENT] = key, total
+                    numbers[new, X], numbers[new, Y] = to_x, to_y
+                    indices[new, PARENT], indices[new, WAY], indices[new, STATE] = node, way, state
+                    indices[new, INTO], indices[new, EXPANDED] = into, 0
+                    _push(numbers, heap, counters)
     return _DONE, budget
 
 

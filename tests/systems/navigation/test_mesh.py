@@ -263,6 +263,11 @@ def test_a_path_bends_at_dear_ground_as_light_does():
     )
 
 
+def test_a_path_leaves_a_swamp_for_the_road_beside_it_and_comes_back():
+    mesh = NavMesh([box(0, 0, 20, 5), box(0, 5, 20, 6)], costs=[5, 1])
+    assert mesh.find_path((1, 4), (19, 4)).cost == pytest.approx(18 + 2 * math.sqrt(5**2 - 1))
+
+
 def test_a_walk_along_a_border_pays_for_the_cheaper_side():
     mesh = NavMesh([box(0, 0, 9, 1), box(0, 1, 3, 2), box(3, 1, 9, 2)], costs=[2, 3, 1])
     assert mesh.find_path((0, 1), (9, 1)).cost == pytest.approx(3 * 2 + 6)
