@@ -1,17 +1,28 @@
 """Paths and flow fields on the grid, and the plugin that leads units along them."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from rabble.systems.navigation.fields import FlowField, flow_directions, flow_field
 from rabble.systems.navigation.orders import MoveTo, Stop, move_to, stop
 from rabble.systems.navigation.plugin import navigation_plugin
 from rabble.systems.navigation.search import GridPath, PathStatus, find_path
 from rabble.systems.navigation.terrain import connected_regions
 
+if TYPE_CHECKING:
+    from rabble.systems.navigation.potentials import Climb, PotentialField
+    from rabble.systems.navigation.waypoints import WaypointGraph, WaypointPath
+
 __all__ = [
+    "Climb",
     "FlowField",
     "GridPath",
     "MoveTo",
     "PathStatus",
+    "PotentialField",
     "Stop",
+    "WaypointGraph",
+    "WaypointPath",
     "connected_regions",
     "find_path",
     "flow_directions",
@@ -20,3 +31,18 @@ __all__ = [
     "navigation_plugin",
     "stop",
 ]
+
+# The module of each name that is imported on first use, so that a game without it launches no slower.
+_LAZY = {
+    "Climb": "potentials",
+    "PotentialField": "potentials",
+    "WaypointGraph": "waypoints",
+    "WaypointPath": "waypoints",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -1,0 +1,115 @@
+"""A waypoint graph: couriers keep to the streets, go one way round the square, and shun the toll gate.
+
+Give a file name, such as picture.png, to draw with no window.
+"""
+
+import sys
+from itertools import pairwise
+
+import numpy as np
+
+from rabble.components import Position, Sprite, Steering
+from rabble.engine import App, Column, Component, Grid, Phase, World, column
+from rabble.engine.graphics import Camera, Canvas
+from rabble.systems import default_plugins
+from rabble.systems.navigation import WaypointGraph, move_to
+from rabble.systems.rendering import SPRITES_ORDER
+
+WIDTH, HEIGHT, RADIUS = 64, 36, 0.4
+DEPOTS = [(4, 4), (60, 4), (60, 32), (4, 32)]  # nodes 0 to 3
+SQUARE = [(32, 11), (42, 18), (32, 25), (22, 18)]  # nodes 4 to 7, clockwise
+CROSSINGS = [(32, 4), (60, 18), (32, 32), (4, 18)]  # nodes 8 to 11
+ONE_WAY = [(4, 5), (5, 6), (6, 7), (7, 4)]
+TWO_WAY = [(0, 8), (8, 1), (1, 9), (9, 2), (2, 10), (3, 11), (11, 0), (8, 4), (9, 5), (10, 6), (11, 7)]
+TOLL_ROAD, TOLL = (10, 3), 120
+COLORS = np.array([0xFF8A70FF, 0x7FC4FFFF, 0xFFD060FF, 0x9BE88AFF])
+
+
+class Courier(Component, requires=(Steering,)):
+    node: Column[int] = column(0, low=0)  # the one that it is walking to
+    depot: Column[int] = column(0, low=0)
+    trips: Column[int] = column(0, low=0)
+
+
+def lay_streets(grid: Grid) -> WaypointGraph:
+    nodes, edges = DEPOTS + SQUARE + CROSSINGS, [*ONE_WAY, *TWO_WAY, TOLL_ROAD]
+    costs = WaypointGraph(nodes, edges, grid=grid, radius=RADIUS).costs.copy()
+    costs[-1] += TOLL
+    one_way = [edge in ONE_WAY for edge in edges]
+    return WaypointGraph(nodes, edges, costs=costs, one_way=one_way, grid=grid, radius=RADIUS)
+
+
+def streets_of(world: World) -> WaypointGraph:
+    """The graph follows from the grid, so it is no part of the game's state."""
+    assert world.grid is not None
+    return world.grid.derived(lay_streets)
+
+
+def deliver(world: World, dt: float) -> None:
+    streets, couriers = streets_of(world), world.query(Courier)
+    gaps = np.linalg.norm(streets.nodes[couriers[Courier.node]] - couriers[Position.xy], axis=1)
+    turning = couriers.where(gaps < 2)
+    if not turning:
+        return
+    there = turning.where(turning[Courier.node] == turning[Courier.depot])
+    there[Courier.trips] += 1
+    onward = world.rng("depots").integers(1, len(DEPOTS), len(there))
+    there[Courier.depot] = (there[Courier.depot] + onward) % len(DEPOTS)
+    there[Sprite.tint] = COLORS[there[Courier.depot]]
+
+    trips = zip(turning[Courier.node], turning[Courier.depot], strict=True)
+    turning[Courier.node] = [streets.find_path(node, depot).nodes[1] for node, depot in trips]
+    move_to(world, turning, streets.nodes[turning[Courier.node]])
+
+
+def draw_town(world: World, canvas: Canvas) -> None:
+    assert world.grid is not None
+    canvas.rect((0, 0), (WIDTH, HEIGHT), 0x2C3A2EFF)
+    houses = np.argwhere(world.grid.walls.T)
+    canvas.rect(houses, houses + 1, 0x8A8578FF)
+
+    streets = streets_of(world)
+    for index, edge in enumerate(map(tuple, streets.edges.tolist())):
+        for start, end in pairwise(streets.local_path(index)):
+            canvas.line(start, end, 0xE0605090 if edge == TOLL_ROAD else 0xFFFFFF40, width=3)
+            if edge in ONE_WAY:
+                dx, dy = end - start
+                canvas.sprites("triangle", (start + end) / 2, angle=np.arctan2(dy, dx), scale=1.2)
+    canvas.circle(streets.nodes, 0.4, 0xFFFFFF90)
+    canvas.circle(DEPOTS, 2, COLORS, width=3)
+    canvas.text(f"Toll: {TOLL}", streets.nodes[list(TOLL_ROAD)].mean(axis=0), anchor="bottom")
+    done = world.query(Courier)[Courier.trips].sum()
+    canvas.screen.text(
+        f"{done} trips begun. Each courier has the colour of the depot it is bound for", (20, 14)
+    )
+
+
+def build() -> App:
+    costs = np.ones((HEIGHT, WIDTH))
+    for left, top, right, bottom in (
+        *[(8, 7, 21, 15), (43, 7, 56, 15), (8, 21, 21, 29), (43, 21, 56, 29)],
+        (29, 16, 35, 20),
+        (46, 29, 52, 33),  # this one stands on a street, which bends round it
+    ):
+        costs[top:bottom, left:right] = np.inf
+    app = App(Grid(costs))
+    app.add_plugins(*default_plugins())
+    app.add_system(deliver, phase=Phase.DECISION)
+    app.add_draw(draw_town, order=SPRITES_ORDER - 1)
+    app.world.resource(Camera).fit((0, -2, WIDTH, HEIGHT + 1))
+
+    for depot, place in enumerate(DEPOTS):
+        courier = Courier(node=depot, depot=depot)
+        crew = app.world.spawn_batch(9, courier, Steering(radius=RADIUS), Sprite("triangle", scale=0.9))
+        crew[Position.xy] = np.mgrid[-1:2, -1:2].reshape(2, -1).T + place
+        crew[Steering.max_speed] = np.linspace(3.5, 6, len(crew))
+    return app
+
+
+if __name__ == "__main__":
+    game = build()
+    if sys.argv[1:]:
+        game.step(1000)
+        game.screenshot(sys.argv[1])
+    else:
+        game.run(title="One-way streets")
