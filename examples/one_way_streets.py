@@ -1,4 +1,4 @@
-"""A waypoint graph: couriers keep to the streets, go one way round the square, and shun the toll gate.
+"""A waypoint graph: couriers keep to the streets, go one way round the square, and shun the toll road.
 
 Give a file name, such as picture.png, to draw with no window.
 """
@@ -73,8 +73,10 @@ def draw_town(world: World, canvas: Canvas) -> None:
         for start, end in pairwise(streets.local_path(index)):
             canvas.line(start, end, 0xE0605090 if edge == TOLL_ROAD else 0xFFFFFF40, width=3)
             if edge in ONE_WAY:
-                dx, dy = end - start
-                canvas.sprites("triangle", (start + end) / 2, angle=np.arctan2(dy, dx), scale=1.2)
+                tip, (dx, dy) = (start + end) / 2, 0.7 * (start - end) / np.linalg.norm(start - end)
+                canvas.line(
+                    tip, tip + np.array([(dx - dy, dy + dx), (dx + dy, dy - dx)]), 0xFFFFFFA0, width=3
+                )
     canvas.circle(streets.nodes, 0.4, 0xFFFFFF90)
     canvas.circle(DEPOTS, 2, COLORS, width=3)
     canvas.text(f"Toll: {TOLL}", streets.nodes[list(TOLL_ROAD)].mean(axis=0), anchor="bottom")

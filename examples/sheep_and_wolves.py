@@ -59,7 +59,7 @@ def graze(world: World, dt: float) -> None:
     climb = field_of(world).climb(free[Position.xy])
     free[Sheep.detouring] = climb.stuck
     free[Sprite.tint] = np.where(climb.stuck, 0xFFB040FF, 0xF4F0E6FF)
-    move_to(world, free, climb.targets, within=1.0)
+    move_to(world, free, climb.targets, within=np.where(climb.stuck, 0.4, 1.0))
 
 
 def prowl(world: World, dt: float) -> None:

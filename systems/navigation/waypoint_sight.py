@@ -30,7 +30,7 @@ def corner_nodes(walls: Walls, radius: float) -> tuple[Floats, NDArray[np.uint8]
         np.argwhere((alone & (wall == 1)).T) + radius * np.array(away) for away, wall in quarters.items()
     ]
     bends = np.repeat([_OPPOSITE, _SAME, _SAME, _OPPOSITE], [len(each) for each in found]).astype(np.uint8)
-    points = np.concatenate(found)
+    points = np.ascontiguousarray(np.concatenate(found))
     fits = lines_clear(walls, radius, points, points)
     points, bends = points[fits], bends[fits]
     # In a gap just as wide as the body, two corners give one place.

@@ -137,9 +137,10 @@ def test_paths_round_corners_are_the_shortest(radius, density):
         grid = random_grid(rng, density)
         walls = grown_walls(grid, radius - 1e-6)
         graph = WaypointGraph.from_corners(grid, radius)
-        ends = np.vstack([free_points(rng, grid, walls, 7), graph.nodes[:2]])
+        points = free_points(rng, grid, walls, 7)
+        ends = np.vstack([points, graph.nodes[:2]])
         vertices = np.unique(shapely.get_coordinates(grown_walls(grid, radius - 5e-7)), axis=0)
-        best = distances(sight_table(walls, np.vstack([ends, vertices])))
+        best = distances(sight_table(walls, np.vstack([points, graph.nodes, vertices])))
         for one, other in zip(*np.triu_indices(len(ends), 1), strict=True):
             path = graph.find_path(ends[one], ends[other])
             assert path.cost == pytest.approx(length(path.points))
@@ -149,7 +150,9 @@ def test_paths_round_corners_are_the_shortest(radius, density):
                 assert np.array_equal(path.points[[0, -1]], ends[[one, other]])
                 bent += len(path.points) > 2
             else:
-                assert path.status == "partial"
+                stops = graph.nodes[np.isfinite(best[one, len(points) :][: len(graph.nodes)])]
+                gaps = np.linalg.norm(np.array([path.points[-1], ends[one], *stops]) - ends[other], axis=1)
+                assert path.status == "partial" and gaps[0] == gaps[1:].min()
     assert bent > 30
 
 
