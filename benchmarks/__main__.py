@@ -92,8 +92,28 @@ def paths() -> Iterator[Row]:
         yield Row("Published path lengths", f"{total - wrong:,} right", f"of {total:,}", "", "all", not wrong)
 
 
+def searches() -> Iterator[Row]:
+    from benchmarks import searches
+
+    if not (results := searches.measure()):
+        return
+    for measure, name, peer, target in searches.RACES:
+        ours, theirs = searches.mean_times(results, name)
+        shown = (f"{ours:.3f} ms", f"{peer} {theirs:.2f} ms", f"{theirs / ours:.1f}x faster")
+        yield Row(measure, *shown, f"{target:g}x", theirs / ours >= target)
+    wrong = sum(each.wrong for each in results)
+    yield Row("  costs unlike the peer's", str(wrong), "", "", "none", not wrong)
+    default, a_star = searches.mean_times(results, "edited")
+    yield within("An edit and a path", default, "by A*:", a_star, None)
+    excess = searches.smoothed_excess(results)
+    yield Row("Smoothed hierarchical path", f"{excess:+.1%}", "optimal", "", "at most +3%", excess <= 0.03)
+    largest = max(results, key=lambda each: each.cells)
+    for table, (ms, megabytes) in largest.prepared.items():
+        yield Row(f"{largest.name}: {table}", f"{ms:.1f} ms", "", f"{megabytes:.1f} MB", "", None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (crowds, saves, sprites, launch, paths)
+    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches)
 }
 
 

@@ -1,6 +1,7 @@
 """Paths and flow fields: one best path, and a crowd that finds its own way.
 
 Right-click to send the crowd. Left-click to build or clear a wall. Space stops them.
+M changes the search, whose explored cells are shaded. The white line is its path, smoothed.
 Give a file name, such as picture.png, to draw with no window.
 """
 
@@ -13,16 +14,22 @@ from rabble.components import Destination, Position, Sprite, Steering, Travel
 from rabble.engine import App, Grid, World
 from rabble.engine.graphics import Camera, Canvas, Controls
 from rabble.systems import default_plugins
-from rabble.systems.navigation import MoveTo, Stop, find_path, flow_directions
+from rabble.systems.navigation import MoveTo, SearchMethod, Stop, find_path, flow_directions, smooth_path
 from rabble.systems.rendering import SPRITES_ORDER
 
 WIDTH, HEIGHT = 64, 36
+METHODS = [method for method in SearchMethod if method != SearchMethod.JPS]  # the marsh rules that one out
 
 
 @dataclass
 class ToggleWall:
     x: int
     y: int
+
+
+@dataclass
+class Shown:
+    method: int = 0
 
 
 def grid_of(world: World) -> Grid:
@@ -50,12 +57,17 @@ def draw_ground(world: World, canvas: Canvas) -> None:
 
 def draw_path(world: World, canvas: Canvas) -> None:
     crowd = world.query(Destination)
-    path = find_path(grid_of(world), crowd[Position.xy][0], crowd[Destination.goal][0])
+    grid, method = grid_of(world), METHODS[world.resource(Shown).method]
+    path = find_path(grid, crowd[Position.xy][0], crowd[Destination.goal][0], method=method, explored=True)
+    assert path.explored is not None
+    canvas.rect(path.explored, path.explored + 1, 0xFFD06020)
     canvas.line(path.cells[:-1] + 0.5, path.cells[1:] + 0.5, 0xFFD060FF, width=3)
+    points = smooth_path(grid, path).points
+    canvas.line(points[:-1], points[1:], 0xFFFFFFFF, width=2)
     counts = ", ".join(f"{(crowd[Destination.status] == way).sum()} {way.name.lower()}" for way in Travel)
     canvas.screen.text(
-        f"The first unit's best path is {path.status}, and costs {path.cost:.1f}.  {counts}\n"
-        "Right-click to send them, left-click for a wall, space to stop",
+        f"{method}: {path.status}, cost {path.cost:.1f}, {len(path.explored)} cells explored.  {counts}\n"
+        "Right-click to send them, left-click for a wall, space to stop, M for the next search",
         (20, 14),
     )
 
@@ -71,6 +83,9 @@ def read_controls(world: World, controls: Controls) -> None:
                 )
     if controls.pressed("space"):
         world.send(Stop(crowd.ids))
+    if controls.pressed("m"):
+        shown = world.resource(Shown)
+        shown.method = (shown.method + 1) % len(METHODS)
     if controls.pressed("escape"):
         controls.quit()
 
@@ -81,6 +96,7 @@ def build() -> App:
     costs[16:27, 33:44] = 4  # a marsh
     app = App(Grid(costs))
     app.add_plugins(*default_plugins())
+    app.add_resource(Shown(), transient=True)
     app.add_command(ToggleWall, toggle_wall)
     app.add_draw(draw_ground, order=SPRITES_ORDER - 1)
     app.add_draw(draw_path, order=SPRITES_ORDER + 1)

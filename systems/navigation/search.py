@@ -1,21 +1,27 @@
-"""A* on the grid, and the nearest cell that can be reached."""
+"""`find_path`, the cached searches of units, and the nearest cell that can be reached."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
+from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import inlined, kernel
 from rabble.systems.navigation.terrain import Terrain
 
+if TYPE_CHECKING:
+    from rabble.systems.navigation.methods import Found, Methods
+
 SQRT2 = math.sqrt(2.0)
 UNLIMITED = 2**62
-# Prefers the cell nearer the goal among equally good ones, by a margin just above rounding noise.
-_TIE_BREAK = 1.0 + 1e-11
+_INTEGERS = (int, np.integer)
 _CLOSED = -1
 _MEMO_SIZE = 1021
 _GREED = 1.15  # a unit's own path may cost this many times the best, which spares most of the search
@@ -29,34 +35,115 @@ class PathStatus(StrEnum):
     NONE = "none"
 
 
+class SearchMethod(StrEnum):
+    ASTAR = "astar"
+    DIJKSTRA = "dijkstra"
+    BREADTH_FIRST = "breadth_first"
+    DEPTH_FIRST = "depth_first"
+    JPS = "jps"
+    HIERARCHICAL = "hierarchical"
+
+
+class Heuristic(StrEnum):
+    OCTILE = "octile"
+    EUCLIDEAN = "euclidean"
+    MANHATTAN = "manhattan"
+    CHEBYSHEV = "chebyshev"
+
+
 @dataclass(frozen=True, eq=False)
 class GridPath:
-    """`cells` is n x 2, as (x, y), with both ends. With the status `none` it is empty and `cost` is inf."""
+    """`cells` is n x 2, as (x, y), with both ends. With the status `none` it is empty and `cost` is inf.
+
+    `explored` is the cells that the search took up, in order, if they were asked for.
+    """
 
     cells: NDArray[np.int64]
     cost: float
     status: PathStatus
+    explored: NDArray[np.int64] | None = None
 
 
-def find_path(grid: Grid, start: ArrayLike, goal: ArrayLike) -> GridPath:
-    """The cheapest path in eight directions that cuts no corner.
+def find_path(
+    grid: Grid,
+    start: ArrayLike,
+    goal: ArrayLike,
+    *,
+    method: SearchMethod | str | None = None,
+    directions: int = 8,
+    heuristic: Heuristic | str | None = None,
+    weight: float | None = None,
+    explored: bool = False,
+) -> GridPath:
+    """A path that cuts no corner: by default the cheapest, by the fastest method that finds it.
 
     A step costs its length times the cost of the cell entered. If the goal can't be reached, the path
     is `partial`, and ends at the reachable cell nearest to it. From a start in a wall it is `none`.
     """
-    searcher = grid.derived(Searcher)
-    terrain = searcher.terrain
+    methods = grid.derived(_methods)
+    terrain = methods.terrain
     first, last = terrain.cell(start, "start"), terrain.cell(goal, "goal")
-    if terrain.regions[first] == 0:
-        return GridPath(np.empty((0, 2), np.int64), math.inf, PathStatus.NONE)
+    if not isinstance(directions, _INTEGERS) or directions not in (4, 8):
+        raise InvalidValueError(f"directions must be 4 or 8, not {directions!r:.60}.")
+    if method is None and heuristic is None and weight is None and directions == 8 and methods.can_jump:
+        search: Callable[[int, int], Found] = methods.jump
+    else:
+        search = _chosen_search(methods, method, directions, heuristic, weight)
+    region = terrain.regions.item(first)
+    if region == 0:
+        nowhere = np.empty((0, 2), np.int64)
+        return GridPath(nowhere, math.inf, PathStatus.NONE, nowhere if explored else None)
     status = PathStatus.COMPLETE
-    if terrain.regions[first] != terrain.regions[last]:
+    if region != terrain.regions.item(last):
         status = PathStatus.PARTIAL
-        last = int(searcher.nearest_reachable(np.array([first]), np.array([last]))[0])
-    trail = searcher.trail(first, last)
-    cells = np.empty((len(trail), 2), np.int64)
-    np.divmod(trail, terrain.width, cells[:, 1], cells[:, 0])
-    return GridPath(cells, float(searcher.spent[last]), status)
+        last = int(grid.derived(Searcher).nearest_reachable(np.array([first]), np.array([last]))[0])
+    cells, cost = search(first, last)
+    return GridPath(cells, cost, status, methods.explored() if explored else None)
+
+
+def _methods(grid: Grid) -> "Methods":
+    # A game that only sends units about never loads these kernels.
+    from rabble.systems.navigation.methods import Methods
+
+    return Methods(grid)
+
+
+def _chosen_search(
+    methods: "Methods", method: str | None, directions: int, heuristic: str | None, weight: float | None
+) -> "Callable[[int, int], Found]":
+    method = SearchMethod.ASTAR if method is None else _member(SearchMethod, "method", method)
+    if method in (SearchMethod.ASTAR, SearchMethod.HIERARCHICAL):
+        if heuristic is None:
+            heuristic = Heuristic.OCTILE if directions == 8 else Heuristic.MANHATTAN
+        heuristic = _member(Heuristic, "heuristic", heuristic)
+        if weight is None:
+            weight = 1.0
+        elif not (isinstance(weight, Real) and 0 <= weight < math.inf):
+            raise InvalidValueError(f"weight must be a finite number, 0 or more, not {weight!r:.60}.")
+        search = methods.a_star if method == SearchMethod.ASTAR else methods.hierarchical
+        return partial(search, directions=directions, heuristic=heuristic, weight=float(weight))
+    if heuristic is not None or weight is not None:
+        raise InvalidValueError(f"'{method}' takes no heuristic or weight. 'astar' and 'hierarchical' do.")
+    if method == SearchMethod.DIJKSTRA:
+        return partial(methods.a_star, directions=directions, heuristic=Heuristic.OCTILE, weight=0.0)
+    if method != SearchMethod.JPS:
+        return partial(methods.blind, directions=directions, depth_first=method == SearchMethod.DEPTH_FIRST)
+    if directions != 8 or not methods.can_jump:
+        terrain = methods.terrain
+        raise InvalidValueError(
+            "'jps' needs 8 directions, ground of one cost, and sides under 32,768 cells. Here are "
+            f"{directions} directions, and costs from {terrain.lowest_cost:g} to {terrain.highest_cost:g} "
+            f"on {terrain.width} x {terrain.height} cells. Leave out the method to get one that fits."
+        )
+    return methods.jump
+
+
+def _member(names: type[StrEnum], role: str, name: str) -> str:
+    try:
+        return names(name)
+    except ValueError:
+        hint = suggest(str(name), map(str, names))
+        raise InvalidValueError(f"There is no {role} {name!r:.60}. {hint}") from None
 
 
 class Searcher:
@@ -78,12 +165,6 @@ class Searcher:
     @cached_property
     def _cache(self) -> "_TrailStore":
         return _TrailStore(self.terrain.costs.size + _CACHED_CELLS, _CACHED_TRAILS)
-
-    def trail(self, start: int, goal: int) -> NDArray[np.int32]:
-        """The cells of the cheapest path, until the next search."""
-        self._exact.clear()
-        spans, _ = self._run(self._exact, np.array([start]), np.array([goal]), _FREE, _TIE_BREAK, 0)
-        return self._exact.cells[: spans[0, 1]]
 
     def cached_trails(
         self, starts: NDArray[np.int64], goals: NDArray[np.int64], charged: NDArray[np.bool_], budget: int

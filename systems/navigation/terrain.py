@@ -31,9 +31,7 @@ class Terrain:
         self.offsets = DIRECTIONS[:, 1] * self.width + DIRECTIONS[:, 0]
         self._free = np.pad(~grid.walls, 1)
         self.moves = self._legal_moves()
-        self.regions = np.zeros(self.costs.size, np.int32)
-        queue = np.empty(self.costs.size, np.int32)
-        _label_regions(self.costs, self.moves, self.offsets, self.regions, queue)
+        self.regions = label_regions(self.costs, self.moves, self.offsets)
 
     def cell(self, point: ArrayLike, role: str) -> int:
         """The cell that holds a caller's point, which an error calls `role`."""
@@ -89,6 +87,15 @@ def connected_regions(grid: Grid) -> NDArray[np.int32]:
     label = np.zeros(len(sizes) + 1, np.int32)
     label[np.argsort(-sizes, kind="stable") + 1] = np.arange(1, len(sizes) + 1)
     return label[regions].reshape(grid.height, grid.width)
+
+
+def label_regions(
+    costs: NDArray[np.float64], moves: NDArray[np.uint8], offsets: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    """A label from 1 for each set of cells that `moves` joins, and 0 for walls."""
+    regions = np.zeros(costs.size, np.int32)
+    _label_regions(costs, moves, offsets, regions, np.empty(costs.size, np.int32))
+    return regions
 
 
 @kernel
