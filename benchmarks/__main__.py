@@ -87,9 +87,13 @@ def launch() -> Iterator[Row]:
 def paths() -> Iterator[Row]:
     from benchmarks import published_paths
 
-    if results := published_paths.measure():
+    for method in published_paths.OPTIMAL_METHODS:
+        if not (results := published_paths.measure(method=method)):
+            return
         total, wrong = sum(each.scenarios for each in results), sum(len(each.wrong) for each in results)
-        yield Row("Published path lengths", f"{total - wrong:,} right", f"of {total:,}", "", "all", not wrong)
+        yield Row(
+            f"Published lengths, {method}", f"{total - wrong:,} right", f"of {total:,}", "", "all", not wrong
+        )
 
 
 def searches() -> Iterator[Row]:

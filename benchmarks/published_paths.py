@@ -11,6 +11,7 @@ from rabble.systems.navigation import PathStatus, find_path
 
 MAPS = Path(__file__).resolve().parents[2] / "shared" / "data" / "maps"
 TOLERANCE = 0.011  # some files round to two decimals
+OPTIMAL_METHODS = ("jps", "astar", "dijkstra")
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,12 @@ class MapResult:
     median_ms: float
 
 
-def measure(folder: Path = MAPS) -> list[MapResult]:
+def measure(folder: Path = MAPS, method: str | None = None) -> list[MapResult]:
     """One result for each map; none if the folder is missing."""
-    return [_measure_map(path) for path in sorted(folder.glob("*.map"))]
+    return [_measure_map(path, method) for path in sorted(folder.glob("*.map"))]
 
 
-def _measure_map(path: Path) -> MapResult:
+def _measure_map(path: Path, method: str | None) -> MapResult:
     grid = load_map(path).grid
     skip = path.with_suffix(".map.skip")
     skipped = skip.read_text().splitlines() if skip.exists() else []
@@ -36,7 +37,7 @@ def _measure_map(path: Path) -> MapResult:
             continue
         *ends, length = map(float, row.split()[-5:])
         started = time.thread_time()
-        found = find_path(grid, ends[:2], ends[2:])
+        found = find_path(grid, ends[:2], ends[2:], method=method)
         seconds.append(time.thread_time() - started)
         if found.status != PathStatus.COMPLETE or abs(found.cost - length) > TOLERANCE:
             wrong.append(number)
@@ -44,7 +45,7 @@ def _measure_map(path: Path) -> MapResult:
 
 
 if __name__ == "__main__":
-    results = measure()
+    results = measure(method=sys.argv[1] if sys.argv[1:] else None)
     if not results:
         sys.exit(f"There are no maps in {MAPS}.")
     for result in results:

@@ -138,7 +138,7 @@ def jump_points(
             if not wanted >> direction & 1:
                 continue
             diagonal = direction & 1
-            at, to_x, to_y, slanted = cell, goal_x - x, goal_y - y, 0
+            at, to_x, to_y, slanted = cell, goal_x - x, goal_y - y, np.int64(0)
             while True:
                 if diagonal:
                     step_x, step_y = _STEP_X[direction], _STEP_Y[direction]
@@ -244,7 +244,7 @@ def blind(
         if expanded >= until:
             return size, expanded, 0
         cell = size if depth_first else np.int64(order[size])
-        size = np.int64(nodes[cell]["parent"]) if depth_first else size + 1
+        size = int(np.int64(nodes[cell]["parent"])) if depth_first else size + 1
         legal = moves[cell] & allowed_moves
         for turn in range(8):
             direction = (2 * turn + (turn >> 2)) & 7  # straight steps first, so that paths don't zigzag
@@ -361,12 +361,12 @@ def _trace(nodes: Records, width: int, start: int, goal: int, trail: NDArray[np.
     cell = goal
     while cell != start:
         cell = nodes[np.uint64(cell)]["parent"]
-        to_y = np.int64(np.uint32(cell) // np.uint32(width))
+        to_y = int(np.int64(np.uint32(cell) // np.uint32(width)))
         to_x = cell - to_y * width
         dx, dy = abs(to_x - x), abs(to_y - y)
         sign_x, sign_y = 1 if to_x > x else -1, 1 if to_y > y else -1
         for left in range(max(dx, dy) - 1, -1, -1):
-            x, y = to_x - sign_x * min(left, dx), to_y - sign_y * min(left, dy)
+            x, y = to_x - sign_x * min(dx, left), to_y - sign_y * min(dy, left)
             row -= 1
             trail[np.uint64(row), 0], trail[np.uint64(row), 1] = x, y
     return len(trail) - row

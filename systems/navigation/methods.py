@@ -1,6 +1,8 @@
 """Runs each method of `find_path` on one grid, and keeps their tables and scratch arrays."""
 
 from functools import cached_property
+from itertools import count
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,9 @@ _SHORTER_SHARE = {
     "chebyshev": 0.0,
 }
 _NO_ZONES = (np.empty(0, np.int32), np.empty(0, np.bool_))
+# Nodes outlive a grid's edits, as clearing them would take longer than most searches.
+_NODES: WeakKeyDictionary[Grid, frontier.Records] = WeakKeyDictionary()
+_STAMPS = count(1)
 
 Found = tuple[NDArray[np.int64], float]
 
@@ -37,11 +42,13 @@ class Methods:
         size = terrain.costs.size
         self.jumps = np.empty(0, np.int16)
         self._may_scan = np.array([_SCANS_BEFORE_TABLE * size])
-        self._nodes = np.zeros(size, frontier.NODE)
+        if grid not in _NODES:
+            _NODES[grid] = np.zeros(size, frontier.NODE)
+        self._nodes = _NODES[grid]
         self._heap = np.empty(size, frontier.ENTRY)
         self._order = np.empty(size, np.int32)
         self._trail = np.empty((size, 2), np.int64)
-        self._stamp = self._expanded = 0
+        self._expanded = 0
 
     @cached_property
     def zones(self) -> Zones:
@@ -55,12 +62,11 @@ class Methods:
     def jump(self, start: int, goal: int) -> Found:
         """The table is built once scanning has cost as much, so an edit between queries never pays for it."""
         terrain = self.terrain
-        self._stamp += 1
-        size = expanded = 0
+        stamp, size, expanded = next(_STAMPS), 0, 0
         while True:
             size, expanded, length, distance = frontier.jump_points(
                 terrain.moves, self.jumps, self._may_scan, terrain.width, start, goal,
-                self._nodes, self._heap, self._order, self._trail, self._stamp, size, expanded, _UNLIMITED,
+                self._nodes, self._heap, self._order, self._trail, stamp, size, expanded, _UNLIMITED,
             )  # fmt: skip
             if length:
                 self._expanded = expanded
@@ -83,11 +89,10 @@ class Methods:
     ) -> Found:
         """With a weight of 0 it is Dijkstra."""
         terrain = self.terrain
-        self._stamp += 1
         _, self._expanded, length = frontier.best_first(
             terrain.costs, terrain.moves, _ALLOWED_MOVES[directions], *corridor, terrain.width, start, goal,
             weight * terrain.lowest_cost * frontier.TIE_BREAK, _SHORTER_SHARE[heuristic],
-            self._nodes, self._heap, self._order, self._trail, self._stamp, 0, 0, _UNLIMITED,
+            self._nodes, self._heap, self._order, self._trail, next(_STAMPS), 0, 0, _UNLIMITED,
         )  # fmt: skip
         return self._found(goal, length)
 
@@ -96,20 +101,18 @@ class Methods:
         first, last = int(zones.of_cell[start]), int(zones.of_cell[goal])
         dx, dy = zones.x - zones.x[last], zones.y - zones.y[last]
         open_zones = np.zeros(len(dx), np.bool_)
-        self._stamp += 1
         frontier.open_corridor(
             zones.first_link, zones.linked, zones.link_costs,
             np.sqrt(dx * dx + dy * dy) * self.terrain.lowest_cost,
-            first, last, self._nodes, self._heap, self._stamp, open_zones,
+            first, last, self._nodes, self._heap, next(_STAMPS), open_zones,
         )  # fmt: skip
         return self.a_star(start, goal, directions, heuristic, weight, (zones.of_cell, open_zones))
 
     def blind(self, start: int, goal: int, directions: int, *, depth_first: bool) -> Found:
         terrain = self.terrain
-        self._stamp += 1
         _, self._expanded, length = frontier.blind(
             terrain.costs, terrain.moves, _ALLOWED_MOVES[directions], terrain.width, start, goal, depth_first,
-            self._nodes, self._heap, self._order, self._trail, self._stamp, 0, 0, _UNLIMITED,
+            self._nodes, self._heap, self._order, self._trail, next(_STAMPS), 0, 0, _UNLIMITED,
         )  # fmt: skip
         return self._found(goal, length)
 

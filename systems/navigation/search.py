@@ -38,8 +38,8 @@ class PathStatus(StrEnum):
 class SearchMethod(StrEnum):
     ASTAR = "astar"
     DIJKSTRA = "dijkstra"
-    BREADTH_FIRST = "breadth_first"
-    DEPTH_FIRST = "depth_first"
+    BREADTH_FIRST = "breadth-first"
+    DEPTH_FIRST = "depth-first"
     JPS = "jps"
     HIERARCHICAL = "hierarchical"
 

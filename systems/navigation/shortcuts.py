@@ -48,7 +48,7 @@ def _line_cost(costs: NDArray[np.float64], x: int, y: int, end_x: int, end_y: in
         total += costs[y, x] * ((crossing - done) / whole)
         done = crossing
         if done == whole:
-            return total * math.sqrt(dx * dx + dy * dy)
+            return float(total * math.sqrt(dx * dx + dy * dy))
         if next_x == next_y and max(costs[y, x + sign_x], costs[y + sign_y, x]) == np.inf:
             break
         if next_x == done:

@@ -42,4 +42,4 @@ def smooth_path(grid: Grid, path: GridPath) -> SmoothPath:
     if blocked >= 0:
         x, y = cells[blocked]
         raise InvalidValueError(f"A wall blocks the path at ({x}, {y}). Find it again after an edit.")
-    return SmoothPath(cells[kept] + 0.5, cost, path.status)
+    return SmoothPath(cells[kept].astype(np.float64) + 0.5, cost, path.status)

@@ -212,7 +212,7 @@ def test_every_method_keeps_its_promise_before_and_after_edits(seed, directions)
         for node in rng.choice(np.flatnonzero(np.isfinite(best)), 5):
             goal = (node % grid.width, node // grid.width)
             for options in [*OPTIMAL, {"weight": 2}, {"heuristic": "manhattan"}] + [
-                {"method": name} for name in ("breadth_first", "depth_first", "hierarchical")
+                {"method": name} for name in ("breadth-first", "depth-first", "hierarchical")
             ]:
                 path = find_path(grid, start, goal, directions=directions, **options)
                 cost = checked_cost(grid, graph, path, start, goal)
@@ -220,7 +220,7 @@ def test_every_method_keeps_its_promise_before_and_after_edits(seed, directions)
                     assert cost == pytest.approx(best[node]), options
                 elif "method" not in options:
                     assert cost <= options.get("weight", math.sqrt(2)) * best[node] * (1 + 1e-9)
-                elif options["method"] == "breadth_first":
+                elif options["method"] == "breadth-first":
                     assert len(path.cells) - 1 == fewest[node]
         grid.set(rng.integers(0, (grid.width, grid.height), (20, 2)), rng.choice([1, np.inf], 20))
         grid.set((0, 0), 1)
@@ -284,10 +284,10 @@ def test_explored_cells_show_how_each_method_works():
     assert counts["jps"] < 10 < counts["astar"] < counts["dijkstra"]
     assert len(find_path(grid, (5, 5), (95, 5), weight=3, explored=True).explored) < counts["astar"]
 
-    spread = find_path(grid, (20, 20), (30, 20), method="breadth_first", explored=True).explored
+    spread = find_path(grid, (20, 20), (30, 20), method="breadth-first", explored=True).explored
     assert (np.diff(np.abs(spread - 20).max(axis=1)) >= 0).all()
     row = Grid(np.ones((1, 5)))
-    assert find_path(row, (2, 0), (0, 0), method="depth_first", explored=True).explored[:, 0].tolist() == [
+    assert find_path(row, (2, 0), (0, 0), method="depth-first", explored=True).explored[:, 0].tolist() == [
         2,
         3,
         4,
@@ -338,7 +338,7 @@ def test_every_method_meets_walls_and_ends_that_coincide(method):
 
 @pytest.mark.parametrize("name", ["best_first", "jump_points", "blind"])
 def test_a_search_can_be_paused_after_every_step(monkeypatch, name):
-    method = {"best_first": "astar", "jump_points": "jps", "blind": "breadth_first"}[name]
+    method = {"best_first": "astar", "jump_points": "jps", "blind": "breadth-first"}[name]
     whole = find_path(walled(), (45, 70), (55, 70), method=method, explored=True)
     search, calls = getattr(frontier, name), []
 
