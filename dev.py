@@ -40,6 +40,7 @@ WINDOWS = os.name == "nt"
 OFFSCREEN = {"libegl1": "libEGL.so.1", "libgl1": "libGL.so.1"}
 WINDOW = {"libfontconfig1": "libfontconfig.so.1"}
 VIRTUAL_SCREEN = {"xvfb": "Xvfb", "xauth": "xauth", "xdotool": "xdotool"}
+COMPILER = {"g++": "g++", "python3-dev": "python3-config"}  # for a peer that has no wheel
 
 
 class SetupError(Exception):
@@ -270,7 +271,7 @@ def test(arguments: list[str]) -> int:
 
 
 def bench(arguments: list[str]) -> int:
-    provide_system_packages({**OFFSCREEN, **WINDOW, **VIRTUAL_SCREEN})
+    provide_system_packages({**OFFSCREEN, **WINDOW, **VIRTUAL_SCREEN, **COMPILER})
     environment = prepare("bench")
     os.chdir(ROOT)
     return hand_over(environment, "-m", "benchmarks", *arguments)

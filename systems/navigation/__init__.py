@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from rabble.systems.navigation.fields import FlowField, flow_directions, flow_field
 from rabble.systems.navigation.orders import MoveTo, Stop, move_to, stop
 from rabble.systems.navigation.plugin import navigation_plugin
-from rabble.systems.navigation.search import GridPath, PathStatus, find_path
+from rabble.systems.navigation.search import GridPath, Heuristic, PathStatus, SearchMethod, find_path
+from rabble.systems.navigation.smoothing import SmoothPath, smooth_path
 from rabble.systems.navigation.terrain import connected_regions
 
 if TYPE_CHECKING:
@@ -17,9 +18,12 @@ __all__ = [
     "Climb",
     "FlowField",
     "GridPath",
+    "Heuristic",
     "MoveTo",
     "PathStatus",
     "PotentialField",
+    "SearchMethod",
+    "SmoothPath",
     "Stop",
     "WaypointGraph",
     "WaypointPath",
@@ -29,6 +33,7 @@ __all__ = [
     "flow_field",
     "move_to",
     "navigation_plugin",
+    "smooth_path",
     "stop",
 ]
 
