@@ -33,6 +33,7 @@ class Destination(Component, requires=(Position,)):
     # Kept by the navigation system. `end` is the place nearest `planned_goal` where the body can stand.
     planned_goal: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     end: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    reachable: Column[bool] = column(True)  # whether reaching `end` counts as arriving
     waypoint: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     leg: Column[Leg] = column(Leg.AHEAD)
     recheck_tick: Column[int] = column(0, low=0)

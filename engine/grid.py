@@ -1,5 +1,7 @@
 """The grid: what each cell of the map costs to enter."""
 
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -9,6 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.engine.errors import InvalidValueError
 
 T = TypeVar("T")
+
+_LOGGED_EDITS = 1024
+
+
+class Follower(ABC):
+    """A result of `Grid.derived` that an edit brings up to date, and does not throw away.
+
+    It must end up as if it had been built anew: a saved game does not remember edits.
+    """
+
+    @abstractmethod
+    def follow(self, grid: "Grid", cells: NDArray[np.int64]) -> None:
+        """`cells` have changed, each given once as `y * width + x`, in rising order. There may be none."""
 
 
 class Grid:
@@ -31,7 +46,10 @@ class Grid:
         self._costs_view = _read_only(self._costs)
         self._walls_view = _read_only(self._walls)
         self._version = 0
+        self._edits: deque[NDArray[np.int64]] = deque()
+        self._logged_cells = 0
         self._derived: dict[Callable[[Grid], object], object] = {}
+        self._behind: dict[Callable[[Grid], object], tuple[Follower, int]] = {}
 
     @property
     def costs(self) -> NDArray[np.float64]:
@@ -53,7 +71,7 @@ class Grid:
 
     @property
     def version(self) -> int:
-        """Goes up with each edit of this object. It is for caches, and is not part of a game's state."""
+        """Goes up with each edit that changes a cell. It is for caches, and is not part of a game's state."""
         return self._version
 
     def set(self, cells: ArrayLike, cost: ArrayLike) -> None:
@@ -78,10 +96,36 @@ class Grid:
         if not (values > 0).all():
             raise InvalidValueError(f"A cell can't cost {values[~(values > 0)][0]}. {_VALID_COSTS}")
         xs, ys = points.astype(np.intp).T
+        before = self._costs[ys, xs]
         self._costs[ys, xs] = values
-        self._walls[ys, xs] = np.isinf(self._costs[ys, xs])
-        self._version += 1
+        after = self._costs[ys, xs]
+        self._walls[ys, xs] = np.isinf(after)
+        self._note_edit((ys * self.width + xs)[before != after])
+
+    def changed_since(self, version: int) -> NDArray[np.int64] | None:
+        """The cells edited since `version`, n x 2, or None if that is too long ago to tell."""
+        cells = self._cells_since(version)
+        return None if cells is None else np.column_stack((cells % self.width, cells // self.width))
+
+    def _cells_since(self, version: int) -> NDArray[np.int64] | None:
+        count = self._version - version
+        if not 0 <= count <= len(self._edits):
+            return None
+        edits = [self._edits[-1 - back] for back in range(count)]
+        return np.unique(np.concatenate([np.empty(0, np.int64), *edits]))
+
+    def _note_edit(self, cells: NDArray[np.int64]) -> None:
+        if len(cells) == 0:
+            return
+        for build, result in self._derived.items():
+            if isinstance(result, Follower):
+                self._behind[build] = result, self._version
         self._derived.clear()
+        self._version += 1
+        self._edits.append(cells)
+        self._logged_cells += len(cells)
+        while len(self._edits) > _LOGGED_EDITS or self._logged_cells > self._costs.size:
+            self._logged_cells -= len(self._edits.popleft())
 
     def copy(self) -> "Grid":
         """A grid with the same costs, edited independently."""
@@ -90,7 +134,12 @@ class Grid:
     def derived(self, build: Callable[["Grid"], T]) -> T:
         """`build(grid)`, kept until the next edit. Pass the same function or class each time."""
         if build not in self._derived:
-            self._derived[build] = build(self)
+            follower, version = self._behind.pop(build, (None, 0))
+            if follower is None or (cells := self._cells_since(version)) is None:
+                self._derived[build] = build(self)
+            else:
+                follower.follow(self, cells)
+                self._derived[build] = follower
         return cast(T, self._derived[build])
 
     def __reduce__(self) -> tuple[type["Grid"], tuple[NDArray[np.float64]]]:

@@ -135,7 +135,6 @@ def _restore_grid(world: World, costs: Array | None) -> None:
     if costs is None or grid is None or grid.costs.shape != costs.shape:
         world._grid = None if costs is None else Grid(costs)
     elif grid.derived(frozen_costs) is not costs and (changed := grid.costs != costs).any():
-        # Only a real change, since an edit throws away every cached path and picture.
         grid.set(np.argwhere(changed)[:, ::-1], costs[changed])
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
-from rabble.systems.navigation.search import Searcher
+from rabble.systems.navigation.searcher import Searcher
 from rabble.systems.navigation.terrain import DIRECTIONS, OPEN, Terrain, connected_regions
 
 SQRT2 = math.sqrt(2.0)

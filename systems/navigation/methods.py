@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rabble.engine.grid import Grid
 from rabble.systems.navigation import frontier
+from rabble.systems.navigation.searcher import Searcher
 from rabble.systems.navigation.terrain import Terrain
 from rabble.systems.navigation.zones import Zones
 
@@ -49,10 +50,14 @@ class Methods:
         self._order = np.empty(size, np.int32)
         self._trail = np.empty((size, 2), np.int64)
         self._expanded = 0
+        self._searcher = grid.derived(Searcher)
 
     @cached_property
     def zones(self) -> Zones:
         return Zones(self.terrain)
+
+    def nearest_reachable(self, start: int, goal: int) -> int:
+        return int(self._searcher.nearest_reachable(np.array([start]), np.array([goal]))[0])
 
     def explored(self) -> NDArray[np.int64]:
         """The cells of the last search, in order."""

@@ -4,8 +4,9 @@ import numpy as np
 
 from rabble.components import Destination, Position, Steering, Travel
 from rabble.engine import App, Phase, World
+from rabble.systems.movement import Movements, movement_plugin, route_grid
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
-from rabble.systems.navigation.progress import drive
+from rabble.systems.navigation.progress import drive, go_straight
 from rabble.systems.navigation.routes import Router, SharedFields
 from rabble.systems.navigation.saved_routes import check_routes
 
@@ -21,11 +22,22 @@ def navigate(world: World, dt: float) -> None:
     # A game in which nobody travels compiles nothing, and builds no tables.
     if not np.count_nonzero(status == _MOVING):
         return
-    if grid is not None:
-        grid.derived(Router).plan(world, grid, rows)
+    for movement, members in world.resource(Movements).split(world, rows):
+        if movement.follows is not None:
+            raise NotImplementedError
+        if grid is None:
+            go_straight(
+                members, array(Destination.goal), array(Destination.end), array(Destination.reachable),
+                array(Destination.waypoint), array(Destination.leg),
+            )  # fmt: skip
+        else:
+            route_grid(grid, movement).derived(Router).plan(world, route_grid(grid, movement), members)
+            ends, goals = array(Destination.end)[members], array(Destination.goal)[members]
+            array(Destination.reachable)[members] = (np.floor(ends) == np.floor(goals)).all(axis=1)
     drive(
-        rows, grid is None, array(Position.xy), status, array(Destination.goal), array(Destination.within),
-        array(Destination.end), array(Destination.waypoint), array(Destination.leg),
+        rows, array(Position.xy), status, array(Destination.goal), array(Destination.within),
+        array(Destination.end), array(Destination.reachable),
+        array(Destination.waypoint), array(Destination.leg),
         array(Destination.recheck_tick), array(Destination.planned_goal), array(Steering.radius),
         array(Steering.strain), array(Steering.target), array(Steering.mode),
     )  # fmt: skip
@@ -33,6 +45,7 @@ def navigate(world: World, dt: float) -> None:
 
 def navigation_plugin(app: App) -> None:
     """Leads each unit to its `Destination`, and handles `MoveTo` and `Stop`."""
+    app.require(movement_plugin)
     app.add_resource(SharedFields())
     app.on_load(check_routes)
     app.add_command(MoveTo, obey_move_to)

@@ -84,14 +84,26 @@ def find_due(
 
 
 @kernel
+def go_straight(
+    rows: Longs, goal: Floats, end: Floats, can_reach: NDArray[np.bool_], waypoint: Floats, leg: Codes
+) -> None:
+    """The whole plan of a unit on the open plane."""
+    for index in range(len(rows)):
+        row = np.uint64(rows[index])
+        waypoint[row, 0] = end[row, 0] = goal[row, 0]
+        waypoint[row, 1] = end[row, 1] = goal[row, 1]
+        leg[row], can_reach[row] = _LAST, True
+
+
+@kernel
 def drive(
     rows: Longs,
-    on_plane: bool,
     xy: Floats,
     status: Codes,
     goal: Floats,
     within: Floats,
     end: Floats,
+    can_reach: NDArray[np.bool_],
     waypoint: Floats,
     leg: Codes,
     recheck_tick: Longs,
@@ -108,10 +120,6 @@ def drive(
         row = np.uint64(rows[index])
         if status[row] != _MOVING:
             continue
-        if on_plane:
-            waypoint[row, 0] = end[row, 0] = goal[row, 0]
-            waypoint[row, 1] = end[row, 1] = goal[row, 1]
-            leg[row] = _LAST
         last = leg[row] == _LAST
         target[row, 0], target[row, 1] = waypoint[row, 0], waypoint[row, 1]
         mode[row] = _ARRIVE if last else _SEEK
@@ -119,7 +127,7 @@ def drive(
             continue
 
         to_end = math.sqrt(_squared(xy, end, row))
-        reachable = _same_cell(end, goal, row)
+        reachable = can_reach[row]
         outcome = _MOVING
         if last and _squared(xy, goal, row) <= within[row] * within[row]:
             outcome = _ARRIVED
@@ -155,10 +163,3 @@ def _squared(one: Floats, other: Floats, row: np.uint64) -> float:
 @inlined
 def _tally(end: Floats, row: np.uint64) -> int:
     return (int(end[row, 0]) * 37 + int(end[row, 1]) * 101) & (_TALLIES - 1)
-
-
-@inlined
-def _same_cell(one: Floats, other: Floats, row: np.uint64) -> bool:
-    return bool(np.floor(one[row, 0]) == np.floor(other[row, 0])) & bool(
-        np.floor(one[row, 1]) == np.floor(other[row, 1])
-    )

@@ -14,7 +14,7 @@ from rabble.systems.navigation import lookahead
 from rabble.systems.navigation.fields import build_field
 from rabble.systems.navigation.lookahead import CELL, END, FROM, NEED, NEEDS_ROUTE, TO
 from rabble.systems.navigation.progress import find_due
-from rabble.systems.navigation.search import Searcher
+from rabble.systems.navigation.searcher import Searcher
 from rabble.systems.navigation.terrain import Terrain
 
 Longs = NDArray[np.int64]

@@ -45,6 +45,10 @@ class Terrain:
             f"The {role} ({x!s}, {y!s}) is outside the {self.width} x {self.height} grid."
         )
 
+    def region(self, cell: int) -> int:
+        """A label shared by the cells that a path joins, or 0 in a wall."""
+        return int(self.regions.item(cell))
+
     @cached_property
     def ground(self) -> NDArray[np.uint8]:
         """What a straight line needs to know of each cell: see OPEN and WALL."""

@@ -11,7 +11,7 @@ from rabble.systems.navigation import (
     move_to,
     navigation_plugin,
     routes,
-    search,
+    searcher,
     stop,
 )
 from rabble.systems.steering import steering_plugin
@@ -309,7 +309,7 @@ def test_neither_caches_nor_rows_change_a_result(monkeypatch):
             if tick % 40 == 39:
                 world.grid.set(rng.choice(cells, 30), np.inf)
             if forgetful and tick % 3 == 0:
-                world.grid.set([], 1)  # drops all that was derived from the grid
+                world.grid._derived.clear()
             if tick == 20:
                 for _ in range(40 if forgetful else 1):  # many small batches compact the rows at another time
                     world.despawn(world.spawn_batch(50 if forgetful else 2000, Position()))
@@ -319,6 +319,6 @@ def test_neither_caches_nor_rows_change_a_result(monkeypatch):
 
     monkeypatch.setattr(routes, "SEARCH_BUDGET", 2000)
     expected = play(forgetful=False)
-    monkeypatch.setattr(search, "_CACHED_CELLS", 100)
-    monkeypatch.setattr(search, "_CACHED_TRAILS", 7)
+    monkeypatch.setattr(searcher, "_CACHED_CELLS", 100)
+    monkeypatch.setattr(searcher, "_CACHED_TRAILS", 7)
     assert play(forgetful=True) == expected
