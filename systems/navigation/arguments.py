@@ -1,4 +1,4 @@
-"""Checks on what callers give to waypoint graphs and potential fields: kernels trust what they get."""
+"""Checks on what callers give to graphs, meshes and potential fields: kernels trust what they get."""
 
 import math
 from numbers import Real
@@ -26,8 +26,19 @@ def check_number(value: object, name: str, low: float, high: float = math.inf) -
 
 def check_choice(value: str, name: str, known: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value not in known:
-        raise InvalidValueError(f"Unknown {name} {value!r:.60}. {suggest(str(value), known)}")
+        raise InvalidValueError(f"Unknown {name} {str(value)!r:.60}. {suggest(str(value), known)}")
     return value
+
+
+def check_search(method: str | None, weight: float | None, known: tuple[str, ...]) -> float:
+    """The weight to use, by the rule of every `find_path`: 0 or more, and only for A*."""
+    if method is not None:
+        check_choice(method, "method", known)
+    if weight is None:
+        return 1.0
+    if method not in (None, "astar"):
+        raise InvalidValueError(f"'{method}' takes no weight. 'astar' does.")
+    return check_number(weight, "weight", 0.0)
 
 
 def check_inside(points: NDArray[np.float64], name: str, shape: tuple[int, ...]) -> None:

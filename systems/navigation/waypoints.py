@@ -16,10 +16,11 @@ from rabble.systems.navigation.arguments import (
     check_grid,
     check_inside,
     check_number,
+    check_search,
     one_each,
     refuse_unless,
 )
-from rabble.systems.navigation.search import PathStatus
+from rabble.systems.navigation.search import PathStatus, SearchMethod
 from rabble.systems.navigation.waypoint_search import METHODS, Arcs, Floats, GraphSearch, Longs
 from rabble.systems.navigation.waypoint_sight import Sight, corner_nodes, lines_clear, standing_place
 from rabble.systems.perception._points import as_points
@@ -122,18 +123,20 @@ class WaypointGraph:
         return self._detours[edge].copy() if edge in self._detours else self._nodes[self._edges[edge]]
 
     def find_path(
-        self, start: int | ArrayLike, goal: int | ArrayLike, *, method: str = "astar", weight: float = 1.0
+        self,
+        start: int | ArrayLike,
+        goal: int | ArrayLike,
+        *,
+        method: SearchMethod | str | None = None,
+        weight: float | None = None,
     ) -> WaypointPath:
         """A path between two ends, each a node's number or a point (x, y).
 
         If the goal can't be reached, the path is `partial`, and ends at the reachable node nearest to it.
         From a start in a wall it is `none`.
         """
-        check_choice(method, "method", METHODS)
-        weight = check_number(weight, "weight", 1.0)
-        if weight != 1 and method != "astar":
-            raise InvalidValueError(f"Only the method 'astar' takes a weight, and not {method!r}.")
-        return self._path(self._end(start, "start"), self._end(goal, "goal"), method, weight)
+        weight = check_search(method, weight, METHODS)
+        return self._path(self._end(start, "start"), self._end(goal, "goal"), method or "astar", weight)
 
     def __repr__(self) -> str:
         return f"<WaypointGraph of {len(self._nodes)} nodes and {len(self._edges)} edges>"

@@ -4,22 +4,23 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.grid import Grid
+from rabble.systems.navigation.arguments import check_search
 from rabble.systems.navigation.mesh import walking
 from rabble.systems.navigation.mesh.cells import Cells, Floats, Ints
 from rabble.systems.navigation.mesh.changes import Link, Point, Volume, as_amount, as_point
 from rabble.systems.navigation.mesh.searches import BEND_X, BEND_Y, PRICE, Hops, Search
-from rabble.systems.navigation.search import PathStatus
+from rabble.systems.navigation.search import PathStatus, SearchMethod
 
 T = TypeVar("T")
 Place = tuple[Point, Ints]  # a point, and the cells that hold it
-_METHODS = ("auto", "any_angle", "astar")
+_METHODS = ("any-angle", "astar")
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +161,9 @@ class NavMesh:
         self,
         start: ArrayLike,
         goal: ArrayLike,
-        method: Literal["auto", "any_angle", "astar"] = "auto",
+        *,
+        method: SearchMethod | str | None = None,
+        weight: float | None = None,
         snap: float | None = None,
     ) -> MeshPath:
         """A path between two points: the shortest there is, if all cells cost the same and no link is there.
@@ -168,20 +171,19 @@ class NavMesh:
         A start within `snap` of the mesh (by default its radius) is moved onto it; from further off the
         status is `none`. If the goal can't be reached, the path is `partial`, and ends as near as it can.
         """
-        if method not in _METHODS:
-            raise InvalidValueError(f"Unknown method {method!r}. {suggest(str(method), _METHODS)}")
-        if method == "any_angle" and not self._cells.uniform:
-            raise InvalidValueError("The method 'any_angle' needs cells that all cost the same. Use 'astar'.")
+        scale = check_search(method, weight, _METHODS)
+        if method == "any-angle" and not self._cells.uniform:
+            raise InvalidValueError("The method 'any-angle' needs cells that all cost the same. Use 'astar'.")
         origin, wanted = as_point(start, "The start"), as_point(goal, "The goal")
         first = self._place(origin, self._radius if snap is None else as_amount(snap, "snap"))
         if first is None:
             return MeshPath(np.empty((0, 2)), math.inf, PathStatus.NONE)
         last, status = self._end(first[1], wanted)
-        exact = self._cells.uniform and method != "astar"
+        exact = self._cells.uniform and method != "astar" and weight is None
         if exact and not self._hops.links:
             points, cost, visits = self._shortest(first, last)
             return MeshPath(points, cost, status, (), (visits,))
-        return self._by_corridor(first, last, status, exact)
+        return self._by_corridor(first, last, status, exact, scale)
 
     def _end(self, starts: Ints, goal: Point) -> tuple[Place, PathStatus]:
         """The goal, or else the nearest place to it that walking and links lead to."""
@@ -206,10 +208,12 @@ class NavMesh:
         length = sum(map(math.dist, points, points[1:]))
         return np.array(points), length * self._cells.cheapest, search.explored()
 
-    def _by_corridor(self, first: Place, last: Place, status: PathStatus, exact: bool) -> MeshPath:
+    def _by_corridor(
+        self, first: Place, last: Place, status: PathStatus, exact: bool, weight: float
+    ) -> MeshPath:
         """A* picks the cells and the links. Each walk between links is then straightened."""
         hops, edge_count = self._hops, len(self._cells.xy)
-        search = Search(self._cells, hops, *first, *last)
+        search = Search(self._cells, hops, *first, *last, weight)
         search.run()
         points, ways, cells = search.chain()
         visits, walks, total = [search.explored()], [], 0.0

@@ -51,9 +51,17 @@ class Search:
     """A* over `hops` and the cells, or with no `hops` the any-angle search."""
 
     def __init__(
-        self, cells: Cells, hops: Hops | None, start: Point, starts: Ints, goal: Point, goals: Ints
+        self,
+        cells: Cells,
+        hops: Hops | None,
+        start: Point,
+        starts: Ints,
+        goal: Point,
+        goals: Ints,
+        weight: float = 1.0,
     ) -> None:
         self.cells, self.hops = cells, hops
+        self.rate = weight * hops.rate if hops else 0.0
         self.marks = np.zeros(len(cells.sizes), np.uint8)
         self.marks[starts] = IS_START
         self.marks[goals] |= IS_GOAL
@@ -74,7 +82,7 @@ class Search:
         cells, hops = self.cells, self.hops
         advance: Callable[..., tuple[int, int]] = _astar if hops else _any_angle
         while True:
-            ways = (cells.costs, hops.firsts, hops.into, hops.table, hops.rate) if hops else (cells.exits,)
+            ways = (cells.costs, hops.firsts, hops.into, hops.table, self.rate) if hops else (cells.exits,)
             own = (self.marks, self.least, self.target, self.numbers, self.indices, self.heap, self.counters)
             outcome, budget = advance(cells.xy, cells.edges, cells.firsts, *ways, *own, budget)
             if outcome != _FULL:

@@ -17,12 +17,12 @@ from scipy.sparse.csgraph import dijkstra
 from rabble.components import Position
 from rabble.engine import App, Grid, InvalidValueError, NotFoundError, transient
 from rabble.engine.testing import assert_survives_save
-from rabble.systems.navigation import connected_regions, find_path
+from rabble.systems.navigation import SearchMethod, connected_regions, find_path
 from rabble.systems.navigation.mesh import Link, NavMesh, Volume, baking
 from rabble.systems.navigation.mesh.searches import Search
 
 SEEDS = range(int(os.environ.get("RABBLE_MESH_SCENES", "12")))
-METHODS = ["any_angle", "astar"]
+METHODS = ["any-angle", "astar"]
 
 
 def box(left, top, right, bottom):
@@ -83,7 +83,7 @@ def check_paths(mesh, floor, points):
     best, roomy = shortest_lengths(floor, points), floor.buffer(1e-7)
     assert shapely.area(shapes_of(mesh)).sum() == pytest.approx(floor.area)
     for i, j in np.argwhere(~np.eye(len(points), dtype=bool)):
-        exact, rough = (mesh.find_path(points[i], points[j], method) for method in METHODS)
+        exact, rough = (mesh.find_path(points[i], points[j], method=method) for method in METHODS)
         for path in (exact, rough):
             assert path.status == ("complete" if best[i, j] < np.inf else "partial")
             assert path.cost == pytest.approx(length(path.points), abs=1e-6)
@@ -191,7 +191,7 @@ def test_walls_that_touch_at_a_corner_are_closed_as_on_the_grid(seed):
     regions, thin, wide = connected_regions(grid), NavMesh.from_grid(grid), NavMesh.from_grid(grid, 0.5)
     for (x, y), (u, v) in pairwise(rng.permutation(np.argwhere(~grid.walls.T))[:20]):
         start, goal = (x + 0.5, y + 0.5), (u + 0.5, v + 0.5)
-        exact, rough = (thin.find_path(start, goal, method) for method in METHODS)
+        exact, rough = (thin.find_path(start, goal, method=method) for method in METHODS)
         assert (exact.status == "complete") == (regions[y, x] == regions[v, u])
         if exact.status == "complete":
             assert exact.cost <= min(rough.cost, find_path(grid, start, goal).cost) + 1e-9
@@ -205,7 +205,9 @@ def test_any_triangulation_of_a_square_gives_a_straight_line(seed, method):
     inner = rng.uniform(0, 10, (4 * seed, 2))
     corners = shapely.multipoints(np.vstack([box(0, 0, 10, 10), inner.round() if seed % 2 else inner]))
     triangles = shapely.get_parts(shapely.delaunay_triangles(corners))
-    path = NavMesh(shapely.get_coordinates(each) for each in triangles).find_path((1, 1), (9, 1), method)
+    path = NavMesh(shapely.get_coordinates(each) for each in triangles).find_path(
+        (1, 1), (9, 1), method=method
+    )
     assert path.points.tolist() == [[1, 1], [9, 1]] and path.cost == pytest.approx(8)
 
 
@@ -213,8 +215,8 @@ def test_any_triangulation_of_a_square_gives_a_straight_line(seed, method):
 @pytest.mark.parametrize("y", [0, 1])
 def test_a_path_along_the_edge_of_three_squares_has_two_points(method, y):
     mesh = NavMesh([box(x, 0, x + 1, 1) for x in range(3)])
-    assert mesh.find_path((0, y), (3, y), method).points.tolist() == [[0, y], [3, y]]
-    assert mesh.find_path((1, y), (1, y), method).points.tolist() == [[1, y]]
+    assert mesh.find_path((0, y), (3, y), method=method).points.tolist() == [[0, y], [3, y]]
+    assert mesh.find_path((1, y), (1, y), method=method).points.tolist() == [[1, y]]
 
 
 def test_a_floor_baked_in_tiles_has_no_seams(monkeypatch):
@@ -302,12 +304,15 @@ ISLANDS = [box(0, 0, 4, 4), box(6, 0, 10, 4), box(12, 0, 16, 4)]
 def test_links_are_reported_and_may_be_one_way(method):
     jump, lift = Link((4, 2), (6, 2), both_ways=False), Link((13, 2), (9, 2), "lift", cost=1)
     mesh = NavMesh(ISLANDS).changed(links=[lift, jump])
-    path = mesh.find_path((1, 2), (15, 2), method)
+    path = mesh.find_path((1, 2), (15, 2), method=method)
     assert path.points[:, 0].tolist() == [1, 4, 6, 9, 13, 15] and path.links == ((1, jump), (3, lift))
     assert path.cost == pytest.approx(11) and path.explored.tolist() == [0, 1, 2]
-    back = mesh.find_path((15, 2), (1, 2), method)
+    back = mesh.find_path((15, 2), (1, 2), method=method)
     assert back.status == "partial" and back.points[-1].tolist() == [6, 2]
-    assert mesh.changed([Volume(box(8, 1, 9.5, 3))]).find_path((1, 2), (15, 2), method).status == "partial"
+    assert (
+        mesh.changed([Volume(box(8, 1, 9.5, 3))]).find_path((1, 2), (15, 2), method=method).status
+        == "partial"
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -320,7 +325,7 @@ def test_links_that_overlap_all_stay_usable(method):
         ([dear, near, far], (14, 2), [far]),
         ([near, far, onward], (14, 2), [near, onward]),
     ]:
-        path = mesh.changed(links=links).find_path((3, 2), goal, method)
+        path = mesh.changed(links=links).find_path((3, 2), goal, method=method)
         assert [link for _, link in path.links] == taken
         assert all(path.points[i : i + 2].tolist() == [[*link.start], [*link.end]] for i, link in path.links)
 
@@ -342,6 +347,15 @@ def test_a_search_in_slices_ends_as_a_whole_one_does(any_angle):
     while not sliced.run(7):
         pass
     assert np.array_equal(whole.chain()[0], sliced.chain()[0])
+
+
+def test_a_greater_weight_explores_less():
+    walls = np.random.default_rng(1).random((40, 40)) < 0.15
+    mesh = NavMesh.from_grid(Grid(np.where(walls, np.inf, 1.0)))
+    ends = mesh.nearest((2, 2)), mesh.nearest((30, 30))
+    blind, plain, greedy = (len(mesh.find_path(*ends, weight=each).explored) for each in (0, 1, 3))
+    assert blind > plain > greedy
+    assert len(mesh.find_path(*ends, method=SearchMethod.ASTAR).explored) == plain
 
 
 @dataclass
@@ -401,8 +415,9 @@ ROOM = [box(0, 0, 4, 4)]
         (lambda: NavMesh.from_grid([[1]]), "Expected a Grid"),
         (lambda: NavMesh(ROOM).find_path((1, math.nan), (1, 1)), "The start must be finite"),
         (lambda: NavMesh(ROOM).find_path((1, 1), "there"), "The goal must be numbers"),
-        (lambda: NavMesh(ROOM).find_path((1, 1), (2, 2), "a_star"), "Did you mean 'astar'"),
-        (lambda: NavMesh(ISLANDS, [1, 2, 3]).find_path((1, 1), (2, 2), "any_angle"), "cost the same"),
+        (lambda: NavMesh(ROOM).find_path((1, 1), (2, 2), method="a_star"), "Did you mean 'astar'"),
+        (lambda: NavMesh(ISLANDS, [1, 2, 3]).find_path((1, 1), (2, 2), method="any-angle"), "cost the same"),
+        (lambda: NavMesh(ROOM).find_path((1, 1), (2, 2), method="any-angle", weight=2), "takes no weight"),
         (lambda: NavMesh(ROOM).changed(links=[Link((1, 1), (9, 1))]), r"Link 0.*\(9, 1\).*off the mesh"),
         (lambda: NavMesh(ROOM).changed([Link((1, 1), (2, 1))]), "must be a Volume"),
         (lambda: NavMesh(ROOM).changed(Volume(ROOM[0])), "as a list"),

@@ -257,8 +257,8 @@ TWO, ROOM = [(0.5, 0.5), (2.5, 0.5)], drawn("...", ".#.")
         (lambda: WaypointGraph(TWO).find_path((np.inf, 0), 1), "The start is"),
         (lambda: WaypointGraph(TWO, grid=ROOM).find_path((3, 0), 1), r"start \(3, 0\) is outside"),
         (lambda: WaypointGraph(TWO).find_path(0, 1, method="a-star"), "Did you mean 'astar'"),
-        (lambda: WaypointGraph(TWO).find_path(0, 1, weight=0.5), "at least 1"),
-        (lambda: WaypointGraph(TWO).find_path(0, 1, method="dijkstra", weight=2), "Only the method"),
+        (lambda: WaypointGraph(TWO).find_path(0, 1, weight=-1), "at least 0"),
+        (lambda: WaypointGraph(TWO).find_path(0, 1, method="dijkstra", weight=2), "takes no weight"),
         (lambda: WaypointGraph(TWO).local_path(1), "no edge 1"),
     ],
 )
