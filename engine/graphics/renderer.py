@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import moderngl
@@ -14,7 +13,7 @@ from rabble.engine.errors import InvalidValueError
 from rabble.engine.graphics import shaders
 from rabble.engine.graphics.canvas import Canvas, Kind, Shapes, Tiles
 from rabble.engine.graphics.sheet import ENTRIES_PER_ROW, ENTRY_TEXELS, Pixels, Sheet
-from rabble.engine.graphics.tile_renderer import TileRenderer
+from rabble.engine.graphics.tile_renderer import Drawn, TileRenderer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +31,7 @@ class Renderer:
         self._pipelines: dict[Kind, Any] = {}
         self._tiles = TileRenderer(gl)
         self._backdrop: Any = None
-        self._backdrop_key: Hashable = None
+        self._backdrop_key: tuple[Drawn, ...] = ()
         self._sheet_pixels: Pixels | None = None
         self._sheet_stamp = 0
         self._sheet_texture: Any = None
@@ -74,20 +73,25 @@ class Renderer:
                 old.color_attachments[0].release()
                 old.release()
         self.target, self._backdrop = (self.gl.framebuffer(self.gl.renderbuffer(size)) for _ in range(2))
-        self._backdrop_key = None
+        self._backdrop_key = ()
 
     def _draw_backdrop(self, canvas: Canvas) -> int:
-        """Draw the tile layers that come first, or copy them if nothing has moved. Returns how many."""
+        """Draw the tile layers that come first, copying what has not changed. Returns how many."""
         layers: list[Any] = list(itertools.takewhile(lambda step: isinstance(step, Tiles), canvas._steps))
         key = tuple(self._tiles.upload(step, canvas._atlas) for step in layers)
-        if layers and key == self._backdrop_key:
+        stale = self._tiles.stale_boxes(layers, self._backdrop_key, canvas.size)
+        if stale is None:
+            stale = [(0, 0, *canvas.size)]
+        else:
             self.gl.copy_framebuffer(self.target, self._backdrop)
-            return len(layers)
-        self.target.clear(*(channel / 255 for channel in BACKGROUND), 1.0)
-        for step in layers:
-            self._tiles.draw(step, canvas.size)
+        for left, top, right, bottom in stale:
+            viewport = left, canvas.size[1] - bottom, right - left, bottom - top
+            self.target.clear(*(channel / 255 for channel in BACKGROUND), 1.0, viewport=viewport)
+            for step in layers:
+                self._tiles.draw(step, canvas.size, (left, top, right, bottom))
         if layers:
-            self.gl.copy_framebuffer(self._backdrop, self.target)
+            if stale:
+                self.gl.copy_framebuffer(self._backdrop, self.target)
             self._backdrop_key = key
         return len(layers)
 

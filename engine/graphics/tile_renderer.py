@@ -1,8 +1,8 @@
 """Draws tile layers: each pixel looks up its tile, so there is nothing to make a seam."""
 
 import math
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -17,6 +17,17 @@ from rabble.engine.graphics.tiles import TileLayer, checked_tiles
 
 _CHUNK = 2  # tiles a side; chunks with no tile in them are not drawn at all
 _FRAMES_KEPT = 120  # how long an unused layer stays uploaded
+_MOST_PATCHES = 16  # more are sent as one
+
+Box = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+class Drawn(NamedTuple):
+    """Equal ones look the same."""
+
+    version: object
+    corner: tuple[float, float]
+    tile_pixels: float
 
 
 class _Uploaded:
@@ -29,6 +40,7 @@ class _Uploaded:
         self.tile_texture: Any = None
         self.image_texture: Any = None
         self.version = object()
+        self.last_edit: tuple[object, list[Box]] = None, []  # the version before, and the tiles that differ
         self.last_used = 0
 
     def release(self) -> None:
@@ -55,21 +67,47 @@ class TileRenderer:
             ):
                 self._layers.pop(layer).release()
 
-    def upload(self, step: Tiles, atlas: Atlas) -> Hashable:
-        """Bring the layer up to date. Equal results mean that it would be drawn the same."""
+    def upload(self, step: Tiles, atlas: Atlas) -> Drawn:
+        """Bring the layer up to date."""
         layer = step.layer
         uploaded = self._layers.setdefault(layer, _Uploaded())
         uploaded.last_used = self._frame
         pictures = [atlas._picture(name) for name in layer.images]
-        if len(pictures) != len(uploaded.pictures) or not np.array_equal(layer.tiles, uploaded.tiles):
+        if len(pictures) != len(uploaded.pictures) or layer.tiles.shape != uploaded.tiles.shape:
             self._upload_tiles(uploaded, checked_tiles(layer.tiles, layer.images))
+        elif (differs := layer.tiles != uploaded.tiles).any():
+            self._patch_tiles(uploaded, layer, _boxes_around(differs))
         if pictures != uploaded.pictures:
             self._upload_images(uploaded, pictures)
-        return uploaded.version, step.corner, step.tile_pixels
+        return Drawn(uploaded.version, step.corner, step.tile_pixels)
 
-    def draw(self, step: Tiles, size: tuple[int, int]) -> None:
+    def stale_boxes(
+        self, steps: Sequence[Tiles], before: Sequence[Drawn], size: tuple[int, int]
+    ) -> list[Box] | None:
+        """The pixels to draw again in a picture of `before`, so that it shows `steps`. None for all."""
+        if not steps or len(steps) != len(before):
+            return None
+        boxes: list[Box] = []
+        for step, old in zip(steps, before, strict=True):
+            uploaded = self._layers[step.layer]
+            version, edits = (old.version, []) if old.version is uploaded.version else uploaded.last_edit
+            if old != (version, step.corner, step.tile_pixels):
+                return None
+            for edit in edits:
+                # A pixel more all round, for the shader's rounding.
+                edges = np.floor(np.multiply(edit, step.tile_pixels) + step.corner * 2) + np.array(
+                    [-1, -1, 2, 2]
+                )
+                left, top, right, bottom = np.clip(edges, 0, size * 2).astype(int).tolist()
+                if left < right and top < bottom:
+                    boxes.append((left, top, right, bottom))
+        area = sum((right - left) * (bottom - top) for left, top, right, bottom in boxes)
+        return boxes if len(boxes) <= _MOST_PATCHES and area < size[0] * size[1] else None
+
+    def draw(self, step: Tiles, size: tuple[int, int], within: Box | None = None) -> None:
         uploaded, (left, top), side = self._layers[step.layer], step.corner, step.tile_pixels
-        boxes = np.clip(uploaded.runs * side + (left, top, left, top), 0, size * 2)
+        within = within or (0, 0, *size)
+        boxes = np.clip(uploaded.runs * side + (left, top, left, top), within[:2] * 2, within[2:] * 2)
         boxes = boxes[(boxes[:, 0] < boxes[:, 2]) & (boxes[:, 1] < boxes[:, 3])].astype(np.float32)
         if not len(boxes):
             return
@@ -90,7 +128,19 @@ class TileRenderer:
         if uploaded.tile_texture is not None:
             uploaded.tile_texture.release()
         uploaded.tiles, uploaded.tile_texture, uploaded.runs = tiles, texture, _occupied_runs(tiles)
-        uploaded.version = object()
+        uploaded.version, uploaded.last_edit = object(), (None, [])
+
+    def _patch_tiles(self, uploaded: _Uploaded, layer: TileLayer, boxes: list[Box]) -> None:
+        places = [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes]
+        patches = [checked_tiles(layer.tiles[place], layer.images) for place in places]
+        holes_moved = False
+        for (left, top, _, _), place, patch in zip(boxes, places, patches, strict=True):
+            holes_moved |= not np.array_equal(patch < 0, uploaded.tiles[place] < 0)
+            uploaded.tiles[place] = patch
+            uploaded.tile_texture.write(patch, viewport=(left, top, *patch.shape[::-1]))
+        if holes_moved:
+            uploaded.runs = _occupied_runs(uploaded.tiles)
+        uploaded.version, uploaded.last_edit = object(), (uploaded.version, boxes)
 
     def _upload_images(self, uploaded: _Uploaded, pictures: list[Picture]) -> None:
         most = self._gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]
@@ -109,7 +159,19 @@ class TileRenderer:
         if uploaded.image_texture is not None:
             uploaded.image_texture.release()
         uploaded.pictures, uploaded.image_texture = pictures, texture
-        uploaded.version = object()
+        uploaded.version, uploaded.last_edit = object(), (None, [])
+
+
+def _boxes_around(marked: NDArray[np.bool_]) -> list[Box]:
+    """One for each run of rows that have a mark."""
+    edges = np.diff(marked.any(axis=1), prepend=False, append=False).nonzero()[0].tolist()
+    if len(edges) > 2 * _MOST_PATCHES:
+        edges = [edges[0], edges[-1]]
+    boxes = []
+    for top, bottom in zip(edges[::2], edges[1::2], strict=True):
+        columns = marked[top:bottom].any(axis=0).nonzero()[0]
+        boxes.append((int(columns[0]), top, int(columns[-1]) + 1, bottom))
+    return boxes
 
 
 def _occupied_runs(tiles: NDArray[np.int16]) -> NDArray[np.float64]:

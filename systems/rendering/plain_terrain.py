@@ -1,5 +1,7 @@
 """The terrain of a game that brings no art: turf, slow and fast ground, and raised walls."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from rabble.engine import Grid
 from rabble.engine.graphics import Atlas, TileLayer
 
 _SIDE = 32
+_BESIDE = ((0, -1), (-1, 0), (1, 0), (0, 1))
 _WALL = (122, 128, 142)
 # By cost: under 1, 1, and then each doubling.
 _GROUND = ((104, 100, 80), (56, 78, 60), (72, 74, 48), (76, 62, 42), (62, 46, 36))
@@ -21,11 +24,26 @@ def paint_plain_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
         for name, image in zip(_NAMES, images, strict=True):
             atlas.add(name, np.clip(image, 0, 255).astype(np.uint8), _SIDE)
     walls = np.pad(grid.walls, 1, mode="edge")
-    beside = walls[:-2, 1:-1], walls[1:-1, :-2], walls[1:-1, 2:], walls[2:, 1:-1]  # above, left, right, below
-    open_sides = sum(~wall * np.int16(1 << bit) for bit, wall in enumerate(beside))
+    beside = walls[:-2, 1:-1], walls[1:-1, :-2], walls[1:-1, 2:], walls[2:, 1:-1]  # as in _BESIDE
     odd = np.add.outer(np.arange(grid.height), np.arange(grid.width)) & 1
-    ground = 16 + 4 * np.digitize(grid.costs, _COST_STEPS) + 2 * beside[0] + odd
-    return [TileLayer(_NAMES, np.where(grid.walls, open_sides, ground))]
+    return [TileLayer(_NAMES, _tiles(grid.costs, beside, odd))]
+
+
+def repaint_plain_terrain(layer: TileLayer, grid: Grid, cells: NDArray[np.int64]) -> None:
+    """Bring the picture up to date after an edit of `cells`, n x 2."""
+    last = grid.width - 1, grid.height - 1
+    around = np.clip(cells[:, None] + [(0, 0), *_BESIDE], 0, last).reshape(-1, 2)
+    beside = [grid.walls[y, x] for x, y in (np.clip(around + step, 0, last).T for step in _BESIDE)]
+    x, y = around.T
+    layer.tiles[y, x] = _tiles(grid.costs[y, x], beside, (x + y) & 1)
+
+
+def _tiles(
+    costs: NDArray[np.float64], beside: Sequence[NDArray[np.bool_]], odd: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    open_sides = sum(~wall * np.int16(1 << bit) for bit, wall in enumerate(beside))
+    ground = 16 + 4 * np.digitize(costs, _COST_STEPS) + 2 * beside[0] + odd
+    return np.where(np.isinf(costs), open_sides, ground)
 
 
 def _wall(open_sides: int) -> NDArray[np.float64]:

@@ -5,10 +5,12 @@ from typing import TypeAlias
 
 from rabble.engine import GameMap, Grid, InvalidValueError, World
 from rabble.engine.graphics import Atlas, Canvas, TileLayer
-from rabble.systems.rendering.plain_terrain import paint_plain_terrain
+from rabble.systems.rendering.plain_terrain import paint_plain_terrain, repaint_plain_terrain
 from rabble.systems.rendering.plane import Framing, draw_plane
 
 Painter: TypeAlias = Callable[[Atlas, Grid], Sequence[TileLayer]]
+
+_FEW_CELLS = 64
 
 
 class Terrain:
@@ -40,11 +42,21 @@ class Terrain:
         if self._painter is not None:
             if grid is None:
                 return None
-            if self._painted != (grid, grid.version):
+            if self._painted != (grid, grid.version) and not self._touch_up(grid):
                 layers = self._painter(world.resource(Atlas), grid)
                 self._layers = _checked(layers, "The function given to Terrain.use must return")
-                self._painted = grid, grid.version
+            self._painted = grid, grid.version
         return self._layers
+
+    def _touch_up(self, grid: Grid) -> bool:
+        """Repaint only what was edited, where that can be done and is quicker."""
+        if self._painter is not paint_plain_terrain or self._painted is None or self._painted[0] is not grid:
+            return False
+        cells = grid.changed_since(self._painted[1])
+        if cells is None or len(cells) > max(_FEW_CELLS, grid.costs.size // 32):
+            return False
+        repaint_plain_terrain(self._layers[0], grid, cells)
+        return True
 
 
 def _checked(layers: object, lead: str) -> list[TileLayer]:

@@ -1,17 +1,25 @@
 import re
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
+import moderngl
 import numpy as np
 import pytest
 
 from rabble.components import Position, Steering
-from rabble.engine import App, Grid, InvalidValueError
+from rabble.engine import App, Grid, History, InvalidValueError
 from rabble.engine.graphics import Camera, TileLayer
-from rabble.systems.rendering import Terrain, rendering_plugin
+from rabble.systems.rendering import Terrain, plain_terrain, rendering_plugin
 
 pytestmark = pytest.mark.gl
+
+
+@dataclass
+class Edit:
+    cells: list
+    costs: list
 
 
 @pytest.fixture
@@ -34,6 +42,65 @@ def test_the_default_fits_the_grid_tells_costs_apart_and_follows_edits(app):
     assert differences[1:, 1:][~np.eye(5, dtype=bool)].min() > 20
     app.world.grid.set((0, 1), np.inf)
     assert (cells(app)[0] == colors[2]).all()
+
+
+def picture(app, view=((19.3, 14.6), 7.3)):
+    camera = app.world.resource(Camera)
+    camera.center, camera.zoom = view
+    return np.asarray(app.screenshot(size=(320, 200)))
+
+
+def painted_anew(grid):
+    with App(grid) as app:
+        app.add_plugins(rendering_plugin)
+        return picture(app)
+
+
+def test_edits_rewinds_and_loads_give_the_picture_of_a_full_repaint(tmp_path):
+    rng, costs = np.random.default_rng(3), [0.5, 1, 1, 3, np.inf, np.inf]
+    with App(Grid(rng.choice(costs, (41, 37)))) as app:
+        app.add_plugins(rendering_plugin)
+        app.add_command(Edit, lambda world, edit: world.grid.set(edit.cells, edit.costs))
+        history, shots = History(app), []
+
+        def look():
+            shots.append((picture(app), app.world.grid.copy()))
+
+        look()
+        for count in (1, 1, 1, 2, 5, 30, 60, 900, 1):
+            cells = rng.integers(0, (37, 41), (count, 2)).tolist() + [[0, 0], [36, 20]] * (count == 2)
+            app.send(Edit(cells, rng.choice(costs, len(cells)).tolist()))
+            app.step()
+            look()
+        app.save(tmp_path / "game.save")
+        for tick in (8, 5, 4, 0):
+            history.rewind_to(tick)
+            look()
+            assert (shots[-1][0] == shots[tick][0]).all()
+        history.close()
+        app.load(tmp_path / "game.save")
+        look()
+        for edit in range(1101):  # more than the grid remembers
+            app.world.grid.set((9, 9), (1, np.inf)[edit % 2])
+        look()
+    assert len({shot.tobytes() for shot, _ in shots}) > 6
+    for shot, grid in shots:
+        assert (shot == painted_anew(grid)).all()
+
+
+def test_a_door_repaints_and_uploads_only_the_cells_beside_it(monkeypatch):
+    with App(Grid(np.ones((200, 300)))) as app:
+        app.add_plugins(rendering_plugin)
+        picture(app)
+        painted, sent = [], []
+        tiles, write = plain_terrain._tiles, moderngl.Texture.write
+        monkeypatch.setattr(plain_terrain, "_tiles", lambda *a: painted.append(a[0].size) or tiles(*a))
+        monkeypatch.setattr(
+            moderngl.Texture, "write", lambda *a, **k: sent.append(a[1].size) or write(*a, **k)
+        )
+        app.world.grid.set([(10, 10), (250, 150)], np.inf)
+        picture(app)
+    assert (painted, sent) == ([10], [2, 2])
 
 
 def test_a_game_paints_its_own_once_for_each_state_of_the_grid(app):
