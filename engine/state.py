@@ -12,7 +12,7 @@ import numpy as np
 from rabble.engine.batch import take_rows
 from rabble.engine.component import Column, is_tag, stored_name
 from rabble.engine.encoding import Encoded, encode, member_name
-from rabble.engine.grid import Grid
+from rabble.engine.grid_state import GridState, freeze
 from rabble.engine.kinds import Array, Codes, EnumKind
 from rabble.engine.rows import Ids
 from rabble.engine.store import Store
@@ -41,7 +41,7 @@ class State:
     seed: int
     next_id: int
     entities: Ids
-    costs: Array | None
+    grid: GridState | None
     names: Codes
     components: dict[type, Members]
     resources: dict[type, Encoded]
@@ -68,7 +68,7 @@ def capture(world: World) -> State:
         seed=world._seed,
         next_id=world._link.counter.next_id,
         entities=world.query().ids,
-        costs=None if world.grid is None else world.grid.derived(frozen_costs),
+        grid=None if world.grid is None else freeze(world.grid),
         names=world._names,
         components={store.kind: _members(world, store) for store in world._stores.by_name if store.count},
         resources={
@@ -89,12 +89,6 @@ def capture(world: World) -> State:
             if (state := dict(world._streams[name].bit_generator.state)) != world._first_state(name)
         },
     )
-
-
-def frozen_costs(grid: Grid) -> Array:
-    costs = grid.costs.copy()
-    costs.flags.writeable = False
-    return costs
 
 
 def _members(world: World, store: Store) -> Members:
@@ -138,7 +132,12 @@ def sections(state: State) -> Iterator[Section]:
     """Every part under its name, in a form and an order that owe nothing to the world's history."""
     yield "clock", json.dumps([state.tick, state.tick_rate, state.seed]), []
     yield "entities", json.dumps(state.next_id), [state.entities]
-    yield "grid", "", [] if state.costs is None else [state.costs]
+    yield "grid", "", [] if state.grid is None else [state.grid.costs]
+    if state.grid is not None:
+        if terrain := state.grid.terrain:
+            yield "terrain", json.dumps(terrain.names), [terrain.places]
+        for name, layer in state.grid.layers.items():
+            yield f"layer {name}", "", list(layer)
     for kind, members in state.components.items():
         yield f"component {stored_name(kind)}", *_component(members, state.names)
     for title, values in (("resource", state.resources), ("events", state.events)):

@@ -8,6 +8,7 @@ import numpy as np
 
 from rabble.engine.component import Column, stored_name
 from rabble.engine.encoding import Encoded
+from rabble.engine.grid_state import GridState
 from rabble.engine.kinds import Array, Codes, TextKind
 from rabble.engine.rows import Ids
 from rabble.engine.state import Members, State
@@ -27,8 +28,8 @@ def _differences(a: State, b: State) -> Iterator[str]:
     for name in sorted(a.streams.keys() | b.streams.keys()):
         if a.streams.get(name) != b.streams.get(name):
             yield f"the random stream {name!r} is at another place"
-    if a.costs is not b.costs:
-        yield from _grids(a.costs, b.costs)
+    if a.grid is not b.grid:
+        yield from _grids(a.grid, b.grid)
     yield from _ids("exists", a.entities, b.entities)
     if a.next_id != b.next_id:
         yield f"the next entity id is {a.next_id} against {b.next_id}"
@@ -58,12 +59,24 @@ def _first_place(a: Array, b: Array) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(int((bits_a != bits_b).argmax()) // a.itemsize, a.shape)))
 
 
-def _grids(a: Array | None, b: Array | None) -> Iterator[str]:
-    if a is None or b is None or a.shape != b.shape:
+def _grids(a: GridState | None, b: GridState | None) -> Iterator[str]:
+    if a is None or b is None or a.costs.shape != b.costs.shape:
         yield "the grids differ in size"
-    elif not _same(a, b):
-        y, x = _first_place(a, b)
-        yield f"the cost of cell ({x}, {y}) is {a[y, x]} against {b[y, x]}"
+        return
+    if a.costs is not b.costs:
+        yield from _cells("the cost", a.costs, b.costs)
+    if a.terrain is not b.terrain:
+        yield from _cells("the terrain", a.terrain_by_cell(), b.terrain_by_cell())
+    for name in sorted(a.layers.keys() | b.layers.keys()):
+        if name not in a.layers or name not in b.layers:
+            yield f"the layer {name!r} is only in the {'first' if name in a.layers else 'second'}"
+        elif a.layers[name] is not b.layers[name]:
+            yield from _cells(f"the layer {name!r}", a.layer_by_cell(name), b.layer_by_cell(name))
+
+
+def _cells(what: str, a: Array, b: Array) -> Iterator[str]:
+    for y, x in np.argwhere(a != b)[:1]:
+        yield f"{what} of cell ({x}, {y}) is {a.item(y, x)!r} against {b.item(y, x)!r}"
 
 
 def _ids(verb: str, a: Ids, b: Ids) -> Iterator[str]:

@@ -92,7 +92,7 @@ class History(Watcher):
         world = self._app.world
         world._sync()
         held = sum(store.count for store in world._stores.by_name)
-        return world._link.counter.next_id, world._epoch, held, world.grid and world.grid.version
+        return world._link.counter.next_id, world._epoch, held, world.grid and world.grid._revision
 
     def _keep_frame(self) -> None:
         kept, state = self._frames.kept, capture(self._app.world)

@@ -12,11 +12,11 @@ from rabble.engine.component import Component, stored_name
 from rabble.engine.encoding import encode, state_names
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.events import Run
-from rabble.engine.grid import Grid
+from rabble.engine.grid_state import restored
 from rabble.engine.kinds import Array, TextKind
 from rabble.engine.rows import Ids
 from rabble.engine.saving.decoding import decode
-from rabble.engine.state import Members, State, frozen_costs
+from rabble.engine.state import Members, State
 from rabble.engine.store import Store
 from rabble.engine.world import World
 
@@ -44,7 +44,7 @@ def restore(world: World, state: State) -> None:
     _check_it_is_this_game(world, state, commands)
 
     _restore_entities(world, state, objects)
-    _restore_grid(world, state.costs)
+    world._grid = None if state.grid is None else restored(world.grid, state.grid)
     for kind, value in resources.items():
         world._resources[kind] = _moved_into(world._resources.get(kind), value)
     world._events.runs = runs
@@ -128,14 +128,6 @@ def _fill_columns(world: World, store: Store, members: Members, rows: Array, rec
         elif recode is not None and isinstance(field.kind, TextKind):
             values = recode.take(values)
         put_rows(store.arrays[field], rows, values)
-
-
-def _restore_grid(world: World, costs: Array | None) -> None:
-    grid = world.grid
-    if costs is None or grid is None or grid.costs.shape != costs.shape:
-        world._grid = None if costs is None else Grid(costs)
-    elif grid.derived(frozen_costs) is not costs and (changed := grid.costs != costs).any():
-        grid.set(np.argwhere(changed)[:, ::-1], costs[changed])
 
 
 def _moved_into(old: Any, new: Any) -> Any:

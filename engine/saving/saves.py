@@ -14,12 +14,12 @@ from rabble.engine.component import Column, Component, stored_name
 from rabble.engine.encoding import Encoded, encode
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.events import OUTSIDE, field_array
-from rabble.engine.grid import Grid
 from rabble.engine.kinds import Array, Codes, EnumKind, RefusedError
 from rabble.engine.rows import Ids
 from rabble.engine.saving.archive import DamagedError, expect, expect_whole
 from rabble.engine.saving.catalogue import Catalogue, address, field_types
 from rabble.engine.saving.decoding import Decoder, build, match_fields, member
+from rabble.engine.saving.grids import read_grid, write_grid
 from rabble.engine.saving.renames import Renames
 from rabble.engine.state import Members, State, spelled
 from rabble.engine.world import World
@@ -72,7 +72,7 @@ class Writer:
             "seed": state.seed,
             "next_id": state.next_id,
             "entities": self.array(state.entities),
-            "grid": None if state.costs is None else self.array(state.costs),
+            **write_grid(state.grid, self.array),
             "components": {
                 stored_name(kind): self._component(kind, members, state.names)
                 for kind, members in state.components.items()
@@ -173,7 +173,7 @@ class Reader:
             seed=expect(document["seed"], int, "the seed"),
             next_id=next_id,
             entities=entities,
-            costs=None if document["grid"] is None else Grid(self.array(document["grid"])).costs,
+            grid=read_grid(document, self.array),
             names=self._world._names,
             components=self._components(document["components"], entities),
             resources=self._resources(document["resources"]),

@@ -102,8 +102,9 @@ class Keyframes:
 
     @property
     def nbytes(self) -> int:
-        grids = {id(costs): costs.nbytes for each in self.kept if (costs := each._state.costs) is not None}
-        return sum(each.nbytes for each in self.kept) + sum(grids.values())
+        grids = filter(None, (each._state.grid for each in self.kept))
+        shared = {id(array): array.nbytes for grid in grids for array in grid.arrays}
+        return sum(each.nbytes for each in self.kept) + sum(shared.values())
 
     def count_up_to(self, tick: int) -> int:
         return bisect.bisect_right(self.kept, tick, key=lambda each: each.tick)

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from rabble.systems.movement import Movement, add_movements
 from rabble.systems.navigation.fields import FlowField, flow_directions, flow_field
 from rabble.systems.navigation.orders import MoveTo, Stop, move_to, stop
 from rabble.systems.navigation.plugin import navigation_plugin
@@ -20,6 +21,7 @@ __all__ = [
     "GridPath",
     "Heuristic",
     "MoveTo",
+    "Movement",
     "PathStatus",
     "PotentialField",
     "SearchMethod",
@@ -27,6 +29,7 @@ __all__ = [
     "Stop",
     "WaypointGraph",
     "WaypointPath",
+    "add_movements",
     "connected_regions",
     "find_path",
     "flow_directions",

@@ -58,6 +58,16 @@ def measure(
 
 
 @kernel
+def slow_down(rows: Indices, xy: Floats, costs: Doubles, speeds: Floats) -> None:
+    """Divide speeds by the cost of the ground, as `make_wishes` does where one grid serves all."""
+    for i in range(len(rows)):
+        row = rows[i]
+        x, y = xy[row, 0], xy[row, 1]
+        if 0 <= x < costs.shape[1] and 0 <= y < costs.shape[0]:
+            speeds[row] = speeds[row] / max(costs[np.uint32(y), np.uint32(x)], 1.0)
+
+
+@kernel
 def make_wishes(
     rows: Indices,
     xy: Floats,

@@ -6,8 +6,10 @@ import numpy as np
 
 from rabble.components import Destination, Facing, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import spread_arrival
 from rabble.systems.steering.contacts import DISC_FIELDS, separate
+from rabble.systems.steering.footing import find_footing
 from rabble.systems.steering.jams import advance, sidestep
 from rabble.systems.steering.motion import make_wishes, measure, store_motion
 from rabble.systems.steering.neighbours import (
@@ -18,16 +20,12 @@ from rabble.systems.steering.neighbours import (
     sort_into_strips,
 )
 from rabble.systems.steering.orca import BODY_FIELDS, avoid
-from rabble.systems.steering.walls import leave_walls, slide
 
 STRIP = 4.0  # the height of a strip, in mean radii
 GIANT = 1.5  # in mean radii
 
 IDLE, ARRIVE, HOLD = map(int, (SteerMode.IDLE, SteerMode.ARRIVE, SteerMode.HOLD))
 MOVING, ARRIVED = int(Travel.MOVING), int(Travel.ARRIVED)
-
-NO_COSTS = np.empty((0, 0))
-NO_COSTS.flags.writeable = False  # like a grid's, so that the kernel is compiled once
 
 
 class Scratch:
@@ -68,7 +66,7 @@ def steer(world: World, dt: float) -> None:
     target, swerve = world.array(Steering.target), world.array(Steering.swerve)
     radius, mode = world.array(Steering.radius), world.array(Steering.mode)
     strain, outlook = world.array(Steering.strain), world.array(Steering.outlook)
-    max_speed, grid = world.array(Steering.max_speed), world.grid
+    max_speed = world.array(Steering.max_speed)
 
     both_keys = scratch.keys[: 2 * count].reshape(2, count)
     both_rows = scratch.rows[: 2 * count].reshape(2, count)
@@ -76,8 +74,9 @@ def steer(world: World, dt: float) -> None:
     mean_radius, largest = measure(both_rows[0], xy, velocity, target, radius, max_speed)
     if not 0 < mean_radius < math.inf:
         _refuse_unchecked_writes(units)
-    if grid is not None:
-        leave_walls(xy, both_rows[0], radius, grid.walls)
+    footing = find_footing(world, units.rows)
+    footing.leave_walls(xy, both_rows[0], radius)
+    max_speed, costs = footing.speeds(xy, max_speed)
     strip, common_radius = STRIP * mean_radius, min(largest, GIANT * mean_radius)
     side = sort_into_strips(xy, strip, both_keys, both_rows)
     keys, rows = both_keys[side], both_rows[side]
@@ -85,7 +84,7 @@ def steer(world: World, dt: float) -> None:
     # fmt: off
     walking = make_wishes(
         rows, xy, velocity, target, radius, max_speed, strain, outlook,
-        mode, (IDLE, ARRIVE, HOLD), NO_COSTS if grid is None else grid.costs, common_radius, dt,
+        mode, (IDLE, ARRIVE, HOLD), costs, common_radius, dt,
         scratch.numbers, roles, bodies, wishes, scratch.walkers,
     )
     walkers = scratch.walkers[:walking]
@@ -105,8 +104,7 @@ def steer(world: World, dt: float) -> None:
     for sliding in (jostled, scratch.everyone[:count]):
         separate(ends, jostled, neighbours, x, y, limits, dt, spare)
         ends, spare = spare, ends
-        if grid is not None:
-            slide(sliding, x, y, radii, ends, grid.walls)
+        footing.slide(sliding, rows, x, y, radii, ends)
 
     store_motion(
         rows, roles, neighbours, limits, ranges, wishes, ends, dt,
@@ -129,5 +127,6 @@ def _refuse_unchecked_writes(units: Batch) -> None:
 
 def steering_plugin(app: App) -> None:
     """Moves every entity that has `Steering`: round other units, and along walls."""
+    app.require(movement_plugin)
     app.add_resource(Scratch(), transient=True)
     app.add_system(steer, phase=Phase.STEERING, label="steering")
