@@ -1,9 +1,11 @@
 """A level made in Tiled: its art, walls, costs and objects all come from village/village.tmx.
 
 The villagers walk from their camp to the treasure. Click to send them elsewhere; hold space to see the grid.
+A right click opens or blocks a cell, and the map's `when_opened` and `when_blocked` properties pick its art.
 Give a file name, such as picture.png, to draw with no window.
 """
 
+import math
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +25,26 @@ class Overlay:
     shown: bool = False
 
 
+@dataclass
+class Toggle:
+    x: int
+    y: int
+
+
+def toggle(world: World, cell: Toggle) -> None:
+    grid = world.grid
+    if grid is not None and 0 <= cell.x < grid.width and 0 <= cell.y < grid.height:
+        grid.set((cell.x, cell.y), 1.0 if grid.walls[cell.y, cell.x] else np.inf)
+
+
 def read_controls(world: World, controls: Controls) -> None:
     world.resource(Overlay).shown = controls.held("space")
     for click in controls.pressed("mouse_left"):
         x, y = world.resource(Camera).to_world(click.position)
         world.send(MoveTo(world.query(Steering).ids, (x, y)))
+    for click in controls.pressed("mouse_right"):
+        x, y = world.resource(Camera).to_world(click.position)
+        world.send(Toggle(math.floor(x), math.floor(y)))
 
 
 def draw_grid(world: World, canvas: Canvas) -> None:
@@ -36,7 +53,9 @@ def draw_grid(world: World, canvas: Canvas) -> None:
         canvas.rect(walls, walls + 1, 0xFF303070)
         costs = [f"{world.grid.costs[y, x]:g}" for x, y in ground]
         canvas.text(costs, ground + 0.5, size=12, anchor="center")
-    canvas.screen.text("Click to send the villagers. Hold space to see walls and costs", (20, 14))
+    canvas.screen.text(
+        "Click: send the villagers. Right click: build or clear. Space: walls and costs", (20, 14)
+    )
 
 
 level = load_map(Path(__file__).parent / "village" / "village.tmx")
@@ -46,6 +65,7 @@ game = App(level.grid, seed=1)
 game.add_plugins(*default_plugins())
 game.world.resource(Terrain).use(level)
 game.add_resource(Overlay(), transient=True)
+game.add_command(Toggle, toggle)
 game.add_controls(read_controls)
 game.add_controls(camera_controls)
 game.add_draw(draw_grid)

@@ -169,7 +169,7 @@ def _boxes_around(marked: NDArray[np.bool_]) -> list[Box]:
         edges = [edges[0], edges[-1]]
     boxes = []
     for top, bottom in zip(edges[::2], edges[1::2], strict=True):
-        columns = marked[top:bottom].any(axis=0).nonzero()[0]
+        columns = np.flatnonzero(marked[top:bottom].any(axis=0))
         boxes.append((int(columns[0]), top, int(columns[-1]) + 1, bottom))
     return boxes
 

@@ -1,117 +1,126 @@
 """Draws a map as Tiled shows it. Tiles that fill their cells become `TileLayer`s; all else is sprites."""
 
+import dataclasses
+import functools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.graphics import Atlas, Canvas, TileLayer
-from rabble.engine.graphics.tiles import MAX_IMAGES
-from rabble.engine.tiled.geometry import Pair, Points, Transform
-from rabble.engine.tiled.layers import Layer, Tiles
+from rabble.engine.graphics import Atlas, Canvas
+from rabble.engine.tiled.animation import FOR_EVER, Timeline
+from rabble.engine.tiled.geometry import Pair, Transform
+from rabble.engine.tiled.layers import Layer, Tiles, span
+from rabble.engine.tiled.lettering import paint_lettering
 from rabble.engine.tiled.nodes import Node
+from rabble.engine.tiled.parts import ImagePieces, Looks, Moment, Part, Sprites, Squares
 from rabble.engine.tiled.pictures import Pictures, Pixels
-from rabble.engine.tiled.tile_data import DIAGONAL, HORIZONTAL, VERTICAL
+from rabble.engine.tiled.stand_ins import AS_MADE, BLOCKED, OPENED, StandIns
+from rabble.engine.tiled.tile_data import DIAGONAL, HORIZONTAL, ID_BITS, VERTICAL
 from rabble.engine.tiled.tilesets import ImageSource, Tile
 from rabble.engine.world import World
 
 _ORDERS = ("right-down", "right-up", "left-down", "left-up")
+_CHANGES = (AS_MADE, OPENED, BLOCKED)
 _IMAGE_PIECE = 2040  # a large image layer is cut up to fit the atlas
-_MOST_REPEATS = 256
 
 
-@dataclass
-class _Squares:
-    layer: TileLayer
-    origin: Pair
-
-    def draw(self, canvas: Canvas, shift: Points) -> None:
-        self.layer.origin = self.origin[0] + shift[0], self.origin[1] + shift[1]
-        canvas.tiles(self.layer)
-
-
-@dataclass
-class _Sprites:
-    rows: NDArray[np.float64]  # atlas index, x, y, angle, width, height
-    period: Pair = (0.0, 0.0)  # how far apart it repeats, on each axis where it does
-
-    def draw(self, canvas: Canvas, shift: Points) -> None:
-        rows, view = self.rows, canvas.view
-        for axis, period in enumerate(self.period):
-            if period:
-                first = math.floor((view[axis] - shift[axis] - rows[:, 1 + axis].max()) / period)
-                count = min(math.ceil((view[axis + 2] - view[axis]) / period) + 3, _MOST_REPEATS)
-                steps = np.repeat(float(first) + np.arange(count), len(rows))
-                rows = np.tile(rows, (count, 1))
-                rows[:, 1 + axis] += steps * period
-        canvas.sprites(rows[:, 0].astype(np.intp), rows[:, 1:3] + shift, angle=rows[:, 3], size=rows[:, 4:])
-
-
-_Part = _Squares | _Sprites
+class _Look(NamedTuple):
+    tile: Tile
+    flips: int
 
 
 class MapDrawing:
     """A draw function. It opens the images at its first call."""
 
     def __init__(
-        self, root: Node, layers: list[Layer], cell: Pair, origin: tuple[int, int], size: tuple[int, int]
+        self, root: Node, layers: list[Layer], cell: Pair, origin: tuple[int, int], walls: NDArray[np.bool_]
     ) -> None:
         self._layers = [layer for layer in layers if layer.visible and layer.tint[3] > 0]
-        self._cell, self._size = cell, size
+        self._cell, self._walls = cell, walls
         self._order = root.choice("renderorder", _ORDERS, "right-down")
         self._background = root.color("backgroundcolor")
         pixels = root.number("parallaxoriginx", 0), root.number("parallaxoriginy", 0)
         self._parallax_origin = np.divide(pixels, cell) - origin
-        self._parts: WeakKeyDictionary[Atlas, list[tuple[Pair, _Part]]] = WeakKeyDictionary()
+        self._parts: WeakKeyDictionary[Atlas, list[tuple[Pair, Part]]] = WeakKeyDictionary()
 
     def __call__(self, world: World, canvas: Canvas) -> None:
-        atlas = world.resource(Atlas)
+        atlas, grid = world.resource(Atlas), world.grid
         if atlas not in self._parts:
             self._parts[atlas] = list(self._prepare(Pictures(atlas, max(self._cell))))
+        moment = Moment(
+            int(max(0, world.tick - 1 + canvas.blend) * world.dt * 1000 + 1e-6),
+            self._walls,
+            grid if grid is not None and grid.walls.shape == self._walls.shape else None,
+        )
         left, top, right, bottom = canvas.view
         away = np.array([left + right, top + bottom]) / 2 - self._parallax_origin
         for parallax, part in self._parts[atlas]:
-            part.draw(canvas, away * np.subtract(1, parallax))
+            part.draw(canvas, away * np.subtract(1, parallax), moment)
 
-    def _prepare(self, pictures: Pictures) -> Iterator[tuple[Pair, _Part]]:
+    def _prepare(self, pictures: Pictures) -> Iterator[tuple[Pair, Part]]:
         if self._background:
             name = pictures.add(np.array([[list(self._background.to_bytes(4))]], np.uint8), (1, 1, 1, 1))
-            yield (1, 1), _Squares(TileLayer([name], np.zeros(self._size[::-1], np.int16)), (0, 0))
+            looks = Looks(np.zeros((len(_CHANGES), 1), np.int32), Timeline([[FOR_EVER]]))
+            yield (1, 1), Squares([name], np.zeros(self._walls.shape, np.int8), looks, (0, 0), (0, 0))
         for layer in self._layers:
-            if layer.tiles:
-                yield from ((layer.parallax, part) for part in self._tile_parts(pictures, layer, layer.tiles))
+            part: Part | None
+            if layer.node.text("type") == "tilelayer":
+                part = self._tile_part(pictures, layer)
             elif layer.image:
-                yield layer.parallax, self._image_part(pictures, layer, layer.image)
-            elif rows := list(_object_rows(pictures, layer)):
-                yield layer.parallax, _Sprites(np.array(rows))
+                part = self._image_part(pictures, layer, layer.image)
+            else:
+                part = _object_part(pictures, layer)
+            if part:
+                yield layer.parallax, part
 
-    def _tile_parts(self, pictures: Pictures, layer: Layer, tiles: Tiles) -> Iterator[_Part]:
-        origin = tiles.left + layer.offset[0] / self._cell[0], tiles.top + layer.offset[1] / self._cell[1]
-        art = [(gid, tile, pictures.tile(tile)) for gid, tile in tiles.used]
-        places = [tile.in_cell(gid, _size(pixels), self._cell) for gid, tile, pixels in art]
-        if all(_fills_cell(place, pixels) for place, (_, _, pixels) in zip(places, art, strict=True)):
-            names = [pictures.add(_flipped(pixels, gid), layer.tint) for gid, _, pixels in art]
-            for first in range(0, len(names), MAX_IMAGES):
-                some, kinds = names[first : first + MAX_IMAGES], tiles.kinds - first
-                # A lone image is drawn as one that wraps round, which would bleed at its edges.
-                some *= 2 if len(some) == 1 else 1
-                yield _Squares(
-                    TileLayer(some, np.where((kinds >= 0) & (kinds < MAX_IMAGES), kinds, -1)), origin
-                )
-            return
-        table = np.array(
-            [_row(pictures, pixels, layer, place) for place, (_, _, pixels) in zip(places, art, strict=True)]
+    def _tile_part(self, pictures: Pictures, layer: Layer) -> Part | None:
+        if any(layer.stand_ins.values()):
+            layer = self._over_the_whole_grid(layer)
+        if (tiles := layer.tiles) is None:
+            return None
+        kinds = [
+            _looks(tile, gid, layer.stand_ins | layer.tile_stand_ins[tile]) for gid, tile in tiles.used
+        ] + [_looks(None, 0, layer.stand_ins)]
+        distinct = list(dict.fromkeys(look for kind in kinds for look in kind if look))
+        numbers = {None: -1} | {look: number for number, look in enumerate(distinct)}
+        looks = Looks(
+            np.array([[numbers[look] for look in kind] for kind in kinds], np.int32).T,
+            Timeline([[duration for _, duration in look.tile.frames()] for look in distinct]),
         )
-        y, x = (tiles.kinds >= 0).nonzero()
+        art = [(flips, shown, pictures.tile(shown)) for tile, flips in distinct for shown, _ in tile.frames()]
+        places = [tile.in_cell(flips, _size(pixels), self._cell) for flips, tile, pixels in art]
+        origin = tiles.left + layer.offset[0] / self._cell[0], tiles.top + layer.offset[1] / self._cell[1]
+        corner = layer.corner(self._cell)
+        if all(_fills_cell(place, pixels) for place, (_, _, pixels) in zip(places, art, strict=True)):
+            names = [pictures.add(_flipped(pixels, flips), layer.tint) for flips, _, pixels in art]
+            return Squares(names, tiles.kinds, looks, origin, corner)
+        poses = [
+            _row(pictures, pixels, layer, place) for place, (_, _, pixels) in zip(places, art, strict=True)
+        ]
+        y, x = (looks.by_change.max(axis=0)[tiles.kinds] >= 0).nonzero()
         order = np.lexsort((-x if "left" in self._order else x, -y if "up" in self._order else y))
-        rows = table[tiles.kinds[y, x]]
-        rows[:, 1:3] += np.column_stack([x, y]) + np.array(origin)
-        yield _Sprites(rows[order])
+        cells = np.column_stack([x, y])[order]
+        return Sprites(
+            np.array(poses), tiles.kinds[y, x][order], looks, cells + origin, np.add(cells, corner)
+        )
 
-    def _image_part(self, pictures: Pictures, layer: Layer, source: ImageSource) -> _Part:
+    def _over_the_whole_grid(self, layer: Layer) -> Layer:
+        """Empty cells have stand-ins too, and the reader has trimmed them away."""
+        old = layer.tiles or Tiles(0, 0, np.empty((0, 0), np.int32), [])
+        x, y = dataclasses.replace(layer, tiles=old).corner(self._cell)
+        grid = old.left - x, old.top - y, self._walls.shape
+        boxes = [grid, (old.left, old.top, old.kinds.shape)] if layer.tiles else [grid]
+        left, top, width, height = span(layer.node, boxes)
+        kinds = np.full((height, width), -1, np.int32)
+        if layer.tiles:
+            kinds[old.top - top :, old.left - left :][: len(old.kinds), : old.kinds.shape[1]] = old.kinds
+        return dataclasses.replace(layer, tiles=Tiles(left, top, kinds, old.used))
+
+    def _image_part(self, pictures: Pictures, layer: Layer, source: ImageSource) -> Part:
         image = pictures.image(source)
         width, height = _size(image)
         rows = []
@@ -120,19 +129,51 @@ class MapDrawing:
                 place = Transform(dx=x, dy=y).moved(*layer.offset).in_cells(self._cell)
                 rows.append(_row(pictures, image[y : y + _IMAGE_PIECE, x : x + _IMAGE_PIECE], layer, place))
         period = layer.repeats[0] * width / self._cell[0], layer.repeats[1] * height / self._cell[1]
-        return _Sprites(np.array(rows), period)
+        return ImagePieces(np.array(rows), period)
 
 
-def _object_rows(pictures: Pictures, layer: Layer) -> Iterator[tuple[float, ...]]:
-    things = layer.objects
-    indices: dict[Tile, int] = {}
-    for thing in sorted(things, key=lambda thing: thing.public.position[1]) if layer.by_height else things:
-        if (tile := thing.tile) and thing.public.visible:
-            pixels = pictures.tile(tile)
-            if tile not in indices:
-                indices[tile] = pictures.atlas.index(pictures.add(pixels, layer.tint))
-            place = tile.fitted(thing.gid, _size(pixels), thing.pixels).then(thing.to_cells)
-            yield indices[tile], *_pose(pixels, place)
+def _looks(tile: Tile | None, gid: int, stand_ins: StandIns) -> list[_Look | None]:
+    """By what has become of the cell. A stand-in is flipped as the tile is."""
+    shown = (stand_ins.get(change, tile) for change in _CHANGES)
+    return [_Look(one, gid & ~ID_BITS) if one else None for one in shown]
+
+
+def _object_part(pictures: Pictures, layer: Layer) -> Part | None:
+    things = [thing for thing in layer.objects if thing.public.visible and (thing.tile or thing.lettering)]
+    if not things:
+        return None
+    if layer.by_height:
+        things.sort(key=lambda thing: thing.public.position[1])
+
+    @functools.cache
+    def image(tile: Tile, opacity: float) -> tuple[int, Pixels]:
+        pixels = pictures.tile(tile)
+        return pictures.atlas.index(pictures.add(pixels, (*layer.tint[:3], layer.tint[3] * opacity))), pixels
+
+    poses: list[tuple[float, ...]] = []
+    durations: list[list[int]] = []
+    by_change = np.empty((len(_CHANGES), len(things)), np.int32)
+    for kind, thing in enumerate(things):
+        if thing.lettering:
+            pixels, to_box = paint_lettering(thing.lettering, thing.pixels)
+            name = pictures.add(pixels, (1, 1, 1, layer.tint[3] * thing.opacity), smooth=True)
+            poses.append((pictures.atlas.index(name), *_pose(pixels, to_box.then(thing.to_cells))))
+            by_change[:, kind] = len(durations)
+            durations.append([FOR_EVER])
+            continue
+        looks = _looks(thing.tile, thing.gid, layer.stand_ins | thing.stand_ins)
+        numbers: dict[_Look | None, int] = {None: -1}
+        for look in dict.fromkeys(filter(None, looks)):
+            numbers[look], frames = len(durations), look.tile.frames()
+            durations.append([duration for _, duration in frames])
+            for tile, _ in frames:
+                index, pixels = image(tile, thing.opacity)
+                place = tile.fitted(look.flips, _size(pixels), thing.pixels).then(thing.to_cells)
+                poses.append((index, *_pose(pixels, place)))
+        by_change[:, kind] = [numbers[look] for look in looks]
+    cells = np.floor([thing.public.center for thing in things]).astype(np.int64)
+    all_looks = Looks(by_change, Timeline(durations))
+    return Sprites(np.array(poses), np.arange(len(things)), all_looks, np.zeros(cells.shape), cells)
 
 
 def _row(pictures: Pictures, pixels: Pixels, layer: Layer, place: Transform) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ from rabble.engine.tiled.limits import MAX_NUMBER, Allowance
 from rabble.engine.tiled.nodes import Node, read_properties
 from rabble.engine.tiled.objects import PlacedObject
 from rabble.engine.tiled.shapes import Ground, read_ground
+from rabble.engine.tiled.stand_ins import StandIns, read_stand_ins
 from rabble.engine.tiled.tile_data import ID_BITS, Gids, decode
 from rabble.engine.tiled.tilesets import ImageSource, Palette, Tile, read_image_source
 
@@ -41,6 +42,8 @@ class Layer:
     by_height: bool = True
     image: ImageSource | None = None
     repeats: tuple[bool, bool] = (False, False)
+    stand_ins: StandIns = field(default_factory=dict)
+    tile_stand_ins: dict[Tile, StandIns] = field(default_factory=dict)
 
     def corner(self, cell: Pair) -> tuple[int, int]:
         """The cell that the first of its tiles mostly lies in."""
@@ -59,8 +62,13 @@ def read_layers(
         if kind == "group":
             yield from read_layers(layer, palette, size, allowance)
             continue
+        layer.stand_ins = read_stand_ins(node.place, read_properties(node), palette)
         if kind == "tilelayer":
             layer.tiles = _read_tiles(node, palette, size, allowance)
+            for _, tile in layer.tiles.used if layer.tiles else ():
+                own = layer.tile_stand_ins[tile] = read_stand_ins(tile.place, tile.properties, palette, tile)
+                frames = sum(len(shown.animation) for shown in (tile, *own.values()) if shown)
+                allowance.spend(64 * frames, node.place)
         elif kind == "imagelayer":
             layer.image, layer.repeats = read_image_source(node), (node.flag("repeatx"), node.flag("repeaty"))
             layer.offset = layer.offset[0] + node.number("x", 0), layer.offset[1] + node.number("y", 0)

@@ -142,11 +142,19 @@ def _property_value(node: Node) -> Any:
         case "file":
             return node.path("value") if node.text("value", "") else None
         case "class":
-            return (
-                dict(node.value("value"))
-                if isinstance(node.value("value", ""), dict)
-                else read_properties(node)
-            )
+            has_members = isinstance(node.value("value", ""), dict)
+            return _members(node.child("value")) if has_members else read_properties(node)
         case "list":
             return [_property_value(item) for item in node.children("value" if "value" in node else "items")]
     return node.value("value", "")
+
+
+def _members(node: Node) -> dict[str, Any]:
+    """In JSON the members of a class have no types, but the items of a list among them do."""
+    members: dict[str, Any] = {}
+    for name, value in node.fields.items():
+        if isinstance(value, list) and all(isinstance(item, dict) and "value" in item for item in value):
+            members[name] = [_property_value(item) for item in node.children(name)]
+        else:
+            members[name] = _members(node.child(name)) if isinstance(value, dict) else value
+    return members

@@ -8,9 +8,11 @@ from typing import Any
 from rabble.engine.maps import MapObject
 from rabble.engine.tiled.files import Files
 from rabble.engine.tiled.geometry import Pair, Transform
+from rabble.engine.tiled.lettering import Lettering, read_lettering
 from rabble.engine.tiled.limits import MAX_POINTS, Allowance
 from rabble.engine.tiled.nodes import Node, read_properties
 from rabble.engine.tiled.shapes import Ground, placed, read_ground, read_outline, shape_of
+from rabble.engine.tiled.stand_ins import StandIns, read_stand_ins
 from rabble.engine.tiled.tile_data import ID_BITS, MAX_GID
 from rabble.engine.tiled.tilesets import Palette, Tile, Tileset
 
@@ -24,6 +26,9 @@ class PlacedObject:
     gid: int
     pixels: Pair
     to_cells: Transform  # from the pixels of its own box
+    opacity: float
+    lettering: Lettering | None
+    stand_ins: StandIns
 
 
 class ObjectReader:
@@ -31,7 +36,7 @@ class ObjectReader:
         self._cell, self._files = cell, Files()
         self._tilesets: dict[Path, Tileset] = {}
         self._templates: dict[Path, tuple[Node, Palette, dict[str, Any]]] = {}
-        self._allowance = Allowance(MAX_POINTS, "points and properties in its objects")
+        self._allowance = Allowance(MAX_POINTS, "points, properties and frames in its objects")
         self.palette = Palette(root.children("tilesets"), self._files, self._tilesets)
 
     def read(self, node: Node, layer: str, layer_visible: bool, offset: Pair) -> PlacedObject:
@@ -59,7 +64,9 @@ class ObjectReader:
         points.flags.writeable = False
 
         properties = _merged(_merged(tile.properties if tile else {}, inherited), read_properties(node))
-        self._allowance.spend(len(points) + len(properties), node.place)
+        stand_ins = read_stand_ins(node.place, properties, self.palette, tile) if tile else {}
+        frames = sum(len(shown.animation) for shown in (tile, *stand_ins.values()) if shown)
+        self._allowance.spend(len(points) + len(properties) + frames, node.place)
         types = (source.text(key, "") for source in (node, template) for key in ("type", "class"))
         width, height = self._cell
         public = MapObject(
@@ -76,7 +83,18 @@ class ObjectReader:
             text=giver("text").child("text").text("text", ""),
             properties=properties,
         )
-        return PlacedObject(public, node.place, read_ground(node, properties), tile, gid, size, to_cells)
+        return PlacedObject(
+            public,
+            node.place,
+            read_ground(node, properties),
+            tile,
+            gid,
+            size,
+            to_cells,
+            opacity=giver("opacity").number("opacity", 1, 0, 1),
+            lettering=read_lettering(giver("text").child("text")) if shape == "text" else None,
+            stand_ins=stand_ins,
+        )
 
     def _template(self, node: Node) -> tuple[Node, Palette, dict[str, Any]]:
         if (path := node.path("template")) not in self._templates:

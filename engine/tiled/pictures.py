@@ -35,8 +35,6 @@ class Pictures:
 
     def tile(self, tile: Tile) -> Pixels:
         tileset = tile.tileset
-        if tile.first_frame is not None:
-            tile = tileset.tile(tile.first_frame) or tile
         if (source := tile.image or tileset.image) is None:
             raise InvalidValueError(f"{tileset.place}: the tile {tile.id} has no image.")
         image = self.image(source)
@@ -59,10 +57,10 @@ class Pictures:
             )
         return image[y : y + height, x : x + width]
 
-    def add(self, pixels: Pixels, tint: tuple[float, ...]) -> str:
+    def add(self, pixels: Pixels, tint: tuple[float, ...], *, smooth: bool = False) -> str:
         """Put a picture in the atlas. Its name comes from its content, so maps never clash."""
         pixels = np.rint(pixels * np.array(tint, np.float32)).astype(np.uint8)
-        times = max(1, min(self._enlargement, _SHARP_LIMIT // max(pixels.shape[:2])))
+        times = 1 if smooth else max(1, min(self._enlargement, _SHARP_LIMIT // max(pixels.shape[:2])))
         digest = hashlib.blake2b(pixels.tobytes(), digest_size=12).hexdigest()
         name = f"tiled {pixels.shape[:2]} x{times} {digest}"
         if name not in self._added:

@@ -34,11 +34,15 @@ def read_tiled_map(file: Path, text: str) -> GameMap:
         nodes = layer.node.children("objects")
         layer.objects = [objects.read(node, layer.name, layer.visible, layer.offset) for node in nodes]
 
+    for layer in layers:
+        if layer.stand_ins and layer.node.text("type") == "tilelayer":
+            allowance.spend(width * height, layer.node.place)
+    grid = build_grid(layers, (width, height), cell)
     return GameMap(
-        build_grid(layers, (width, height), cell),
+        grid,
         objects=tuple(thing.public for layer in layers for thing in layer.objects),
         properties=read_properties(root),
         origin=(left, top),
         tile_size=cell,
-        draw=MapDrawing(root, layers, cell, (left, top), (width, height)),
+        draw=MapDrawing(root, layers, cell, (left, top), grid.walls.copy()),
     )

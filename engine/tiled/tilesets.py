@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rabble.engine.tiled.animation import FOR_EVER
 from rabble.engine.tiled.files import Files
 from rabble.engine.tiled.geometry import Pair, Points, Transform
 from rabble.engine.tiled.nodes import Node, read_properties
@@ -60,7 +61,17 @@ class Tile:
     colliders: list[Collider] = field(default_factory=list)
     image: ImageSource | None = None  # its own, in a collection of images
     part: tuple[int, int, int, int] = (0, 0, 0, 0)  # x, y, width and height in that image; 0 for all of it
-    first_frame: int | None = None
+    animation: tuple[tuple[int, int], ...] = ()  # each frame's tile id and milliseconds
+    place: str = ""
+
+    def frames(self) -> list[tuple["Tile", int]]:
+        """The tile that is shown in each frame, and for how many milliseconds."""
+        frames = []
+        for number, duration in self.animation or [(self.id, 0)]:
+            frames.append((self.tileset.tile(number) or self, duration or FOR_EVER))
+            if not duration:  # Tiled stops at such a frame
+                break
+        return frames
 
     def fitted(self, gid: int, size: Pair, target: Pair) -> Transform:
         """From the pixels of a picture of `size` to a box of the size `target`, flipped as `gid` says."""
@@ -100,6 +111,7 @@ class Tileset:
         )
         self.ground = read_ground(node, read_properties(node))
         self._tiles = {tile.id: tile for tile in map(self._read_tile, _tile_nodes(node))}
+        self.classes = {tile.type: tile for tile in reversed(self._tiles.values()) if tile.type}
 
     def tile(self, number: int) -> Tile | None:
         if number not in self._tiles and self.image and number < self.count:
@@ -123,7 +135,8 @@ class Tileset:
             [_read_collider(shape) for shape in node.child("objectgroup").children("objects")],
             read_image_source(node),
             part,
-            frames[0].whole("tileid") if frames else None,
+            tuple((frame.whole("tileid"), frame.whole("duration", 0)) for frame in frames),
+            node.place,
         )
 
 
@@ -166,6 +179,10 @@ class Palette:
                 opened[path] = Tileset(files.open(entry, "source", "tileset"))
             tilesets[first] = opened[path]
         self._tilesets, self._firsts = tilesets, sorted(tilesets)
+        self.classes = {
+            name: tile for first in self._firsts[::-1] for name, tile in tilesets[first].classes.items()
+        }
+        """The first tile of each class."""
 
     def tile(self, gid: int) -> Tile | None:
         if not (index := bisect.bisect_right(self._firsts, gid & ID_BITS)):

@@ -32,7 +32,7 @@ def paint_plain_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
 def repaint_plain_terrain(layer: TileLayer, grid: Grid, cells: NDArray[np.int64]) -> None:
     """Bring the picture up to date after an edit of `cells`, n x 2."""
     last = grid.width - 1, grid.height - 1
-    around = np.clip(cells[:, None] + [(0, 0), *_BESIDE], 0, last).reshape(-1, 2)
+    around = np.clip(np.add(cells[:, None], [(0, 0), *_BESIDE]), 0, last).reshape(-1, 2)
     beside = [grid.walls[y, x] for x, y in (np.clip(around + step, 0, last).T for step in _BESIDE)]
     x, y = around.T
     layer.tiles[y, x] = _tiles(grid.costs[y, x], beside, (x + y) & 1)

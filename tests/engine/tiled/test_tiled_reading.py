@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 import zstandard
 
 from rabble.demos import rts
@@ -132,6 +133,46 @@ def test_property_types(make):
         </properties>""")
     plain = {"s": "12", "long": "a\nb", "i": -3, "f": 0.5, "b": False, "o": 7, "c": 0x11223380}
     assert level.properties == plain | {"p": make.folder / "a/b.ogg", "k": {"n": 1}, "l": [1, "x"]}
+
+
+def test_lists_nest_and_hold_classes_alike_in_xml_and_json(make):
+    xml = make.xml("""<properties><property name="empty" type="list"/>
+        <property name="loot" type="list">
+         <item type="list"><item type="color" value="#ff112233"/><item type="list"/></item>
+         <item>two\nlines</item>
+         <item type="class" propertytype="Bag"><properties>
+          <property name="keys" type="list">
+           <item type="object" value="4"/><item type="file" value="a"/></property>
+          <property name="tag" type="class"><properties>
+           <property name="on" type="list"><item type="bool" value="true"/></property></properties></property>
+         </properties></item>
+        </property></properties>""")
+
+    def item(kind, value):
+        return {"type": kind, "value": value}
+
+    bag = {"keys": [item("object", 4), item("file", "a")], "tag": {"on": [item("bool", True)]}}
+    loot = [
+        item("list", [item("color", "#ff112233"), item("list", [])]),
+        item("string", "two\nlines"),
+        item("class", bag),
+    ]
+    json = make.json(
+        properties=[{"name": "empty", **item("list", [])}, {"name": "loot", **item("list", loot)}]
+    )
+    bag = {"keys": [4, make.folder / "a"], "tag": {"on": [True]}}
+    assert xml.properties == json.properties == {"empty": [], "loot": [[0x112233FF, []], "two\nlines", bag]}
+
+
+@pytest.mark.parametrize(("width", "height"), [(160, 64), (64, 160), (64, 64)])
+def test_a_capsule_is_a_box_with_half_discs_for_ends(make, width, height):
+    thing = {"capsule": True, "width": width, "height": height, **make.props(solid=True)}
+    level = make.json(make.objects(thing), width=10, height=10)
+    exact = shapely.LineString([(2, 2), (width / 16 - 2, height / 16 - 2)]).buffer(2, quad_segs=64)
+    assert level.objects[0].shape == "capsule"
+    assert shapely.Polygon(level.objects[0].points).symmetric_difference(exact).area < 0.1
+    y, x = np.indices((10, 10))
+    assert (level.grid.walls == exact.intersects(shapely.box(x + 0.1, y + 0.1, x + 0.9, y + 0.9))).all()
 
 
 def test_a_template_has_its_own_tile_numbers_and_gives_way_to_the_object(make):
