@@ -21,6 +21,7 @@ _LINE_HEIGHT, _BASELINE, _MARGIN, _SLANT, _STROKE = 1.17, 0.92, 0.3, 0.2, 0.03
 _UNDERLINE, _STRIKEOUT = 0.12, -0.28
 _SLACK = 1.1  # the box was fitted to another font, which may be narrower
 _PAINTED_SIZE = 64
+_USUAL_AREA = 2**18  # a long text is painted less finely, to spare the atlas
 _MOST_PIXELS = 2040  # a side
 
 
@@ -73,7 +74,8 @@ def paint_lettering(lettering: Lettering, box: Pair) -> tuple[NDArray[np.uint8],
     top = (box[1] / lettering.size - len(lines) * _LINE_HEIGHT) * _DOWN[lettering.valign] - _MARGIN
     width = max(line.left + line.width for line in lines) + _MARGIN - left
     height = len(lines) * _LINE_HEIGHT + 2 * _MARGIN
-    em = min(_PAINTED_SIZE, _MOST_PIXELS / max(width, height))
+    thrifty = max(lettering.size, math.sqrt(_USUAL_AREA / (width * height)))
+    em = min(_PAINTED_SIZE, thrifty, _MOST_PIXELS / max(width, height))
     image = Image.new("L", (math.ceil(width * em), math.ceil(height * em)))
     font, baseline = _font(max(1, round(em))), (_MARGIN + _BASELINE) * em
     for number, line in enumerate(lines):

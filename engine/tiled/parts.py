@@ -25,8 +25,8 @@ class Moment(NamedTuple):
     grid: Grid | None  # None unless it is of the map's size
 
     @property
-    def edition(self) -> object:
-        return self.grid and (self.grid, self.grid.version)
+    def edition(self) -> tuple[Grid, int] | None:
+        return None if self.grid is None else (self.grid, self.grid.version)
 
     def changes(self, x: Indices, y: Indices) -> Indices:
         """What has become of each cell. Nothing happens outside the grid."""
@@ -67,7 +67,8 @@ class Squares:
             self._layers.append(
                 TileLayer(some * (2 if len(some) == 1 else 1), np.full(kinds.shape, -1, np.int16))
             )
-        self._key: object = None
+        self._shown_window: tuple[slice, ...] = ()
+        self._edition: tuple[Grid, int] | None = None
         self._frames: Indices | None = None
         self._looks_in_window = kinds
 
@@ -89,19 +90,40 @@ class Squares:
         return tuple(sides)
 
     def _update(self, window: tuple[slice, ...], moment: Moment) -> None:
-        if (key := (window, self._follows_edits and moment.edition)) != self._key:
+        edition = moment.edition if self._follows_edits else None
+        if window != self._shown_window or (edition != self._edition and not self._touch_up(moment)):
             changes: Indices | int = AS_MADE
             if self._follows_edits:
                 y, x = (np.arange(side.start, side.stop) for side in window)
                 changes = moment.changes(x + self._corner[0], y[:, None] + self._corner[1])
             self._looks_in_window = self._looks.by_change[changes, self._kinds[window]]
-            self._key, self._frames = key, None
+            self._frames = None
+        self._shown_window, self._edition = window, edition
         if (frames := self._looks.timeline.frames(moment.time)) is not self._frames:
-            images = np.append(self._image_of_frame[frames], -1)
-            for number, layer in enumerate(self._layers):
-                table = np.where(images // MAX_IMAGES == number, images % MAX_IMAGES, -1).astype(np.int16)
-                layer.tiles[window] = table.take(self._looks_in_window)
+            self._show(window, self._looks_in_window, frames)
             self._frames = frames
+
+    def _touch_up(self, moment: Moment) -> bool:
+        """Look again at the edited cells alone, if the grid remembers them."""
+        if moment.grid is None or self._edition is None or self._edition[0] is not moment.grid:
+            return False
+        if (cells := moment.grid.changed_since(self._edition[1])) is None:
+            return False
+        rows, columns = self._shown_window
+        x, y = np.subtract(cells, self._corner).T
+        inside = (columns.start <= x) & (x < columns.stop) & (rows.start <= y) & (y < rows.stop)
+        x, y = x[inside], y[inside]
+        looks = self._looks.by_change[moment.changes(*cells[inside].T), self._kinds[y, x]]
+        self._looks_in_window[y - rows.start, x - columns.start] = looks
+        if self._frames is not None:
+            self._show((y, x), looks, self._frames)
+        return True
+
+    def _show(self, where: tuple[slice | Indices, ...], looks: Indices, frames: Indices) -> None:
+        images = np.append(self._image_of_frame[frames], -1)
+        for number, layer in enumerate(self._layers):
+            table = np.where(images // MAX_IMAGES == number, images % MAX_IMAGES, -1).astype(np.int16)
+            layer.tiles[where] = table.take(looks)
 
 
 class Sprites:

@@ -107,6 +107,36 @@ def test_a_layer_builds_on_its_empty_cells_wherever_the_camera_goes(make, first)
             app.step()
 
 
+def test_edits_of_an_offset_layer_give_the_picture_of_a_fresh_start(make):
+    rng = np.random.default_rng(2)
+    tiles = [
+        {"id": 0, **make.props(solid=True, when_opened="")},
+        {"id": 2, "type": "wall", **animation((BLUE, 100), (WHITE, 100))},
+    ]
+    data, wall = rng.integers(0, 3, 90 * 80).tolist(), make.props(when_blocked="wall")
+    level = make.json(make.tiles(*data, offsetx=48, offsety=-32, **wall), tiles=tiles, width=90, height=80)
+    view = (50, 40), (20, 20), 4
+    with playing(level) as app:
+        shots = {picture(app, *view).tobytes()}
+        for _ in range(5):
+            app.world.grid.set(rng.integers(0, (90, 80), (300, 2)), rng.choice([1, np.inf], 300))
+            app.step()
+            shots.add(shot := picture(app, *view).tobytes())
+        app.save(make.folder / "game.save")
+    with playing(level) as app:
+        app.load(make.folder / "game.save")
+        assert picture(app, *view).tobytes() == shot and len(shots) == 6
+
+
+def test_a_layer_may_have_more_frames_than_one_tile_layer_holds(make, monkeypatch):
+    monkeypatch.setattr("rabble.engine.tiled.parts.MAX_IMAGES", 3)
+    tiles = [{"id": 0, **animation(*((gid, 50) for gid in (RED, GREEN, BLUE, WHITE)))}]
+    with playing(make.json(make.tiles(1, 2, 3, 4, 0, 0), tiles=tiles, **BLACK_MAP)) as app:
+        for color in "rgbw":
+            assert seen(app) == f"{color}gb w.."
+            app.step()
+
+
 @pytest.mark.parametrize(("value", "hint"), [("dor", "Did you mean 'door'"), (3, "Known: door")])
 def test_a_stand_in_that_is_no_tile_is_refused(make, value, hint):
     tiles = [{"id": 0, **make.props(when_opened=value)}, {"id": 1, "type": "door"}]
