@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,9 +24,21 @@ if TYPE_CHECKING:
 
 MAX_MAP_SIDE = 4096
 MAX_MAP_BYTES = 64 * 2**20
+MAX_LETTERS = 240  # with a format's own, they fit in a byte
 
-_ASCII_COSTS = {".": 1.0, "#": inf}
-_MOVING_AI_COSTS = {".": 1.0, "G": 1.0, "S": 1.0, "@": inf, "O": inf, "T": inf, "W": inf}
+Legend = Mapping[str, tuple[str, float]]  # each letter's terrain and cost
+
+_GROUND, _WALL = ("", 1.0), ("", inf)
+_ASCII: Legend = {".": _GROUND, "#": _WALL}
+_MOVING_AI: Legend = {
+    ".": _GROUND,
+    "G": _GROUND,
+    "S": ("swamp", 1.0),
+    "@": _WALL,
+    "O": _WALL,
+    "T": ("trees", inf),
+    "W": ("water", inf),
+}
 _HEADER_WORDS = ("type", "height", "width", "map")
 
 
@@ -76,20 +89,47 @@ class GameMap:
     """Draws the map's own art, where it has any."""
 
 
-def load_map(path: str | os.PathLike[str]) -> GameMap:
-    """Read a Tiled, Moving AI or plain ASCII map. The content tells which, not the name."""
+def load_map(path: str | os.PathLike[str], *, legend: Legend | None = None) -> GameMap:
+    """Read a Tiled, Moving AI or plain ASCII map. The content tells which, not the name.
+
+    `legend` adds letters to the last two, or changes theirs: `{"~": ("water", inf)}` is a terrain and cost.
+    """
+    own = _checked_legend({} if legend is None else legend)
     text = read_text(path, max_bytes=MAX_MAP_BYTES)
     if re.match(r"\s*[<{]", text):
         from rabble.engine.tiled.reader import read_tiled_map
 
+        if own:
+            raise InvalidValueError(f"{os.fspath(path)}: a Tiled map takes no legend. Use its properties.")
         return read_tiled_map(Path(path), text)
     lines = split_lines(text)
     if not lines:
         raise InvalidValueError(f"{os.fspath(path)}: the file is empty; expected rows of '#' and '.'.")
     first = _skip_blank(lines, 0)
     if lines[first].split()[0].lower() in _HEADER_WORDS:
-        return GameMap(_read_moving_ai(path, lines, first))
-    return GameMap(_read_rows(path, lines, first, _ASCII_COSTS, len(lines[first]), "the first row has"))
+        return GameMap(_read_moving_ai(path, lines, first, {**_MOVING_AI, **own}))
+    return GameMap(_read_rows(path, lines, first, {**_ASCII, **own}, len(lines[first]), "the first row has"))
+
+
+def _checked_legend(legend: Legend) -> Legend:
+    if not isinstance(legend, Mapping):
+        raise InvalidValueError(
+            f"The legend must be a dict from letters to (terrain, cost), not {legend!r:.60}."
+        )
+    if len(legend) > MAX_LETTERS:
+        raise InvalidValueError(f"A legend has at most {MAX_LETTERS} letters, not {len(legend)}.")
+    for letter, meaning in legend.items():
+        if not isinstance(letter, str) or not re.fullmatch(r"[^\s<{]", letter):
+            raise InvalidValueError(
+                f"The legend has {letter!r:.60}. Expected one character, other than a space, '<' or '{{'."
+            )
+        name, cost = meaning if isinstance(meaning, tuple | list) and len(meaning) == 2 else (None, None)
+        if not (isinstance(name, str) and isinstance(cost, Real) and float(cost) > 0):
+            raise InvalidValueError(
+                f"The legend gives {letter!r} as {meaning!r:.60}. Expected (terrain, cost): "
+                "a name or '', and a number above 0 or inf."
+            )
+    return legend
 
 
 def _skip_blank(lines: list[str], index: int) -> int:
@@ -98,7 +138,7 @@ def _skip_blank(lines: list[str], index: int) -> int:
     return index
 
 
-def _read_moving_ai(path: str | os.PathLike[str], lines: list[str], index: int) -> Grid:
+def _read_moving_ai(path: str | os.PathLike[str], lines: list[str], index: int, legend: Legend) -> Grid:
     header: dict[str, str] = {}
     for expected in ("type octile", "height H", "width W", "map"):
         pattern = {"type octile": "(type) (octile)", "map": "(map)()"}.get(expected, "(height|width) (.+)")
@@ -124,7 +164,7 @@ def _read_moving_ai(path: str | os.PathLike[str], lines: list[str], index: int) 
     height, rows = int(header["height"]), len(lines) - index
     if rows == 0:
         raise InvalidValueError(f"{place(path, index)}: the file ends after its header, with no rows.")
-    grid = _read_rows(path, lines, index, _MOVING_AI_COSTS, int(header["width"]), "the header says")
+    grid = _read_rows(path, lines, index, legend, int(header["width"]), "the header says")
     if rows != height:
         line = index + min(rows, height + 1)
         raise InvalidValueError(
@@ -137,17 +177,17 @@ def _read_rows(
     path: str | os.PathLike[str],
     lines: list[str],
     first: int,
-    costs: Mapping[str, float],
+    legend: Legend,
     width: int,
     width_source: str,
 ) -> Grid:
-    unknown = re.compile(f"[^{re.escape(''.join(costs))}]")
+    unknown = re.compile(f"[^{re.escape(''.join(legend))}]")
     rows = lines[first:]
     for y, row in enumerate(rows):
         line = first + y + 1
         if found := unknown.search(row):
             raise InvalidValueError(
-                f"{place(path, line, found.start() + 1)}: unknown letter {found[0]!r}. {_legend(costs)}"
+                f"{place(path, line, found.start() + 1)}: unknown letter {found[0]!r}. {_expected(legend)}"
             )
         if len(row) > MAX_MAP_SIDE or y >= MAX_MAP_SIDE:
             raise InvalidValueError(
@@ -158,13 +198,14 @@ def _read_rows(
                 f"{place(path, line, min(len(row), width) + 1)}: this row has {len(row)} cells, "
                 f"but {width_source} {width}."
             )
-    cost_of_letter = np.zeros(128)
-    cost_of_letter[[ord(letter) for letter in costs]] = list(costs.values())
-    letters = np.frombuffer("".join(rows).encode("ascii"), np.uint8)
-    return Grid(cost_of_letter[letters].reshape(len(rows), width))
+    kinds = "".join(rows).translate({ord(letter): kind for kind, letter in enumerate(legend)})
+    cells = np.frombuffer(kinds.encode("latin-1"), np.uint8).reshape(len(rows), width)
+    names, costs = zip(*legend.values(), strict=True)
+    terrain = {name: np.array([own == name for own in names])[cells] for name in filter(None, names)}
+    return Grid(np.array(costs, np.float64)[cells], terrain=terrain)
 
 
-def _legend(costs: Mapping[str, float]) -> str:
-    ground = " ".join(repr(letter) for letter, cost in costs.items() if cost < inf)
-    walls = " ".join(repr(letter) for letter, cost in costs.items() if cost == inf)
+def _expected(legend: Legend) -> str:
+    ground = " ".join(repr(letter) for letter, (_, cost) in legend.items() if cost < inf)
+    walls = " ".join(repr(letter) for letter, (_, cost) in legend.items() if cost == inf)
     return f"Expected {ground} for ground, or {walls} for a wall."

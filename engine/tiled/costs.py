@@ -1,9 +1,12 @@
-"""Makes the grid: each layer in turn says which of its cells are solid, and what they cost."""
+"""Makes the grid: each layer in turn says which of its cells are solid, their cost and their terrain."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.grid import Grid
+from rabble.engine.errors import InvalidValueError
+from rabble.engine.grid import MAX_TERRAINS, Grid
 from rabble.engine.tiled.geometry import TINY, Cells, Pair, Points, Transform, covered
 from rabble.engine.tiled.layers import Layer, Tiles
 from rabble.engine.tiled.limits import MAX_SHAPE_CELLS, Allowance
@@ -21,7 +24,8 @@ def build_grid(layers: list[Layer], size: tuple[int, int], cell: Pair) -> Grid:
             builder.add_tiles(layer, layer.tiles)
         for thing in layer.objects:
             builder.add_object(layer, thing)
-    return Grid(np.where(builder.solid, np.inf, builder.costs))
+    terrain = {name: builder.terrain == code for name, code in builder.terrain_codes.items() if name}
+    return Grid(np.where(builder.solid, np.inf, builder.costs), terrain=terrain)
 
 
 def _colliders(tile: Tile, ground: Ground) -> list[Collider]:
@@ -42,15 +46,25 @@ class _Builder:
         self._allowance = Allowance(MAX_SHAPE_CELLS, "cells to test against its shapes")
         self.solid = np.zeros(size[::-1], np.bool_)
         self.costs = np.ones(size[::-1])
+        self.terrain = np.zeros(size[::-1], np.uint8)
+        self.terrain_codes = {"": 0}
+        self._targets: tuple[NDArray[Any], ...] = self.solid, self.costs, self.terrain
+
+    def _values(self, ground: Ground, place: str) -> tuple[float | None, ...]:
+        """What to write to each target. As with `Grid.set`, a wall or a cost alone leaves no terrain."""
+        if ground == Ground():
+            return None, None, None
+        code = self.terrain_codes.setdefault(ground.terrain or "", len(self.terrain_codes))
+        if code > MAX_TERRAINS:
+            raise InvalidValueError(f"{place}: the map is past the limit of {MAX_TERRAINS} terrains.")
+        return ground.solid, ground.cost, code
 
     def add_tiles(self, layer: Layer, tiles: Tiles) -> None:
         left, top = layer.corner(self._cell)
         grounds = [tile.ground.over(layer.ground).over(tile.tileset.ground) for _, tile in tiles.used]
         there, here = self._overlap(left, top, tiles.kinds.shape)
-        for target, values in (
-            (self.solid, [g.solid for g in grounds]),
-            (self.costs, [g.cost for g in grounds]),
-        ):
+        by_kind = [self._values(ground, layer.node.place) for ground in grounds]
+        for target, *values in zip(self._targets, *by_kind, strict=True):
             if any(said := [value is not None for value in values]):
                 kinds = tiles.kinds[here]
                 table = np.array([value or 0 for value in values], target.dtype)
@@ -83,7 +97,7 @@ class _Builder:
                     points, closed, (0, 0, self._width, self._height), thing.place
                 )
                 there, _ = self._overlap(left, top, mask.shape)
-                for target, value in ((self.solid, ground.solid), (self.costs, ground.cost)):
+                for target, value in zip(self._targets, self._values(ground, thing.place), strict=True):
                     if value is not None:
                         target[there][mask] = value
 
@@ -97,10 +111,11 @@ class _Builder:
         """Mark `cells` as seen from each of the places."""
         left, top, mask = cells
         self._allowance.spend(int(mask.sum()) * (len(xs) + _SHAPE_COST), place)
+        values = self._values(ground, place)
         for row, column in np.argwhere(mask):
             x, y = xs + left + column, ys + top + row
             inside = (x >= 0) & (x < self._width) & (y >= 0) & (y < self._height)
-            for target, value in ((self.solid, ground.solid), (self.costs, ground.cost)):
+            for target, value in zip(self._targets, values, strict=True):
                 if value is not None:
                     target[y[inside], x[inside]] = value
 

@@ -1,4 +1,4 @@
-"""An object's outline, and what the properties `solid` and `cost` say."""
+"""An object's outline, and what the properties `solid`, `cost` and `terrain` say."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -17,11 +17,13 @@ class Ground(NamedTuple):
 
     solid: bool | None = None
     cost: float | None = None
+    terrain: str | None = None
 
     def over(self, fallback: "Ground") -> "Ground":
         return Ground(
             fallback.solid if self.solid is None else self.solid,
             fallback.cost if self.cost is None else self.cost,
+            fallback.terrain if self.terrain is None else self.terrain,
         )
 
 
@@ -35,7 +37,10 @@ def read_ground(owner: Node, properties: Mapping[str, Any]) -> Ground:
             f"the property 'cost' must be a number above 0, not {properties['cost']!r:.60}. "
             "For a wall, set 'solid'."
         )
-    return Ground(solid, cost)
+    terrain = properties.get("terrain")
+    if terrain is not None and type(terrain) not in (str, int):  # the editor may save an enum as a number
+        raise owner.error(f"the property 'terrain' must be a name, not {terrain!r:.60}.")
+    return Ground(solid, cost, None if terrain is None else str(terrain).strip())
 
 
 def shape_of(node: Node) -> str | None:

@@ -12,7 +12,9 @@ from rabble.systems.navigation.smoothing import SmoothPath, smooth_path
 from rabble.systems.navigation.terrain import connected_regions
 
 if TYPE_CHECKING:
+    from rabble.systems.navigation.crowding import mark_crowding
     from rabble.systems.navigation.potentials import Climb, PotentialField
+    from rabble.systems.navigation.travellers import grid_for
     from rabble.systems.navigation.waypoints import WaypointGraph, WaypointPath
 
 __all__ = [
@@ -34,6 +36,8 @@ __all__ = [
     "find_path",
     "flow_directions",
     "flow_field",
+    "grid_for",
+    "mark_crowding",
     "move_to",
     "navigation_plugin",
     "smooth_path",
@@ -46,6 +50,8 @@ _LAZY = {
     "PotentialField": "potentials",
     "WaypointGraph": "waypoints",
     "WaypointPath": "waypoints",
+    "grid_for": "travellers",
+    "mark_crowding": "crowding",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any name

@@ -15,6 +15,7 @@ from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.grid import Grid
 
 if TYPE_CHECKING:
+    from rabble.systems.movement import Movement
     from rabble.systems.navigation.methods import Found, Methods
 
 _INTEGERS = (int, np.integer)
@@ -54,6 +55,11 @@ class GridPath:
     status: PathStatus
     explored: NDArray[np.int64] | None = None
 
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """Where the body's centre is at each of the cells."""
+        return self.cells.astype(np.float64) + 0.5
+
 
 def find_path(
     grid: Grid,
@@ -65,17 +71,32 @@ def find_path(
     heuristic: Heuristic | str | None = None,
     weight: float | None = None,
     explored: bool = False,
+    movement: "Movement | None" = None,
+    radius: float | None = None,
+    turn_cost: float | None = None,
+    max_turn: float | None = None,
+    heading: float | None = None,
 ) -> GridPath:
     """A path that cuts no corner: by default the cheapest, by the fastest method that finds it.
 
     A step costs its length times the cost of the cell entered. If the goal can't be reached, the path
     is `partial`, and ends at the reachable cell nearest to it. From a start in a wall it is `none`.
+
+    `movement` gives the costs, and `radius` the room that the body needs. Each radian turned costs
+    `turn_cost`, no turn is sharper than `max_turn`, and the first is measured from `heading`.
     """
+    if not isinstance(directions, _INTEGERS) or directions not in (4, 8):
+        raise InvalidValueError(f"directions must be 4 or 8, not {directions!r:.60}.")
+    if not (movement is None and radius is turn_cost is max_turn is heading is None):
+        from rabble.systems.navigation.travellers import Traveller, find_travellers_path
+
+        return find_travellers_path(
+            grid, start, goal, Traveller(movement, radius, turn_cost, max_turn, heading, directions),
+            method=method, directions=directions, heuristic=heuristic, weight=weight, explored=explored,
+        )  # fmt: skip
     methods = grid.derived(_methods)
     terrain = methods.terrain
     first, last = terrain.cell(start, "start"), terrain.cell(goal, "goal")
-    if not isinstance(directions, _INTEGERS) or directions not in (4, 8):
-        raise InvalidValueError(f"directions must be 4 or 8, not {directions!r:.60}.")
     if method is None and heuristic is None and weight is None and directions == 8 and methods.can_jump:
         search: Callable[[int, int], Found] = methods.jump
     else:
