@@ -7,6 +7,8 @@ import pytest
 import shapely
 import shapely.affinity
 
+from rabble.engine import InvalidValueError
+
 H, V, D = 1 << 31, 1 << 30, 1 << 29
 
 
@@ -118,3 +120,27 @@ def test_covered_cells_agree_with_shapely(make, shape, margin):
             shapely.affinity.rotate(figure, turn, (0, 0)), left / 16, top / 16
         )
         assert np.array_equal(level.grid.walls, shapely.intersects(figure, cells))
+
+
+def test_terrain_comes_from_properties_and_a_wall_or_cost_on_top_leaves_none(make):
+    water, rock, bridge, flower, shore = 1, 2, 3, 4, 5
+    given = [make.props(solid=True), make.props(solid=True), make.props(solid=False, Terrain=" bridge"), {}]
+    reeds = {"objects": [{"x": 0, "y": 0, "width": 16, "height": 16, **make.props(terrain="reeds")}]}
+    level = make.json(
+        make.tiles(water, water, water, water, 0, 0, **make.props(terrain="water")),
+        make.tiles(0, rock, bridge, flower, shore, 0),
+        make.objects({"x": 32, "y": 16, "width": 16, "height": 16, **make.props(terrain=7)}),
+        tiles=[{"id": number, **own} for number, own in enumerate([*given, {"objectgroup": reeds}])],
+    )
+    names = level.grid.terrain_at([(x, y) for y in range(2) for x in range(3)])
+    assert names.tolist() == ["water", "", "bridge", "water", "reeds", "7"]
+    assert level.grid.costs.tolist() == [[inf, inf, 1], [inf, 1, 1]]
+
+
+def test_a_terrain_that_is_no_name_or_one_too_many_is_refused(make):
+    with pytest.raises(
+        InvalidValueError, match=r"layers\[0\]: the property 'terrain' must be a name, not True"
+    ):
+        make.json(make.objects(**make.props(terrain=True)))
+    with pytest.raises(InvalidValueError, match=r"objects\[255\]: the map is past the limit of 255 terrains"):
+        make.json(make.objects(*({"x": 1, "y": 1, **make.props(terrain=n)} for n in range(256))))
