@@ -6,6 +6,7 @@ from rabble.engine.graphics.canvas import Canvas
 from rabble.engine.graphics.controls import Controls, InputEvent
 from rabble.engine.graphics.errors import NoDisplayError, NoOpenGLError
 from rabble.engine.graphics.frames import camera_controls, graphics_plugin, record, run, screenshot
+from rabble.engine.graphics.hud import Hud
 from rabble.engine.graphics.playback import Playback
 from rabble.engine.graphics.quick_save import quick_save_plugin
 from rabble.engine.graphics.replay_viewer import watch_replay
@@ -17,6 +18,7 @@ __all__ = [
     "Camera",
     "Canvas",
     "Controls",
+    "Hud",
     "InputEvent",
     "NoDisplayError",
     "NoOpenGLError",

@@ -64,9 +64,19 @@ class Camera:
         half_width, half_height = self.viewport[0] / 2 / zoom, self.viewport[1] / 2 / zoom
         return x - half_width, y - half_height, x + half_width, y + half_height
 
-    def fit(self, box: Box | None = None) -> None:
-        """Show all of `box`, or of `home`, until the camera is next moved."""
-        self._fitted = None if box is None else finite_box(box, "The box to fit")
+    def fit(self, box: Box | None = None, *, within: Box | None = None) -> None:
+        """Show all of `box`, or of `home`, until the camera is next moved.
+
+        `within` is the part of the present `viewport` to show it in, in pixels: what panels leave free.
+        """
+        box = None if box is None else finite_box(box, "The box to fit")
+        if within is not None:
+            left, top, right, bottom = box or self.home
+            x0, y0, x1, y1 = finite_box(within, "The pixels to fit within")
+            zoom = min((x1 - x0) / (right - left), (y1 - y0) / (bottom - top))
+            x, y = (left + right - (x0 + x1) / zoom) / 2, (top + bottom - (y0 + y1) / zoom) / 2
+            box = x, y, x + self.viewport[0] / zoom, y + self.viewport[1] / zoom
+        self._fitted = box
         self._center = self._zoom = None
 
     def pan(self, dx: float, dy: float) -> None:

@@ -3,6 +3,7 @@
 import textwrap
 
 from rabble.engine.graphics.canvas import Canvas
+from rabble.engine.graphics.hud import Hud
 
 TEXT, DIM, GOLD, ALARM = 0xF4EEDCFF, 0xAAA798FF, 0xF4C854FF, 0xFF7468FF
 PANEL = 0x171A21F0
@@ -11,8 +12,7 @@ _TOP = 92  # clear of what games keep along the top edge
 
 
 def overlay_scale(size: tuple[int, int]) -> float:
-    """It goes in steps, since each size of text has its own glyphs."""
-    return min(max(int(min(size[0] / 1100, size[1] / 680) * 8), 2) / 8, 8)
+    return min(Hud.scale_for(size), 8)
 
 
 def draw_notice(canvas: Canvas, text: str, color: int) -> None:

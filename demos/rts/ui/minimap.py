@@ -7,11 +7,11 @@ import numpy as np
 from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
 from rabble.demos.rts.ui.marks import FEW, dot_colors
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke, hud_scale
+from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke
 from rabble.demos.rts.ui.state import Box, map_box
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import Grid, Vec2, World
-from rabble.engine.graphics import Atlas, Camera, Canvas
+from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
 
 ACTION = "minimap"
 _LARGEST = (200, 150)  # HUD units
@@ -27,7 +27,7 @@ class Painted:
 def placement(world: World) -> tuple[float, float, float]:
     """The pixel of the map's top left corner, and the pixels to a cell."""
     size, (_, _, width, height) = world.resource(Camera).viewport, map_box(world)
-    scale = hud_scale(size)
+    scale = Hud.scale_for(size)
     zoom, inset = scale * min(_LARGEST[0] / width, _LARGEST[1] / height), (MARGIN + _FRAME) * scale
     return inset, size[1] - inset - height * zoom, zoom
 
@@ -35,7 +35,7 @@ def placement(world: World) -> tuple[float, float, float]:
 def covers(world: World) -> Box:
     """The pixels under the minimap and its frame."""
     left, top, right, bottom = _to_pixels(world, map_box(world))
-    frame = _FRAME * hud_scale(world.resource(Camera).viewport)
+    frame = _FRAME * Hud.scale_for(world.resource(Camera).viewport)
     return left - frame, top - frame, right + frame, bottom + frame
 
 
@@ -59,7 +59,9 @@ def picture(world: World, troops: Troops) -> list[Stroke]:
         painted.grid = grid, grid.version
     left, top, zoom = placement(world)
     width, height = grid.width * zoom, grid.height * zoom
-    dot = max(2, round((2 if len(troops.units) > FEW else 4) * hud_scale(world.resource(Camera).viewport)))
+    dot = max(
+        2, round((2 if len(troops.units) > FEW else 4) * Hud.scale_for(world.resource(Camera).viewport))
+    )
     columns, rows = int(width / dot) + 1, int(height / dot) + 1
     at = (troops.xy * np.float32(zoom / dot)).astype(np.int32)
     squares = np.zeros(rows * columns, np.uint32)
@@ -79,7 +81,7 @@ def draw_view_and_markers(world: World, screen: Canvas) -> None:
     screen.line([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], [(x1, y0), (x1, y1), (x0, y1), (x0, y0)], WHITE)
     if len(markers := world.resource(Effects).markers.recent(world, MARKER_SECONDS)):
         left, top, zoom = placement(world)
-        tint, scale = np.where(markers[:, 3], ATTACK, FRIENDLY), 0.3 * hud_scale(screen.size)
+        tint, scale = np.where(markers[:, 3], ATTACK, FRIENDLY), 0.3 * Hud.scale_for(screen.size)
         screen.sprites("marker", markers[:, 1:3] * zoom + (left, top), scale=scale, tint=tint)
 
 

@@ -122,16 +122,16 @@ def _key_down(world: World, controls: Controls, event: InputEvent) -> None:
 
 def _left_down(world: World, event: InputEvent) -> None:
     interface = world.resource(Interface)
-    spot = interface.hotspot_at(event.position)
-    if spot is None:
+    action = interface.action_at(event.position)
+    if action is None:
         interface.shown.discard("help")
         point = _under(world, event.position)
         if interface.aiming:
             _order(world, point, attack=True)
         else:
             interface.box_from = point
-    elif spot.action != minimap.ACTION:
-        act(world, spot.action, "shift" in event.held)
+    elif action != minimap.ACTION:
+        act(world, action, "shift" in event.held)
     elif interface.aiming:
         _order(world, minimap.to_world(world, event.position), attack=True)
     else:
@@ -161,16 +161,16 @@ def _left_up(world: World, event: InputEvent) -> None:
 
 def _right_down(world: World, event: InputEvent) -> None:
     interface = world.resource(Interface)
-    spot = interface.hotspot_at(event.position)
+    action = interface.action_at(event.position)
     if interface.aiming or interface.box_from:
         _cancel(interface)
-    elif spot is None:
+    elif action is None:
         interface.shown.discard("help")
         point = _under(world, event.position)
         if enemy := unit_at(world, RED, point):
             point = tuple(enemy[Position.xy][0].tolist())
         _order(world, point, attack=bool(enemy))
-    elif spot.action == minimap.ACTION:
+    elif action == minimap.ACTION:
         _order(world, minimap.to_world(world, event.position), attack=False)
 
 

@@ -103,7 +103,7 @@ def draw_hud(world: World, canvas: Canvas) -> None:
         (world.tick // (1 if playback.paused else _REFRESH_TICKS), canvas.size),
         (playback.paused, playback.speed),
         (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming),
-        interface.mouse and interface.hotspot_at(interface.mouse),
+        interface.mouse and interface.action_at(interface.mouse),
     )
     if shows != frame.hud_shows or not interface.in_window:
         frame.hud_shows, frame.hud = shows, _lay_out_hud(world, canvas)
@@ -116,7 +116,7 @@ def draw_hud(world: World, canvas: Canvas) -> None:
 
 def _lay_out_hud(world: World, canvas: Canvas) -> list[Stroke]:
     frame, interface, pen = world.resource(Frame), world.resource(Interface), Pen(world, canvas)
-    interface.hotspots.clear()
+    interface.hud = pen
     hud.add_strengths(world, pen, frame.troops)
     hud.add_selection(world, pen, frame.troops)
     hud.add_switches(world, pen, frame.legends)
@@ -129,4 +129,4 @@ def _lay_out_hud(world: World, canvas: Canvas) -> list[Stroke]:
         notices.add_help(world, pen)
     else:
         notices.add_result(world, pen, frame.troops)
-    return pen.finish() + minimap.picture(world, frame.troops)
+    return [pen.draw, *minimap.picture(world, frame.troops)]

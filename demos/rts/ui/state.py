@@ -1,7 +1,7 @@
 """What the interface remembers between frames. None of it is part of the game."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +9,12 @@ from numpy.typing import NDArray
 from rabble.demos.rts.armies import BLUE
 from rabble.demos.rts.commander import Bots
 from rabble.engine import Vec2, World
-from rabble.engine.graphics import Camera
+from rabble.engine.graphics import Camera, Hud
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Floats = NDArray[np.floating[Any]]
 Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-
-
-class Hotspot(NamedTuple):
-    """Pixels that the HUD covers. A click there does `action`, if any, and never reaches the field."""
-
-    box: Box
-    action: str = ""
 
 
 @dataclass
@@ -35,7 +28,7 @@ class Interface:
     box_from: Vec2 | None = None  # in the world, so that the view can move during a drag
     on_minimap: bool = False  # the left button went down there
     mouse: Vec2 | None = None
-    hotspots: list[Hotspot] = field(default_factory=list)  # of the last frame, lowest first
+    hud: Hud | None = None  # of the last frame
     bearers: dict[str, int] = field(default_factory=dict)  # who carries each team's banner
     framed: bool = False
     in_window: bool = False
@@ -43,8 +36,9 @@ class Interface:
     clock: float = 0.0  # real seconds
     last_tap: tuple[str, float, Vec2] = ("", 0.0, (0.0, 0.0))
 
-    def hotspot_at(self, pixel: Vec2) -> Hotspot | None:
-        return next((spot for spot in reversed(self.hotspots) if inside(spot.box, pixel)), None)
+    def action_at(self, pixel: Vec2) -> str | None:
+        """What a click there does: nothing on a bare panel, and None where it reaches the field."""
+        return self.hud.action_at(pixel) if self.hud else None
 
 
 def inside(box: Box, point: Vec2) -> bool:

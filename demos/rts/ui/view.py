@@ -4,11 +4,10 @@ import numpy as np
 
 from rabble.components import Position
 from rabble.demos.rts.ui import minimap
-from rabble.demos.rts.ui.pen import hud_scale
 from rabble.demos.rts.ui.state import Floats, Interface, map_box, within
 from rabble.demos.rts.ui.troops import all_units
 from rabble.engine import World
-from rabble.engine.graphics import Camera, Controls, camera_controls
+from rabble.engine.graphics import Camera, Controls, Hud, camera_controls
 
 MAX_ZOOM = 72.0
 _LEAST_VIEW = (48.0, 27.0)  # cells
@@ -48,18 +47,19 @@ def show_armies(world: World) -> None:
 def _fit_clear_of_minimap(world: World, low: Floats, high: Floats) -> None:
     """Fit a box beside the minimap or above it, whichever shows it larger."""
     camera, (_, map_top, map_right, _) = world.resource(Camera), minimap.covers(world)
-    (width, height), scale = camera.viewport, hud_scale(camera.viewport)
+    (width, height), scale = camera.viewport, Hud.scale_for(camera.viewport)
     top, bottom = _PANELS[0] * scale, height - _PANELS[1] * scale
     rooms = np.array([[(map_right, top), (width, bottom)], [(0, top), (width, min(map_top, bottom))]])
     zooms = ((rooms[:, 1] - rooms[:, 0]) / (high - low)).min(axis=1)
-    zoom = min(zooms.max(), camera.zoom)
-    if zoom <= 0:  # the window is all panels
+    if zooms.max() <= 0:  # the window is all panels
         return
-    x, y = (low + high) / 2 - rooms[zooms.argmax()].mean(axis=0) / zoom
-    view = (x, y, x + width / zoom, y + height / zoom)
-    camera.fit(view)
-    if box := camera.bounds:  # or they would push the armies back
-        camera.bounds = min(box[0], x), min(box[1], y), max(box[2], view[2]), max(box[3], view[3])
+    room, bounds = rooms[zooms.argmax()], camera.bounds
+    middle, half = (low + high) / 2, np.maximum(high - low, (room[1] - room[0]) / camera.zoom) / 2
+    camera.bounds = None
+    camera.fit((*middle - half, *middle + half), within=tuple(room.flat))
+    if bounds:  # widened, or they would push the armies back
+        view = camera.view
+        camera.bounds = (*np.minimum(bounds[:2], view[:2]), *np.maximum(bounds[2:], view[2:]))
 
 
 def look_at_selection(world: World) -> None:

@@ -50,7 +50,7 @@ class Session:
         self.click(pixel, button="mouse_right")
 
     def press_button(self, action):
-        left, top, right, bottom = next(spot.box for spot in self.ui.hotspots if spot.action == action)
+        left, top, right, bottom = next(box for box, does in self.ui.hud.claims if does == action)
         self.click(((left + right) / 2, (top + bottom) / 2))
 
     def pixels(self, units):

@@ -262,4 +262,4 @@ def test_the_opening_view_hides_nobody_under_the_minimap(start, shared_data, nam
     s = start(units=units, map_path=shared_data / "maps" / name)
     pixels = s.pixels(s.world.query(Unit))
     assert within((0, 0, *s.size), pixels).all()
-    assert not within(next(spot.box for spot in s.ui.hotspots if spot.action == "minimap"), pixels).any()
+    assert not within(next(box for box, action in s.ui.hud.claims if action == "minimap"), pixels).any()

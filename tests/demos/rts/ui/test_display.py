@@ -230,7 +230,7 @@ def test_the_panels_fit_any_frame_and_do_not_overlap(s, size):
     s.keys("v", "f", "b", "t")
     s.app.step(2)
     assert s.app.screenshot(size=size).size == size
-    panels = np.array([spot.box for spot in s.ui.hotspots if spot.action in ("", minimap.ACTION)])
+    panels = np.array([box for box, action in s.ui.hud.claims if action in ("", minimap.ACTION)])
     assert len(panels) == 7
     if size != (1, 1):
         assert (panels[:, :2] >= 0).all()

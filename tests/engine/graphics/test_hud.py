@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from rabble.engine import App, InvalidValueError
+from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
+
+
+def canvas_of(size):
+    camera = Camera()
+    camera.viewport = size
+    return Canvas(Atlas(), camera)
+
+
+@pytest.mark.parametrize("size", [(275, 170), (800, 450), (1280, 720), (700, 1400), (3840, 2160)])
+def test_a_layout_of_the_least_size_fits_any_window(size):
+    hud = Hud(canvas_of(size))
+    assert hud.width >= 1100 and hud.height >= 680
+    assert (hud.width * hud.scale, hud.height * hud.scale) == pytest.approx(size)
+
+
+def test_the_last_claim_on_a_pixel_wins():
+    hud = Hud(canvas_of((2200, 1360)))
+    hud.claim((0, 0, 100, 100))
+    hud.claim((10, 10, 20, 20), "fire")
+    assert [hud.action_at((at, at)) for at in (19, 20, 39, 40, 200)] == ["", "fire", "fire", "", None]
+
+
+@pytest.mark.gl
+def test_what_is_added_after_a_draw_shows_in_the_next():
+    def draw(world, canvas):
+        hud = Hud(canvas)
+        hud.draw(canvas)
+        hud.fill((20, 40, 60, 80), 0xFF0000FF)
+        hud.draw(canvas)
+
+    with App() as app:
+        app.add_draw(draw)
+        red = np.argwhere((np.asarray(app.screenshot(size=(550, 340))) == (255, 0, 0)).all(axis=2))
+    assert red.min(axis=0).tolist() == [20, 10] and red.max(axis=0).tolist() == [39, 29]
+
+
+def test_the_camera_fits_a_box_beside_a_panel():
+    camera = Camera()
+    camera.fit((10, 10, 30, 20), within=(280, 0, 1280, 600))
+    assert camera.to_screen([(10, 10), (30, 20)]) == pytest.approx(np.array([(280, 50), (1280, 550)]))
+    with pytest.raises(InvalidValueError, match="pixels to fit within"):
+        camera.fit(within=(300, 0, 200, 600))
