@@ -81,3 +81,13 @@ class RtsFlags(Flags):
             "--map", metavar="FILE", help="Fight on this Tiled, Moving AI or ASCII map, not a generated one."
         ),
     ] = None
+
+
+@_demo("paths")
+@dataclass(frozen=True)
+class PathsFlags(Flags):
+    """Paint walls and swamp, and compare every way of finding a path."""
+
+    map_path: Annotated[
+        Path | None, typer.Option("--map", metavar="FILE", help="Open this Tiled, Moving AI or ASCII map.")
+    ] = None

@@ -1,0 +1,65 @@
+"""Sets the playground up, and reports on it."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from rabble.components import Destination, Travel
+from rabble.demos.paths import maps, searches, walkers
+from rabble.demos.paths.bot import Bot, play, tour_ticks
+from rabble.demos.paths.commands import Choose, SendUnits, commands_plugin
+from rabble.demos.paths.state import Method, Original, Playground, Query, check_loaded, grid_of
+from rabble.demos.paths.ui import Interface, ui_plugin
+from rabble.engine import App, Phase, World, load_map
+from rabble.systems import default_plugins
+
+
+def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] | None = None) -> App:
+    """The playground, on its own map or on a file's. With `bot`, a bot tours the methods."""
+    level = None if map_path is None else load_map(map_path)
+    grid, start, goal = (level.grid, *maps.ends_of(level)) if level else maps.starting_map()
+    app = App(grid, seed=seed)
+    app.add_resource(Playground(Query(start, goal)))
+    app.add_resource(Original.of(grid, start, goal))
+    app.add_resource(Bot(bot))
+    app.on_load(check_loaded)
+    app.add_plugins(*default_plugins(), commands_plugin, ui_plugin)
+    app.add_system(play, phase=Phase.STRATEGY, label="bot")
+    app.world.resource(Interface).level = level
+    return app
+
+
+def warm_up() -> None:
+    """Run every method and send the squad by each way, so that no kernel is compiled in mid-game."""
+    for method in Method:
+        searches.compile_for(method)
+    with build(bot=False) as app:
+        for method in (Method.ASTAR, Method.WAYPOINTS, Method.FUNNEL):
+            app.send(Choose("method", method))
+            app.send(SendUnits())
+            app.step(10)
+
+
+def watch_only(world: World) -> None:
+    """For a replay: the interface shows the searches, and offers no edits."""
+    world.resource(Interface).watching = True
+
+
+def count_units(world: World) -> int:
+    return len(walkers.squad(world))
+
+
+def is_over(world: World) -> bool:
+    return world.resource(Bot).plays and world.tick >= tour_ticks(world)
+
+
+def report(world: World) -> dict[str, Any]:
+    grid, query = grid_of(world), world.resource(Playground).query
+    path: dict[str, Any] = {"method": str(query.method), "status": "unfit", "cost": None, "explored": 0}
+    if not searches.misfit(grid, searches.essentials(query)):
+        answer = searches.search(grid, query)
+        cost = round(answer.cost, 4) if len(answer.points) else None
+        path |= {"status": str(answer.status), "cost": cost, "explored": len(answer.explored)}
+    arrived = np.count_nonzero(walkers.squad(world)[Destination.status] == Travel.ARRIVED)
+    return {"path": path, "arrived": int(arrived)}

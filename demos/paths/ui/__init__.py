@@ -1,0 +1,6 @@
+"""Everything that the player sees and does. It changes the playground only by sending commands."""
+
+from rabble.demos.paths.ui.plugin import ui_plugin
+from rabble.demos.paths.ui.state import Interface
+
+__all__ = ["Interface", "ui_plugin"]
