@@ -8,7 +8,7 @@ import numpy as np
 from rabble.components import Destination, Travel
 from rabble.demos.paths import maps, searches, walkers
 from rabble.demos.paths.bot import Bot, play, tour_ticks
-from rabble.demos.paths.commands import Choose, SendUnits, commands_plugin
+from rabble.demos.paths.commands import BRUSH_SIZES, Choose, SendUnits, commands_plugin
 from rabble.demos.paths.state import Method, Original, Playground, Query, check_loaded, grid_of
 from rabble.demos.paths.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
@@ -26,7 +26,9 @@ def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] |
     app.on_load(check_loaded)
     app.add_plugins(*default_plugins(), commands_plugin, ui_plugin)
     app.add_system(play, phase=Phase.STRATEGY, label="bot")
-    app.world.resource(Interface).level = level
+    interface = app.world.resource(Interface)
+    interface.level = level
+    interface.size = max(size for size in BRUSH_SIZES if size <= 1 + grid.width / 128)
     return app
 
 

@@ -253,7 +253,10 @@ def _on_mesh(grid: Grid, query: Query) -> Runs:
 
     def answer() -> Answer:
         path = run()
-        return Answer(path.status, path.points, path.cost, path.explored, mesh)
+        # A mesh does not tell in which order it looked into its cells, so they spread from the start.
+        cells = path.explored
+        distances = [math.dist(mesh.cells[cell].mean(axis=0), query.start) for cell in cells]
+        return Answer(path.status, path.points, path.cost, cells[np.argsort(distances, kind="stable")], mesh)
 
     return run, answer
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.engine.graphics import Atlas, rgba
 
-TEXT, DIM, FAINT, INK = 0xEEF2F8FF, 0x9AA7BCFF, 0x5C687DFF, 0x090C12FF
+TEXT, DIM, FAINT, INK = 0xEEF2F8FF, 0x9AA7BCFF, 0x6B7890FF, 0x090C12FF
 PATH, START, GOAL, WARNING = 0xFFD447FF, 0x4BE08AFF, 0xFF5C6CFF, 0xFFA149FF
 WALL, SWAMP, GROUND = 0x9AA6BCFF, 0x7C9A3EFF, 0x2A3446FF
 
@@ -65,7 +65,7 @@ def _wall(open_sides: int) -> Image:
     for bit, (edge, brightness) in enumerate(edges):
         if open_sides >> bit & 1:
             edge[:] = brightness
-    return light * (132, 144, 166)
+    return light * (114, 127, 152)
 
 
 def _reeds(roots: tuple[tuple[int, int], ...]) -> Image:

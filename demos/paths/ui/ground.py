@@ -34,6 +34,7 @@ class Ground:
                 interface.notes.append(f"The map's art is not drawn. {error}")
                 self._paint(world)
         canvas.tiles(self._under)
+        canvas.rect((0, 0), (grid.width, grid.height), art.GROUND, width=1)
 
     def draw_over(self, canvas: Canvas) -> None:
         canvas.tiles(self._over)

@@ -23,7 +23,7 @@ def draw_path(world: World, canvas: Canvas, answer: Answer, share: float) -> Non
     if not len(answer.points) or not share:
         return
     zoom, scale, query = zoom_of(canvas), Hud.scale_for(canvas.size), world.resource(Playground).query
-    points, width = _first_part(answer.points, share), min(max(0.26 * zoom, 2.5 * scale), 7 * scale)
+    points, width = _first_part(_turns(answer.points), share), min(max(0.26 * zoom, 2.5 * scale), 7 * scale)
     color = art.PATH if answer.status == PathStatus.COMPLETE else art.WARNING
     for tint, pixels in ((art.INK, width + 3 * scale), (color, width)):
         canvas.line(points[:-1], points[1:], tint, pixels)
@@ -77,9 +77,17 @@ def draw_brush(world: World, canvas: Canvas) -> None:
     else:
         return
     cells = stroke_cells(grid_of(world), trail, interface.size)
-    canvas.rect(cells, cells + 1, BRUSH_COLORS[brush] & 0xFFFFFFB0)
+    more = max(1 / zoom_of(canvas) - 0.5, 0)  # so that a thin stroke shows from afar
+    canvas.rect(cells - more, cells + 1 + more, BRUSH_COLORS[brush] & 0xFFFFFFB0)
     centre = np.add(trail[-1], 0.5 if interface.size % 2 else 1)
     canvas.circle(centre, interface.size / 2 + 4 / zoom_of(canvas), 0xFFFFFFC0, width=1.5)
+
+
+def _turns(points: Floats) -> Floats:
+    """The points without those that the line goes straight through."""
+    steps, kept = np.diff(points, axis=0), np.ones(len(points), np.bool_)
+    kept[1:-1] = (steps[1:] != steps[:-1]).any(axis=1)
+    return points[kept]
 
 
 def _first_part(points: Floats, share: float) -> Floats:

@@ -19,7 +19,7 @@ from rabble.systems.navigation import PathStatus
 _PANEL, _RULE, _BUTTON, _HOVERED, _LIT, _LIT_IDLE = (
     0x11161FFF, 0x283143FF, 0x1E2634FF, 0x313D53FF, 0x2F5FD0FF, 0x2B3750FF,
 )  # fmt: skip
-_LEFT, _RIGHT = 14, SIDE - 14
+_LEFT, _VALUES, _RIGHT = 14, 120, SIDE - 14
 _SMALL = 12
 _KEY_OF = {
     action: {"bracketleft": "[", "bracketright": "]"}.get(key, key.upper()) for key, action in KEYS.items()
@@ -38,7 +38,7 @@ class Panels(Hud):
         self._panel((0, 0, SIDE, self.height))
         self.text("Paths", _LEFT, 24, TEXT, 22)
         grid = grid_of(world)
-        self.text(f"{grid.width} x {grid.height} cells", _RIGHT, 26, DIM, _SMALL, align=1)
+        self.text(f"{grid.width} x {grid.height} cells", _VALUES - 32, 27, DIM, _SMALL)
         y = self._methods(query, world.resource(Results).rows, TOP + 4)
         self._settings(query, y + 10)
         self._help()
@@ -49,9 +49,13 @@ class Panels(Hud):
 
     def _panel(self, box: Box) -> None:
         left, top, right, bottom = box
-        self.fill((left - 1, top - 1, right + 1, bottom + 1), _RULE)
+        line = max(1, 1 / self.scale)
+        self.fill((left - line, top - line, right + line, bottom + line), _RULE)
         self.fill(box, _PANEL)
         self.claim(box)
+
+    def _rule(self, y: float) -> None:
+        self.fill((_LEFT, y, _RIGHT, y + max(1, 1 / self.scale)), _RULE)
 
     def _button(self, box: Box, action: str, lit: int = 0, idle: int = _BUTTON) -> None:
         self.fill(box, lit or (_HOVERED if action == self._hovered else idle))
@@ -62,7 +66,7 @@ class Panels(Hud):
 
     def _methods(self, query: Query, rows: dict[Method, Result | Misfit], y: float) -> float:
         timed = self._interface.in_window
-        columns = (216, 280, _RIGHT - 6) if timed else (256, _RIGHT - 6)
+        columns = (232, 298, _RIGHT - 6) if timed else (280, _RIGHT - 6)
         self.text("METHOD", _LEFT, y + 8, FAINT, _SMALL)
         for title, x in zip(("cost", "explored", "ms"), columns, strict=False):
             self.text(title, x, y + 8, DIM, _SMALL, align=1)
@@ -71,30 +75,18 @@ class Panels(Hud):
         y += 20
         for number, method in enumerate(Method):
             if method in _FIRST_OF_A_KIND:
-                self.fill((_LEFT, y + 3, _RIGHT, y + 4), _RULE)
+                self._rule(y + 3)
                 y += 7
             action, chosen, row = f"choose method {number}", method == query.method, rows.get(method)
             self._button((_LEFT, y, _RIGHT, y + 24), action, _LIT * chosen, _PANEL)
             self._key(action, _LEFT + 11, y + 12)
-            self.text(words.METHODS[method][0], _LEFT + 25, y + 12, DIM if isinstance(row, Misfit) else TEXT)
-            plain = TEXT if chosen else DIM
+            dimmed = isinstance(row, Misfit) and not chosen
+            self.text(words.METHODS[method][0], _LEFT + 25, y + 12, DIM if dimmed else TEXT)
             if isinstance(row, Misfit):
-                self.text(row.reason, columns[-1], y + 12, TEXT if chosen else FAINT, _SMALL, align=1)
-            elif row and row.answer.status == PathStatus.NONE:
-                self.text("blocked", columns[0], y + 12, art.GOAL, _SMALL, align=1)
+                self.text(row.reason, columns[-1], y + 12, FAINT if dimmed else TEXT, _SMALL, align=1)
             elif row:
-                answer = row.answer
-                color = (
-                    WARNING
-                    if answer.status != "complete"
-                    else art.START
-                    if answer.cost < least + 0.05
-                    else plain
-                )
-                self.text(f"{answer.cost:,.1f}", columns[0], y + 12, color, _SMALL, align=1)
-                self.text(f"{len(answer.explored):,}", columns[1], y + 12, plain, _SMALL, align=1)
-                if timed and row.seconds is not None:
-                    self.text(words.duration(row.seconds), columns[-1], y + 12, plain, _SMALL, align=1)
+                for x, (figure, color) in zip(columns, _figures(row, least), strict=False):
+                    self.text(figure, x, y + 12, TEXT if chosen else color, _SMALL, align=1)
             y += 24
         return y
 
@@ -105,24 +97,25 @@ class Panels(Hud):
             heeded, choices = query.method in HEEDED_BY[setting], CHOICES[setting]
             self._key(f"cycle {setting}", _LEFT + 11, y + 12)
             self.text(title, _LEFT + 25, y + 12, TEXT if heeded else FAINT)
-            left, width = 116.0, (_RIGHT + 2 - 116) / len(choices)
-            for number, value in enumerate(choices):
+            labels = [words.choice(setting, value) for value in choices]
+            widths = [self.measure(label, _SMALL)[0] for label in labels]
+            left, spare = float(_VALUES), (_RIGHT + 2 - _VALUES - sum(widths)) / len(choices)
+            for number, (value, label) in enumerate(zip(choices, labels, strict=True)):
                 lit = (_LIT if heeded else _LIT_IDLE) * (value == getattr(query, setting))
-                self._button((left, y, left + width - 2, y + 24), f"choose {setting} {number}", lit)
+                right = left + widths[number] + spare
+                self._button((left, y, right - 2, y + 24), f"choose {setting} {number}", lit)
                 color = (TEXT if lit else DIM) if heeded else (DIM if lit else FAINT)
-                self.text(
-                    words.choice(setting, value), left + width / 2 - 1, y + 12, color, _SMALL, align=0.5
-                )
-                left += width
+                self.text(label, (left + right) / 2 - 1, y + 12, color, _SMALL, align=0.5)
+                left = right
             y += 28
 
     def _help(self) -> None:
         lines = words.MOUSE_HELP if self._edits else words.WATCHING_HELP
         y = self.height - 18 * len(lines) - 4
-        self.fill((_LEFT, y - 17, _RIGHT, y - 16), _RULE)
+        self._rule(y - 17)
         for number, (keys, meaning) in enumerate(lines):
             self.text(keys, _LEFT + 6, y + 18 * number, PATH, _SMALL)
-            self.text(meaning, 116, y + 18 * number, DIM, _SMALL)
+            self.text(meaning, _VALUES, y + 18 * number, DIM, _SMALL)
 
     def _tools(self) -> None:
         x = SIDE + 12.0
@@ -138,7 +131,7 @@ class Panels(Hud):
         x = self._tool(x + 22, "size 1", "") + 14
         for layout in Layout:
             x = self._tool(x, f"remake {layout}", layout.title())
-        self._tool(max(x, self.width - 114), "send", "Send units")
+        self._tool(_RIGHT - 31 - self.measure("Send units")[0], "send", "Send units")
 
     def _tool(self, x: float, action: str, label: str, lit: bool = False, swatch: int = 0) -> float:
         width = 22 + (self.measure(label)[0] + 9 if label else 0) + 15 * bool(swatch)
@@ -184,18 +177,30 @@ class Panels(Hud):
             right -= self.measure(unit, _SMALL)[0] + 4
             self.text(figure, right, top + 28, PATH if unit == "cost" else TEXT, 18, align=1)
             right -= self.measure(figure, 18)[0] + 16
-        self._legend(top + 60)
+        self._legend(top + 60, *words.SHADES.get(query.method, ("first", "last")))
 
     def _badge(self, x: float, y: float, text: str, color: int) -> None:
         self.fill((x, y - 10, x + self.measure(text, _SMALL)[0] + 16, y + 10), color & 0xFFFFFF30)
         self.text(text, x + 8, y, color, _SMALL)
 
-    def _legend(self, y: float) -> None:
-        left = self.width - 16 - 28 - 2 * art.SHADES
-        self.text("first", left - 6, y, DIM, _SMALL, align=1)
+    def _legend(self, y: float, first: str, last: str) -> None:
+        left = self.width - 16 - 32 - 2 * art.SHADES
+        self.text(first, left - 6, y, DIM, _SMALL, align=1)
         for shade, color in enumerate(art.RAMP[:-1].tolist()):
             self.fill((left + 2 * shade, y - 4, left + 2 * shade + 2, y + 4), color)
-        self.text("last", self.width - 16, y, DIM, _SMALL, align=1)
+        self.text(last, self.width - 16, y, DIM, _SMALL, align=1)
+
+
+def _figures(row: Result, least: float) -> list[tuple[str, int]]:
+    """A row of the table, with each figure's colour. The cheapest whole paths stand out."""
+    answer = row.answer
+    if answer.status == PathStatus.NONE:
+        return [("blocked", art.GOAL)]
+    color = (
+        WARNING if answer.status == PathStatus.PARTIAL else art.START if answer.cost < least + 0.05 else DIM
+    )
+    time = [] if row.seconds is None else [(words.duration(row.seconds), DIM)]
+    return [(f"{answer.cost:,.1f}", color), (f"{len(answer.explored):,}", DIM), *time]
 
 
 def _remedy(misfit: Misfit) -> str:

@@ -15,7 +15,7 @@ from rabble.systems.navigation.mesh import NavMesh
 
 _QUICKEST, _SLOWEST = 0.5, 1.4  # seconds for the spread; a search that explores more takes longer
 _TRACING = 0.35  # seconds for the path, after that
-_MOST_EDGES = 8_000  # on screen; more would only be a haze
+_MOST_EDGES = 4_000  # on screen; of more, an even sample is drawn
 _MESH_TILES = 600_000
 _BLOCK = 16  # the side of the hierarchical search's blocks
 
@@ -59,6 +59,13 @@ class Spread:
                 self._shade_mesh(grid, answer.over, answer.explored[:shown], _shades(answer, shown))
             canvas.tiles(self._flat)
             canvas.line(self._mesh_edges[:, 0], self._mesh_edges[:, 1], _by_zoom(canvas, 0xB8DCFF00, 120))
+        elif method == Method.JPS:
+            points, colors = (
+                np.add(answer.explored[:shown], 0.5),
+                art.RAMP[_shades(answer, shown)] | 0x20202000,
+            )
+            canvas.sprites("glow", points, scale=max(3.5, 10 / zoom_of(canvas)), tint=colors)
+            _dots(canvas, points, colors, 3)
         elif shown:
             x, y = answer.explored[:shown].T
             if stale:
@@ -66,9 +73,7 @@ class Spread:
                 tiles[y, x] = _shades(answer, shown)
                 self._cells.tiles = tiles
             canvas.tiles(self._cells)
-            if method == Method.JPS:
-                _dots(canvas, np.add(answer.explored[:shown], 0.5), art.RAMP[_shades(answer, shown)], 3)
-            elif answer.arrows is not None:
+            if answer.arrows is not None:
                 _draw_arrows(canvas, answer.arrows, self._cells)
         if method == Method.HIERARCHICAL:
             _draw_blocks(canvas, grid)
@@ -95,8 +100,8 @@ def _shades(answer: Answer, shown: int) -> Ints:
     if isinstance(answer.over, PotentialField):  # contours, brightest at the top
         x, y = answer.explored.T
         heights = answer.over.values[y, x]
-        bands = ((heights[:shown] - heights[-1]) / (heights[0] - heights[-1] + 1e-9) * 16).astype(np.int64)
-        shades = bands * 3 + bands % 2 * 2
+        bands = ((heights[:shown] - heights[-1]) / (heights[0] - heights[-1] + 1e-9) * 11.99).astype(np.int64)
+        shades = bands * 4 + 3
     else:
         shades = np.arange(shown) * art.SHADES // max(count, 1)
     if shown < count:
@@ -122,12 +127,11 @@ def _dots(canvas: Canvas, points: Floats, colors: Ints | int, least_pixels: floa
 def _draw_graph(canvas: Canvas, graph: WaypointGraph, explored: Ints, shades: Ints) -> None:
     nodes, view = graph.nodes, canvas.view
     seen = np.asarray(((nodes >= view[:2]) & (nodes <= view[2:])).all(axis=1))
-    near = seen[graph.edges[:, 0]] | seen[graph.edges[:, 1]]
-    if np.count_nonzero(near) <= _MOST_EDGES:
-        first, second = graph.edges[near].T
-        colors = np.full(len(nodes), 0x8CA4CC20)
-        colors[explored] = art.RAMP[shades] & 0xFFFFFF00 | 0x70
-        canvas.line(nodes[first], nodes[second], colors[first])
+    near = np.flatnonzero(seen[graph.edges[:, 0]] | seen[graph.edges[:, 1]])
+    first, second = graph.edges[near[:: len(near) // _MOST_EDGES + 1]].T
+    colors = np.full(len(nodes), _by_zoom(canvas, 0x8CA4CC00, 48))
+    colors[explored] = art.RAMP[shades] & 0xFFFFFF00 | _by_zoom(canvas, 0, 160)
+    canvas.line(nodes[first], nodes[second], colors[first])
     _dots(canvas, nodes, art.FAINT, 2)
     _dots(canvas, nodes[explored], art.RAMP[shades] | 0x20202000, 3)
 

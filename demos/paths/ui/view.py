@@ -5,7 +5,7 @@ from rabble.demos.paths.ui.state import Interface
 from rabble.engine import World
 from rabble.engine.graphics import Camera, Hud
 
-SIDE, TOP, BOTTOM = 356, 46, 82  # HUD units that the panels take
+SIDE, TOP, BOTTOM = 376, 46, 82  # HUD units that the panels take
 _GAP = 12
 
 

@@ -1,6 +1,6 @@
 """What the panels say."""
 
-from rabble.demos.paths.state import Method, Value
+from rabble.demos.paths.state import MESH_SEARCHES, Method, Value
 
 # Each method's name, what it explores, and what it does.
 METHODS = {
@@ -70,6 +70,9 @@ SETTINGS = {
     "turn_cost": "Turn price",
 }
 
+# What the two ends of the colours stand for, where that is not the order of the search.
+SHADES = {Method.POTENTIAL: ("low", "high"), **dict.fromkeys(MESH_SEARCHES, ("near", "far"))}
+
 MOUSE_HELP = (
     ("Drag", "paint, or move S and G"),
     ("Right drag", "erase"),
@@ -82,7 +85,7 @@ WATCHING_HELP = (("Wheel", "zoom"), ("Arrows", "pan (or middle drag)"), ("F, F10
 
 def choice(setting: str, value: Value) -> str:
     if isinstance(value, str):
-        return {"euclidean": "euclid", "manhattan": "manhat.", "chebyshev": "cheby."}.get(value, value)
+        return value
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{2 * value:g} wide" if setting == "radius" else f"{value:g}"
