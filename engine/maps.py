@@ -201,7 +201,10 @@ def _read_rows(
     kinds = "".join(rows).translate({ord(letter): kind for kind, letter in enumerate(legend)})
     cells = np.frombuffer(kinds.encode("latin-1"), np.uint8).reshape(len(rows), width)
     names, costs = zip(*legend.values(), strict=True)
-    terrain = {name: np.array([own == name for own in names])[cells] for name in filter(None, names)}
+    terrain: dict[str, NDArray[np.bool_]] = {}
+    for kind, name in enumerate(names):
+        if name and chr(kind) in kinds:
+            terrain[name] = terrain.get(name, False) | (cells == kind)
     return Grid(np.array(costs, np.float64)[cells], terrain=terrain)
 
 

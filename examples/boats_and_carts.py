@@ -66,7 +66,7 @@ def survey() -> Grid:
 
     river = (abs(X - 40 + 5 * np.cos(Y / 12)) < 3.5) | patch(41, 21, 13, 7.5)
     water = river & ~patch(41, 21, 4.5, 2.2)
-    lanes = (abs(Y - 35 - 2.5 * np.sin(X / 9) + X / 30) < 1.6) | (abs(Y - 7 - np.sin(X / 7)) < 1.1)
+    lanes = (abs(Y - 35 - 2.5 * np.sin(X / 9) + X / 30) < 1.6) | (abs(Y - 8.5 - np.sin(X / 7)) < 1.8)
     lanes |= (abs(X - 7 - 2 * np.sin(Y / 6)) < 1.1) | (abs(X - 73 - 2 * np.sin(Y / 5)) < 1.1)
     forest = patch(20, 13, 8, 9) | patch(62, 14, 6.5, 10) | patch(58, 42, 9, 3.5) | patch(14, 43, 8, 3)
     kinds = {  # the cost for walkers, and the cells. Later ones cover earlier ones

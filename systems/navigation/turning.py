@@ -10,6 +10,7 @@ from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.systems.navigation.arguments import check_search
+from rabble.systems.navigation.fields import flow_field
 from rabble.systems.navigation.search import GridPath, PathStatus, find_path
 from rabble.systems.navigation.terrain import Terrain
 from rabble.systems.navigation.travellers import EIGHTH, Traveller
@@ -17,6 +18,10 @@ from rabble.systems.navigation.travellers import EIGHTH, Traveller
 SQRT2 = math.sqrt(2.0)
 # A byte of `marks` is 0 until its pair is seen, and then holds the direction before it in its low bits.
 _SEEN, _FIRST, _CLOSED = 8, 16, 32
+# A search that takes up one pair for this many cells of the grid has cost a good part of a flow field.
+_CELLS_PER_PAIR = 32
+
+Found = tuple[NDArray[np.int64], float, NDArray[np.int64]]
 
 
 def find_turning_path(
@@ -44,13 +49,21 @@ def find_turning_path(
         if plain.status == PathStatus.NONE:
             return plain
         last = terrain.cell(plain.cells[-1], "goal")
-    states = 8 * terrain.costs.size
-    trail, cost, taken = _search(
-        terrain.costs, terrain.moves, terrain.offsets, terrain.width, first, last, wanted,
-        -1 if traveller.heading is None else traveller.heading, 8 // int(directions),
-        int(traveller.max_turn / EIGHTH), traveller.turn_cost * EIGHTH, greed * terrain.lowest_cost,
-        np.empty(states), np.zeros(states, np.uint8),
-    )  # fmt: skip
+
+    def search(distances: NDArray[np.float64], budget: int) -> Found:
+        states = 8 * terrain.costs.size
+        return _search(
+            terrain.costs, terrain.moves, terrain.offsets, terrain.width, first, last, wanted,
+            -1 if traveller.heading is None else traveller.heading, 8 // int(directions),
+            int(traveller.max_turn / EIGHTH), traveller.turn_cost * EIGHTH,
+            greed, terrain.lowest_cost, distances, budget, np.empty(states), np.zeros(states, np.uint8),
+        )  # fmt: skip
+
+    trail, cost, taken = search(np.empty(0), 64 + terrain.costs.size // _CELLS_PER_PAIR if greed else -1)
+    if not len(trail):
+        # What the rest would cost with no turning is a far closer guess than the straight line.
+        field = flow_field(grid, (last % grid.width, last // grid.width))
+        trail, cost, taken = search(field.distances.reshape(-1), -1)
     status = PathStatus.COMPLETE if trail[0] == wanted else PathStatus.PARTIAL
     return GridPath(_points(trail[::-1], grid), cost, status, _points(taken, grid) if explored else None)
 
@@ -73,12 +86,16 @@ def _search(
     sharpest: int,
     price: float,
     greed: float,
+    lowest_cost: float,
+    distances: NDArray[np.float64],
+    budget: int,
     spent: NDArray[np.float64],
     marks: NDArray[np.uint8],
-) -> tuple[NDArray[np.int64], float, NDArray[np.int64]]:
+) -> Found:
     """Returns the path from its end, its cost, and the cells taken up. Turns are in eighths of a circle.
 
-    If `target` is never reached, the path leads to the cell nearest to `wanted`.
+    If `target` is never reached, the path leads to the cell nearest to `wanted`. It is empty if
+    `budget` pairs were not enough; -1 is no limit. `distances` to the target may be empty.
     """
     target_x, target_y = target % width, target // width
     queue = [(0.0, 0.0, start)]
@@ -105,6 +122,9 @@ def _search(
         marks[state] |= _CLOSED
         if outdone:
             continue
+        if budget == 0:
+            return np.empty(0, np.int64), 0.0, np.empty(0, np.int64)
+        budget -= 1
         if fresh:
             taken.append(cell)
         y, x = cell // width, cell % width
@@ -123,7 +143,8 @@ def _search(
             if marks[after] == 0 or (total < spent[after] and not marks[after] & _CLOSED):
                 spent[after], marks[after] = total, _SEEN | facing
                 dx, dy = abs(onward % width - target_x), abs(onward // width - target_y)
-                left = greed * (max(dx, dy) + min(dx, dy) * (SQRT2 - 1.0 if apart == 1 else 1.0))
+                left = lowest_cost * (max(dx, dy) + min(dx, dy) * (SQRT2 - 1.0 if apart == 1 else 1.0))
+                left = greed * (max(left, distances[onward]) if len(distances) else left)
                 heapq.heappush(queue, (total + left, left, after))
     trail, state = [best >> 3], best
     while not marks[state] & _FIRST:

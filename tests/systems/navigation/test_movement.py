@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rabble.components import Destination, Position, Steering, SteerMode, Travel
-from rabble.engine import App, Grid, InvalidValueError, NotFoundError, RabbleError
+from rabble.engine import App, Grid, InvalidValueError, NotFoundError, RabbleError, load_replay
 from rabble.engine.graphics import Camera, Controls
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import default_plugins
@@ -93,6 +93,25 @@ def test_only_those_who_mind_a_danger_go_round_it_even_if_it_comes_late():
         app.world.grid.set_layer("danger", 1.0 * (np.hypot(X - 18, Y - 9.5) < 5))
         nearest = np.linalg.norm(track(app, units, 400) - (18.5, 10), axis=2).min(axis=0)
         assert nearest[0] > 4.4 and nearest[1] < 1 and (units[Destination.status] == Travel.ARRIVED).all()
+
+
+def test_a_class_may_change_on_the_way_and_a_replay_repeats_a_layer(tmp_path):
+    def build():
+        app = game(None, WHEELS, Movement("duck", terrain={"water": 1}))
+        app.add_system(lambda world, dt: world.grid.set_layer("danger", 1.0 * (world.tick // 9 == X)))
+        return app
+
+    with build() as app:
+        unit = app.world.spawn(Position(3, 5), Steering(movement="wheels", max_speed=6))
+        app.send(MoveTo([unit], (26, 17)))
+        app.step(30)
+        app.world.get(unit, Steering).movement = "duck"
+        with app.record_replay(tmp_path / "replay"):
+            assert_survives_save(app, build, 170)
+        assert app.world.get(unit, Destination).status == Travel.ARRIVED
+        with build() as again:
+            load_replay(tmp_path / "replay").verify(again)
+            assert again.checksum() == app.checksum()
 
 
 def two_doors(weight):
