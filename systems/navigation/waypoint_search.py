@@ -1,6 +1,7 @@
 """The searches on a graph. They differ only in the order in which they take nodes from the queue."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ Longs = NDArray[np.int64]
 
 METHODS = ("astar", "dijkstra", "breadth-first", "depth-first")
 _BREADTH_FIRST, _DEPTH_FIRST = 2, 3
+_ARCS_PER_WORK = 20  # a unit of work is a node, or this many arcs
 _UNSEEN, _CLOSED = -1, -2
 _QUEUED, _EXPLORED, _PUSHES = range(3)
 
@@ -25,6 +27,46 @@ class Arcs:
     first: Longs
     heads: Longs
     costs: Floats
+    edges: Longs
+    lowest_rate: float  # A* must not overestimate, and an edge may cost less than the distance that it covers
+
+
+def arcs_of(nodes: Floats, edges: Longs, costs: Floats, one_way: NDArray[np.bool_]) -> Arcs:
+    count = 2 * len(edges) - np.count_nonzero(one_way)
+    first, heads, of_edge = np.zeros(len(nodes) + 2, np.int64), *np.empty((2, count), np.int64)
+    prices = np.empty(count)
+    lowest_rate = _sort_arcs(nodes, edges, costs, one_way, first, heads, of_edge, prices)
+    return Arcs(nodes, first[:-1], heads, prices, of_edge, lowest_rate)
+
+
+@kernel
+def _sort_arcs(
+    nodes: Floats,
+    edges: Longs,
+    costs: Floats,
+    one_way: NDArray[np.bool_],
+    first: Longs,
+    heads: Longs,
+    of_edge: Longs,
+    prices: Floats,
+) -> float:
+    lowest_rate = 1.0
+    for edge in range(len(edges)):
+        tail, head = edges[edge, 0], edges[edge, 1]
+        first[tail + 2] += 1
+        first[head + 2] += not one_way[edge]
+        dx, dy = nodes[head, 0] - nodes[tail, 0], nodes[head, 1] - nodes[tail, 1]
+        if dx != 0 or dy != 0:
+            lowest_rate = min(lowest_rate, costs[edge] / math.sqrt(dx * dx + dy * dy))
+    for node in range(1, len(first)):
+        first[node] += first[node - 1]
+    for side in range(2):
+        for edge in range(len(edges)):
+            if side == 0 or not one_way[edge]:
+                arc = first[edges[edge, side] + 1]
+                first[edges[edge, side] + 1] += 1
+                heads[arc], of_edge[arc], prices[arc] = edges[edge, 1 - side], edge, costs[edge]
+    return lowest_rate
 
 
 class GraphSearch:
@@ -62,6 +104,15 @@ class GraphSearch:
             self.spent, self._came_from, self._came_by, self._place, self._heap, self._keys,
             self._order, self._counts,
         )  # fmt: skip
+
+    def slices(self, size: int) -> Iterator[int]:
+        """Run to the end, about `size` work at a time, and yield the work of each slice."""
+        arcs = self._arcs
+        each, done = 1 + len(arcs.heads) // (_ARCS_PER_WORK * len(arcs.nodes) + 1), 0
+        while not self.advance(max(size // each, 1)):
+            yield size
+            done = int(self._counts[_EXPLORED])
+        yield (int(self._counts[_EXPLORED]) - done) * each
 
     @property
     def found(self) -> bool:

@@ -4,6 +4,8 @@ The body is taken as a square that reaches `radius` each way, so a wall grown by
 """
 
 import math
+from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +20,27 @@ _GRAZE = 1e-7  # a body may touch a wall, whatever the rounding
 # The lines that can bend round a node: those on which x and y change in the same or in opposite senses.
 _SAME, _OPPOSITE = 1, 2
 _ANY = _SAME | _OPPOSITE
+_SPACING = 1.8  # of sample points, in radii: a body covers one wherever it stands
+_EVERYWHERE = np.array([[-1e9, -1e9, 1e9, 1e9]])
 
 
-def corner_nodes(walls: Walls, radius: float) -> tuple[Floats, NDArray[np.uint8]]:
-    """The places where a body rounds a wall's outer corner, and the lines that can bend at each."""
-    solid = np.pad(walls, 1, constant_values=True).astype(np.int8)
+def corner_nodes(walls: Walls, radius: float, box: Floats | None = None) -> tuple[Floats, NDArray[np.uint8]]:
+    """The places where a body rounds a wall's outer corner, and the lines that can bend at each.
+
+    They are in order of x and then y. With a `box`, all in it are there, and some that are near it.
+    """
+    height, width = walls.shape
+    left, top, right, bottom = 0, 0, width, height
+    if box is not None:
+        left, top = (max(int(edge - radius) - 1, 0) for edge in box[:2])
+        right, bottom = min(int(box[2] + radius) + 2, width), min(int(box[3] + radius) + 2, height)
+    solid = np.pad(walls[top:bottom, left:right], 1, constant_values=True).astype(np.int8)
     quarters = {(1, 1): solid[:-1, :-1], (-1, 1): solid[:-1, 1:], (1, -1): solid[1:, :-1]}
     quarters[-1, -1] = solid[1:, 1:]
     alone = sum(quarters.values()) == 1
     found = [
-        np.argwhere((alone & (wall == 1)).T) + radius * np.array(away) for away, wall in quarters.items()
+        np.argwhere((alone & (wall == 1)).T) + np.array([left, top]) + radius * np.array(away)
+        for away, wall in quarters.items()
     ]
     bends = np.repeat([_OPPOSITE, _SAME, _SAME, _OPPOSITE], [len(each) for each in found]).astype(np.uint8)
     points = np.ascontiguousarray(np.concatenate(found))
@@ -44,6 +57,12 @@ def lines_clear(walls: Walls, radius: float, starts: Floats, ends: Floats) -> ND
     clear = np.empty(len(starts), np.bool_)
     _test_lines(walls, radius - _GRAZE, starts, ends, clear)
     return clear
+
+
+def lines_touch(nodes: Floats, pairs: Longs, boxes: Floats) -> NDArray[np.bool_]:
+    touching = np.empty(len(pairs), np.bool_)
+    _test_boxes(nodes, pairs, boxes, touching)
+    return touching
 
 
 def standing_place(walls: Walls, radius: float, point: Floats) -> Floats | None:
@@ -85,22 +104,42 @@ class Sight:
         near = self._candidates(point, 4)
         return near[self._clear(point, near)]
 
-    def pairs(self, bends: NDArray[np.uint8] | None = None) -> Longs:
-        """Each two nodes that see each other, once.
+    def pairs(self, bends: NDArray[np.uint8] | None = None, boxes: Floats | None = None) -> Longs:
+        """Each two nodes that see each other, once and in order.
 
-        With `bends`: only the lines that a shortest path can use, and enough others to strand no node.
+        With `bends`: only the lines that a shortest path can use. With `boxes`: only those that touch one.
         """
-        if bends is None:
-            bends = np.full(len(self.nodes), _ANY, np.uint8)
-        groups = np.arange(len(self.nodes))
-        found = [np.empty((0, 2), np.int64)]
-        for node, point in enumerate(self.nodes):
-            others = self._candidates(point, 3)  # no pair is missed: one of the two is not looking west
-            count = _keep_edges(self.walls, self.radius - _GRAZE, self.nodes, bends, groups, node, others)
-            pairs = np.empty((count, 2), np.int64)
-            pairs[:, 0], pairs[:, 1] = node, others[:count]
-            found.append(pairs)
-        return np.concatenate(found)
+        count = len(self.nodes)
+        bends = np.full(count, _ANY, np.uint8) if bends is None else bends
+        if boxes is None:
+            # No pair is missed: one of the two is not looking west.
+            views = ((node, self._candidates(point, 3)) for node, point in enumerate(self.nodes))
+        else:
+            views = (view for box in boxes for view in self._views_through(box))
+        keys, within = [np.empty(0, np.int64)], _EVERYWHERE if boxes is None else boxes
+        for node, others in views:
+            kept = _keep_edges(self.walls, self.radius - _GRAZE, self.nodes, bends, within, node, others)
+            keys.append(others[:kept])
+        ordered = np.sort(np.concatenate(keys))
+        return np.column_stack(np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], max(count, 1)))
+
+    def looks_for(self, boxes: Floats) -> float:
+        """About how many looks round it takes to find the pairs that touch `boxes`."""
+        return float(((boxes[:, 2:] - boxes[:, :2]) / (_SPACING * self.radius) + 1).prod(axis=1).sum())
+
+    def _views_through(self, box: Floats) -> Iterator[tuple[int, Longs]]:
+        """A body that passes through the box covers one of its sample points, which so sees both its ends."""
+        height, width = self.walls.shape
+        xs, ys = (
+            np.linspace(low, high, math.ceil((high - low) / (_SPACING * self.radius)) + 1).tolist()
+            for low, high in (box[::2], box[1::2])
+        )
+        seen = np.zeros(len(self.nodes), np.bool_)
+        for x, y in product(xs, ys):
+            if 0 <= x < width and 0 <= y < height and not self.walls[int(y), int(x)]:
+                seen[self._candidates(np.array([x, y]), 4)] = True
+        near = np.flatnonzero(seen)
+        return ((node, near[index + 1 :].copy()) for index, node in enumerate(near.tolist()))
 
     def _candidates(self, point: Floats, sides: int) -> Longs:
         count = _sweep(
@@ -139,40 +178,48 @@ def _test_lines(walls: Walls, reach: float, starts: Floats, ends: Floats, clear:
         clear[line] = _is_clear(walls, reach, starts[line, 0], starts[line, 1], ends[line, 0], ends[line, 1])
 
 
+@inlined
+def _touches(boxes: Floats, x0: float, y0: float, x1: float, y1: float) -> bool:
+    for box in range(len(boxes)):
+        left, top, right, bottom = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
+        if max(x0, x1) >= left and min(x0, x1) <= right and max(y0, y1) >= top and min(y0, y1) <= bottom:
+            dx, dy = x1 - x0, y1 - y0
+            off_line = abs(dx * (top + bottom - 2 * y0) - dy * (left + right - 2 * x0))
+            if off_line <= abs(dx) * (bottom - top) + abs(dy) * (right - left):
+                return True
+    return False
+
+
+@kernel
+def _test_boxes(nodes: Floats, pairs: Longs, boxes: Floats, touching: NDArray[np.bool_]) -> None:
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        touching[pair] = _touches(boxes, nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1])
+
+
 @kernel
 def _keep_edges(
     walls: Walls,
     reach: float,
     nodes: Floats,
     bends: NDArray[np.uint8],
-    groups: Longs,
+    boxes: Floats,
     node: int,
     others: Longs,
 ) -> int:
-    """Move to the front of `others` those that get an edge from `node`, and count them."""
+    """Write over the front of `others` the edges from `node` to them, each as one number, and count those."""
     count = 0
-    x, y = nodes[node, 0], nodes[node, 1]
     for other in others:
-        dx, dy = nodes[other, 0] - x, nodes[other, 1] - y
-        # North and south see each other, as do two nodes in one place. One of the two makes the edge.
-        if (abs(dy) > abs(dx) or (dx == 0 and dy == 0)) and other <= node:
-            continue
+        a, b = min(node, other), max(node, other)
+        x0, y0, x1, y1 = nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1]
+        dx, dy = x1 - x0, y1 - y0
         line = _ANY if min(abs(dx), abs(dy)) < _GRAZE else _SAME if dx * dy > 0 else _OPPOSITE
-        mine, theirs = _root(groups, node), _root(groups, other)
-        wanted = (bends[node] & line != 0 and bends[other] & line != 0) or mine != theirs
-        if wanted and _is_clear(walls, reach, x, y, nodes[other, 0], nodes[other, 1]):
-            groups[mine] = theirs
-            others[count] = other
+        if a == b or bends[a] & line == 0 or bends[b] & line == 0:
+            continue
+        if _touches(boxes, x0, y0, x1, y1) and _is_clear(walls, reach, x0, y0, x1, y1):
+            others[count] = a * len(nodes) + b
             count += 1
     return count
-
-
-@inlined
-def _root(groups: Longs, node: int) -> int:
-    while groups[node] != node:
-        groups[node] = groups[groups[node]]
-        node = groups[node]
-    return node
 
 
 @kernel

@@ -1,7 +1,11 @@
 """Waypoint graphs: places joined by edges, put there by a designer or found from a grid's corners."""
 
+import copy
+import hashlib
 import math
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -21,11 +25,21 @@ from rabble.systems.navigation.arguments import (
     refuse_unless,
 )
 from rabble.systems.navigation.search import PathStatus, SearchMethod
-from rabble.systems.navigation.waypoint_search import METHODS, Arcs, Floats, GraphSearch, Longs
-from rabble.systems.navigation.waypoint_sight import Sight, corner_nodes, lines_clear, standing_place
+from rabble.systems.navigation.slicing import UNLIMITED, finished
+from rabble.systems.navigation.waypoint_edits import changed_boxes, renewed_corners, renewed_pairs
+from rabble.systems.navigation.waypoint_search import METHODS, Floats, GraphSearch, Longs, arcs_of
+from rabble.systems.navigation.waypoint_sight import (
+    Sight,
+    Walls,
+    corner_nodes,
+    lines_clear,
+    lines_touch,
+    standing_place,
+)
 from rabble.systems.perception._points import as_points
 
 _RADII = (0.01, 64.0)  # those of `Steering.radius`
+_LOOK = 100  # the work of one look round, in nodes searched
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +63,7 @@ class _End:
 
 
 class WaypointGraph:
-    """Nodes, and the edges between them. It never changes: it keeps the walls as they were when it was made.
+    """Nodes, and the edges between them. It never changes: `changed` gives another, with other walls.
 
     With no `edges`, each two nodes that see each other are joined. An edge that a wall blocks follows the
     shortest way round, and is closed if there is none. It costs its length, unless `costs` gives a price.
@@ -66,40 +80,84 @@ class WaypointGraph:
         radius: float = 0.5,
         join: str = "nearest",
     ) -> None:
-        self._nodes = as_points(nodes, "nodes")[0]
+        self._nodes = np.ascontiguousarray(as_points(nodes, "nodes")[0])
         self._join = check_choice(join, "join", ("nearest", "all"))
-        self._of_corners = False
+        self._bends: NDArray[np.uint8] | None = None  # only a graph of corners has them
         radius = _checked_radius(radius)
         self._sight = None if grid is None else _sight_of(check_grid(grid), radius, self._nodes)
-        self._detours: dict[int, Floats] = {}
+        self._by_sight = edges is None
         if edges is not None:
-            pairs = _checked_edges(edges, len(self._nodes))
+            self._edges = _checked_edges(edges, len(self._nodes))
         elif costs is not None or np.any(one_way):
             raise InvalidValueError("costs and one_way describe edges, so give the edges too.")
         elif self._sight:
-            pairs = self._sight.pairs()
+            self._edges = self._sight.pairs()
         else:
-            pairs = np.column_stack(np.triu_indices(len(self._nodes), 1))
-        lengths = self._spans(pairs)
-        if grid is not None and edges is not None:
-            self._find_detours(grid, radius, pairs, lengths)
+            self._edges = np.column_stack(np.triu_indices(len(self._nodes), 1))
+        self._prices = None
         if costs is not None:
-            prices = one_each(costs, "costs", len(pairs), "edges")
-            refuse_unless(prices >= 0, prices, "costs", "0 or more, or inf for a closed edge")
-            lengths = np.where(np.isinf(lengths), np.inf, prices)
-        ways = one_each(one_way, "one_way", len(pairs), "edges")
+            self._prices = one_each(costs, "costs", len(self._edges), "edges")
+            refuse_unless(self._prices >= 0, self._prices, "costs", "0 or more, or inf for a closed edge")
+        ways = one_each(one_way, "one_way", len(self._edges), "edges")
         refuse_unless((ways == 0) | (ways == 1), ways, "one_way", "True or False")
-        self._connect(pairs, lengths, ways == 1)
+        self._one_way: NDArray[np.bool_] = ways == 1
+        self._closed: tuple[tuple[int, int], ...] = ()
+        self._detours: dict[int, Floats] = {}
+        self._corners: WaypointGraph | None = None  # finds the detours
+        self._latest: WaypointGraph | None = None
+        parts = (self._nodes, ways if edges is not None else None, self._prices, radius, join == "all")
+        given = (np.asarray(part, np.float64).tobytes() for part in parts if part is not None)
+        # Tells graphs apart whatever their walls, in any process.
+        self._digest = hashlib.sha256(
+            b"".join([*given, b"" if edges is None else self._edges.tobytes()])
+        ).hexdigest()
+        if self._sight and edges is not None:
+            self._find_detours(np.arange(len(self._edges)))
+        self._connect()
 
     @classmethod
     def from_corners(cls, grid: Grid, radius: float = 0.5) -> "WaypointGraph":
         """A node at each outer corner of the walls, and the edges that shortest paths between them use."""
-        nodes, bends = corner_nodes(check_grid(grid).walls.copy(), _checked_radius(radius))
-        graph = cls(nodes, (), grid=grid, radius=radius, join="all")
-        assert graph._sight
-        pairs = graph._sight.pairs(bends)
-        graph._connect(pairs, graph._spans(pairs), np.zeros(len(pairs), np.bool_))
-        graph._of_corners = True
+        return cls._of_corners(check_grid(grid).walls.copy(), _checked_radius(radius))
+
+    @classmethod
+    def _of_corners(cls, walls: Walls, radius: float) -> "WaypointGraph":
+        graph = cls(np.empty((0, 2)), radius=radius, join="all")
+        graph._nodes, graph._bends = corner_nodes(walls, radius)
+        graph._sight = Sight(walls, radius, graph._nodes)
+        graph._edges = graph._sight.pairs(graph._bends)
+        graph._connect()
+        return graph
+
+    def changed(self, grid: Grid | None = None, *, closed: Iterable[tuple[int, int]] = ()) -> "WaypointGraph":
+        """This graph among the walls that `grid` has now, less the edges between the nodes in `closed`.
+
+        It redoes only what lies near the walls that differ from its latest answer's.
+        """
+        shut = tuple(
+            sorted(
+                {
+                    *self._closed,
+                    *map(self._checked_pair, _checked_edges(_listed(closed), len(self._nodes)).tolist()),
+                }
+            )
+        )
+        graph = self._latest or self
+        if self._sight:
+            walls = self._sight.walls if grid is None else check_grid(grid).walls
+            if walls.shape != self._sight.walls.shape:
+                raise InvalidValueError(
+                    "The graph was made on a grid of {1} x {0}, and this is {3} x {2}.".format(
+                        *self._sight.walls.shape, *walls.shape
+                    )
+                )
+            graph = graph._among(walls, shut)
+        elif grid is not None:
+            raise InvalidValueError("The graph was made with no grid, so it has no walls to change.")
+        if graph._closed != shut:
+            graph = graph._copy(shut)
+            graph._connect()
+        self._latest = None if graph is self else graph
         return graph
 
     @property
@@ -136,44 +194,98 @@ class WaypointGraph:
         From a start in a wall it is `none`.
         """
         weight = check_search(method, weight, METHODS)
-        return self._path(self._end(start, "start"), self._end(goal, "goal"), method or "astar", weight)
+        ends = self._end(start, "start"), self._end(goal, "goal")
+        return finished(self._planning(*ends, method or "astar", weight, UNLIMITED))
 
     def __repr__(self) -> str:
         return f"<WaypointGraph of {len(self._nodes)} nodes and {len(self._edges)} edges>"
 
-    def _spans(self, pairs: Longs) -> Floats:
-        return _lengths(self._nodes[pairs[:, 1]] - self._nodes[pairs[:, 0]])
+    def _checked_pair(self, pair: list[int]) -> tuple[int, int]:
+        if self._bends is not None:
+            raise InvalidValueError(
+                "Corners are numbered afresh after an edit, so close their way with a wall."
+            )
+        if not self._by_sight and not self._joining(*pair).any():
+            raise NotFoundError(f"No edge joins the nodes {pair[0]} and {pair[1]}.")
+        return min(pair), max(pair)
 
-    def _find_detours(self, grid: Grid, radius: float, pairs: Longs, lengths: Floats) -> None:
+    def _joining(self, one: int, other: int) -> NDArray[np.bool_]:
+        tails, heads = self._edges.T
+        return np.asarray(((tails == one) & (heads == other)) | ((tails == other) & (heads == one)))
+
+    def _copy(self, closed: tuple[tuple[int, int], ...]) -> "WaypointGraph":
+        graph = copy.copy(self)
+        graph._latest, graph._closed = None, closed
+        vars(graph).pop("_islands", None)
+        return graph
+
+    def _among(self, walls: Walls, closed: tuple[tuple[int, int], ...]) -> "WaypointGraph":
+        """The same as a graph made anew among `walls`, but that a node in one is merely cut off."""
         assert self._sight
-        starts, ends = self._nodes[pairs[:, 0]], self._nodes[pairs[:, 1]]
-        blocked = np.flatnonzero(~lines_clear(self._sight.walls, radius, starts, ends)).tolist()
-        if blocked:
-            corners = WaypointGraph.from_corners(grid, radius)
-            for edge in blocked:
-                way = corners.find_path(starts[edge], ends[edge])
-                whole = way.status == PathStatus.COMPLETE
-                self._detours[edge] = way.points if whole else np.empty((0, 2))
-                lengths[edge] = way.cost if whole else np.inf
+        radius = self._sight.radius
+        boxes = changed_boxes(self._sight.walls, walls, radius)
+        if len(boxes) == 0:
+            return self
+        graph, walls = self._copy(closed), walls.copy()
+        renumbered = np.arange(len(self._nodes))
+        if self._bends is not None:
+            graph._nodes, graph._bends, renumbered = renewed_corners(
+                self._nodes, self._bends, walls, radius, boxes
+            )
+        graph._sight = Sight(walls, radius, graph._nodes)
+        if self._by_sight:
+            graph._edges = renewed_pairs(
+                self._nodes, self._edges, renumbered, graph._sight, graph._bends, boxes
+            )
+        else:
+            near = np.flatnonzero(lines_touch(self._nodes, self._edges, boxes))
+            graph._find_detours(np.union1d(near, np.array(list(self._detours), np.int64)))
+        graph._connect()
+        return graph
 
-    def _connect(self, pairs: Longs, costs: Floats, one_way: NDArray[np.bool_]) -> None:
-        self._edges, self._costs = pairs, costs
-        back = np.flatnonzero(~one_way)
-        tails = np.concatenate([pairs[:, 0], pairs[back, 1]])
-        order = np.argsort(tails, kind="stable")
-        self._edge_of_arc = np.concatenate([np.arange(len(pairs)), back])[order]
-        first = np.searchsorted(tails[order], np.arange(len(self._nodes) + 1))
-        heads = np.concatenate([pairs[:, 1], pairs[back, 0]])[order]
-        self._arcs = Arcs(self._nodes, first, heads, costs[self._edge_of_arc])
-        # A* must not overestimate, and an edge may cost less than the distance that it covers.
-        spans = self._spans(pairs)
-        self._lowest_rate = float((costs[spans > 0] / spans[spans > 0]).min(initial=1.0))
+    def _find_detours(self, doubtful: Longs) -> None:
+        """No edge but those that are `doubtful` can be blocked."""
+        assert self._sight
+        walls, radius = self._sight.walls, self._sight.radius
+        starts, ends = self._nodes[self._edges[doubtful, 0]], self._nodes[self._edges[doubtful, 1]]
+        blocked = ~lines_clear(walls, radius, starts, ends)
+        self._detours = {edge: np.empty((0, 2)) for edge in doubtful[blocked].tolist()}
+        blocked &= lines_clear(walls, radius, starts, starts) & lines_clear(walls, radius, ends, ends)
+        if blocked.any():
+            known = self._corners
+            self._corners = known._among(walls, ()) if known else self._of_corners(walls, radius)
+            for edge, start, end in zip(
+                doubtful[blocked].tolist(), starts[blocked], ends[blocked], strict=True
+            ):
+                way = self._corners.find_path(start, end)
+                if way.status == PathStatus.COMPLETE:
+                    self._detours[edge] = way.points
+
+    def _connect(self) -> None:
+        if self._by_sight:
+            self._one_way = np.zeros(len(self._edges), np.bool_)
+        ends = self._nodes.view(np.complex128)[:, 0].take(self._edges)
+        costs = _lengths((ends[:, 1] - ends[:, 0]).view(np.float64).reshape(-1, 2))
+        for edge, line in self._detours.items():
+            costs[edge] = _length(*line) if len(line) else np.inf
+        if self._prices is not None:
+            costs = np.where(np.isinf(costs), np.inf, self._prices)
+        for pair in self._closed:
+            costs[self._joining(*pair)] = np.inf
+        self._costs, self._arcs = costs, arcs_of(self._nodes, self._edges, costs, self._one_way)
+
+    @cached_property
+    def _islands(self) -> Longs:
+        """For each node, the lowest that edges join it to."""
+        from rabble.systems.navigation.mesh.cells import groups
+
+        return groups(len(self._nodes), *self._edges.T)
 
     def _end(self, given: int | ArrayLike, role: str) -> _End:
         if isinstance(given, Integral):
             node = _checked_index(given, "node", len(self._nodes))
             # A corner has only the edges that pass it, so a path that ends there joins by sight.
-            return _End(self._nodes[node], self._nodes[node], None if self._of_corners else node)
+            return _End(self._nodes[node], self._nodes[node], node if self._bends is None else None)
         try:
             point = np.array(given, np.float64)
         except (TypeError, ValueError, OverflowError):
@@ -215,18 +327,21 @@ class WaypointGraph:
             return None
         return WaypointPath(_tidy(line), nowhere, _length(*line), PathStatus.COMPLETE, nowhere)
 
-    def _path(self, start: _End, goal: _End, method: str, weight: float) -> WaypointPath:
+    def _planning(
+        self, start: _End, goal: _End, method: str, weight: float, size: int
+    ) -> Generator[int, None, WaypointPath]:
+        """`find_path`, in slices of about `size` work. It yields the work of each."""
         nowhere = np.empty(0, np.int64)
         if start.place is None:
             return WaypointPath(np.empty((0, 2)), nowhere, math.inf, PathStatus.NONE, nowhere)
         straight = self._straight(start, goal)
         # Only a cheap edge can beat a straight line, and only for a method that looks at costs.
-        if straight and (straight.cost == 0 or self._lowest_rate >= 1 or method not in METHODS[:2]):
+        if straight and (straight.cost == 0 or self._arcs.lowest_rate >= 1 or method not in METHODS[:2]):
             return straight
         aim = goal.point if goal.place is None else goal.place
-        scale = weight * self._lowest_rate
+        scale = weight * self._arcs.lowest_rate
         search = GraphSearch(self._arcs, self._links(start), self._links(goal), aim, method, scale)
-        search.advance()
+        yield from search.slices(size)
         explored = search.explored
         if straight and not (search.found and search.spent[-1] < straight.cost):
             return replace(straight, explored=explored)
@@ -236,18 +351,33 @@ class WaypointGraph:
             return WaypointPath(_tidy(line), nodes, float(search.spent[-1]), PathStatus.COMPLETE, explored)
 
         reached = np.sort(explored)
+        if self._bends is not None and len(reached):
+            reached = yield from self._with_nearest_in_sight(reached, goal.point)
         gaps = _lengths(self._nodes[reached] - goal.point)
         if len(reached) == 0 or (start.node is None and _length(start.point, goal.point) <= gaps.min()):
             return WaypointPath(np.array([start.point]), nowhere, 0.0, PathStatus.PARTIAL, explored)
         nearest = self._end(int(reached[gaps.argmin()]), "goal")
-        way = self._path(start, nearest, method, weight)
+        way = yield from self._planning(start, nearest, method, weight, size)
         return replace(way, status=PathStatus.PARTIAL, explored=explored)
+
+    def _with_nearest_in_sight(self, reached: Longs, goal: Floats) -> Generator[int, None, Longs]:
+        """A corner that no edge leads to may yet be in sight of one that was reached, and nearer the goal."""
+        assert self._sight
+        gaps, known = _lengths(self._nodes - goal), np.zeros(len(self._nodes), np.bool_)
+        known[reached] = True
+        nearer = np.flatnonzero(gaps < gaps[reached].min())
+        nearer = nearer[np.argsort(gaps[nearer], kind="stable")]
+        for node in nearer[np.sort(np.unique(self._islands[nearer], return_index=True)[1])].tolist():
+            yield _LOOK
+            if known[self._sight.seen_from(self._nodes[node])].any():
+                return np.append(reached, node)
+        return reached
 
     def _line(self, nodes: Longs, arcs: Longs) -> list[Floats]:
         if not self._detours:
             return [self._nodes[nodes]]
         pieces = [self._nodes[nodes[:1]]]
-        for tail, edge in zip(nodes[:-1], self._edge_of_arc[arcs], strict=True):
+        for tail, edge in zip(nodes[:-1], self._arcs.edges[arcs], strict=True):
             pieces.append(self.local_path(edge)[:: 1 if self._edges[edge, 0] == tail else -1])
         return pieces
 
@@ -270,6 +400,12 @@ def _checked_radius(radius: float) -> float:
     return check_number(round(float(radius), 6) if isinstance(radius, Real) else radius, "radius", *_RADII)
 
 
+def _listed(closed: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    if not isinstance(closed, Iterable):
+        raise InvalidValueError(f"closed must be a list of pairs of node numbers, not {closed!r:.60}.")
+    return list(closed)
+
+
 def _checked_edges(edges: ArrayLike, count: int) -> Longs:
     try:
         pairs = np.asarray(edges)
@@ -283,7 +419,7 @@ def _checked_edges(edges: ArrayLike, count: int) -> Longs:
     if unknown.any():
         edge, side = np.argwhere(unknown)[0]
         raise NotFoundError(f"edges[{edge}] names node {pairs[edge, side]}, but there are {count}, from 0.")
-    return pairs.astype(np.int64)
+    return pairs.astype(np.int64, order="C")
 
 
 def _checked_index(index: object, kind: str, count: int) -> int:

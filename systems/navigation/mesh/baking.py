@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError
 from rabble.systems.navigation.mesh.cells import (
+    AFTER,
+    CELL,
+    TWIN,
     Cells,
     Floats,
     Ints,
+    Patch,
     cross,
     distinct,
     following,
@@ -74,48 +79,110 @@ def from_cells(outlines: Sequence[ArrayLike], costs: Floats) -> Cells:
     return Cells(*_weld((xy[kept[cell]], sizes[kept], costs[kept])))
 
 
-def with_volumes(cells: Cells, volumes: Sequence[Volume], radius: float) -> Cells:
-    """Cut again only the cells that a volume touches."""
-    shapes = _polygons([volume.outline for volume in volumes], "Volume")
-    prices = np.array([volume.cost for volume in volumes])
-    shapes[np.isinf(prices)] = _offset(shapes[np.isinf(prices)], radius)
-    order = np.argsort(np.isinf(prices), kind="stable")  # no later volume reopens an obstacle
-    shapes, prices = shapes[order], prices[order]
+class Cutter:
+    """Lays volumes on one set of cells. It keeps its latest cuts, so only those that differ are made anew.
 
-    near = _overlapping(cells.boxes, shapely.bounds(shapes))
-    if not near.any():
-        return cells
-    rings = np.repeat(np.arange(near.sum()), cells.sizes[near])
-    old = shapely.polygons(shapely.linearrings(cells.xy[np.repeat(near, cells.sizes)], indices=rings))
-    touched = np.unique(shapely.STRtree(old).query(shapes, "intersects")[1])
-    old, cut = old[touched], np.flatnonzero(near)[touched]
-    if not len(cut):
-        return cells
+    Volumes whose cells lie side by side are cut together, in their order. So the result depends on the
+    volumes alone, and not on what was asked before.
+    """
 
-    faces = _faces([*shapely.boundary(old), *shapely.boundary(shapes)])
-    inside = shapely.point_on_surface(faces)
-    ground = _paint(inside, old, cells.costs[cut], np.full(len(faces), np.inf))
-    costs = np.where(np.isinf(ground), np.inf, _paint(inside, shapes, prices, ground))
-    xy, sizes, costs = _convex_pieces(faces, costs)
-    kept = np.ones(len(cells.sizes), np.bool_)
-    kept[cut] = False
-    soup = (
-        np.vstack([cells.xy[np.repeat(kept, cells.sizes)], xy]),
-        np.append(cells.sizes[kept], sizes),
-        np.append(cells.costs[kept], costs),
-    )
-    return Cells(*_weld(soup, cells.boxes[cut]))
+    def __init__(self, cells: Cells, radius: float) -> None:
+        self._cells, self._radius = cells, radius
+        self._prints: dict[Volume, _Footprint] = {}
+        self._patches: dict[tuple[Volume, ...], Patch] = {}
+
+    def with_volumes(self, volumes: Sequence[Volume]) -> Cells:
+        known = self._prints
+        prints = [known.get(each) or self._footprint(each, index) for index, each in enumerate(volumes)]
+        self._prints = dict(zip(volumes, prints, strict=True))
+        if not any(len(each.cut) for each in prints):
+            return self._cells
+        cells = np.concatenate([each.around for each in prints])
+        owners = np.repeat(np.arange(len(prints)), [len(each.around) for each in prints])
+        _, first, which = np.unique(cells, return_index=True, return_inverse=True)
+        clusters: dict[int, list[Volume]] = {}
+        labels = groups(len(prints), owners, owners[first][which]).tolist()
+        for volume, footprint, label in zip(volumes, prints, labels, strict=True):
+            if len(footprint.cut):
+                clusters.setdefault(label, []).append(volume)
+        keys = map(tuple, clusters.values())
+        self._patches = {key: self._patches.get(key) or self._patch(key) for key in keys}
+        return self._cells.patched(list(self._patches.values()))
+
+    def _footprint(self, volume: Volume, index: int) -> "_Footprint":
+        cells = self._cells
+        # Making it anew checks it, which loading it from a file did not.
+        shape = _polygon(replace(volume).outline, f"Volume {index}")
+        if math.isinf(volume.cost):
+            shape = _offset(shape, self._radius)
+        cut = np.flatnonzero(_overlapping(cells.boxes, np.array([shape.bounds])))
+        if len(cut):
+            cut = cut[shapely.intersects(self._shapes(cut), shape)]
+        across = cells.edges[self._edges(cut), TWIN]
+        return _Footprint(shape, cut, np.union1d(cut, cells.edges[across[across >= 0], CELL]))
+
+    def _edges(self, chosen: Ints) -> Ints:
+        sizes = self._cells.sizes[chosen]
+        return np.repeat(self._cells.firsts[chosen] - (np.cumsum(sizes) - sizes), sizes) + np.arange(
+            sizes.sum()
+        )
+
+    def _shapes(self, chosen: Ints) -> Shapes:
+        rings = np.repeat(np.arange(len(chosen)), self._cells.sizes[chosen])
+        corners = self._cells.xy[self._edges(chosen)]
+        return np.asarray(shapely.polygons(shapely.linearrings(corners, indices=rings)))
+
+    def _patch(self, cluster: tuple[Volume, ...]) -> Patch:
+        cells = self._cells
+        volumes = sorted(cluster, key=lambda each: math.isinf(each.cost))  # no later one reopens an obstacle
+        prints = [self._prints[volume] for volume in volumes]
+        cut = np.unique(np.concatenate([each.cut for each in prints]))
+        around = np.unique(np.concatenate([each.around for each in prints]))
+        old, shapes = self._shapes(cut), np.array([each.shape for each in prints], object)
+        faces = _faces([*shapely.boundary(old), *shapely.boundary(shapes)])
+        inside = shapely.point_on_surface(faces)
+        ground = _paint(inside, old, cells.costs[cut], np.full(len(faces), np.inf))
+        prices = _paint(inside, shapes, np.array([volume.cost for volume in volumes]), ground)
+        xy, sizes, costs = _convex_pieces(faces, np.where(np.isinf(ground), np.inf, prices))
+
+        # The cells beside the cut may gain corners, but those that they share with the rest must not move.
+        rim = np.setdiff1d(around, cut)
+        fixed = cells.xy[self._edges(rim)]
+        near, to = shapely.STRtree(shapely.points(fixed)).query(shapely.points(xy), "dwithin", 2 * _WELD)
+        xy[near] = fixed[to]
+        soup = np.vstack([fixed, xy]), np.append(cells.sizes[rim], sizes), np.append(cells.costs[rim], costs)
+        xy, sizes, costs = _weld(soup)
+
+        after, outward = following(sizes), self._edges(rim)
+        across = cells.edges[outward, TWIN]
+        outward = outward[(across >= 0) & ~np.isin(cells.edges[across, CELL], around)]
+        ends = np.hstack([cells.xy[outward], cells.xy[cells.edges[outward, AFTER]]])
+        old_edges = dict(zip(map(tuple, ends.tolist()), outward.tolist(), strict=True))
+        was = [old_edges.pop(tuple(edge), -1) for edge in np.hstack([xy, xy[after]]).tolist()]
+        return Patch(around, xy, sizes, costs, twins(xy, after), np.array(was, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class _Footprint:
+    """A volume's shape with its margin, the cells that it touches, and those with their neighbours."""
+
+    shape: Shape
+    cut: Ints
+    around: Ints
 
 
 def _polygons(outlines: Sequence[ArrayLike], what: str) -> Shapes:
     shapes = np.empty(len(outlines), object)
     for index, outline in enumerate(outlines):
-        shapes[index] = shape = shapely.Polygon(as_ring(outline, f"{what} {index}"))
-        if not shape.is_valid:
-            raise InvalidValueError(
-                f"{what} {index} crosses itself or has no area: {shapely.is_valid_reason(shape)}."
-            )
+        shapes[index] = _polygon(outline, f"{what} {index}")
     return shapes
+
+
+def _polygon(outline: ArrayLike, what: str) -> Shape:
+    shape = shapely.Polygon(as_ring(outline, what))
+    if not shape.is_valid:
+        raise InvalidValueError(f"{what} crosses itself or has no area: {shapely.is_valid_reason(shape)}.")
+    return shape
 
 
 def _patches(costs: Floats) -> tuple[Shapes, Floats]:
@@ -175,7 +242,7 @@ def _paint(points: Shapes, shapes: Shapes, prices: Floats, otherwise: Floats) ->
 
 def _overlapping(boxes: Floats, others: Floats) -> NDArray[np.bool_]:
     found = np.zeros(len(boxes), np.bool_)
-    left, top, right, bottom = np.ascontiguousarray(boxes.T)
+    left, top, right, bottom = boxes.T
     for x0, y0, x1, y1 in others + np.array([-1, -1, 1, 1]) * _WELD:
         found |= (left <= x1) & (right >= x0) & (top <= y1) & (bottom >= y0)
     return found
@@ -215,8 +282,8 @@ def _has_width(shapes: Shapes) -> NDArray[np.bool_]:
     return np.asarray(shapely.area(shapes) > shapely.length(shapes) * _WELD / 8)
 
 
-def _weld(soup: Soup, boxes: Floats | None = None) -> Soup:
-    """Make neighbours share whole edges, everywhere or only in `boxes`.
+def _weld(soup: Soup) -> Soup:
+    """Make neighbours share whole edges.
 
     Corners that nearly meet become one, and an edge gets a corner wherever another cell has one on it.
     """
@@ -225,9 +292,6 @@ def _weld(soup: Soup, boxes: Floats | None = None) -> Soup:
         return soup
     after, cell = following(sizes), np.repeat(np.arange(len(sizes)), sizes)
     loose = np.flatnonzero(twins(xy, after) < 0)
-    if boxes is not None:
-        tails, heads = xy[loose], xy[after[loose]]
-        loose = loose[_overlapping(np.hstack([np.minimum(tails, heads), np.maximum(tails, heads)]), boxes)]
     points, vertex = distinct(xy)
     ends = np.unique(vertex[np.append(loose, after[loose])])
     tree = shapely.STRtree(shapely.points(points[ends]))

@@ -1,10 +1,11 @@
 """The navigation mesh, as its users see it."""
 
+import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,12 @@ from rabble.systems.navigation.mesh import walking
 from rabble.systems.navigation.mesh.cells import Cells, Floats, Ints
 from rabble.systems.navigation.mesh.changes import Link, Point, Volume, as_amount, as_point
 from rabble.systems.navigation.mesh.searches import BEND_X, BEND_Y, PRICE, Hops, Search
+from rabble.systems.navigation.mesh.surface import Surface
 from rabble.systems.navigation.search import PathStatus, SearchMethod
+from rabble.systems.navigation.slicing import UNLIMITED, finished
+
+if TYPE_CHECKING:
+    from rabble.systems.navigation.mesh.baking import Cutter
 
 T = TypeVar("T")
 Place = tuple[Point, Ints]  # a point, and the cells that hold it
@@ -91,8 +97,28 @@ class NavMesh:
         self._cells, self._radius, self._links = cells, radius, links
         self._tables = (cells.xy, cells.edges, cells.firsts, cells.costs)
         self._scratch = np.empty(len(cells.sizes), np.int64)
-        self._latest: tuple[tuple[Volume, ...], tuple[Link, ...], NavMesh] | None = None
+        self._latest: tuple[tuple[Volume, ...], tuple[Link, ...], tuple[Link, ...], NavMesh] | None = None
+        self._baked: NavMesh | None = None  # the mesh that all changes were made to, if this is not it
+        self._volumes: tuple[Volume, ...] = ()
         return self
+
+    @cached_property
+    def _digest(self) -> str:
+        """Tells baked meshes apart, in any process."""
+        if self._baked:
+            return self._baked._digest
+        parts = (self._cells.xy, self._cells.sizes, self._cells.costs, np.array(self._radius))
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
+
+    @cached_property
+    def _cutter(self) -> "Cutter":
+        from rabble.systems.navigation.mesh.baking import Cutter
+
+        return Cutter(self._cells, self._radius)
+
+    @cached_property
+    def _surface(self) -> Surface:
+        return Surface(self._cells)
 
     @property
     def radius(self) -> float:
@@ -108,14 +134,17 @@ class NavMesh:
         """What a unit of distance costs in each cell, read-only."""
         return _read_only(self._cells.costs)
 
-    def changed(self, volumes: Iterable[Volume] = (), links: Iterable[Link] = ()) -> "NavMesh":
-        """This mesh with volumes and links added. Asking again for the same ones costs next to nothing."""
-        from rabble.systems.navigation.mesh import baking
+    def changed(
+        self, volumes: Iterable[Volume] = (), links: Iterable[Link] = (), *, closed: Iterable[Link] = ()
+    ) -> "NavMesh":
+        """This mesh with volumes and links added, less the links in `closed`.
 
+        Asking again for the same ones costs next to nothing.
+        """
         volumes, links = _listed(volumes, "volumes", Volume), _listed(links, "links", Link)
-        latest = self._latest
-        if latest and latest[:2] == (volumes, links):
-            return latest[2]
+        closed, latest = _listed(closed, "closed links", Link), self._latest
+        if latest and latest[:3] == (volumes, links, closed):
+            return latest[3]
         # Making each anew checks it, which loading it from a file did not.
         checked = tuple(replace(link) for link in links)
         for index, link in enumerate(checked):
@@ -127,11 +156,13 @@ class NavMesh:
                     )
         cells = self._cells
         if latest and latest[0] == volumes:
-            cells = latest[2]._cells
+            cells = latest[3]._cells
         elif volumes:
-            cells = baking.with_volumes(cells, [replace(volume) for volume in volumes], self._radius)
-        mesh = NavMesh.__new__(NavMesh)._adopt(cells, self._radius, self._links + links)
-        self._latest = (volumes, links, mesh)
+            cells = self._cutter.with_volumes(volumes)
+        usable = tuple(link for link in self._links + links if link not in closed)
+        mesh = NavMesh.__new__(NavMesh)._adopt(cells, self._radius, usable)
+        mesh._baked, mesh._volumes = self._baked or self, self._volumes + volumes
+        self._latest = (volumes, links, closed, mesh)
         return mesh
 
     def contains(self, point: ArrayLike) -> bool:
@@ -175,15 +206,22 @@ class NavMesh:
         if method == "any-angle" and not self._cells.uniform:
             raise InvalidValueError("The method 'any-angle' needs cells that all cost the same. Use 'astar'.")
         origin, wanted = as_point(start, "The start"), as_point(goal, "The goal")
-        first = self._place(origin, self._radius if snap is None else as_amount(snap, "snap"))
+        reach = self._radius if snap is None else as_amount(snap, "snap")
+        exact = self._cells.uniform and method != "astar" and weight is None
+        return finished(self._planning(origin, wanted, reach, exact, scale, UNLIMITED))
+
+    def _planning(
+        self, origin: Point, wanted: Point, snap: float, exact: bool, weight: float, size: int
+    ) -> Generator[int, None, MeshPath]:
+        """`find_path`, in slices of up to `size` nodes. It yields the work of each."""
+        first = self._place(origin, snap)
         if first is None:
             return MeshPath(np.empty((0, 2)), math.inf, PathStatus.NONE)
         last, status = self._end(first[1], wanted)
-        exact = self._cells.uniform and method != "astar" and weight is None
         if exact and not self._hops.links:
-            points, cost, visits = self._shortest(first, last)
+            points, cost, visits = yield from self._shortest(first, last, size)
             return MeshPath(points, cost, status, (), (visits,))
-        return self._by_corridor(first, last, status, exact, scale)
+        return (yield from self._by_corridor(first, last, status, exact, weight, size))
 
     def _end(self, starts: Ints, goal: Point) -> tuple[Place, PathStatus]:
         """The goal, or else the nearest place to it that walking and links lead to."""
@@ -197,24 +235,25 @@ class NavMesh:
         goals = self._locate(goal)
         if not reached.isdisjoint(cells.regions[goals].tolist()):
             return (goal, goals), PathStatus.COMPLETE
-        walls = cells.walls[np.isin(cells.wall_regions, list(reached))]
-        x, y, _ = walking.nearest_on_walls(cells.xy, cells.edges, walls, *goal)
+        x, y, _ = self._surface.nearest(goal, math.inf, sorted(reached))
         return ((x, y), self._locate((x, y))), PathStatus.PARTIAL
 
-    def _shortest(self, first: Place, last: Place) -> tuple[Floats, float, Ints]:
+    def _shortest(
+        self, first: Place, last: Place, size: int
+    ) -> Generator[int, None, tuple[Floats, float, Ints]]:
         search = Search(self._cells, None, *first, *last)
-        search.run()
+        yield from search.slices(size)
         points = _corners_of([*search.chain()[0].tolist(), search.target[[BEND_X, BEND_Y]].tolist(), last[0]])
         length = sum(map(math.dist, points, points[1:]))
         return np.array(points), length * self._cells.cheapest, search.explored()
 
     def _by_corridor(
-        self, first: Place, last: Place, status: PathStatus, exact: bool, weight: float
-    ) -> MeshPath:
+        self, first: Place, last: Place, status: PathStatus, exact: bool, weight: float, size: int
+    ) -> Generator[int, None, MeshPath]:
         """A* picks the cells and the links. Each walk between links is then straightened."""
         hops, edge_count = self._hops, len(self._cells.xy)
         search = Search(self._cells, hops, *first, *last, weight)
-        search.run()
+        yield from search.slices(size)
         points, ways, cells = search.chain()
         visits, walks, total = [search.explored()], [], 0.0
         links: list[tuple[int, Link]] = []
@@ -224,7 +263,8 @@ class NavMesh:
             stop = last[0] if hop is None else tuple(hops.table[hop, :2].tolist())
             if exact:
                 start = tuple(points[begin].tolist())
-                walk, cost, seen = self._shortest((start, self._locate(start)), (stop, self._locate(stop)))
+                ends = (start, self._locate(start)), (stop, self._locate(stop))
+                walk, cost, seen = yield from self._shortest(*ends, size)
                 visits.append(seen)
             else:
                 guess = np.vstack([points[begin:end], stop])
@@ -252,15 +292,14 @@ class NavMesh:
         return Hops(self._cells, rows)
 
     def _locate(self, point: Point) -> Ints:
-        count = walking.locate(*self._tables[:3], self._cells.boxes, *point, self._scratch)
-        return self._scratch[:count].copy()
+        return self._surface.locate(point)
 
     def _place(self, point: Point, reach: float) -> Place | None:
         """The nearest place on the mesh, if it is within `reach`."""
         if len(found := self._locate(point)):
             return point, found
-        x, y, distance = walking.nearest_on_walls(*self._tables[:2], self._cells.walls, *point)
-        return ((x, y), self._locate((x, y))) if distance <= reach and distance < math.inf else None
+        x, y, distance = self._surface.nearest(point, reach)
+        return ((x, y), self._locate((x, y))) if distance < math.inf else None
 
     def __repr__(self) -> str:
         return f"<NavMesh of {len(self._cells.sizes)} cells, radius {self._radius:g}>"

@@ -5,7 +5,7 @@ run in slices. The any-angle search follows the idea of Polyanya (Cui, Harabor a
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ GOAL_X, GOAL_Y, BEST, BEND_X, BEND_Y = range(5)
 IS_START, IS_GOAL = 1, 2
 _DONE, _PAUSED, _FULL = range(3)
 _ON_LINE = 1e-9
+_CLEARED_PER_NODE = 1000  # clearing this many entries takes about as long as expanding a node
 _SPOTS = 3  # where the cost changes, an edge is tried on the way to the goal, nearest here, and nearest there
 
 
@@ -76,6 +77,14 @@ class Search:
         self.indices[:count] = (-1, -1, 0, -1, 0)
         self.indices[:count, INTO] = starts
         self.counters = np.array([count, count, -1])
+        self._unspent = 0
+
+    def slices(self, size: int) -> Iterator[int]:
+        """Run to the end, `size` nodes at a time, and yield the work of each slice."""
+        yield len(self.least) // _CLEARED_PER_NODE
+        while not self.run(size):
+            yield size
+        yield size - self._unspent
 
     def run(self, budget: int = 2**62) -> bool:
         """Take at most `budget` more nodes from the queue. Returns whether the search is over."""
@@ -86,6 +95,7 @@ class Search:
             own = (self.marks, self.least, self.target, self.numbers, self.indices, self.heap, self.counters)
             outcome, budget = advance(cells.xy, cells.edges, cells.firsts, *ways, *own, budget)
             if outcome != _FULL:
+                self._unspent = budget
                 return outcome == _DONE
             self.numbers = np.concatenate([self.numbers, self.numbers])
             self.indices = np.concatenate([self.indices, self.indices])

@@ -1,4 +1,4 @@
-"""Kernels that follow lines across cells: point location, rays, and pulling a corridor taut."""
+"""Kernels that follow lines across cells: rays, and pulling a corridor taut."""
 
 import math
 
@@ -28,35 +28,6 @@ def _foot(xy: Floats, a: int, b: int, x: float, y: float) -> tuple[float, float,
     share = min(1.0, max(0.0, ((x - xy[a, 0]) * dx + (y - xy[a, 1]) * dy) / (dx * dx + dy * dy)))
     fx, fy = xy[a, 0] + share * dx, xy[a, 1] + share * dy
     return fx, fy, math.sqrt((fx - x) ** 2 + (fy - y) ** 2)
-
-
-@kernel
-def locate(xy: Floats, edges: Ints, firsts: Ints, boxes: Floats, x: float, y: float, found: Ints) -> int:
-    """Fill `found` with the cells that hold a point, which are several on an edge. Returns their count."""
-    count = 0
-    for cell in range(len(boxes)):
-        across = max(boxes[cell, 0] - x, x - boxes[cell, 2])
-        if max(across, max(boxes[cell, 1] - y, y - boxes[cell, 3])) > TOUCH:
-            continue
-        inside, touches = True, False
-        for a in range(firsts[cell], firsts[cell + 1]):
-            b = edges[a, AFTER]
-            inside &= _side(xy[a, 0], xy[a, 1], xy[b, 0], xy[b, 1], x, y) >= -TOUCH / 1000
-            touches |= _foot(xy, a, b, x, y)[2] <= TOUCH / 4
-        if inside or touches:
-            found[count] = cell
-            count += 1
-    return count
-
-
-@kernel
-def nearest_on_walls(xy: Floats, edges: Ints, walls: Ints, x: float, y: float) -> tuple[float, float, float]:
-    best = (x, y, math.inf)
-    for index in range(len(walls)):
-        foot = _foot(xy, walls[index], edges[walls[index], AFTER], x, y)
-        if foot[2] < best[2]:
-            best = foot
-    return best
 
 
 @kernel

@@ -19,6 +19,7 @@ from rabble.engine import App, Grid, InvalidValueError, NotFoundError, transient
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import SearchMethod, connected_regions, find_path
 from rabble.systems.navigation.mesh import Link, NavMesh, Volume, baking
+from rabble.systems.navigation.mesh.cells import Cells
 from rabble.systems.navigation.mesh.searches import Search
 
 SEEDS = range(int(os.environ.get("RABBLE_MESH_SCENES", "12")))
@@ -124,6 +125,25 @@ def test_carved_obstacles_agree_with_a_visibility_graph(seed):
     floor = floor_of(holes + carved)
     mesh = NavMesh.from_polygons([box(0, 0, 20, 20)], holes).changed(volumes)
     check_paths(mesh, floor, points_on(floor, rng))
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_patched_mesh_is_joined_as_a_whole_one_and_forgets_its_history(seed):
+    rng = np.random.default_rng(seed)
+    grid, radius = Grid(np.where(rng.random((30, 30)) < 0.1, np.inf, 1.0)), [0, 0.3, 0.5][seed % 3]
+    used, volumes = NavMesh.from_grid(grid, radius), []
+    for _ in range(8):
+        x, y = rng.integers(0, 28, 2) + (seed % 4 == 0) * rng.random(2)
+        volumes = [*volumes[-4:], Volume(box(x, y, x + 2, y + 1), rng.choice([3, np.inf]))]
+        cells = used.changed(volumes)._cells
+        whole = Cells(cells.xy, cells.sizes, cells.costs)
+        assert np.array_equal(cells.edges[:, :3], whole.edges[:, :3])
+        corners = np.unique(np.column_stack([cells.edges[:, 3], whole.edges[:, 3]]), axis=0)
+        assert [len(set(each)) for each in corners.T] == [len(corners)] * 2 and (corners[0] == -1).all()
+    fresh = NavMesh.from_grid(grid, radius).changed(volumes)._cells
+    assert all(
+        np.array_equal(getattr(fresh, part), getattr(cells, part)) for part in ("xy", "edges", "costs")
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -118,7 +118,7 @@ def test_a_search_in_slices_is_the_same_search(method):
     goal = int(graph.find_path(0, 1, method=method).explored[-1])
     whole = graph.find_path(0, goal, method=method)
     ends = [(np.array([node]), np.zeros(1)) for node in (0, goal)]
-    search = GraphSearch(graph._arcs, *ends, graph.nodes[goal], method, graph._lowest_rate)
+    search = GraphSearch(graph._arcs, *ends, graph.nodes[goal], method, graph._arcs.lowest_rate)
     slices = 0
     while not search.advance(1):
         slices += 1
@@ -292,3 +292,57 @@ def test_couriers_walk_the_streets_and_survive_a_save():
     assert walked <= two_way | {*example["ONE_WAY"]} and walked & {*example["ONE_WAY"]}
     assert couriers[courier.trips].min() >= 2
     assert_survives_save(app, example["build"], 120)
+
+
+def edit(grid, rng):
+    corner = rng.integers(0, (grid.width - 2, grid.height - 2), (rng.integers(1, 3), 1, 2))
+    cells = (corner + rng.integers(0, 3, (1, 3, 2))).reshape(-1, 2)
+    grid.set(cells, rng.choice([1, np.inf], len(cells)))
+
+
+@pytest.mark.parametrize("radius", [0.05, 0.3, 0.5, 0.8, 1.0])
+def test_a_graph_of_corners_follows_edits_as_if_made_anew(radius):
+    rng = np.random.default_rng(int(100 * radius))
+    grid = Grid(np.where(rng.random((24, 40)) < 0.06, np.inf, 1))
+    first = WaypointGraph.from_corners(grid, radius)
+    assert first.changed(grid) is first
+    for _ in range(15):
+        edit(grid, rng)
+        graph, anew = first.changed(grid), WaypointGraph.from_corners(grid, radius)
+        for part in ("nodes", "edges", "costs"):
+            assert np.array_equal(getattr(graph, part), getattr(anew, part))
+    assert first.changed(grid) is graph and np.array_equal(first.changed().edges, first.edges)
+
+
+@pytest.mark.parametrize("given", [True, False])
+def test_placed_nodes_follow_edits_and_one_in_a_wall_is_cut_off(given):
+    rng = np.random.default_rng(2)
+    grid, nodes = Grid(np.ones((12, 14))), rng.permutation(np.argwhere(np.ones((14, 12))))[:14] + 0.5
+    edges = np.column_stack([np.arange(13), np.arange(1, 14)])
+    first, buried = WaypointGraph(nodes, edges if given else None, grid=grid, radius=0.4), 0
+    for _ in range(25):
+        edit(grid, rng)
+        graph, free = first.changed(grid), ~grid.walls[tuple(nodes.astype(int).T[::-1])]
+        usable = free[graph.edges].all(axis=1)
+        pairs = (np.cumsum(free) - 1)[graph.edges[usable]]
+        anew = WaypointGraph(nodes[free], pairs if given else None, grid=grid, radius=0.4)
+        assert np.array_equal(pairs, anew.edges) and np.array_equal(graph.costs[usable], anew.costs)
+        assert np.isinf(graph.costs[~usable]).all()
+        buried += not free.all()
+    assert buried > 5
+
+
+def test_edges_are_closed_by_their_nodes():
+    graph = WaypointGraph([(0, 0), (4, 0), (4, 3)], [(0, 1), (1, 2), (2, 0)])
+    assert graph.changed(closed=[(0, 2)]).find_path(0, 2).cost == 7
+    assert graph.changed(closed=[(0, 2)]).changed(closed=[(1, 2)]).find_path(0, 2).status == "partial"
+    assert graph.changed().find_path(0, 2).cost == 5
+    for call, message in [
+        (lambda: WaypointGraph(TWO, []).changed(closed=[(0, 1)]), "No edge joins the nodes 0 and 1"),
+        (lambda: graph.changed(closed=(0, 1)), "pairs of node numbers"),
+        (lambda: graph.changed(ROOM), "made with no grid"),
+        (lambda: WaypointGraph(TWO, grid=ROOM).changed(drawn("....")), "3 x 2, and this is 4 x 1"),
+        (lambda: WaypointGraph.from_corners(ROOM).changed(closed=[(0, 1)]), "with a wall"),
+    ]:
+        with pytest.raises((InvalidValueError, NotFoundError), match=message):
+            call()
