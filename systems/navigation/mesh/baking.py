@@ -123,9 +123,8 @@ class Cutter:
 
     def _edges(self, chosen: Ints) -> Ints:
         sizes = self._cells.sizes[chosen]
-        return np.repeat(self._cells.firsts[chosen] - (np.cumsum(sizes) - sizes), sizes) + np.arange(
-            sizes.sum()
-        )
+        shifts: Ints = np.repeat(self._cells.firsts[chosen] - (np.cumsum(sizes) - sizes), sizes)
+        return shifts + np.arange(len(shifts))
 
     def _shapes(self, chosen: Ints) -> Shapes:
         rings = np.repeat(np.arange(len(chosen)), self._cells.sizes[chosen])
