@@ -140,6 +140,8 @@ def _move_goal(world: World, command: MoveGoal) -> None:
 def _choose(world: World, command: Choose) -> None:
     setting = command.setting
     _ask(world, spread=setting != "smooth", **{setting: checked_choice(setting, command.value)})
+    if setting == "radius" and walkers.squad(world):
+        walkers.send(world)  # a wider body might not fit where it stands
 
 
 def _cycle(world: World, command: Cycle) -> None:

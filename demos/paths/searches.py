@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.demos.paths.state import (
     CELL_SEARCHES,
@@ -23,25 +24,28 @@ from rabble.demos.paths.state import (
 )
 from rabble.engine import Grid
 from rabble.systems.navigation import (
+    GridPath,
     PathStatus,
     PotentialField,
+    SmoothPath,
     WaypointGraph,
     find_path,
     flow_field,
+    grid_for,
     smooth_path,
 )
 from rabble.systems.navigation.mesh import NavMesh
 
 # The methods that each setting means something to.
-HEEDED_BY = {
+_HEEDED_BY = {
     "heuristic": (Method.ASTAR, Method.HIERARCHICAL),
     "weight": (Method.ASTAR, Method.HIERARCHICAL, Method.WAYPOINTS, Method.FUNNEL),
     "directions": CELL_SEARCHES,
     "smooth": CELL_SEARCHES,
-    "radius": (Method.WAYPOINTS, *MESH_SEARCHES),
-    "turn_cost": (),
+    "radius": tuple(Method),
+    "turn_cost": (Method.ASTAR, Method.DIJKSTRA),
 }
-_TIMED_RUNS, _TIMING_BUDGET = 5, 0.005  # seconds
+_TIMED_RUNS, _TIMING_BUDGET = 3, 0.03  # seconds
 
 
 def _no_points() -> Floats:
@@ -55,8 +59,9 @@ class Answer:
     cost: float = math.inf
     explored: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """In the order searched: cells as (x, y), or else the numbers of a graph's nodes or a mesh's cells."""
+    shift: float = 0.0  # of those cells, right and down: a body of even width is centred on a corner
     over: NavMesh | WaypointGraph | PotentialField | None = None
-    arrows: Floats | None = None  # a flow field's steps, [y, x]
+    arrows: NDArray[np.int8] | None = None  # a flow field's steps, [y, x]
     traps: Floats = field(default_factory=_no_points)  # the false peaks of a climb
 
 
@@ -91,9 +96,15 @@ def graph_of(grid: Grid, radius: float) -> WaypointGraph:
     return graph
 
 
+def heeds(query: Query, setting: str) -> bool:
+    if setting == "heuristic" and query.turn_cost and heeds(query, "turn_cost"):
+        return False  # the search over cells and directions has an estimate of its own
+    return query.method in _HEEDED_BY[setting]
+
+
 def essentials(query: Query) -> Query:
     """The query with defaults for the settings that its method does not heed."""
-    ignored = (setting for setting, methods in HEEDED_BY.items() if query.method not in methods)
+    ignored = (setting for setting in _HEEDED_BY if not heeds(query, setting))
     defaults: dict[str, Any] = {setting: CHOICES[setting][0] for setting in ignored}
     return replace(query, **defaults)
 
@@ -164,48 +175,61 @@ Runs = tuple[Callable[[], object], Callable[[], Answer]]
 
 def _on_cells(grid: Grid, query: Query) -> Runs:
     options: dict[str, Any] = {"method": str(query.method), "directions": query.directions}
-    if query.method in HEEDED_BY["heuristic"]:
-        options |= {"heuristic": query.heuristic, "weight": query.weight}
+    options |= {name: getattr(query, name) for name in ("heuristic", "weight") if heeds(query, name)}
+    if query.radius > 0.5:
+        options["radius"] = query.radius
+    if query.turn_cost:
+        options["turn_cost"] = query.turn_cost
 
-    def run(explored: bool = False) -> Any:
-        path = find_path(grid, query.start, query.goal, explored=explored, **options)
-        return path, smooth_path(grid, path) if query.smooth and len(path.cells) else None
+    def run(explored: bool = False) -> tuple[GridPath, GridPath | SmoothPath]:
+        path = find_path(grid, middle(query.start), middle(query.goal), explored=explored, **options)
+        return path, smooth_path(grid, path) if query.smooth else path
 
     def answer() -> Answer:
-        path, smooth = run(explored=True)
-        points, cost = (smooth.points, smooth.cost) if smooth else (path.cells + 0.5, path.cost)
-        return Answer(path.status, points, cost, path.explored)
+        path, line = run(explored=True)
+        assert path.explored is not None
+        return Answer(path.status, line.points, line.cost, path.explored, _shift(path))
 
     return run, answer
 
 
+def _shift(path: GridPath) -> float:
+    return float(path.points[0, 0] - path.cells[0, 0] - 0.5) if len(path.cells) else 0.0
+
+
+def _for_a_field(grid: Grid, query: Query) -> tuple[Grid, GridPath]:
+    """The grid as the body finds it, and a path whose ends are where it can start and how far it can get."""
+    way = find_path(grid, middle(query.start), middle(query.goal), radius=query.radius)
+    return grid_for(grid, radius=query.radius), way
+
+
 def _by_flow(grid: Grid, query: Query) -> Runs:
-    # A field needs a goal that can be reached, and the end of a partial path is the nearest such.
-    way = find_path(grid, query.start, query.goal)
+    clear, way = _for_a_field(grid, query)
     if way.status == PathStatus.NONE:
         return lambda: None, lambda: Answer(PathStatus.NONE)
 
     def answer() -> Answer:
-        flow, cells = flow_field(grid, way.cells[-1]), [query.start]
+        flow, cells, shift = flow_field(clear, way.cells[-1]), [tuple(way.cells[0].tolist())], _shift(way)
         while cells[-1] != flow.goal:
             x, y = cells[-1]
             dx, dy = flow.directions[y, x].tolist()
             cells.append((x + dx, y + dy))
-        cost = float(flow.distances[query.start[::-1]])
-        order = _lowest_first(flow.distances)
-        return Answer(way.status, np.add(cells, 0.5), cost, order, arrows=flow.directions.astype(np.float64))
+        cost, order = float(flow.distances[cells[0][::-1]]), _lowest_first(flow.distances)
+        return Answer(way.status, np.add(cells, 0.5 + shift), cost, order, shift, arrows=flow.directions)
 
-    return lambda: flow_field(grid, way.cells[-1]), answer
+    return lambda: flow_field(clear, way.cells[-1]), answer
 
 
 def _by_potential(grid: Grid, query: Query) -> Runs:
-    if grid.walls[query.start[::-1]]:
+    clear, way = _for_a_field(grid, query)
+    if way.status == PathStatus.NONE:
         return lambda: None, lambda: Answer(PathStatus.NONE)
+    top = way.cells[-1] + 0.5 if way.status == PathStatus.COMPLETE else middle(query.goal)
 
     def run() -> tuple[PotentialField, list[list[int]], list[list[int]]]:
-        slope, reach = PotentialField(grid), 2.0 * (grid.width + grid.height)
-        slope.attract(middle(query.goal), strength=reach, reach=reach)
-        cells = [list(query.start)]
+        slope, reach = PotentialField(clear), 2.0 * (grid.width + grid.height)
+        slope.attract(top, strength=reach, reach=reach)
+        cells = [way.cells[0].tolist()]
         traps: list[list[int]] = []
         while True:
             climb = slope.climb([np.add(cells[-1], 0.5)], steps=1)
@@ -214,17 +238,17 @@ def _by_potential(grid: Grid, query: Query) -> Runs:
                 return slope, cells, traps
             if climb.stuck[0]:
                 traps.append(cells[-1])
-                cells += find_path(grid, cells[-1], target).cells[1:].tolist()
+                cells += find_path(clear, cells[-1], target).cells[1:].tolist()
             else:
                 cells.append(target)
 
     def answer() -> Answer:
         slope, trail, traps = run()
-        cells = np.array(trail)
+        cells, shift = np.array(trail), _shift(way)
         cost = float(np.hypot(*np.diff(cells, axis=0).T) @ grid.costs[cells[1:, 1], cells[1:, 0]])
-        status = PathStatus.COMPLETE if tuple(trail[-1]) == query.goal else PathStatus.PARTIAL
-        order = _lowest_first(np.where(grid.walls, np.inf, -slope.values))
-        return Answer(status, cells + 0.5, cost, order, slope, traps=np.reshape(traps, (-1, 2)) + 0.5)
+        order = _lowest_first(np.where(clear.walls, np.inf, -slope.values))
+        points, peaks = (np.add(np.reshape(each, (-1, 2)), 0.5 + shift) for each in (trail, traps))
+        return Answer(way.status, points, cost, order, shift, over=slope, traps=peaks)
 
     return run, answer
 
@@ -237,7 +261,7 @@ def _on_graph(grid: Grid, query: Query) -> Runs:
         path = run()
         # A graph does not see swamp. Its path is priced as the others are, so that they can be compared.
         cost = ground_cost(grid, path.points) if len(path.points) else math.inf
-        return Answer(path.status, path.points, cost, path.explored, graph)
+        return Answer(path.status, path.points, cost, path.explored, over=graph)
 
     return run, answer
 
@@ -256,7 +280,9 @@ def _on_mesh(grid: Grid, query: Query) -> Runs:
         # A mesh does not tell in which order it looked into its cells, so they spread from the start.
         cells = path.explored
         distances = [math.dist(mesh.cells[cell].mean(axis=0), query.start) for cell in cells]
-        return Answer(path.status, path.points, path.cost, cells[np.argsort(distances, kind="stable")], mesh)
+        return Answer(
+            path.status, path.points, path.cost, cells[np.argsort(distances, kind="stable")], over=mesh
+        )
 
     return run, answer
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rabble.components import Position, Steering
-from rabble.demos.paths.state import Playground, grid_of, middle
-from rabble.engine import Batch, Component, World
-from rabble.systems.navigation import MoveTo, Stop, connected_regions
+from rabble.demos.paths.state import Floats, Playground, Query, grid_of, middle
+from rabble.engine import Batch, Component, Grid, World
+from rabble.systems.navigation import MoveTo, Stop, connected_regions, find_path, grid_for
 
 SQUAD = 6
 _SPEED = 7.0  # cells a second, on a small map
@@ -27,15 +27,26 @@ def dismiss(world: World) -> None:
 def send(world: World) -> None:
     dismiss(world)
     grid, query = grid_of(world), world.resource(Playground).query
-    regions, (x, y) = connected_regions(grid), query.start
-    if not regions[y, x]:
-        return
-    cells = np.argwhere(regions[y, x] == regions.T)
-    places = cells[np.hypot(*(cells - query.start).T).argsort(kind="stable")[:SQUAD]] + 0.5
+    places = _places(grid, query)
     speed = max(_SPEED, max(grid.width, grid.height) / _CROSSING)
     units = world.spawn_batch(len(places), Walker(), Steering(radius=query.radius, max_speed=speed))
     units[Position.xy] = places
     redirect(world)
+
+
+def _places(grid: Grid, query: Query) -> Floats:
+    """Room for each body, as near the start as can be. There may be room for fewer, or none."""
+    stay = find_path(grid, middle(query.start), middle(query.start), radius=query.radius)
+    if not len(stay.cells):
+        return np.empty((0, 2))
+    (x, y), regions = stay.cells[0], connected_regions(grid_for(grid, radius=query.radius))
+    free = np.argwhere(regions[y, x] == regions.T) - (x, y)
+    places: list[Floats] = []
+    free = free[np.hypot(*free.T).argsort(kind="stable")]
+    while len(free) and len(places) < SQUAD:
+        places.append(free[0])
+        free = free[np.hypot(*(free - free[0]).T) >= 2 * query.radius]
+    return np.asarray(stay.points[0] + places)
 
 
 def redirect(world: World) -> None:

@@ -9,6 +9,8 @@ from rabble.demos.paths.ui.state import Interface
 from rabble.engine import Grid, RabbleError, World
 from rabble.engine.graphics import Canvas, TileLayer
 
+_DUSK = 0x10141C68  # over a map's own art, so that the search stands out
+
 
 class Ground:
     """A transient resource: the tiles of the grid as it was last drawn."""
@@ -31,8 +33,10 @@ class Ground:
                 interface.level.draw(world, canvas)
             except RabbleError as error:  # such as a missing image; the walls are all that a search needs
                 interface.level = None
-                interface.notes.append(f"The map's art is not drawn. {error}")
+                interface.note = f"The map's art is not drawn. {error}"
                 self._paint(world)
+            else:
+                canvas.rect(canvas.view[:2], canvas.view[2:], _DUSK)
         canvas.tiles(self._under)
         canvas.rect((0, 0), (grid.width, grid.height), art.GROUND, width=1)
 

@@ -25,6 +25,8 @@ def draw_path(world: World, canvas: Canvas, answer: Answer, share: float) -> Non
     zoom, scale, query = zoom_of(canvas), Hud.scale_for(canvas.size), world.resource(Playground).query
     points, width = _first_part(_turns(answer.points), share), min(max(0.26 * zoom, 2.5 * scale), 7 * scale)
     color = art.PATH if answer.status == PathStatus.COMPLETE else art.WARNING
+    if query.radius > 0.5:
+        canvas.circle(points, query.radius, color & 0xFFFFFF90, width=1.5)
     for tint, pixels in ((art.INK, width + 3 * scale), (color, width)):
         canvas.line(points[:-1], points[1:], tint, pixels)
         canvas.sprites("circle", points, scale=pixels / zoom, tint=tint)

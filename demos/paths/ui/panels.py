@@ -3,7 +3,7 @@
 import textwrap
 
 from rabble.demos.paths.commands import Brush, Layout
-from rabble.demos.paths.searches import HEEDED_BY, Misfit
+from rabble.demos.paths.searches import Misfit, heeds
 from rabble.demos.paths.state import CHOICES, Method, Playground, Query, grid_of
 from rabble.demos.paths.ui import art, words
 from rabble.demos.paths.ui.art import DIM, FAINT, PATH, TEXT, WARNING
@@ -44,8 +44,10 @@ class Panels(Hud):
         self._help()
         self._tools()
         self._verdict(query, chosen_result(world))
-        for number, note in enumerate(self._interface.notes):
-            self.text(textwrap.shorten(note, 110), SIDE + 14, TOP + 16 + 18 * number, WARNING, _SMALL)
+        if note := textwrap.fill(self._interface.note, 100, max_lines=4):
+            width, height = self.measure(note, _SMALL)
+            self.fill((SIDE + 8, TOP + 8, SIDE + 28 + width, TOP + 20 + height), _PANEL)
+            self.text(note, SIDE + 18, TOP + 14 + height / 2, WARNING, _SMALL)
 
     def _panel(self, box: Box) -> None:
         left, top, right, bottom = box
@@ -94,7 +96,7 @@ class Panels(Hud):
         self.text("SETTINGS", _LEFT, y + 8, FAINT, _SMALL)
         y += 20
         for setting, title in words.SETTINGS.items():
-            heeded, choices = query.method in HEEDED_BY[setting], CHOICES[setting]
+            heeded, choices = heeds(query, setting), CHOICES[setting]
             self._key(f"cycle {setting}", _LEFT + 11, y + 12)
             self.text(title, _LEFT + 25, y + 12, TEXT if heeded else FAINT)
             labels = [words.choice(setting, value) for value in choices]
@@ -156,7 +158,7 @@ class Panels(Hud):
         answer = result.answer
         if answer.status == PathStatus.NONE:
             self._badge(x, top + 28, "blocked", art.GOAL)
-            meaning = "There is no room at the start. Drag S clear of the walls, or erase them."
+            meaning = "There is no room for the body at the start. Drag S clear of the walls."
             self.text(meaning, left, top + 60, art.GOAL)
             return
         if answer.status == PathStatus.PARTIAL:

@@ -58,7 +58,7 @@ def draw_panels(world: World, canvas: Canvas) -> None:
     interface = world.resource(Interface)
     hovered = interface.action_at(interface.mouse) if interface.mouse and not interface.drag else None
     shows = (
-        (canvas.size, hovered, interface.brush, interface.size, player_edits(world), len(interface.notes)),
+        (canvas.size, hovered, interface.brush, interface.size, player_edits(world), interface.note),
         (world.resource(Playground).query, world.resource(Results).rows, interface.fitted),
     )
     if interface.hud is None or shows != interface.hud_shows:

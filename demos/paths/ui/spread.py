@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from rabble.demos.paths.searches import Answer
@@ -60,10 +61,8 @@ class Spread:
             canvas.tiles(self._flat)
             canvas.line(self._mesh_edges[:, 0], self._mesh_edges[:, 1], _by_zoom(canvas, 0xB8DCFF00, 120))
         elif method == Method.JPS:
-            points, colors = (
-                np.add(answer.explored[:shown], 0.5),
-                art.RAMP[_shades(answer, shown)] | 0x20202000,
-            )
+            points = np.add(answer.explored[:shown], 0.5 + answer.shift)
+            colors = art.RAMP[_shades(answer, shown)] | 0x20202000
             canvas.sprites("glow", points, scale=max(3.5, 10 / zoom_of(canvas)), tint=colors)
             _dots(canvas, points, colors, 3)
         elif shown:
@@ -71,7 +70,7 @@ class Spread:
             if stale:
                 tiles = np.full(grid.costs.shape, -1, np.int16)
                 tiles[y, x] = _shades(answer, shown)
-                self._cells.tiles = tiles
+                self._cells.tiles, self._cells.origin = tiles, (answer.shift, answer.shift)
             canvas.tiles(self._cells)
             if answer.arrows is not None:
                 _draw_arrows(canvas, answer.arrows, self._cells)
@@ -136,14 +135,16 @@ def _draw_graph(canvas: Canvas, graph: WaypointGraph, explored: Ints, shades: In
     _dots(canvas, nodes[explored], art.RAMP[shades] | 0x20202000, 3)
 
 
-def _draw_arrows(canvas: Canvas, steps: Floats, reached: TileLayer) -> None:
+def _draw_arrows(canvas: Canvas, steps: NDArray[np.int8], reached: TileLayer) -> None:
     if zoom_of(canvas) >= 8:
         left, top, right, bottom = np.maximum(canvas.view, 0).astype(int)
         window = slice(top, bottom + 1), slice(left, right + 1)
         y, x = np.nonzero((reached.tiles[window] >= 0) & steps[window].any(axis=2))
         dx, dy = steps[window][y, x].T
-        places = np.column_stack((x + left, y + top)) + 0.5
-        canvas.sprites("paths/arrow", places, angle=np.arctan2(dy, dx), scale=0.8, tint=0xFFFFFF90)
+        places = np.column_stack((x + left, y + top)) + reached.origin + 0.5
+        canvas.sprites(
+            "paths/arrow", places, angle=np.arctan2(dy, dx, dtype=np.float64), scale=0.8, tint=0xFFFFFF90
+        )
 
 
 def _draw_blocks(canvas: Canvas, grid: Grid) -> None:

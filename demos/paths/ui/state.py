@@ -1,6 +1,6 @@
 """What the interface remembers between frames. None of it is part of the game."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from rabble.demos.paths.bot import Bot
 from rabble.demos.paths.commands import Brush
@@ -37,7 +37,7 @@ class Interface:
     moved: bool = False  # whether the view has left that fit
     in_window: bool = False
     watching: bool = False  # a replay, which takes no edits
-    notes: list[str] = field(default_factory=list)
+    note: str = ""
 
     def action_at(self, pixel: Vec2) -> str | None:
         return self.hud.action_at(pixel) if self.hud else None

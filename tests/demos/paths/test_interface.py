@@ -144,7 +144,7 @@ def test_the_explored_cells_spread_from_the_start_and_a_rewind_takes_them_back()
 
 
 def test_a_tiled_map_without_its_images_is_drawn_plainly(start, tmp_path):
-    assert not start(map_path=VILLAGE).ui.notes
+    assert not start(map_path=VILLAGE).ui.note
     for name in ("village.tmx", "village.tsx"):
         (tmp_path / name).write_bytes(VILLAGE.with_name(name).read_bytes())
     words = start(map_path=tmp_path / "village.tmx").words()

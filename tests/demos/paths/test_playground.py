@@ -63,6 +63,27 @@ def test_the_cheapest_methods_agree_on_swamp_and_the_blind_ones_pay_more():
     assert min(cost["breadth-first"], cost["potential"]) > 1.5 * cost["astar"]
 
 
+@pytest.mark.parametrize("method", Method)
+def test_each_method_keeps_a_wide_body_clear_of_the_walls(method):
+    marshy, start, goal = maps.starting_map()
+    grid = Grid(np.where(marshy.walls, np.inf, 1))
+    for radius in (0.9, 1.4):
+        answer = searches.search(grid, Query(start, (54, 20), method, radius=radius, smooth=radius > 1))
+        assert answer.status == "complete"
+        assert shapely.LineString(answer.points).distance(walls_of(grid)) > radius - 0.01
+    grid.set([(51, 25), (52, 25), (53, 25)], np.inf)  # leaves only doors one cell wide
+    assert searches.search(grid, Query(start, goal, method, radius=0.9)).status == "partial"
+
+
+def test_a_price_on_turning_straightens_the_path():
+    def turns(**settings):
+        steps = np.diff(searches.search(grid, Query(start, goal, **settings)).points, axis=0)
+        return np.diff(steps, axis=0).any(axis=1).sum()
+
+    grid, start, goal = maps.starting_map()
+    assert turns(turn_cost=4.0, heuristic="manhattan") < turns()
+
+
 def test_a_graphs_path_is_priced_by_the_swamp_that_it_does_not_see():
     costs = np.ones((5, 12))
     costs[:, 4:7] = 4
