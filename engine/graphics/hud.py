@@ -1,12 +1,10 @@
 """Boxes, icons and text over the game, at a scale that follows the window."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from operator import methodcaller
 
 import numpy as np
 
-from rabble.engine.graphics.canvas import Canvas
+from rabble.engine.graphics.canvas import Canvas, Shapes
 from rabble.engine.graphics.values import WHITE, Box, Point
 
 _LEAST_SIZE = (1100, 680)  # HUD units
@@ -16,7 +14,7 @@ _LARGEST_TEXT = 200  # pixels
 class Hud:
     """One layout, in HUD units from the top left. Keep it, and `draw` it until what it shows changes.
 
-    All its boxes are drawn first, then its icons, then its text: each in a call or two, however many.
+    All its boxes are drawn first, then its icons, then its text.
     """
 
     def __init__(self, canvas: Canvas) -> None:
@@ -24,11 +22,12 @@ class Hud:
         self.width, self.height = (side / self.scale for side in canvas.size)
         self.claims: list[tuple[Box, str]] = []
         """Each box that was claimed, in pixels, with its action. The last is on top."""
-        self._atlas, self._measure = canvas._atlas, canvas.measure_text
+        self._screen = canvas.screen
+        self._screen._steps = []  # of its own, so that they can be drawn again
         self._boxes: list[tuple[float, float, float, float, int]] = []
         self._icons: list[tuple[int, float, float, float, float, int]] = []
         self._texts: dict[int, list[tuple[str, Point, int]]] = defaultdict(list)
-        self._calls: list[Callable[[Canvas], object]] = []
+        self._shapes: list[Shapes] | None = None
 
     @staticmethod
     def scale_for(size: tuple[int, int]) -> float:
@@ -37,7 +36,7 @@ class Hud:
 
     def fill(self, box: Box, color: int) -> None:
         self._boxes.append((*box, color))
-        self._calls = []
+        self._shapes = None
 
     def outline(self, box: Box, color: int) -> None:
         left, top, right, bottom = box
@@ -49,8 +48,8 @@ class Hud:
 
     def icon(self, name: str, x: float, y: float, scale: float, angle: float = 0, tint: int = WHITE) -> None:
         """An image of the atlas, with `scale` HUD units to each of its pixels."""
-        self._icons.append((self._atlas.index(name), x, y, scale, angle, tint))
-        self._calls = []
+        self._icons.append((self._screen._atlas.index(name), x, y, scale, angle, tint))
+        self._shapes = None
 
     def text(
         self, text: str, x: float, y: float, color: int = WHITE, size: int = 14, align: float = 0
@@ -58,10 +57,10 @@ class Hud:
         """`y` is the text's middle. `align` is 0 for left, 0.5 for centred and 1 for right."""
         shift = align and align * self.measure(text, size)[0]
         self._texts[self._pixels(size)].append((text, ((x - shift) * self.scale, y * self.scale), color))
-        self._calls = []
+        self._shapes = None
 
     def measure(self, text: str, size: int = 14) -> Point:
-        width, height = self._measure(text, self._pixels(size))
+        width, height = self._screen.measure_text(text, self._pixels(size))
         return width / self.scale, height / self.scale
 
     def claim(self, box: Box, action: str = "") -> None:
@@ -77,23 +76,24 @@ class Hud:
         return None
 
     def draw(self, canvas: Canvas) -> None:
-        self._calls = self._calls or self._gather()
-        screen = canvas.screen
-        for call in self._calls:
-            call(screen)
+        if self._shapes is None:
+            self._shapes = self._gather()
+        for shapes in self._shapes:
+            canvas._add(shapes.kind, shapes.parts[0])
 
     def _pixels(self, size: int) -> int:
         return min(max(round(size * self.scale), 1), _LARGEST_TEXT)
 
-    def _gather(self) -> list[Callable[[Canvas], object]]:
+    def _gather(self) -> list[Shapes]:
+        screen = self._screen
+        screen._steps.clear()
         boxes, icons = np.reshape(self._boxes, (-1, 5)), np.reshape(self._icons, (-1, 6))
         corners, sized = np.floor(boxes[:, :4] * self.scale + 0.5), icons[:, 1:4] * self.scale
         image, tint = icons[:, (0, 5)].astype(np.int64).T
-        calls: list[Callable[[Canvas], object]] = [
-            methodcaller("rect", corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64)),
-            methodcaller("sprites", image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint),
-        ]
+        screen.rect(corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64))
+        screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
         for size, lines in self._texts.items():
             texts, places, colors = map(np.array, zip(*lines, strict=True))
-            calls.append(methodcaller("text", texts, places, colors, size, anchor="left"))
-        return calls
+            screen.text(texts, places, colors, size, anchor="left")
+        steps = (step for step in screen._steps if isinstance(step, Shapes))
+        return [Shapes(step.kind, [np.concatenate(step.parts)]) for step in steps]
