@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rabble.components import Position, Steering
+from rabble.components import Position, Sprite, Steering
 from rabble.demos.paths.state import Floats, Playground, Query, grid_of, middle
 from rabble.engine import Batch, Component, Grid, World
 from rabble.systems.navigation import MoveTo, Stop, connected_regions, find_path, grid_for
@@ -10,6 +10,7 @@ from rabble.systems.navigation import MoveTo, Stop, connected_regions, find_path
 SQUAD = 6
 _SPEED = 7.0  # cells a second, on a small map
 _CROSSING = 30.0  # seconds in which to cross a large one
+_NEVER = 10_000.0  # a zoom beyond the camera's
 
 
 class Walker(Component):
@@ -29,7 +30,9 @@ def send(world: World) -> None:
     grid, query = grid_of(world), world.resource(Playground).query
     places = _places(grid, query)
     speed = max(_SPEED, max(grid.width, grid.height) / _CROSSING)
-    units = world.spawn_batch(len(places), Walker(), Steering(radius=query.radius, max_speed=speed))
+    body = Steering(radius=query.radius, max_speed=speed)
+    # The interface draws them itself, so the renderer has nothing to do, and no kernel to load.
+    units = world.spawn_batch(len(places), Walker(), body, Sprite(min_zoom=_NEVER))
     units[Position.xy] = places
     redirect(world)
 
