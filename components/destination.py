@@ -37,7 +37,13 @@ class Destination(Component, requires=(Position,)):
     waypoint: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     leg: Column[Leg] = column(Leg.AHEAD)
     recheck_tick: Column[int] = column(0, low=0)
-    # Two cells name a path, which is searched again if it is not cached. `route_to` alone names a field.
-    route_from: Column[int] = column(-1, dtype=np.int32, low=-1)
-    route_to: Column[int] = column(-1, dtype=np.int32, low=-1)
+    # The rest serve routes on the grid. `planned_for` stands for a movement class and a size of body.
+    planned_for: Column[int] = column(0, low=0)
+    asked_tick: Column[int] = column(0, low=0)  # one more than when it joined the queue for a search, or 0
+    outdated: Column[bool] = column(False)  # it follows its route only until it gets a new one
+    route_to: Column[int] = column(-1, dtype=np.int32, low=-1)  # the last cell of its route or field
+    # A route of its own is a run of `Routes.cells`, of which it has seen `route_step`.
+    route_first: Column[int] = column(0, dtype=np.int32, low=0)
+    route_coarse: Column[int] = column(0, dtype=np.int32, low=0)
+    route_end: Column[int] = column(0, dtype=np.int32, low=0)
     route_step: Column[int] = column(0, dtype=np.int32, low=0)

@@ -5,6 +5,7 @@ say how many steps in sixteen take the next direction clockwise instead.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,15 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
-from rabble.systems.navigation.searcher import Searcher
-from rabble.systems.navigation.terrain import DIRECTIONS, OPEN, Terrain, connected_regions
+from rabble.systems.navigation.terrain import DIRECTIONS, Terrain, connected_regions
 
+OPEN = 16  # a copy, checked by a test: a kernel's disk cache would miss an edit to an imported constant
 SQRT2 = math.sqrt(2.0)
 NO_HEADING = 255
 _QUEUED = 128  # added to a direction, until its cell is settled
-# Past this ratio of costs, most buckets are empty and a heap is faster.
+# Past this ratio of costs, most buckets would be empty.
 _MAX_BUCKETED_RATIO = 4096
 _KEPT_DIRECTIONS_BYTES = 16 * 2**20
+
+Field = tuple[NDArray[np.float64], NDArray[np.uint8]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,10 @@ def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
     y, x = divmod(cell, grid.width)
     if grid.walls[y, x]:
         raise InvalidValueError(f"The goal ({x}, {y}) is in a wall, so no cell leads to it.")
-    distances, headings = build_field(grid, cell, any_angle=False)
+    if terrain.highest_cost > _MAX_BUCKETED_RATIO * terrain.lowest_cost:
+        distances, headings = _by_heap(terrain, cell)
+    else:
+        distances, headings = _whole_field(terrain, cell, any_angle=False)
     steps = np.zeros((256, 2), np.int8)
     steps[:_QUEUED:16] = DIRECTIONS
     shape = (grid.height, grid.width)
@@ -75,43 +81,87 @@ def _kept_directions(grid: Grid) -> dict[int, NDArray[np.float32]]:
 def _directions_toward(grid: Grid, cell: int) -> NDArray[np.float32]:
     if grid.walls.flat[cell]:
         inside = np.argmax(connected_regions(grid) == 1)
-        cell = int(grid.derived(Searcher).nearest_reachable(np.array([inside]), np.array([cell]))[0])
+        cell = grid.derived(Terrain).nearest_reachable(int(inside), cell)
     heading = np.arange(_QUEUED)
     share = (heading & 15)[:, None] / 16
     blend = DIRECTIONS[heading >> 4] * (1 - share) + DIRECTIONS[((heading >> 4) + 1) & 7] * share
     vectors = np.zeros((256, 2), np.float32)
     vectors[:_QUEUED] = blend / np.linalg.norm(blend, axis=1, keepdims=True)
-    headings = build_field(grid, cell, any_angle=True)[1]
+    headings = _whole_field(grid.derived(Terrain), cell, any_angle=True)[1]
     directions = vectors.take(headings.reshape(grid.height, grid.width), axis=0)
     directions.flags.writeable = False
     return directions
 
 
-def build_field(grid: Grid, goal: int, *, any_angle: bool) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-    """Distances and headings by cell. With `any_angle`, fronts are round and not eight-sided."""
-    terrain = grid.derived(Terrain)
-    ratio = terrain.highest_cost / terrain.lowest_cost
-    if not 1 <= ratio <= _MAX_BUCKETED_RATIO:  # under 1 if all is wall
-        searcher = grid.derived(Searcher)
-        reached = searcher.flood_toward(goal)
-        distances = np.where(reached, searcher.spent, np.inf)
-        headings = np.where(reached, (searcher.came_by ^ 4) << 4, NO_HEADING).astype(np.uint8)
-    else:
-        bucket_count = 1 << math.ceil(math.log2(2 * ratio + 3))
-        queue_size = 16 * (grid.width + grid.height)
-        while True:
-            distances = np.full(terrain.costs.size, np.inf)
-            headings = np.full(terrain.costs.size, NO_HEADING, np.uint8)
-            if _spread(
-                terrain.costs, terrain.moves, terrain.ground, terrain.offsets, goal, any_angle,
-                terrain.lowest_cost / SQRT2 if any_angle else terrain.lowest_cost,
-                distances, headings,
-                np.full(bucket_count, -1, np.int32), np.empty((queue_size, 2), np.int32),
-            ):  # fmt: skip
-                break
-            queue_size *= 8
-    headings[goal] = NO_HEADING
+def _whole_field(terrain: Terrain, goal: int, *, any_angle: bool) -> Field:
+    def clear() -> Field:
+        return np.full(terrain.costs.size, np.inf), np.full(terrain.costs.size, NO_HEADING, np.uint8)
+
+    spread = Spread(terrain, goal, clear, terrain.lowest_cost, terrain.highest_cost, any_angle=any_angle)
+    spread.run(2**62)
+    return spread.field
+
+
+def _by_heap(terrain: Terrain, goal: int) -> Field:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
+    size = terrain.costs.size
+    cells, direction = np.nonzero(terrain.moves[:, None] >> np.arange(8, dtype=np.uint8) & 1)
+    others = cells + terrain.offsets[direction]
+    backward = (terrain.costs[cells] * np.where(direction & 1, SQRT2, 1.0), (cells, others))
+    distances, nexts = dijkstra(csr_array(backward, (size, size)), indices=goal, return_predecessors=True)
+    headings = np.full(size, NO_HEADING, np.uint8)
+    taken = nexts[cells] == others
+    headings[cells[taken]] = direction[taken] << 4
     return distances, headings
+
+
+class Spread:
+    """A field that can be built a slice at a time, in the distances and headings that `clear` makes ready.
+
+    With `any_angle`, fronts are round and not eight-sided. Costs are capped at what the buckets allow.
+    """
+
+    def __init__(
+        self,
+        terrain: Terrain,
+        goal: int,
+        clear: Callable[[], Field],
+        lowest: float,
+        highest: float,
+        *,
+        any_angle: bool,
+    ) -> None:
+        self._terrain, self._goal, self._clear, self._any_angle = terrain, goal, clear, any_angle
+        self._lowest, self._highest = lowest, min(highest, _MAX_BUCKETED_RATIO * lowest)
+        self._start(16 * (terrain.width + terrain.height))
+
+    @property
+    def work(self) -> int:
+        return int(self._progress[-1])
+
+    def run(self, until: int) -> bool:
+        """Go on until that much work has been done in all. Returns whether the field is finished."""
+        terrain = self._terrain
+        while not _spread(
+            terrain.costs, terrain.moves, terrain.ground, terrain.offsets, self._goal, self._any_angle,
+            self._lowest / SQRT2 if self._any_angle else self._lowest, self._highest,
+            *self.field, self._buckets, self._queue, self._progress, until,
+        ):  # fmt: skip
+            self._start(8 * len(self._queue))
+        if self._progress[0] > 0:
+            return False
+        self.field[1][self._goal] = NO_HEADING
+        return True
+
+    def _start(self, queue_size: int) -> None:
+        self.field = self._clear()
+        self.field[0][self._goal] = 0.0
+        self._buckets = np.full(1 << math.ceil(math.log2(2 * self._highest / self._lowest + 3)), -1, np.int32)
+        self._queue = np.empty((queue_size, 2), np.int32)
+        self._buckets[0], self._queue[0] = 0, (self._goal, -1)
+        self._progress = np.array([1, 1, -1, 0, 0])
 
 
 @kernel
@@ -123,10 +173,13 @@ def _spread(
     goal: int,
     any_angle: bool,
     bucket_width: float,
+    dearest: float,
     distances: NDArray[np.float64],
     headings: NDArray[np.uint8],
     buckets: NDArray[np.int32],
     queue: NDArray[np.int32],
+    progress: NDArray[np.int64],
+    until: int,
 ) -> bool:
     """Dijkstra on a ring of buckets, each a linked list in `queue`. Returns False if that overflows.
 
@@ -134,14 +187,12 @@ def _spread(
     """
     ring = len(buckets) - 1
     per_bucket = 1.0 / bucket_width
-    distances[goal] = 0.0
-    buckets[0], queue[0, 0], queue[0, 1] = 0, goal, -1
-    waiting, used, free = 1, 1, -1
-    current = 0
-    while waiting > 0:
+    waiting, used, free, current, work = progress[0], progress[1], progress[2], progress[3], progress[4]
+    while waiting > 0 and work < until:
         entry = buckets[np.uint64(current & ring)]
         if entry < 0:
             current += 1
+            work += current & 7 == 0
             continue
         cell = queue[np.uint64(entry), 0]
         at = np.uint64(cell)
@@ -151,6 +202,7 @@ def _spread(
         waiting -= 1
         if headings[at] < _QUEUED:
             continue
+        work += 1
         legal = np.int64(moves[at])
         toward = np.int64(headings[at]) & 7
         heading = toward << 4
@@ -164,9 +216,13 @@ def _spread(
             leftward = distances[on_left] < distances[on_right]
             ahead, beside = np.uint64(cell + offsets[toward]), on_left if leftward else on_right
             straight, diagonal = (beside, ahead) if toward & 1 else (ahead, beside)
-            cost = costs[straight]
+            cost = min(costs[straight], dearest)
             across = distances[straight] - distances[diagonal]
-            if 0.0 < across * SQRT2 < cost and headings[beside] < _QUEUED and costs[diagonal] == cost:
+            if (
+                0.0 < across * SQRT2 < cost
+                and headings[beside] < _QUEUED
+                and costs[diagonal] == costs[straight]
+            ):
                 along = math.sqrt(cost * cost - across * across)
                 if along > across and distances[straight] + along < distance:
                     distances[at] = distance = distances[straight] + along
@@ -177,7 +233,7 @@ def _spread(
 
         # Amid plain ground no cheapest way turns by more than an eighth.
         turn = 1 if ground[at] >= OPEN and cell != goal else 4
-        cost = costs[at]
+        cost = min(costs[at], dearest)
         for unwrapped in range(toward + 4 - min(turn, 3), toward + 5 + turn):
             direction = unwrapped & 7
             other = np.uint64(cell + offsets[direction] * (legal >> direction & 1))
@@ -197,4 +253,5 @@ def _spread(
                 queue[np.uint64(entry), 0], queue[np.uint64(entry), 1] = other, buckets[bucket]
                 buckets[bucket] = entry
                 waiting += 1
+    progress[0], progress[1], progress[2], progress[3], progress[4] = waiting, used, free, current, work
     return True

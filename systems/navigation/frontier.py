@@ -180,7 +180,7 @@ def jump_points(
 
 @inlined
 def _scan(moves: NDArray[np.uint8], cell: int, direction: int, offset: int) -> Any:
-    """What `fill_jumps` would have written for a straight direction."""
+    """What the table of jumps would hold for a straight direction."""
     sides = 0x44 if direction & 2 == 0 else 0x11
     steps = 0
     here = np.int64(moves[np.uint64(cell)])
@@ -191,29 +191,6 @@ def _scan(moves: NDArray[np.uint8], cell: int, direction: int, offset: int) -> A
             return steps
         here = there
     return -steps
-
-
-@kernel
-def fill_jumps(moves: NDArray[np.uint8], width: int, jumps: NDArray[np.int16]) -> None:
-    """At `8 * cell + direction`: the steps to the next jump point, or else minus the steps to a wall."""
-    # An entry is made from those of the next cell, so each sweep runs against its directions.
-    for sweep in range(3):
-        directions = 0x50 if sweep == 0 else 0x0F if sweep == 1 else 0xA0
-        for index in range(len(moves)):
-            cell = len(moves) - 1 - index if sweep == 1 else index
-            here = np.int64(moves[np.uint64(cell)])
-            for direction in range(8):
-                if not (here & directions) >> direction & 1:
-                    continue
-                other = cell + _STEP_Y[direction] * width + _STEP_X[direction]
-                if direction & 1:
-                    left, right = 8 * other + direction - 1, 8 * other + ((direction + 1) & 7)
-                    stops = jumps[np.uint64(left)] > 0 or jumps[np.uint64(right)] > 0
-                else:
-                    stops = moves[np.uint64(other)] & ~here & (0x44 if direction & 2 == 0 else 0x11) != 0
-                beyond = jumps[np.uint64(8 * other + direction)]
-                steps = 1 if stops else beyond + 1 if beyond > 0 else beyond - 1
-                jumps[np.uint64(8 * cell + direction)] = steps
 
 
 @kernel
@@ -259,40 +236,6 @@ def blind(
                     size = other
                     break
     return size, expanded, _trace(nodes, width, start, goal, trail)
-
-
-@kernel
-def open_corridor(
-    first_link: NDArray[np.int64],
-    linked: NDArray[np.int64],
-    link_costs: NDArray[np.float64],
-    estimates: NDArray[np.float64],
-    start: int,
-    goal: int,
-    nodes: Records,
-    heap: Records,
-    stamp: int,
-    open_zones: NDArray[np.bool_],
-) -> None:
-    """A* from zone to zone. It opens those on the way, and their neighbours."""
-    size = _begin(nodes, heap, start, stamp)
-    while size > 0:
-        size -= 1
-        zone = _pop(nodes, heap, size)
-        if zone == goal:
-            break
-        for link in range(first_link[zone], first_link[zone + 1]):
-            other, total = np.uint64(linked[link]), nodes[zone]["spent"] + link_costs[link]
-            if _improves(nodes, other, total, stamp):
-                size = _push(nodes, heap, size, other, zone, total, total + estimates[other], stamp)
-    zone = goal
-    while True:
-        open_zones[zone] = True
-        for link in range(first_link[zone], first_link[zone + 1]):
-            open_zones[linked[link]] = True
-        if zone == start:
-            return
-        zone = np.int64(nodes[zone]["parent"])
 
 
 @kernel

@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from rabble.components.destination import Leg
 from rabble.engine.kernels import kernel
-from rabble.systems.navigation.terrain import OPEN, WALL
 
-# The rows of `due`, which has a column for each unit that must plan. FROM and TO are the ends of its path.
-DUE_FIELDS = 6
-ROW, CELL, END, NEED, FROM, TO = range(DUE_FIELDS)
-# What a unit still needs. A number from 0 up is the slot of a field to build.
-NEEDS_ROUTE = -2
-NEEDS_OWN_PATH = -3
+# Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
+OPEN, WALL = 16, 255
+
+# The rows of `due`, which has a column for each unit that must plan. The lowest RANK is served first.
+DUE_FIELDS = 5
+ROW, CELL, END, NEED, RANK = range(DUE_FIELDS)
+# What a unit needs, or has. A number from 0 up is the slot of the field that it follows.
+NEEDS_ROUTE, NEEDS_PIECE, _OWN_ROUTE, _NOTHING = -2, -3, -4, -5
 
 NEAR = 16.0  # a goal this close borrows no field that leads elsewhere
 MAX_RECHECK_SECONDS = 2.0
@@ -22,6 +23,10 @@ _SHARE = 0.25  # a route also serves the goals in sight of its end, up to this p
 _DRIFT = 4.0  # ...or this many cells
 FIELD_LOOKAHEAD = 48
 _PATH_LOOKAHEAD = 128
+_PIECE_MARGIN = 24  # a unit asks for the next piece of its route when it sees this near the end of one...
+_PIECE_SIGHT = 64.0  # ...from no further off than this
+_PATIENCE_SECONDS = 1.0  # in the queue, the start given to those that have no route at all
+_ASK_AGAIN_TICKS = 8
 _BODY_SLACK = 0.9  # so that a body exactly as wide as a door sees through it
 _CORNER_MARGIN = 0.25
 _MAX_LANE_SINE = 0.64  # a lane leaves the shortest way by at most 40 degrees
@@ -37,120 +42,160 @@ def choose_waypoints(
     due: NDArray[np.int64],
     first_due: int,
     last_due: int,
-    trails: NDArray[np.int32],
-    spans: NDArray[np.int64],
+    waiting: int,
     tick: int,
     dt: float,
+    view: int,
+    size: int,
     ids: NDArray[np.int64],
     xy: NDArray[np.float32],
     radius: NDArray[np.float32],
     max_speed: NDArray[np.float32],
     goal: NDArray[np.float32],
     planned_goal: NDArray[np.float32],
+    planned_for: NDArray[np.int64],
     end_point: NDArray[np.float32],
+    reachable: NDArray[np.bool_],
     waypoint: NDArray[np.float32],
     leg: NDArray[np.int32],
     recheck_tick: NDArray[np.int64],
-    route_from: NDArray[np.int32],
-    route_to: NDArray[np.int32],
+    asked_tick: NDArray[np.int64],
+    outdated: NDArray[np.bool_],
+    pool: NDArray[np.int32],
+    route_first: NDArray[np.int32],
+    route_coarse: NDArray[np.int32],
+    route_end: NDArray[np.int32],
     route_step: NDArray[np.int32],
+    route_to: NDArray[np.int32],
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
+    zones: NDArray[np.int32],
     regions: NDArray[np.int32],
     width: int,
     lowest_cost: float,
     weighted: bool,
     field_goals: NDArray[np.int64],
     field_used: NDArray[np.int64],
-    built_for: NDArray[np.int64],
+    field_stamps: NDArray[np.int64],
+    built: NDArray[np.int64],
     fields: NDArray[np.uint8],
+    field_trail: NDArray[np.int32],
     crowd: NDArray[np.int64],
     crowd_stamp: int,
 ) -> tuple[int, int, int]:
-    """Plan for some columns of `due`. A unit that is left without a route heads straight on for a tick.
+    """Plan for some columns of `due`, and add those that need a search to the `waiting` at its front.
 
-    With `spans`, each follows its (offset, length) of `trails`. Without, it goes straight or by a field, and
-    those that can't are moved to the front. Returns how many those are, need a route, and need a field built.
+    It stops at a unit whose field is not cached, before it has changed anything about that unit.
+    Returns the next column, `waiting`, and the slot of that field or -1.
     """
     height = len(ground) // width
-    unserved = lost = uncached = 0
+    shift, excess = 0.0 if size & 1 else 0.5, 0.5 * (size - 1)
     for index in range(first_due, last_due):
         row, here, end = due[ROW, index], due[CELL, index], due[END, index]
-        x, y = np.float64(xy[row, 0]), np.float64(xy[row, 1])
-        body = min(_BODY_SLACK * radius[row], 1.0)
-        to_x, to_y = _end_point(ground, width, height, goal[row, 0], goal[row, 1], end, radius[row])
+        x, y = xy[row, 0] - shift, xy[row, 1] - shift
+        on_ground = ground[here] != WALL and (size > 1 or (0.0 <= x < width and 0.0 <= y < height))
+        if size > 1:
+            x, y = (
+                min(max(x, here % width), here % width + 0.999),
+                min(max(y, here // width), here // width + 0.999),
+            )
+        slim = max(radius[row] - excess, 0.0)
+        body = _BODY_SLACK * slim
+        to_x, to_y = _end_point(ground, width, height, goal[row, 0] - shift, goal[row, 1] - shift, end, slim)
         distance = _length(to_x - x, to_y - y)
-        if goal[row, 0] != planned_goal[row, 0] or goal[row, 1] != planned_goal[row, 1]:
-            planned_goal[row, 0], planned_goal[row, 1] = goal[row, 0], goal[row, 1]
-            if route_to[row] >= 0 and _apart(route_to[row], end, width) > max(_SHARE * distance, _DRIFT):
-                route_from[row] = route_to[row] = -1
-        end_point[row, 0] = waypoint[row, 0] = to_x
-        end_point[row, 1] = waypoint[row, 1] = to_y
-        leg[row], recheck_tick[row] = _AHEAD, tick + 1
-        if ground[here] == WALL or not (0.0 <= x < width and 0.0 <= y < height):
-            continue  # steering is about to push it out
+        same_goal = goal[row, 0] == planned_goal[row, 0] and goal[row, 1] == planned_goal[row, 1]
+        first, coarse, old_end = route_first[row], route_coarse[row], np.int64(route_to[row])
+        known = planned_for[row] == view and 0 <= old_end < len(ground)
+        if not known or (not same_goal and _apart(old_end, end, width) > max(_SHARE * distance, _DRIFT)):
+            old_end = -1
 
-        first, base, last = 0, 0, -1
-        if len(spans) > 0:
-            first, length = spans[index - first_due, 0], spans[index - first_due, 1]
-            if length == 0:
-                continue
-            last = first + length - 1
-            if route_from[row] < 0:
-                route_from[row], route_to[row], route_step[row] = here, end, 0
+        way = _NOTHING if on_ground else NEEDS_ROUTE
+        if on_ground and here != end:
+            fair_cost = 0.55 * (costs[here] + costs[end]) if weighted and distance <= NEAR else lowest_cost
+            price = _line(ground, costs, width, weighted, x, y, to_x, to_y, body)[0]
+            if price == np.inf or (weighted and price > 1.001 * fair_cost * distance):
+                way = _pick_route(
+                    ground, costs, zones, regions, width, here, end, distance, old_end,
+                    0 <= first < coarse <= route_end[row] <= len(pool),
+                    field_goals, field_stamps, built, fields,
+                )  # fmt: skip
+                if way >= 0 and built[way] != field_stamps[way]:
+                    return index, waiting, way
+
+        # While it waits for a route, it keeps to its old waypoint, or else heads straight on.
+        if not same_goal or recheck_tick[row] == 0 or leg[row] == _LAST or planned_for[row] != view:
+            waypoint[row, 0], waypoint[row, 1], leg[row] = to_x + shift, to_y + shift, _AHEAD
+        if recheck_tick[row] == 0:
+            asked_tick[row] = 0
+        planned_goal[row, 0], planned_goal[row, 1], planned_for[row] = goal[row, 0], goal[row, 1], view
+        end_point[row, 0], end_point[row, 1], route_to[row] = to_x + shift, to_y + shift, old_end
+        left, top = end % width - (size - 1) // 2, end // width - (size - 1) // 2
+        reachable[row] = left <= goal[row, 0] < left + size and top <= goal[row, 1] < top + size
+        recheck_tick[row] = tick + 1
+        if not on_ground:
+            # Steering is about to push it out. A body too wide for where it stands gives up once it sticks.
+            if size > 1:
+                end_point[row, 0], end_point[row, 1], reachable[row] = xy[row, 0], xy[row, 1], False
+            continue
+
+        trail, base, last, need = field_trail, 0, -1, _NOTHING
+        if way >= 0:
+            field_used[way], route_to[row], route_end[row], outdated[row] = (
+                tick,
+                field_goals[way],
+                first,
+                False,
+            )
+            last = _walk_field(fields, way, width, here, field_trail)
+        elif way == _OWN_ROUTE:
             # It looks on from where it looked last, or from a little before if it was pushed aside.
-            base, back = min(first + max(route_step[row], 0), last), 1
-            while base >= first and trails[base] != here:
-                at_x, at_y = _centre(trails[base], width)
+            trail, base, back = pool, min(first + max(route_step[row], 0), coarse - 1), 1
+            while base >= first and pool[base] != here:
+                at_x, at_y = _centre(np.int64(pool[base]), width)
                 if _line(ground, costs, width, weighted, x, y, at_x, at_y, body)[0] < np.inf:
                     break
                 base = -1 if base == first or back > _PATH_LOOKAHEAD else max(base - back, first)
                 back *= 2
-            if base < 0:
-                route_from[row] = route_to[row] = -1
-                continue
-            last = min(last, base + _PATH_LOOKAHEAD)
-        elif here != end:
-            fair_cost = 0.55 * (costs[here] + costs[end]) if weighted and distance <= NEAR else lowest_cost
-            price = _line(ground, costs, width, weighted, x, y, to_x, to_y, body)[0]
-            if price == np.inf or (weighted and price > 1.001 * fair_cost * distance):
-                slot = _pick_route(
-                    ground, costs, regions, width, here, end, distance, row, route_from, route_to, field_goals
-                )
-                if slot >= 0:
-                    field_used[slot] = tick
-                if slot < 0 or built_for[slot] != field_goals[slot]:
-                    owned = slot == NEEDS_OWN_PATH
-                    due[ROW, unserved], due[CELL, unserved], due[END, unserved] = row, here, end
-                    due[NEED, unserved] = slot
-                    due[FROM, unserved] = route_from[row] if owned else here
-                    due[TO, unserved] = route_to[row] if owned else end
-                    unserved += 1
-                    lost += slot == NEEDS_ROUTE
-                    uncached += slot >= 0
-                    continue
-                last = _walk_field(fields, slot, width, here, trails)
+            last = min(coarse - 1, base + _PATH_LOOKAHEAD)
+        if way == NEEDS_ROUTE or base < 0:
+            route_to[row], route_end[row], need = -1, first, NEEDS_ROUTE
+        else:
+            kind = _LAST
+            if last >= 0:
+                seen, block = _furthest_seen(ground, costs, width, weighted, x, y, body, trail, base, last)
+                if trail[seen] == here and seen < last:
+                    seen += 1
+                to_x, to_y = _centre(np.int64(trail[seen]), width)
+                if way == _OWN_ROUTE:
+                    route_step[row] = seen - first
+                    outdated[row] |= ground[pool[min(seen + 1, coarse - 1)]] == WALL
+                    if seen >= coarse - _PIECE_MARGIN and _length(to_x - x, to_y - y) <= _PIECE_SIGHT:
+                        if coarse < route_end[row]:
+                            need = NEEDS_PIECE
+                        elif pool[coarse - 1] != old_end:  # the route was too long to keep whole
+                            outdated[row] = True
+                    if outdated[row]:
+                        need = NEEDS_ROUTE
+                kind = _AHEAD
+                if block >= 0:
+                    to_x, to_y, kind = _give_berth(
+                        ground, costs, width, weighted, crowd, crowd_stamp, x, y, to_x, to_y, body, block
+                    )
+                distance = _length(to_x - x, to_y - y)
+            waypoint[row, 0], waypoint[row, 1], leg[row] = to_x + shift, to_y + shift, kind
+            # Look again after part of the way, at a time that differs from unit to unit.
+            seconds = min(max(0.35 * distance, 1.0) / max(max_speed[row], 1e-6), MAX_RECHECK_SECONDS)
+            ticks = int(seconds * (0.6 + 0.4 / 64 * ((ids[row] * 39 + tick) & 63)) / dt)
+            recheck_tick[row] += ticks if need == _NOTHING else min(ticks, ids[row] % _ASK_AGAIN_TICKS + 4)
 
-        kind = _LAST
-        if last >= 0:
-            seen, block = _furthest_seen(ground, costs, width, weighted, x, y, body, trails, base, last)
-            if trails[seen] == here and seen < last:
-                seen += 1
-            route_step[row] = seen - first
-            to_x, to_y = _centre(trails[seen], width)
-            kind = _AHEAD
-            if block >= 0:
-                to_x, to_y, kind = _give_berth(
-                    ground, costs, width, weighted, crowd, crowd_stamp, x, y, to_x, to_y, body, block
-                )
-            distance = _length(to_x - x, to_y - y)
-
-        waypoint[row, 0], waypoint[row, 1], leg[row] = to_x, to_y, kind
-        # Look again after part of the way, at a time that differs from unit to unit.
-        seconds = min(max(0.35 * distance, 1.0) / max(max_speed[row], 1e-6), MAX_RECHECK_SECONDS)
-        stagger = 0.6 + 0.4 / 64 * ((ids[row] * 39 + tick) & 63)
-        recheck_tick[row] = tick + 1 + int(seconds * stagger / dt)
-    return unserved, lost, uncached
+        if need == _NOTHING:
+            asked_tick[row] = 0
+            continue
+        asked_tick[row] = asked_tick[row] or tick + 1
+        due[ROW, waiting], due[CELL, waiting], due[END, waiting], due[NEED, waiting] = row, here, end, need
+        due[RANK, waiting] = asked_tick[row] + (route_to[row] >= 0) * int(_PATIENCE_SECONDS / dt)
+        waiting += 1
+    return last_due, waiting, -1
 
 
 @kernel
@@ -268,27 +313,26 @@ def _end_point(
 def _pick_route(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
+    zones: NDArray[np.int32],
     regions: NDArray[np.int32],
     width: int,
     here: int,
     end: int,
     distance: float,
-    row: int,
-    route_from: NDArray[np.int32],
-    route_to: NDArray[np.int32],
+    old_end: int,
+    has_route: bool,
     field_goals: NDArray[np.int64],
+    field_stamps: NDArray[np.int64],
+    built: NDArray[np.int64],
+    fields: NDArray[np.uint8],
 ) -> int:
-    """The slot of the field that the unit should follow, or else what it needs."""
+    """The slot of a field that the unit should follow or that is not cached, _OWN_ROUTE or NEEDS_ROUTE."""
     slots = len(field_goals)
-    for slot in range(slots):
-        if field_goals[slot] == end:
-            route_from[row], route_to[row] = -1, end
-            return slot
-    # Its own route first, so that it never dithers between two; then, from afar, any field.
     end_x, end_y = _centre(end, width)
-    for slot in range(-1, slots if distance > NEAR else 0):
-        other = route_to[row] if slot < 0 else field_goals[slot]
-        if not 0 <= other < len(regions) or regions[other] != regions[here]:
+    # A field to the very goal; its old way, so that it never dithers between two; from afar, any field.
+    for slot in range(-2, slots if distance > NEAR else 0):
+        other = end if slot == -2 else old_end if slot == -1 else field_goals[slot]
+        if other < 0 or regions[zones[other]] != regions[zones[here]]:
             continue
         if other != end:
             other_x, other_y = _centre(other, width)
@@ -298,14 +342,11 @@ def _pick_route(
                 or _line(ground, costs, width, width < 0, other_x, other_y, end_x, end_y, 0.1)[0] == np.inf
             ):
                 continue
-        origin = route_from[row]
-        if slot < 0 and 0 <= origin < len(regions) and regions[origin] == regions[here]:
-            return NEEDS_OWN_PATH
+        if slot == -1 and has_route:
+            return _OWN_ROUTE
         for held in range(slots):
-            if field_goals[held] == other:
-                route_from[row], route_to[row] = -1, other
+            if field_goals[held] == other and (built[held] != field_stamps[held] or fields[held, here] < 128):
                 return held
-    route_from[row] = route_to[row] = -1
     return NEEDS_ROUTE
 
 

@@ -2,21 +2,20 @@
 
 from functools import cached_property
 from itertools import count
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.grid import Grid
-from rabble.systems.navigation import frontier
-from rabble.systems.navigation.searcher import Searcher
+from rabble.engine.grid import Follower, Grid
+from rabble.systems.navigation import frontier, jumps
+from rabble.systems.navigation.corridors import ZoneSearch
 from rabble.systems.navigation.terrain import Terrain
-from rabble.systems.navigation.zones import Zones
 
 _UNLIMITED = 2**62
 _LONGEST_JUMP = 2**15 - 1
 # Scanning the grid this many times takes about as long as building the table of jumps.
 _SCANS_BEFORE_TABLE = 6
+_CELLS_PER_MENDED = 1000  # a larger edit drops the table
 _ALLOWED_MOVES = {4: 0x55, 8: 0xFF}
 _SHORTER_SHARE = {
     "octile": frontier.SQRT2 - 1.0,
@@ -25,39 +24,52 @@ _SHORTER_SHARE = {
     "chebyshev": 0.0,
 }
 _NO_ZONES = (np.empty(0, np.int32), np.empty(0, np.bool_))
-# Nodes outlive a grid's edits, as clearing them would take longer than most searches.
-_NODES: WeakKeyDictionary[Grid, frontier.Records] = WeakKeyDictionary()
 _STAMPS = count(1)
 
 Found = tuple[NDArray[np.int64], float]
 
 
-class Methods:
+class Methods(Follower):
     """Each search takes two cells of one region, and returns the path's cells and its cost."""
 
     def __init__(self, grid: Grid) -> None:
         self.terrain = terrain = grid.derived(Terrain)
-        self.can_jump = (
-            terrain.highest_cost <= terrain.lowest_cost and max(grid.width, grid.height) <= _LONGEST_JUMP
-        )
         size = terrain.costs.size
-        self.jumps = np.empty(0, np.int16)
-        self._may_scan = np.array([_SCANS_BEFORE_TABLE * size])
-        if grid not in _NODES:
-            _NODES[grid] = np.zeros(size, frontier.NODE)
-        self._nodes = _NODES[grid]
+        self._nodes = np.zeros(size, frontier.NODE)
         self._heap = np.empty(size, frontier.ENTRY)
         self._order = np.empty(size, np.int32)
         self._trail = np.empty((size, 2), np.int64)
         self._expanded = 0
-        self._searcher = grid.derived(Searcher)
+        self._drop_jumps()
+
+    def follow(self, grid: Grid, cells: NDArray[np.int64]) -> None:
+        terrain = grid.derived(Terrain)
+        if len(self.jumps) == 0 or len(cells) > 64 + terrain.costs.size // _CELLS_PER_MENDED:
+            self._drop_jumps()
+            return
+        # Past the end of a row this names cells of another, which does no harm.
+        around = np.unique(cells[:, None, None] + np.arange(-2, 3)[:, None] * grid.width + np.arange(-2, 3))
+        around = around[(around >= 0) & (around < terrain.costs.size)]
+        jumps.mend_jumps(terrain.moves, terrain.width, self.jumps, around)
+
+    def _drop_jumps(self) -> None:
+        self.jumps = np.empty(0, np.int16)
+        self._may_scan = np.array([_SCANS_BEFORE_TABLE * self.terrain.costs.size])
+
+    @property
+    def can_jump(self) -> bool:
+        terrain = self.terrain
+        return (
+            terrain.highest_cost <= terrain.lowest_cost
+            and max(terrain.width, terrain.height) <= _LONGEST_JUMP
+        )
 
     @cached_property
-    def zones(self) -> Zones:
-        return Zones(self.terrain)
+    def _zone_search(self) -> ZoneSearch:
+        return ZoneSearch(self.terrain)
 
     def nearest_reachable(self, start: int, goal: int) -> int:
-        return int(self._searcher.nearest_reachable(np.array([start]), np.array([goal]))[0])
+        return self.terrain.nearest_reachable(start, goal)
 
     def explored(self) -> NDArray[np.int64]:
         """The cells of the last search, in order."""
@@ -65,7 +77,7 @@ class Methods:
         return np.column_stack((x, y))
 
     def jump(self, start: int, goal: int) -> Found:
-        """The table is built once scanning has cost as much, so an edit between queries never pays for it."""
+        """The table is built once scanning has cost as much, so a few queries never pay for it."""
         terrain = self.terrain
         stamp, size, expanded = next(_STAMPS), 0, 0
         while True:
@@ -79,9 +91,8 @@ class Methods:
             self.build_jumps()
 
     def build_jumps(self) -> None:
-        jumps = np.zeros(8 * self.terrain.costs.size, np.int16)
-        frontier.fill_jumps(self.terrain.moves, self.terrain.width, jumps)
-        self.jumps = jumps
+        self.jumps = np.zeros(8 * self.terrain.costs.size, np.int16)
+        jumps.fill_jumps(self.terrain.moves, self.terrain.width, self.jumps)
 
     def a_star(
         self,
@@ -102,16 +113,8 @@ class Methods:
         return self._found(goal, length)
 
     def hierarchical(self, start: int, goal: int, directions: int, heuristic: str, weight: float) -> Found:
-        zones = self.zones
-        first, last = int(zones.of_cell[start]), int(zones.of_cell[goal])
-        dx, dy = zones.x - zones.x[last], zones.y - zones.y[last]
-        open_zones = np.zeros(len(dx), np.bool_)
-        frontier.open_corridor(
-            zones.first_link, zones.linked, zones.link_costs,
-            np.sqrt(dx * dx + dy * dy) * self.terrain.lowest_cost,
-            first, last, self._nodes, self._heap, next(_STAMPS), open_zones,
-        )  # fmt: skip
-        return self.a_star(start, goal, directions, heuristic, weight, (zones.of_cell, open_zones))
+        opened = self._zone_search.corridor(goal, np.array([start]))[0]
+        return self.a_star(start, goal, directions, heuristic, weight, (self.terrain.zones.of_cell, opened))
 
     def blind(self, start: int, goal: int, directions: int, *, depth_first: bool) -> Found:
         terrain = self.terrain

@@ -1,16 +1,23 @@
 """The navigation system, which turns each unit's `Destination` into what its `Steering` heads for."""
 
+import zlib
+
 import numpy as np
 
-from rabble.components import Destination, Position, Steering, Travel
-from rabble.engine import App, Phase, World
-from rabble.systems.movement import Movements, movement_plugin, route_grid
+from rabble.components import Destination, Position, Steering
+from rabble.engine import App, Batch, Grid, Phase, World
+from rabble.engine.rows import Rows
+from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
+from rabble.systems.navigation.clearance import clear_grid
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive, go_straight
-from rabble.systems.navigation.routes import Router, SharedFields
-from rabble.systems.navigation.saved_routes import check_routes
+from rabble.systems.navigation.route_book import Routes, check_routes
+from rabble.systems.navigation.routes import SIZES, Router
+from rabble.systems.navigation.shared_fields import SMALL_MAP
 
-_MOVING = int(Travel.MOVING)
+BUDGET = 64_000  # the work of a tick's searches, in cells of a flow field...
+BUDGET_PER_UNIT = 4  # ...and this much more for each unit
+_NARROW = 0.5005  # the radius up to which a body fits one cell
 
 
 def navigate(world: World, dt: float) -> None:
@@ -19,9 +26,10 @@ def navigate(world: World, dt: float) -> None:
         return
     array, rows, grid = world.array, units.rows, world.grid
     status = array(Destination.status)
-    # A game in which nobody travels compiles nothing, and builds no tables.
-    if not np.count_nonzero(status == _MOVING):
+    # A game in which nobody travels compiles nothing. The codes of MOVING and BLOCKED are the odd ones.
+    if not np.count_nonzero(status.take(rows) & 1):
         return
+    on_grid = []
     for movement, members in world.resource(Movements).split(world, rows):
         if movement.follows is not None:
             raise NotImplementedError
@@ -31,9 +39,11 @@ def navigate(world: World, dt: float) -> None:
                 array(Destination.waypoint), array(Destination.leg),
             )  # fmt: skip
         else:
-            route_grid(grid, movement).derived(Router).plan(world, route_grid(grid, movement), members)
-            ends, goals = array(Destination.end)[members], array(Destination.goal)[members]
-            array(Destination.reachable)[members] = (np.floor(ends) == np.floor(goals)).all(axis=1)
+            on_grid += _by_size(world, grid, movement, members)
+    budget = BUDGET + BUDGET_PER_UNIT * len(rows)
+    for index, (ground, members, view) in enumerate(on_grid):
+        share = max(budget // (len(on_grid) - index), 1)
+        budget -= share - ground.derived(Router).plan(world, members, view, share)
     drive(
         rows, array(Position.xy), status, array(Destination.goal), array(Destination.within),
         array(Destination.end), array(Destination.reachable),
@@ -43,10 +53,34 @@ def navigate(world: World, dt: float) -> None:
     )  # fmt: skip
 
 
+def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[tuple[Grid, Rows, int]]:
+    """The grid, rows and view of each size of body that has a journey."""
+    first_view = zlib.crc32(movement.name.encode(errors="surrogatepass")) * SIZES
+    radii, travelling = (
+        world.array(Steering.radius).take(rows),
+        world.array(Destination.status).take(rows) & 1,
+    )
+    if not np.count_nonzero(radii > _NARROW):
+        return [(route_grid(grid, movement), rows, first_view + 1)] if np.count_nonzero(travelling) else []
+    sizes = np.ceil(2 * (radii - (_NARROW - 0.5))).clip(1, SIZES - 1).astype(np.int64)
+    return [
+        (clear_grid(route_grid(grid, movement), size), rows[sizes == size], first_view + size)
+        for size in np.bincount(sizes, travelling).nonzero()[0].tolist()
+    ]
+
+
+def _prepare(world: World, units: Batch) -> None:
+    """A large map's tables are built with its first units, so that the first order causes no hitch."""
+    if world.grid is not None and world.grid.costs.size > SMALL_MAP and not world.resource(Routes).books:
+        world.grid.derived(Router)
+
+
 def navigation_plugin(app: App) -> None:
     """Leads each unit to its `Destination`, and handles `MoveTo` and `Stop`."""
     app.require(movement_plugin)
-    app.add_resource(SharedFields())
+    app.add_resource(Routes())
+    app.add_renames({"SharedFields": None, "Destination.route_from": None})
+    app.on_add(Steering, _prepare)
     app.on_load(check_routes)
     app.add_command(MoveTo, obey_move_to)
     app.add_command(Stop, obey_stop)

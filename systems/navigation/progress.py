@@ -34,14 +34,19 @@ _TALLIES = 256
 def find_due(
     rows: Longs,
     tick: int,
+    view: int,
+    size: int,
     xy: Floats,
     status: Codes,
     goal: Floats,
     planned_goal: Floats,
+    planned_for: Longs,
     end: Floats,
+    can_reach: NDArray[np.bool_],
     waypoint: Floats,
     leg: Codes,
     recheck_tick: Longs,
+    zones: Codes,
     regions: Codes,
     width: int,
     crowd: Longs,
@@ -52,7 +57,8 @@ def find_due(
 
     Returns how many must plan, and how many of those have a goal in another region.
     """
-    height = len(regions) // width
+    shift = np.float32(0.0 if size & 1 else 0.5)
+    height = len(zones) // width
     count = cut_off = 0
     most = _PLANS + len(rows) // _UNITS_PER_PLAN
     # Starting somewhere else each tick, by the golden ratio, so that no budget starves anyone.
@@ -61,23 +67,31 @@ def find_due(
         row = np.uint64(rows[np.uint64(index if index < len(rows) else index - len(rows))])
         if status[row] != _MOVING:
             continue
-        column, line = _clamp(xy[row, 0], width), _clamp(xy[row, 1], height)
+        column, line = _clamp(xy[row, 0] - shift, width), _clamp(xy[row, 1] - shift, height)
         crowd[np.uint64(line >> 1), np.uint64(column >> 1)] = crowd_stamp + leg[row]
         drift = _squared(goal, planned_goal, row)
         at_waypoint = (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT) & (leg[row] != _LAST)
-        if not ((tick >= recheck_tick[row]) | (drift > 0) | at_waypoint):
+        if not ((tick >= recheck_tick[row]) | (drift > 0) | at_waypoint | (planned_for[row] != view)):
             continue
         if count < most:
             here = line * width + column
-            there = _clamp(goal[row, 1], height) * width + _clamp(goal[row, 0], width)
+            # A wide body is round, and fits closer to a corner than the square that stands for it.
+            reach, nearest = size // 2 if zones[here] == 0 else 0, np.inf
+            for y in range(max(line - reach, 0), min(line + reach + 1, height) if reach else 0):
+                for x in range(max(column - reach, 0), min(column + reach + 1, width)):
+                    dx, dy = x + 0.5 + shift - xy[row, 0], y + 0.5 + shift - xy[row, 1]
+                    if zones[y * width + x] != 0 and dx * dx + dy * dy < nearest:
+                        here, nearest = y * width + x, dx * dx + dy * dy
+            there = _clamp(goal[row, 1] - shift, height) * width + _clamp(goal[row, 0] - shift, width)
             due[0, count], due[1, count], due[2, count] = row, here, there
             count += 1
-            cut_off += regions[here] != regions[there]
+            cut_off += regions[zones[here]] != regions[zones[there]]
             continue
         unplanned = recheck_tick[row] == 0 or drift > _DRIFT * _DRIFT
         if unplanned or (drift > 0 and leg[row] == _LAST):
             waypoint[row, 0] = end[row, 0] = goal[row, 0]
             waypoint[row, 1] = end[row, 1] = goal[row, 1]
+            can_reach[row] = True
             if unplanned:
                 leg[row], recheck_tick[row] = _AHEAD, 0
     return count, cut_off

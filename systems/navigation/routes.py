@@ -1,142 +1,174 @@
-"""Giving each unit that must plan a route: a field that a group shares, or a path of its own.
+"""Giving each unit that must plan a route: a field that a group shares, or a search of its own."""
 
-Which route a unit follows, and which fields exist, is state. The routes themselves are only cached.
-"""
-
-from dataclasses import dataclass, field
+from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Destination, Position, Steering
+from rabble.components import Destination, Position, Steering, Travel
 from rabble.engine import Grid, World
-from rabble.systems.navigation import lookahead
-from rabble.systems.navigation.fields import build_field
-from rabble.systems.navigation.lookahead import CELL, END, FROM, NEED, NEEDS_ROUTE, TO
+from rabble.engine.grid import Follower
+from rabble.systems.navigation import corridors, lookahead
+from rabble.systems.navigation.clearance import shift
+from rabble.systems.navigation.edits import announce_edits
+from rabble.systems.navigation.lookahead import CELL, END, NEED, NEEDS_ROUTE, RANK, ROW
 from rabble.systems.navigation.progress import find_due
-from rabble.systems.navigation.searcher import Searcher
+from rabble.systems.navigation.route_book import RouteBook, Routes
+from rabble.systems.navigation.shared_fields import MIN_GROUP, SharedFields
 from rabble.systems.navigation.terrain import Terrain
 
 Longs = NDArray[np.int64]
 
-MAX_FIELDS = 32
-MAX_FIELD_BYTES = 64 * 2**20
-MIN_GROUP = 8
-SEARCH_BUDGET = 12_000  # cells that new paths may expand in a tick, give or take the last search
-_CELLS_PER_STRIDE = 200  # a field pays once its group has a cell to walk for each this many of the map's
-_NEAR_WEIGHT = 2.0  # what a goal close by counts for: it is likely a chase, and soon to change
-_GOAL_TILE = 16  # far goals in one such square count as one group
-_NO_SPANS = np.empty((0, 2), np.int64)
+SIZES = 256  # a view is a movement class and a size of body, as `class * SIZES + size`
+_FIELD_SHARE = 0.75  # of the budget, while single units are waiting too
+_NO_SEARCH = (0, 0, 0, 0)
 
 
-@dataclass
-class SharedFields:
-    """The goal cell of each field that groups may follow, or -1, and the tick when one last did."""
-
-    goals: Longs = field(default_factory=lambda: np.full(MAX_FIELDS, -1, np.int64))
-    used: Longs = field(default_factory=lambda: np.zeros(MAX_FIELDS, np.int64))
-
-
-class Router:
-    """The cached fields of one grid, and scratch. Get it with `grid.derived(Router)`."""
+class Router(Follower):
+    """The caches and scratch for one grid. Get it with `grid.derived(Router)`."""
 
     def __init__(self, grid: Grid) -> None:
         self._terrain = terrain = grid.derived(Terrain)
-        self._slots = min(max(MAX_FIELD_BYTES // terrain.costs.size, 1), MAX_FIELDS)
-        self._fields = np.empty((self._slots, terrain.costs.size), np.uint8)
-        self._built_for = np.full(self._slots, -1, np.int64)
-        self._crowd = np.zeros(((grid.height + 1) // 2, (grid.width + 1) // 2), np.int64)
+        self._ground = terrain.ground
+        # Classes with the same costs share a grid, and would evict each other's fields.
+        self._fields: defaultdict[int, SharedFields] = defaultdict(partial(SharedFields, terrain))
+        self._zone_search, self._piece_search = corridors.ZoneSearch(terrain), corridors.PieceSearch(terrain)
+        self._paused = _NO_SEARCH  # what `_zone_search` holds
+        self._crowd = np.full(((grid.height + 1) // 2, (grid.width + 1) // 2), 0, np.int64)
         self._crowd_stamp = 0
         self._field_trail = np.empty(lookahead.FIELD_LOOKAHEAD, np.int32)
         self._due = np.empty((lookahead.DUE_FIELDS, 0), np.int64)
 
-    def plan(self, world: World, grid: Grid, rows: Longs) -> None:
-        """Give a new waypoint to each of `rows` whose goal has changed, or whose time has come."""
+    def follow(self, grid: Grid, cells: Longs) -> None:
+        grid.derived(Terrain)
+        self._paused = _NO_SEARCH
+
+    def plan(self, world: World, rows: Longs, view: int, budget: int) -> int:
+        """Give a new waypoint to each of `rows` whose goal has changed, or whose time has come.
+
+        Returns what is left of the budget.
+        """
+        terrain, zones, array = self._terrain, self._terrain.zones, world.array
+        books, size = world.resource(Routes).books, view % SIZES
+        if (book := books.get(view)) is None:
+            book = books[view] = RouteBook(terrain.digest, zones.digests.copy(), zones.ease.copy())
+        if book.digest != terrain.digest:
+            announce_edits(world, rows, shift(size), terrain, book, self._fields[view])
         if self._due.shape[1] < len(rows):
             self._due = np.empty((lookahead.DUE_FIELDS, 2 * len(rows)), np.int64)
         self._crowd_stamp += 8
-        array = world.array
-        count, cut_off = find_due(
-            rows, world.tick, array(Position.xy), array(Destination.status), array(Destination.goal),
-            array(Destination.planned_goal), array(Destination.end), array(Destination.waypoint),
-            array(Destination.leg), array(Destination.recheck_tick),
-            self._terrain.regions, self._terrain.width, self._crowd, self._crowd_stamp, self._due,
-        )  # fmt: skip
-        if count == 0:
-            return
         due = self._due
-        if cut_off:
-            due[END, :count] = grid.derived(Searcher).nearest_reachable(due[CELL, :count], due[END, :count])
-        count, lost, uncached = self._choose(world, 0, count)
-        # Cache misses are made good first, so that nothing later can tell that there were any.
-        if uncached:
-            needs = due[NEED, :count]
-            for slot in np.unique(needs[needs >= 0]).tolist():
-                self._build(world, grid, slot)
-            count, lost, _ = self._choose(world, 0, count)
-        if lost >= MIN_GROUP:
-            count = self._start_field(world, grid, count)
-
-        done, budget = 0, SEARCH_BUDGET
-        while done < count:
-            trails, spans, budget = grid.derived(Searcher).cached_trails(
-                due[FROM, done:count], due[TO, done:count], due[NEED, done:count] == NEEDS_ROUTE, budget
-            )
-            self._choose(world, done, done + len(spans), trails, spans)
-            done += len(spans)
-
-    def _start_field(self, world: World, grid: Grid, count: int) -> int:
-        """Start a field for the group that needs one most; other groups wait. Returns how many go alone."""
-        due = self._due[:, :count]
-        lost = (due[NEED] == NEEDS_ROUTE).nonzero()[0]
-        cells = due[[CELL, END]].take(lost, 1)
-        y, x = np.divmod(cells, grid.width)
-        distances = np.sqrt((x[1] - x[0]) ** 2 + (y[1] - y[0]) ** 2)
-        far = distances > lookahead.NEAR
-        keys = np.where(far, -1 - (y[1] // _GOAL_TILE * grid.width + x[1] // _GOAL_TILE), cells[1])
-        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        walks = np.bincount(group, np.where(far, distances, _NEAR_WEIGHT))
-        worthy = (sizes >= MIN_GROUP) & (walks * _CELLS_PER_STRIDE >= grid.width * grid.height)
-
-        shared = world.resource(SharedFields)
-        last_used = np.where(shared.goals < 0, -(2**62), shared.used)[: self._slots]
-        slot = int(last_used.argmin())
-        if not worthy.any() or world.tick - last_used[slot] <= world.ticks(2 * lookahead.MAX_RECHECK_SECONDS):
-            return count
-        members = due.take(lost[group == np.argmax(walks * worthy)], 1)
-        loners = np.delete(due, lost[worthy[group]], 1)
-        goals, popularity = np.unique(members[END], return_counts=True)
-        favourites = goals[popularity == popularity.max()]
-        shared.goals[slot], shared.used[slot] = favourites[len(favourites) // 2], world.tick
-        self._build(world, grid, slot)
-        due[:, : members.shape[1]] = members
-        self._choose(world, 0, members.shape[1])
-        due[:, : loners.shape[1]] = loners
-        return int(loners.shape[1])
-
-    def _build(self, world: World, grid: Grid, slot: int) -> None:
-        goal = int(world.resource(SharedFields).goals[slot])
-        self._fields[slot] = build_field(grid, goal, any_angle=True)[1]
-        self._built_for[slot] = goal
-
-    def _choose(
-        self,
-        world: World,
-        first: int,
-        last: int,
-        trails: NDArray[np.int32] | None = None,
-        spans: Longs = _NO_SPANS,
-    ) -> tuple[int, int, int]:
-        array, terrain, shared = world.array, self._terrain, world.resource(SharedFields)
-        return lookahead.choose_waypoints(
-            self._due, first, last, self._field_trail if trails is None else trails, spans,
-            world.tick, world.dt, world.row_ids,
-            array(Position.xy), array(Steering.radius), array(Steering.max_speed),
-            array(Destination.goal), array(Destination.planned_goal), array(Destination.end),
-            array(Destination.waypoint), array(Destination.leg), array(Destination.recheck_tick),
-            array(Destination.route_from), array(Destination.route_to), array(Destination.route_step),
-            terrain.ground, terrain.costs, terrain.regions, terrain.width,
-            terrain.lowest_cost, terrain.highest_cost > terrain.lowest_cost,
-            shared.goals[: self._slots], shared.used, self._built_for, self._fields,
-            self._crowd, self._crowd_stamp,
+        count, cut_off = find_due(
+            rows, world.tick, view, size, array(Position.xy), array(Destination.status),
+            array(Destination.goal), array(Destination.planned_goal), array(Destination.planned_for),
+            array(Destination.end), array(Destination.reachable), array(Destination.waypoint),
+            array(Destination.leg), array(Destination.recheck_tick),
+            zones.of_cell, zones.regions, terrain.width, self._crowd, self._crowd_stamp, due,
         )  # fmt: skip
+        if cut_off:
+            due[END, :count] = zones.nearest_reachable(due[CELL, :count], due[END, :count])
+        count = self._choose(world, view, due, count)
+        if count == 0 and book.building[0] < 0 and book.searching[0] == 0:
+            return budget
+        queue = due.take(due[RANK, :count].argsort(kind="stable"), 1)
+        if count >= MIN_GROUP or book.building[0] >= 0:
+            queue, budget = self._serve_groups(world, view, book, queue, budget)
+        return self._serve_singles(world, rows, view, book, queue, budget)
+
+    def _serve_groups(
+        self, world: World, view: int, book: RouteBook, queue: Longs, budget: int
+    ) -> tuple[Longs, int]:
+        """Build on at one field, while other groups wait. Returns who goes alone, and the budget left."""
+        fields, lost = self._fields[view], np.flatnonzero(queue[NEED] == NEEDS_ROUTE)
+        members = lost[:0]
+        if len(lost) >= MIN_GROUP:
+            grouped, foremost = fields.groups(queue.take(lost, 1))
+            slot = fields.spare_slot(book, world.tick - world.ticks(2 * lookahead.MAX_RECHECK_SECONDS))
+            if slot is not None and grouped.any():
+                members = queue.take(lost[foremost], 1)
+                queue = np.ascontiguousarray(np.delete(queue, lost[grouped], 1))
+                if book.building[0] < 0:
+                    budget -= fields.begin(book, slot, members)
+        if book.building[0] >= 0:
+            share = _FIELD_SHARE if queue.size or book.searching[0] else 1.0
+            budget -= fields.build_on(book, world.tick, max(int(share * budget), 1))
+            if book.building[0] < 0 and members.size:
+                self._choose(world, view, members, members.shape[1])
+        return queue, budget
+
+    def _serve_singles(
+        self, world: World, rows: Longs, view: int, book: RouteBook, queue: Longs, budget: int
+    ) -> int:
+        """First the search that was cut short, then the queue in its order."""
+        terrain, zones, array, routes = (
+            self._terrain,
+            self._terrain.zones,
+            world.array,
+            world.resource(Routes),
+        )
+        coarse, fine = self._zone_search, self._piece_search
+        paused = np.array((self._row_still_waiting(world, rows, book.searching[0]), *book.searching[1:]))
+        done = 0
+        if paused[0] >= 0:
+            done, queue = -1, np.ascontiguousarray(queue.compress(queue[ROW] != paused[0], 1))
+        resumed = self._paused == book.searching
+        while True:
+            if budget > 0:
+                self._paused = _NO_SEARCH
+            done, budget, routes.filled, lacking = corridors.serve_requests(
+                queue, done, budget, paused, resumed, routes.cells, routes.filled,
+                array(Destination.route_first), array(Destination.route_coarse), array(Destination.route_end),
+                array(Destination.route_step), array(Destination.route_to),
+                array(Destination.asked_tick), array(Destination.outdated),
+                terrain.costs, terrain.moves, terrain.width, terrain.lowest_cost, zones.lowest,
+                zones.of_cell, zones.table, zones.linked, zones.link_costs,
+                coarse.nodes, coarse.heap, coarse.progress, fine.nodes, fine.heap, fine.opened, fine.stamp,
+                fine.anchors,
+            )  # fmt: skip
+            if not lacking:
+                break
+            routes.make_room(world, lacking)
+        row, start, goal, work = paused.tolist()
+        book.searching = _NO_SEARCH if row < 0 else (int(world.row_ids[row]), start, goal, work)
+        if done >= 0:
+            self._paused = book.searching
+            self._choose(world, view, queue, done)
+        return budget
+
+    @staticmethod
+    def _row_still_waiting(world: World, rows: Longs, entity: int) -> int:
+        if entity == 0 or not world.exists(entity):
+            return -1
+        row = int(world.rows([entity])[0])
+        if not (rows == row).any() or world.array(Destination.status)[row] != Travel.MOVING:
+            return -1
+        return row if world.array(Destination.asked_tick)[row] else -1
+
+    def _choose(self, world: World, view: int, due: Longs, count: int) -> int:
+        """Plan for some columns of `due`. Those that need a search move to its front, and are counted."""
+        array, terrain, fields, routes = (
+            world.array,
+            self._terrain,
+            self._fields[view],
+            world.resource(Routes),
+        )
+        book, done, waiting = routes.books[view], 0, 0
+        while done < count:
+            done, waiting, uncached = lookahead.choose_waypoints(
+                due, done, count, waiting, world.tick, world.dt, view, view % SIZES, world.row_ids,
+                array(Position.xy), array(Steering.radius), array(Steering.max_speed),
+                array(Destination.goal), array(Destination.planned_goal), array(Destination.planned_for),
+                array(Destination.end), array(Destination.reachable), array(Destination.waypoint),
+                array(Destination.leg), array(Destination.recheck_tick),
+                array(Destination.asked_tick), array(Destination.outdated), routes.cells,
+                array(Destination.route_first), array(Destination.route_coarse), array(Destination.route_end),
+                array(Destination.route_step), array(Destination.route_to),
+                self._ground, terrain.costs, terrain.zones.of_cell, terrain.zones.regions, terrain.width,
+                terrain.lowest_cost, terrain.highest_cost > terrain.lowest_cost,
+                book.goals[: fields.slots], book.used, book.stamps, fields.built, fields.headings,
+                self._field_trail, self._crowd, self._crowd_stamp,
+            )  # fmt: skip
+            if uncached >= 0:
+                fields.rebuild(book, uncached)
+        return waiting

@@ -8,30 +8,32 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError
-from rabble.engine.grid import Grid
-from rabble.engine.kernels import kernel
+from rabble.engine.grid import Follower, Grid
+from rabble.systems.navigation.ground import BLOCK, find_moves, shape_ground
+from rabble.systems.navigation.zones import Zones
 
 # Clockwise from east, so odd directions are diagonal and `d ^ 4` is the opposite of `d`.
 DIRECTIONS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 
-# A byte of `Terrain.ground` is WALL, or OPEN + n where the n cells on every side are plain too,
-# or else one bit for each of the cell's four vertices that is the outer corner of a wall.
-OPEN = 16
-WALL = 255
 
-
-class Terrain:
-    """Get it with `grid.derived(Terrain)`, so that it is rebuilt after an edit."""
+class Terrain(Follower):
+    """Get it with `grid.derived(Terrain)`, which after an edit works out again the blocks around it."""
 
     def __init__(self, grid: Grid) -> None:
         self.width, self.height = grid.width, grid.height
         self.costs = grid.costs.reshape(-1)
-        self.lowest_cost = float(self.costs.min())
-        self.highest_cost = float(self.costs.max(where=~grid.walls.reshape(-1), initial=0.0))
         self.offsets = DIRECTIONS[:, 1] * self.width + DIRECTIONS[:, 0]
-        self._free = np.pad(~grid.walls, 1)
-        self.moves = self._legal_moves()
-        self.regions = label_regions(self.costs, self.moves, self.offsets)
+        self.moves = np.empty(self.costs.size, np.uint8)
+        self.zones = Zones(self.width, self.height)
+        self._free = np.pad(~grid.walls, 1).view(np.uint8)
+        self._survey(np.ones(self.zones.shape, np.bool_))
+
+    def follow(self, grid: Grid, cells: NDArray[np.int64]) -> None:
+        y, x = np.divmod(cells, self.width)
+        self._free[y + 1, x + 1] = ~grid.walls[y, x]
+        edited = np.zeros(self.zones.shape, np.bool_)
+        edited[y // BLOCK, x // BLOCK] = True
+        self._survey(edited)
 
     def cell(self, point: ArrayLike, role: str) -> int:
         """The cell that holds a caller's point, which an error calls `role`."""
@@ -47,38 +49,41 @@ class Terrain:
 
     def region(self, cell: int) -> int:
         """A label shared by the cells that a path joins, or 0 in a wall."""
-        return int(self.regions.item(cell))
+        return int(self.zones.regions.item(self.zones.of_cell.item(cell)))
+
+    def nearest_reachable(self, start: int, goal: int) -> int:
+        return int(self.zones.nearest_reachable(np.array([start]), np.array([goal]))[0])
 
     @cached_property
     def ground(self) -> NDArray[np.uint8]:
         """What a straight line needs to know of each cell: see OPEN and WALL."""
-        plain = self.moves.reshape(self.height, self.width) == 0xFF
-        if self.highest_cost > self.lowest_cost:
-            costs = self.costs.reshape(plain.shape)
-            padded = np.pad(costs, 1)
-            for dx, dy in DIRECTIONS:
-                plain &= padded[1 + dy : 1 + dy + self.height, 1 + dx : 1 + dx + self.width] == costs
-        room = plain * np.uint8(WALL - OPEN)
-        _shrink_to_edge_distance(room)
+        ground = np.empty(self.costs.size, np.uint8)
+        self._shape(np.ones(self.zones.shape, np.bool_), ground)
+        return ground
 
-        wall = (~self._free).view(np.uint8)
-        top_left, bottom_right = wall[:-1, :-1], wall[1:, 1:]
-        count = top_left + wall[:-1, 1:] + wall[1:, :-1] + bottom_right
-        juts = ((count == 1) | ((count == 2) & (top_left == bottom_right))).view(np.uint8)
-        corners = juts[:-1, :-1] + 2 * juts[:-1, 1:] + 4 * juts[1:, :-1] + 8 * juts[1:, 1:]
-        ground = (plain * (room + (OPEN - 1)) + corners) | (wall[1:-1, 1:-1] * WALL)
-        return np.asarray(ground, np.uint8).reshape(-1)
+    def _survey(self, edited: NDArray[np.bool_]) -> None:
+        zones, around = self.zones, with_neighbours(edited)
+        find_moves(self._free, around, self.moves.reshape(self.height, self.width))
+        zones.survey(self.costs, self.moves, np.flatnonzero(edited), np.flatnonzero(around))
+        self.lowest_cost, self.highest_cost = float(zones.lowest.min()), float(zones.highest.max())
+        self.digest = int(zones.digests.sum())
+        if "ground" in vars(self):
+            self._shape(around, self.ground)
 
-    def _legal_moves(self) -> NDArray[np.uint8]:
-        """Bit d says that a step in direction d enters no wall and cuts no corner."""
+    def _shape(self, dirty: NDArray[np.bool_], ground: NDArray[np.uint8]) -> None:
+        shape, weighted = (self.height, self.width), self.highest_cost > self.lowest_cost
+        moves, costs = self.moves.reshape(shape), self.costs.reshape(shape)
+        shape_ground(self._free, moves, costs, weighted, dirty, ground.reshape(shape))
 
-        def free(dx: int, dy: int) -> NDArray[np.bool_]:
-            return self._free[1 + dy : 1 + dy + self.height, 1 + dx : 1 + dx + self.width]
 
-        moves = np.zeros((self.height, self.width), np.uint8)
-        for direction, (dx, dy) in enumerate(DIRECTIONS):
-            moves |= (free(0, 0) & free(dx, dy) & free(dx, 0) & free(0, dy)) * np.uint8(1 << direction)
-        return moves.reshape(-1)
+def with_neighbours(blocks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    taller = blocks.copy()
+    taller[1:] |= blocks[:-1]
+    taller[:-1] |= blocks[1:]
+    wider = taller.copy()
+    wider[:, 1:] |= taller[:, :-1]
+    wider[:, :-1] |= taller[:, 1:]
+    return wider
 
 
 def connected_regions(grid: Grid) -> NDArray[np.int32]:
@@ -86,58 +91,9 @@ def connected_regions(grid: Grid) -> NDArray[np.int32]:
 
     Walls are 0. Regions count from 1, largest first, so `connected_regions(grid) == 1` is the main one.
     """
-    regions = grid.derived(Terrain).regions
+    zones = grid.derived(Terrain).zones
+    regions = zones.regions.take(zones.of_cell)
     sizes = np.bincount(regions)[1:]
     label = np.zeros(len(sizes) + 1, np.int32)
     label[np.argsort(-sizes, kind="stable") + 1] = np.arange(1, len(sizes) + 1)
     return label[regions].reshape(grid.height, grid.width)
-
-
-def label_regions(
-    costs: NDArray[np.float64], moves: NDArray[np.uint8], offsets: NDArray[np.int64]
-) -> NDArray[np.int32]:
-    """A label from 1 for each set of cells that `moves` joins, and 0 for walls."""
-    regions = np.zeros(costs.size, np.int32)
-    _label_regions(costs, moves, offsets, regions, np.empty(costs.size, np.int32))
-    return regions
-
-
-@kernel
-def _label_regions(
-    costs: NDArray[np.float64],
-    moves: NDArray[np.uint8],
-    offsets: NDArray[np.int64],
-    regions: NDArray[np.int32],
-    stack: NDArray[np.int32],
-) -> None:
-    label = 0
-    for seed in range(len(regions)):
-        if regions[seed] != 0 or costs[seed] == np.inf:
-            continue
-        label += 1
-        regions[seed] = label
-        stack[0] = seed
-        size = 1
-        while size > 0:
-            size -= 1
-            cell = stack[size]
-            # No corner is cut, so diagonals join nothing new. Rows come last, to be taken first.
-            for direction in (2, 6, 4, 0):
-                other = cell + offsets[direction]
-                if moves[cell] >> direction & 1 and regions[other] == 0:
-                    regions[other] = label
-                    stack[size] = other
-                    size += 1
-
-
-@kernel
-def _shrink_to_edge_distance(room: NDArray[np.uint8]) -> None:
-    """Lower each value to its chessboard distance from the nearest 0. The border is all 0."""
-    height, width = room.shape
-    for sign in (1, -1):
-        for row in range(1, height - 1):
-            y = row if sign > 0 else height - 1 - row
-            for column in range(1, width - 1):
-                x = column if sign > 0 else width - 1 - column
-                behind = min(room[y - sign, x - 1], room[y - sign, x], room[y - sign, x + 1])
-                room[y, x] = min(room[y, x], min(behind, room[y, x - sign]) + 1)

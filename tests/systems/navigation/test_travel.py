@@ -10,8 +10,8 @@ from rabble.systems.navigation import (
     find_path,
     move_to,
     navigation_plugin,
-    routes,
-    searcher,
+    plugin,
+    shared_fields,
     stop,
 )
 from rabble.systems.steering import steering_plugin
@@ -56,13 +56,13 @@ def walked(trace):
 
 @pytest.fixture
 def fields_built(monkeypatch):
-    goals, build = [], routes.build_field
+    goals, spread = [], shared_fields.Spread
 
-    def counted(grid, goal, **options):
+    def counted(terrain, goal, *more, **options):
         goals.append(goal)
-        return build(grid, goal, **options)
+        return spread(terrain, goal, *more, **options)
 
-    monkeypatch.setattr(routes, "build_field", counted)
+    monkeypatch.setattr(shared_fields, "Spread", counted)
     return goals
 
 
@@ -171,7 +171,7 @@ def test_chasers_get_round_a_corner_with_no_field(fields_built):
 
 
 def test_more_groups_than_fields_all_arrive(monkeypatch, fields_built):
-    monkeypatch.setattr(routes, "MAX_FIELD_BYTES", 2 * 60 * 80)
+    monkeypatch.setattr(shared_fields, "MAX_FIELD_BYTES", 2 * 60 * 80)
     app, units = game(ridge(slice(0, 8), (60, 80)), block(5, 10, (5, 30)))
     goals = np.repeat([(50, 55), (75, 55), (75, 40), (45, 40), (50, 25)], 10, axis=0)
     move_to(app.world, units, goals)
@@ -317,8 +317,6 @@ def test_neither_caches_nor_rows_change_a_result(monkeypatch):
             sums.append(app.checksum())
         return sums
 
-    monkeypatch.setattr(routes, "SEARCH_BUDGET", 2000)
+    monkeypatch.setattr(plugin, "BUDGET", 0)
     expected = play(forgetful=False)
-    monkeypatch.setattr(searcher, "_CACHED_CELLS", 100)
-    monkeypatch.setattr(searcher, "_CACHED_TRAILS", 7)
     assert play(forgetful=True) == expected
