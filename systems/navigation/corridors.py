@@ -33,7 +33,7 @@ PAUSED_ROW, PAUSED_START, PAUSED_GOAL, PAUSED_WORK = range(4)
 UNLIMITED = 2**62
 # In the units of the budget, where a cell of a flow field is 1.
 ZONE_WORK, CELL_WORK, ROUTE_WORK = 4, 3, 100
-ZONE_GREED, CELL_GREED = 1.2, 1.15  # factors on the estimates, which spare most of each search
+ZONE_GREED, CELL_GREED = 1.4, 1.15  # factors on the estimates, which spare most of each search
 MOST_ANCHORS = 512
 _WHOLE_ROUTE, _FIRST_PIECE, _NEXT_PIECE = 5, 2, 4  # in zones ahead
 _WINDOW = 256  # a piece stays within a square of this many cells, so that its scratch is small
@@ -48,7 +48,7 @@ class ZoneSearch:
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
         self.nodes = np.zeros(len(terrain.zones.table), NODE)
-        self.heap = np.empty(len(terrain.zones.linked) + 2, np.int64)
+        self.heap = np.empty(len(terrain.zones.linked) + len(terrain.zones.table), np.int64)
         self.progress = np.zeros(3, np.int64)
 
     def corridor(self, goal: int, starts: Longs) -> tuple[NDArray[np.bool_], float, int]:
@@ -65,12 +65,18 @@ class ZoneSearch:
         )  # fmt: skip
         return opened, cost, int(self.progress[WORK])
 
+    def costs_from(self, sources: Ints) -> tuple[Records, int]:
+        """Nodes whose `spent` is the cost from the nearest source, and the stamp of those that have one."""
+        zones = self._terrain.zones
+        _flood(zones.table, zones.linked, zones.link_costs, sources, self.nodes, self.heap, self.progress)
+        return self.nodes, int(self.progress[STAMP]) + 1
+
 
 class PieceSearch:
     """Scratch for the search over cells."""
 
     def __init__(self, terrain: Terrain) -> None:
-        self.nodes = np.full(_WINDOW * _WINDOW, 0, NODE)
+        self.nodes = np.zeros(_WINDOW * _WINDOW, NODE)
         self.heap = np.empty(8 * _WINDOW * _WINDOW + 2, np.int64)
         self.opened = np.zeros(len(terrain.zones.table), np.int64)
         self.stamp = np.zeros(1, np.int64)
@@ -133,12 +139,7 @@ def serve_requests(
                 anchors[at] = pool[route_coarse[row] + at]
             # The unit has left its cells, to walk straight at the one that it sees.
             seen = min(route_first[row] + route_step[row], route_coarse[row] - 1)
-            x, y = start % width, start // width
-            dx, dy = pool[seen] % width - x, pool[seen] // width - y
-            steps = max(abs(dx), abs(dy))
-            for step in range(steps):
-                cell = (y + dy * step // steps) * width + x + dx * step // steps
-                _open(table, linked, opened, stamp, of_cell[cell])
+            _open_line(table, linked, opened, stamp, of_cell, width, start, np.int64(pool[seen]))
             for at in range(seen, route_coarse[row]):
                 _open(table, linked, opened, stamp, of_cell[pool[at]])
         else:
@@ -159,16 +160,18 @@ def serve_requests(
                 anchors[count] = goal if zone == source else table[zone, Y] * width + table[zone, X]
                 count += 1
                 found = zone != source
-            ahead = count if count <= _WHOLE_ROUTE else _FIRST_PIECE
+            ahead = _FIRST_PIECE
+            if count <= _WHOLE_ROUTE:  # over so short a way, the zones may have missed a better one
+                ahead = count
+                _open_line(table, linked, opened, stamp, of_cell, width, start, goal)
 
         length = end = 0
         target = min(ahead, count) - 1
         if count > 0:
             least = np.inf
             for at in range(target + 1):
-                zone = np.int64(of_cell[anchors[at]])
-                _open(table, linked, opened, stamp, zone)
-                least = min(least, block_lowest[zone % len(block_lowest)])
+                _open(table, linked, opened, stamp, of_cell[anchors[at]])
+                least = min(least, block_lowest[of_cell[anchors[at]] % len(block_lowest)])
             end, expanded = _find_piece(
                 costs, moves, width, of_cell, opened, stamp, CELL_GREED * least,
                 start, np.int64(anchors[target]), target == count - 1, nodes, heap,
@@ -228,6 +231,19 @@ def _open_corridor(
 
 
 @kernel
+def _flood(
+    table: Ints, linked: Ints, link_costs: Floats, sources: Ints, nodes: Records, heap: Longs, progress: Longs
+) -> None:
+    progress[STAMP] += 2
+    progress[SIZE], progress[WORK] = len(sources), 0
+    for index in range(len(sources)):  # in rising order, so they are a heap already
+        heap[index] = zone = sources[index]
+        nodes[zone]["stamp"], nodes[zone]["spent"] = progress[STAMP], 0.0
+    wall = progress[WORK]  # 0, which is never reached; not a literal, for which numba would compile it again
+    _reach(table, linked, link_costs, 0.0, wall, wall, nodes, heap, progress, UNLIMITED + wall)
+
+
+@kernel
 def _begin(nodes: Records, heap: Longs, progress: Longs, source: int) -> None:
     progress[STAMP] += 2
     progress[SIZE], progress[WORK], heap[0] = source != 0, 0, source
@@ -276,6 +292,19 @@ def _open(table: Ints, linked: Ints, opened: Longs, stamp: int, zone: Any) -> No
         opened[zone] = stamp + 1
         for link in range(table[zone, FIRST_LINK], table[zone, END_LINK]):
             opened[linked[link]] = max(opened[linked[link]], stamp)
+
+
+@kernel
+def _open_line(
+    table: Ints, linked: Ints, opened: Longs, stamp: int, of_cell: Ints, width: int, start: int, goal: int
+) -> None:
+    x, y = start % width, start // width
+    dx, dy = goal % width - x, goal // width - y
+    steps = max(abs(dx), abs(dy))
+    for step in range(steps):
+        _open(
+            table, linked, opened, stamp, of_cell[(y + dy * step // steps) * width + x + dx * step // steps]
+        )
 
 
 @inlined

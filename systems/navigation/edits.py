@@ -4,6 +4,7 @@ Edits are found by comparing the map's blocks with the `RouteBook`, so a rewind 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +21,11 @@ Longs = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 
-BLOCK = 16  # a copy, checked by a test: a kernel's disk cache would miss an edit to an imported constant
-_WORTH_A_SEARCH = 0.85  # the part of its cost that a way must be able to fall to
-_MOST_GATES = 16
+# Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
+BLOCK = 16
+X, Y, FIRST_LINK, END_LINK = range(4)
+
+_WORTH_A_SEARCH = 0.9  # the part of its cost that a way must be able to fall to
 _MOVING, _BLOCKED, _IDLE = int(Travel.MOVING), int(Travel.BLOCKED), int(SteerMode.IDLE)
 
 
@@ -33,27 +36,31 @@ def announce_edits(
     changed = zones.digests != book.digests
     eased = np.flatnonzero(changed & (zones.ease >= book.ease))
     book.digest, book.digests, book.ease = terrain.digest, zones.digests.copy(), zones.ease.copy()
-    # The middles of the blocks where a new way may have opened, or a sample of them.
-    y, x = np.divmod(eased[:: len(eased) // _MOST_GATES + 1], zones.shape[1])
-    gates = (np.column_stack((x, y)) + 0.5) * BLOCK
+    # What it costs to go through the places where a new way may have opened.
+    numbers = np.arange(1, zones.counts.max() + 1)[:, None]
+    gates = (numbers * zones.blocks + eased)[numbers <= zones.counts[eased]].astype(np.int32)
+    nodes, reached = fields.search.costs_from(gates)
 
     for slot in np.flatnonzero(book.goals >= 0).tolist():
         goal = int(book.goals[slot])
-        bypassed = _least_length(int(book.origins[slot]), goal, terrain.width, gates) * terrain.lowest_cost
-        if (
-            fields.stamp(book, slot, goal) != book.stamps[slot]
-            or bypassed < _WORTH_A_SEARCH * book.costs[slot]
-        ):
+        ends = nodes[zones.of_cell[[book.origins[slot], goal]]]
+        bypassed = (ends["stamp"] == reached).all() and ends["spent"].sum() < _WORTH_A_SEARCH * book.costs[
+            slot
+        ]
+        if bypassed or fields.stamp(book, slot, goal) != book.stamps[slot]:
             fields.drop(book, slot)
     slot, goal, _ = book.building
     if slot >= 0:  # it keeps what it has paid, or else steady edits would starve it
         book.stamps[slot] = fields.stamp(book, slot, goal)
 
     _mark_affected(
-        rows, world.tick, shift, changed.reshape(zones.shape), gates, terrain.costs, terrain.width,
-        terrain.lowest_cost, world.resource(Routes).cells, array(Position.xy), array(Destination.status),
+        rows, world.tick, shift, changed.reshape(zones.shape), zones.highest > terrain.lowest_cost,
+        terrain.costs, terrain.width, zones.of_cell, zones.table, zones.linked, zones.link_costs,
+        nodes, reached, len(gates) > 0,
+        world.resource(Routes).cells, array(Position.xy), array(Destination.status),
         array(Destination.waypoint), array(Destination.recheck_tick), array(Destination.outdated),
-        array(Destination.route_first), array(Destination.route_end), array(Destination.route_step),
+        array(Destination.route_first), array(Destination.route_coarse), array(Destination.route_end),
+        array(Destination.route_step),
     )  # fmt: skip
     if len(eased):
         _wake_the_blocked(world, rows, shift, terrain)
@@ -77,17 +84,6 @@ def _wake_the_blocked(world: World, rows: Longs, shift: float, terrain: Terrain)
     array(Destination.status)[rows[now < before]] = _MOVING
 
 
-@kernel
-def _least_length(start: int, goal: int, width: int, gates: Doubles) -> float:
-    """No way from one cell to another through any of the gates' blocks is shorter than this."""
-    least = np.inf
-    for gate in range(len(gates)):
-        x, y = gates[gate, 0], gates[gate, 1]
-        there = math.sqrt((start % width - x) ** 2 + (start // width - y) ** 2)
-        least = min(least, there + math.sqrt((goal % width - x) ** 2 + (goal // width - y) ** 2))
-    return least - 1.5 * BLOCK
-
-
 @inlined
 def _block(value: float) -> int:
     return int(value) // BLOCK
@@ -99,10 +95,16 @@ def _mark_affected(
     tick: int,
     shift: float,
     changed: NDArray[np.bool_],
-    gates: Doubles,
+    dear: NDArray[np.bool_],
     costs: Doubles,
     width: int,
-    lowest_cost: float,
+    of_cell: Ints,
+    table: Ints,
+    linked: Ints,
+    link_costs: Floats,
+    from_gates: NDArray[Any],
+    reached: int,
+    has_gates: bool,
     pool: Ints,
     xy: Floats,
     status: Ints,
@@ -110,6 +112,7 @@ def _mark_affected(
     recheck_tick: Longs,
     outdated: NDArray[np.bool_],
     route_first: Ints,
+    route_coarse: Ints,
     route_end: Ints,
     route_step: Ints,
 ) -> None:
@@ -132,23 +135,33 @@ def _mark_affected(
                 crossed |= changed[line, column]
 
         first, end = route_first[row] + route_step[row], min(route_end[row], len(pool))
-        touched, cost = crossed and first < end, 0.0
-        for at in range(first, end):
+        coarse = min(route_coarse[row], end)
+        touched, passes = crossed and first < coarse, False
+        for at in range(first, end if first < coarse else first):
             cell = pool[np.uint64(at)]
-            if top * BLOCK * width <= cell < (bottom + 1) * BLOCK * width:
-                touched |= changed[cell // width // BLOCK, cell % width // BLOCK]
-        if first < end and len(gates) > 0 and not touched:
-            here = max(int(y), 0) * width + min(max(int(x), 0), width - 1)
-            for at in range(first, end):
-                cell = pool[np.uint64(at)]
-                to_y = np.float64(np.uint32(cell) // np.uint32(width))
-                to_x = cell - to_y * width
-                cost += costs[np.uint64(cell)] * math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
-                x, y = to_x, to_y
-            touched = (
-                _least_length(here, np.int64(pool[end - 1]), width, gates) * lowest_cost
-                < _WORTH_A_SEARCH * cost
-            )
+            near = top * BLOCK * width <= cell < (bottom + 1) * BLOCK * width
+            if near and changed[cell // width // BLOCK, cell % width // BLOCK]:
+                # Far ahead, a wall matters only if it parts the route's zones.
+                passes = True
+                touched |= (
+                    at < coarse or dear[cell // width // BLOCK * changed.shape[1] + cell % width // BLOCK]
+                )
+        if first < coarse and (passes or has_gates) and not touched:
+            cell = pool[first]
+            cost = costs[cell] * math.sqrt((cell % width - x) ** 2 + (cell // width - y) ** 2)
+            for at in range(first + 1, coarse):
+                stride = abs(pool[at] - pool[at - 1])
+                cost += costs[pool[at]] * (1.0 if stride == 1 or stride == width else math.sqrt(2.0))
+            for at in range(coarse, end):
+                zone, other = of_cell[pool[at - 1]], of_cell[pool[at]]
+                price = 0.0 if zone == other else np.inf
+                for link in range(table[zone, FIRST_LINK], table[zone, END_LINK]):
+                    price = link_costs[link] if linked[link] == other else price
+                cost += price
+            here = min(max(int(y), 0) * width + min(max(int(x), 0), width - 1), len(of_cell) - 1)
+            start, goal = from_gates[of_cell[here]], from_gates[of_cell[pool[end - 1]]]
+            bypassed = start["stamp"] == reached and goal["stamp"] == reached
+            touched = cost == np.inf or (bypassed and start["spent"] + goal["spent"] < _WORTH_A_SEARCH * cost)
         outdated[row] |= touched
         if crossed or touched:
             recheck_tick[row] = min(recheck_tick[row], tick)

@@ -43,6 +43,7 @@ def choose_waypoints(
     first_due: int,
     last_due: int,
     waiting: int,
+    new_field: bool,
     tick: int,
     dt: float,
     view: int,
@@ -92,6 +93,13 @@ def choose_waypoints(
     shift, excess = 0.0 if size & 1 else 0.5, 0.5 * (size - 1)
     for index in range(first_due, last_due):
         row, here, end = due[ROW, index], due[CELL, index], due[END, index]
+        same_goal = goal[row, 0] == planned_goal[row, 0] and goal[row, 1] == planned_goal[row, 1]
+        queued = asked_tick[row] > 0 and route_to[row] < 0 and recheck_tick[row] > 0
+        if queued and same_goal and planned_for[row] == view and not new_field:
+            due[ROW, waiting], due[CELL, waiting], due[END, waiting] = row, here, end
+            due[NEED, waiting], due[RANK, waiting] = NEEDS_ROUTE, asked_tick[row]
+            waiting += 1
+            continue
         x, y = xy[row, 0] - shift, xy[row, 1] - shift
         on_ground = ground[here] != WALL and (size > 1 or (0.0 <= x < width and 0.0 <= y < height))
         if size > 1:
@@ -103,7 +111,6 @@ def choose_waypoints(
         body = _BODY_SLACK * slim
         to_x, to_y = _end_point(ground, width, height, goal[row, 0] - shift, goal[row, 1] - shift, end, slim)
         distance = _length(to_x - x, to_y - y)
-        same_goal = goal[row, 0] == planned_goal[row, 0] and goal[row, 1] == planned_goal[row, 1]
         first, coarse, old_end = route_first[row], route_coarse[row], np.int64(route_to[row])
         known = planned_for[row] == view and 0 <= old_end < len(ground)
         if not known or (not same_goal and _apart(old_end, end, width) > max(_SHARE * distance, _DRIFT)):
@@ -133,6 +140,7 @@ def choose_waypoints(
         reachable[row] = left <= goal[row, 0] < left + size and top <= goal[row, 1] < top + size
         recheck_tick[row] = tick + 1
         if not on_ground:
+            asked_tick[row] = 0
             # Steering is about to push it out. A body too wide for where it stands gives up once it sticks.
             if size > 1:
                 end_point[row, 0], end_point[row, 1], reachable[row] = xy[row, 0], xy[row, 1], False

@@ -15,7 +15,7 @@ from rabble.systems.navigation.route_book import Routes, check_routes
 from rabble.systems.navigation.routes import SIZES, Router
 from rabble.systems.navigation.shared_fields import SMALL_MAP
 
-BUDGET = 64_000  # the work of a tick's searches, in cells of a flow field...
+BUDGET = 44_000  # the work of a tick's searches, in cells of a flow field...
 BUDGET_PER_UNIT = 4  # ...and this much more for each unit
 _NARROW = 0.5005  # the radius up to which a body fits one cell
 

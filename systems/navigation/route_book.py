@@ -36,6 +36,7 @@ class RouteBook:
     costs: NDArray[np.float64] = field(default_factory=lambda: np.full(MAX_FIELDS, 0.0))
     # The field that is being built, as its slot or -1, its goal, and the work done.
     building: tuple[int, int, int] = (-1, 0, 0)
+    finished_tick: int = -2  # when the latest field was
     # The search that the budget cut short, as its entity or 0, its ends, and the work done.
     searching: tuple[int, int, int, int] = (0, 0, 0, 0)
 
@@ -97,6 +98,7 @@ def check_routes(world: World) -> None:
         _check("RouteBook.stamps", book.stamps, np.int64, MAX_FIELDS)
         _check("RouteBook.origins", book.origins, np.int64, MAX_FIELDS, 0, cells)
         _check("RouteBook.costs", book.costs, np.float64, MAX_FIELDS)
+        _check("RouteBook.finished_tick", np.array([book.finished_tick]), np.int64, 1)
         if not isinstance(book.corridors, dict):
             raise InvalidValueError("RouteBook.corridors: expected a dict of arrays")
         for corridor in book.corridors.values():

@@ -32,7 +32,9 @@ class Router(Follower):
         self._terrain = terrain = grid.derived(Terrain)
         self._ground = terrain.ground
         # Classes with the same costs share a grid, and would evict each other's fields.
-        self._fields: defaultdict[int, SharedFields] = defaultdict(partial(SharedFields, terrain))
+        self._fields: defaultdict[int, SharedFields] = defaultdict(
+            partial(SharedFields, terrain, corridors.ZoneSearch(terrain))
+        )
         self._zone_search, self._piece_search = corridors.ZoneSearch(terrain), corridors.PieceSearch(terrain)
         self._paused = _NO_SEARCH  # what `_zone_search` holds
         self._crowd = np.full(((grid.height + 1) // 2, (grid.width + 1) // 2), 0, np.int64)
@@ -72,7 +74,9 @@ class Router(Follower):
         if count == 0 and book.building[0] < 0 and book.searching[0] == 0:
             return budget
         queue = due.take(due[RANK, :count].argsort(kind="stable"), 1)
-        if count >= MIN_GROUP or book.building[0] >= 0:
+        # Those that found no group last tick find none now, unless more have come or a field is finished.
+        regroup = count >= MIN_GROUP and (book.finished_tick == world.tick - 1 or _has_newcomer(world, queue))
+        if regroup or book.building[0] >= 0:
             queue, budget = self._serve_groups(world, view, book, queue, budget)
         return self._serve_singles(world, rows, view, book, queue, budget)
 
@@ -156,7 +160,8 @@ class Router(Follower):
         book, done, waiting = routes.books[view], 0, 0
         while done < count:
             done, waiting, uncached = lookahead.choose_waypoints(
-                due, done, count, waiting, world.tick, world.dt, view, view % SIZES, world.row_ids,
+                due, done, count, waiting, book.finished_tick >= world.tick - 1,
+                world.tick, world.dt, view, view % SIZES, world.row_ids,
                 array(Position.xy), array(Steering.radius), array(Steering.max_speed),
                 array(Destination.goal), array(Destination.planned_goal), array(Destination.planned_for),
                 array(Destination.end), array(Destination.reachable), array(Destination.waypoint),
@@ -172,3 +177,8 @@ class Router(Follower):
             if uncached >= 0:
                 fields.rebuild(book, uncached)
         return waiting
+
+
+def _has_newcomer(world: World, queue: Longs) -> bool:
+    asked = world.array(Destination.asked_tick).take(queue[ROW])
+    return bool(((asked > world.tick) & (queue[NEED] == NEEDS_ROUTE)).any())

@@ -27,14 +27,13 @@ _GOAL_TILE = 16  # far goals in one such square count as one group
 
 
 class SharedFields:
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain = terrain
+    def __init__(self, terrain: Terrain, search: ZoneSearch) -> None:
+        self._terrain, self.search = terrain, search
         size = terrain.costs.size
         self.slots = min(max(MAX_FIELD_BYTES // size, 1), MAX_FIELDS)
         self.headings = np.empty((self.slots, size), np.uint8)
         self.built = np.zeros(self.slots, np.int64)  # the stamp of what each slot holds
         self._distances = np.empty(size)
-        self._search = ZoneSearch(terrain)
         self._unfinished: tuple[tuple[int, int], Spread] | None = None  # with its slot and stamp
 
     def groups(self, lost: Longs) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -61,7 +60,7 @@ class SharedFields:
         goal, work = int(favourites[len(favourites) // 2]), 0
         self.drop(book, slot)
         if len(self._distances) > SMALL_MAP:
-            opened, book.costs[slot], work = self._search.corridor(goal, members[CELL])
+            opened, book.costs[slot], work = self.search.corridor(goal, members[CELL])
             book.corridors[slot] = np.flatnonzero(opened).astype(np.int32)
             book.origins[slot] = members[CELL, 0]
         book.building, book.stamps[slot] = (slot, goal, 0), self.stamp(book, slot, goal)
@@ -76,7 +75,8 @@ class SharedFields:
         spread = kept[1] if kept and fits else self._spread(book, slot, goal)
         self._unfinished = key, spread
         if spread.run(paid + budget):
-            book.building, book.goals[slot], book.used[slot] = (-1, 0, 0), goal, tick
+            book.building, book.goals[slot] = (-1, 0, 0), goal
+            book.used[slot] = book.finished_tick = tick
             self.built[slot], self._unfinished = book.stamps[slot], None
         else:
             book.building = slot, goal, spread.work

@@ -18,6 +18,7 @@ from rabble.systems.navigation import (
     flow_directions,
     flow_field,
     frontier,
+    jumps,
     smooth_path,
 )
 from rabble.systems.navigation.methods import Methods
@@ -255,17 +256,17 @@ def walled():
     return Grid(costs)
 
 
-def test_the_jump_table_is_built_only_for_a_grid_that_stays_as_it_is(monkeypatch):
-    built, fill = [], frontier.fill_jumps
-    monkeypatch.setattr(frontier, "fill_jumps", lambda *given: built.append(fill(*given)))
+def test_the_jump_table_is_built_once_it_pays_and_outlives_small_edits(monkeypatch):
+    built, fill = [], jumps.fill_jumps
+    monkeypatch.setattr(jumps, "fill_jumps", lambda *given: built.append(fill(*given)))
     grid = walled()
-    for y in range(30):
-        grid.set((70, y), np.inf)
-        find_path(grid, (5, 5), (95, 5))
+    find_path(grid, (5, 5), (95, 5))
     assert not built
-    for _ in range(30):
+    for y in range(60):
         find_path(grid, (5, 5), (95, 5))
-    assert len(built) == 1
+        if built:
+            grid.set((70, y), np.inf)
+    assert len(built) == 1 and grid.version > 30
 
 
 def test_a_grid_too_long_for_the_jump_table_gets_a_star():
@@ -413,4 +414,4 @@ def test_the_kernels_are_loaded_only_when_a_path_is_asked_for():
     code = "import sys, rabble.systems.navigation; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "navigation.search" in loaded
-    assert not [name for name in ("frontier", "zones", "shortcuts") if f"navigation.{name}" in loaded]
+    assert not [name for name in ("frontier", "jumps", "shortcuts") if f"navigation.{name}" in loaded]

@@ -310,6 +310,7 @@ def test_neither_caches_nor_rows_change_a_result(monkeypatch):
                 world.grid.set(rng.choice(cells, 30), np.inf)
             if forgetful and tick % 3 == 0:
                 world.grid._derived.clear()
+                world.grid._behind.clear()
             if tick == 20:
                 for _ in range(40 if forgetful else 1):  # many small batches compact the rows at another time
                     world.despawn(world.spawn_batch(50 if forgetful else 2000, Position()))
