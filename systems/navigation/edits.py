@@ -49,6 +49,9 @@ def announce_edits(
         ]
         if bypassed or fields.stamp(book, slot, goal) != book.stamps[slot]:
             fields.drop(book, slot)
+            # All at once, so that they are still a group.
+            followers = rows[array(Destination.route_to).take(rows) == goal]
+            np.minimum.at(array(Destination.recheck_tick), followers, world.tick)
     slot, goal, _ = book.building
     if slot >= 0:  # it keeps what it has paid, or else steady edits would starve it
         book.stamps[slot] = fields.stamp(book, slot, goal)

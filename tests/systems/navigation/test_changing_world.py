@@ -267,7 +267,9 @@ def builders():
 @pytest.mark.parametrize("before", [2, 4, 23, 46])
 def test_half_done_work_and_unheard_edits_survive_a_save(monkeypatch, before):
     budget(monkeypatch, 3000)
-    assert_survives_save(builders, before=before, after=25)
+    app = builders()
+    app.step(before)
+    assert_survives_save(app, builders, 25)
 
 
 def test_a_rewind_is_not_taken_for_an_edit_and_caches_change_nothing(monkeypatch):
