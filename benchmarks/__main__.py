@@ -116,8 +116,21 @@ def searches() -> Iterator[Row]:
         yield Row(f"{largest.name}: {table}", f"{ms:.1f} ms", "", f"{megabytes:.1f} MB", "", None)
 
 
+def journeys() -> Iterator[Row]:
+    from benchmarks import journeys
+
+    if (found := journeys.measure()) is None:
+        return
+    start = found.seconds_to_start
+    yield Row("1,000 goals: all under way", f"{start:.2f} s", "", "", "within 1 s", start <= 1)
+    yield within("  the slowest tick", found.slowest_tick, "median", found.median_tick, 5)
+    yield within("A door, on the grid", found.door, "rebuild", found.rebuild, 1 / 20)
+    yield within("  the slowest of them", found.slowest_door, "rebuild", found.rebuild, 1 / 20)
+    yield within("  new routes for 1,000 units", found.door_ticks, "all anew", found.all_routes, None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches)
+    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches, journeys)
 }
 
 

@@ -33,6 +33,7 @@ class Journeys:
     door: float
     slowest_door: float
     door_ticks: float
+    all_routes: float  # what the first two seconds cost more than as many later ticks
 
 
 def measure() -> Journeys | None:
@@ -45,14 +46,9 @@ def measure() -> Journeys | None:
     rebuild = min(_timed(lambda: _tables(Grid(costs)).build_jumps()) for _ in range(ROUNDS))
     doors = np.min([_doors(costs) for _ in range(ROUNDS)], axis=0)
     return Journeys(
-        marches[0][0],
-        np.median(ticks),
-        ticks.max(),
-        rebuild,
-        doors[0].mean(),
-        doors[0].max(),
-        doors[1].mean(),
-    )
+        marches[0][0], np.median(ticks), ticks.max(), rebuild, doors[0].mean(), doors[0].max(),
+        doors[1].mean(), ticks[:60].sum() - 60 * np.median(ticks),
+    )  # fmt: skip
 
 
 def _army(costs: NDArray[np.float64]) -> tuple[App, Batch]:
@@ -87,7 +83,7 @@ def _tables(grid: Grid) -> Methods:
 
 
 def _doors(costs: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each time that a door shuts or opens: the update of every table, and what the next second costs more."""
+    """Each time a door shuts or opens: the update of every table, and what the next second costs more."""
     (app, _), (calm, _) = _army(costs), _army(costs)
     grid = app.world.grid
     _tables(grid).build_jumps()

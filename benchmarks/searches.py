@@ -78,6 +78,7 @@ def _measure_map(path: Path) -> MapResult:
     result.smoothed_excess = float(np.mean(smoothed / best) - 1)
 
     def after_edit(start: tuple[int, int], goal: tuple[int, int], method: str | None = None) -> None:
+        grid.set(start, np.inf)
         grid.set(start, 1.0)
         find_path(grid, start, goal, method=method)
 
@@ -141,13 +142,15 @@ def _prepare(grid: Grid) -> dict[str, tuple[float, float]]:
         return sum(each.nbytes for each in arrays if not np.shares_memory(each, grid.costs)) / 1e6
 
     return {
-        "moves and regions": (timed(lambda: grid.derived(Terrain)), megabytes(grid.derived(Terrain))),
+        "moves, zones and regions": (
+            timed(lambda: grid.derived(Terrain)),
+            megabytes(terrain := grid.derived(Terrain)) + megabytes(terrain.zones),
+        ),
         "scratch, at most": (
             timed(lambda: grid.derived(Methods)),
             megabytes(methods := grid.derived(Methods)),
         ),
         "jump table": (timed(methods.build_jumps), methods.jumps.nbytes / 1e6),
-        "zones": (timed(lambda: methods.zones), megabytes(methods.zones)),
     }
 
 

@@ -4,6 +4,7 @@ A unit's route is a run of `Routes.cells`: the cells of one piece, then the anch
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ MOST_ANCHORS = 512
 _WHOLE_ROUTE, _FIRST_PIECE, _NEXT_PIECE = 5, 2, 4  # in zones ahead
 _WINDOW = 256  # a piece stays within a square of this many cells, so that its scratch is small
 _SQRT2 = math.sqrt(2.0)
+_long: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # so that a helper is compiled once
 _STEP_X = np.array((1, 1, 0, -1, -1, -1, 0, 1))
 _STEP_Y = np.array((0, 1, 1, 1, 0, -1, -1, -1))
 
@@ -139,12 +141,12 @@ def serve_requests(
                 anchors[at] = pool[route_coarse[row] + at]
             # The unit has left its cells, to walk straight at the one that it sees.
             seen = min(route_first[row] + route_step[row], route_coarse[row] - 1)
-            _open_line(table, linked, opened, stamp, of_cell, width, start, np.int64(pool[seen]))
+            _open_line(table, linked, opened, stamp, of_cell, width, start, _long(pool[seen]))
             for at in range(seen, route_coarse[row]):
                 _open(table, linked, opened, stamp, of_cell[pool[at]])
         else:
             # From the goal, so that the parents lead the way that the unit goes.
-            source, zone = np.int64(of_cell[goal]), np.int64(of_cell[start])
+            source, zone = _long(of_cell[goal]), _long(of_cell[start])
             if index >= 0 or not resumed:
                 _begin(zone_nodes, zone_heap, progress, source)
             scale = ZONE_GREED * lowest_cost
@@ -156,7 +158,7 @@ def serve_requests(
                 return max(index, 0), 0, filled, 0
             work += max(progress[WORK] - paid, 0)
             while found and count < MOST_ANCHORS:
-                zone = np.int64(zone_nodes[zone]["parent"])
+                zone = _long(zone_nodes[zone]["parent"])
                 anchors[count] = goal if zone == source else table[zone, Y] * width + table[zone, X]
                 count += 1
                 found = zone != source
@@ -174,22 +176,22 @@ def serve_requests(
                 least = min(least, block_lowest[of_cell[anchors[at]] % len(block_lowest)])
             end, expanded = _find_piece(
                 costs, moves, width, of_cell, opened, stamp, CELL_GREED * least,
-                start, np.int64(anchors[target]), target == count - 1, nodes, heap,
+                start, _long(anchors[target]), target == count - 1, nodes, heap,
             )  # fmt: skip
             work += CELL_WORK * expanded
             node = end
             while node >= 0:
-                node, length = np.int64(nodes[node]["parent"]), length + 1
+                node, length = _long(nodes[node]["parent"]), length + 1
         left = count - target - 1 if length > 0 else 0
         if filled + length + left > len(pool):
             return index, budget, filled, length + left
         budget -= work
         if index < 0:
             paused[PAUSED_ROW] = -1
-        corner = _window(width, start, np.int64(anchors[target])) if length > 0 else 0
+        corner = _window(width, start, _long(anchors[target])) if length > 0 else 0
         for at in range(length - 1, -1, -1):
             pool[filled + at] = corner + end // _WINDOW * width + end % _WINDOW
-            end = np.int64(nodes[end]["parent"])
+            end = _long(nodes[end]["parent"])
         for at in range(left):
             pool[filled + length + at] = anchors[target + 1 + at]
         route_first[row], route_coarse[row], route_end[row] = filled, filled + length, filled + length + left
@@ -213,10 +215,10 @@ def _open_corridor(
     opened: NDArray[np.bool_],
 ) -> float:
     _begin(nodes, heap, progress, goal)
-    aim, dearest = np.int64(starts[0]), 0.0
+    aim, dearest = _long(starts[0]), 0.0
     for index in range(len(starts)):
-        zone = np.int64(starts[index])
-        unlimited = np.int64(UNLIMITED + index)  # not a literal, for which numba would compile it again
+        zone = _long(starts[index])
+        unlimited = _long(UNLIMITED + index)  # not a literal, for which numba would compile it again
         if not _reach(table, linked, link_costs, lowest_cost, aim, zone, nodes, heap, progress, unlimited):
             continue
         dearest = max(dearest, nodes[zone]["spent"])
@@ -226,7 +228,7 @@ def _open_corridor(
                 opened[linked[link]] = True
             if zone == goal:
                 break
-            zone = np.int64(nodes[zone]["parent"])
+            zone = _long(nodes[zone]["parent"])
     return dearest
 
 
@@ -347,11 +349,11 @@ def _find_piece(
         if nodes[at]["stamp"] > stamp:
             continue
         nodes[at]["stamp"] = stamp + 1
-        x, y = np.int64(at) % _WINDOW, np.int64(at) // _WINDOW
+        x, y = _long(at) % _WINDOW, _long(at) // _WINDOW
         cell = (top + y) * width + left + x
         zone = of_cell[np.uint64(cell)]
         if cell == goal or (zone == goal_zone and not exactly):
-            return int(np.int64(at)), expanded
+            return _long(at), expanded
         if opened[np.uint64(zone)] < stamp or not (0 < x < _WINDOW - 1 and 0 < y < _WINDOW - 1):
             continue
         expanded += 1
@@ -360,7 +362,7 @@ def _find_piece(
             if not legal >> direction & 1:
                 continue
             step_x, step_y = _STEP_X[direction], _STEP_Y[direction]
-            other = np.uint64(np.int64(at) + step_y * _WINDOW + step_x)
+            other = np.uint64(_long(at) + step_y * _WINDOW + step_x)
             cost = costs[np.uint64(cell + step_y * width + step_x)]
             node, total = nodes[other], np.float32(spent + cost * (_SQRT2 if direction & 1 else 1.0))
             if (node["stamp"] < stamp) | ((node["stamp"] == stamp) & (total < node["spent"])):
@@ -374,7 +376,7 @@ def _find_piece(
 @inlined
 def _push(heap: Longs, size: int, key: Any, node: Any) -> None:
     """An entry is one number, with the key above the node. A node that improves is simply pushed again."""
-    entry = np.int64(np.float32(key).view(np.int32)) << 32 | np.int64(node)
+    entry = _long(np.float32(key).view(np.int32)) << 32 | _long(node)
     at = size
     while at > 0 and heap[np.uint64((at - 1) >> 1)] > entry:
         heap[np.uint64(at)] = heap[np.uint64((at - 1) >> 1)]

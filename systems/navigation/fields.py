@@ -110,7 +110,9 @@ def _by_heap(terrain: Terrain, goal: int) -> Field:
     cells, direction = np.nonzero(terrain.moves[:, None] >> np.arange(8, dtype=np.uint8) & 1)
     others = cells + terrain.offsets[direction]
     backward = (terrain.costs[cells] * np.where(direction & 1, SQRT2, 1.0), (cells, others))
-    distances, nexts = dijkstra(csr_array(backward, (size, size)), indices=goal, return_predecessors=True)
+    (distances,), (nexts,) = dijkstra(
+        csr_array(backward, (size, size)), indices=[goal], return_predecessors=True
+    )
     headings = np.full(size, NO_HEADING, np.uint8)
     taken = nexts[cells] == others
     headings[cells[taken]] = direction[taken] << 4

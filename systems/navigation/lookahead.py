@@ -1,6 +1,8 @@
 """Choosing a unit's next waypoint: the furthest point of its way that its body can walk straight to."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +35,7 @@ _MAX_LANE_SINE = 0.64  # a lane leaves the shortest way by at most 40 degrees
 _MAX_GAP = 32
 
 _AHEAD, _LEFT, _RIGHT, _LAST = map(int, Leg)
+_long: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # so that a helper is compiled once
 _STEP_X = (1, 1, 0, -1, -1, -1, 0, 1)
 _STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 
@@ -111,7 +114,7 @@ def choose_waypoints(
         body = _BODY_SLACK * slim
         to_x, to_y = _end_point(ground, width, height, goal[row, 0] - shift, goal[row, 1] - shift, end, slim)
         distance = _length(to_x - x, to_y - y)
-        first, coarse, old_end = route_first[row], route_coarse[row], np.int64(route_to[row])
+        first, coarse, old_end = route_first[row], route_coarse[row], _long(route_to[row])
         known = planned_for[row] == view and 0 <= old_end < len(ground)
         if not known or (not same_goal and _apart(old_end, end, width) > max(_SHARE * distance, _DRIFT)):
             old_end = -1
@@ -159,7 +162,7 @@ def choose_waypoints(
             # It looks on from where it looked last, or from a little before if it was pushed aside.
             trail, base, back = pool, min(first + max(route_step[row], 0), coarse - 1), 1
             while base >= first and pool[base] != here:
-                at_x, at_y = _centre(np.int64(pool[base]), width)
+                at_x, at_y = _centre(_long(pool[base]), width)
                 if _line(ground, costs, width, weighted, x, y, at_x, at_y, body)[0] < np.inf:
                     break
                 base = -1 if base == first or back > _PATH_LOOKAHEAD else max(base - back, first)
@@ -173,7 +176,7 @@ def choose_waypoints(
                 seen, block = _furthest_seen(ground, costs, width, weighted, x, y, body, trail, base, last)
                 if trail[seen] == here and seen < last:
                     seen += 1
-                to_x, to_y = _centre(np.int64(trail[seen]), width)
+                to_x, to_y = _centre(_long(trail[seen]), width)
                 if way == _OWN_ROUTE:
                     route_step[row] = seen - first
                     outdated[row] |= ground[pool[min(seen + 1, coarse - 1)]] == WALL
@@ -232,7 +235,7 @@ def _line(
     dearer, previous_cost = -1, np.inf
     while True:
         cell = row * width + column
-        kind = np.int64(ground[np.uint64(cell)])
+        kind = _long(ground[np.uint64(cell)])
         if kind == WALL:
             return np.inf, cell
         if 0 < kind < OPEN:

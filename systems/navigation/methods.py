@@ -68,9 +68,6 @@ class Methods(Follower):
     def _zone_search(self) -> ZoneSearch:
         return ZoneSearch(self.terrain)
 
-    def nearest_reachable(self, start: int, goal: int) -> int:
-        return self.terrain.nearest_reachable(start, goal)
-
     def explored(self) -> NDArray[np.int64]:
         """The cells of the last search, in order."""
         y, x = np.divmod(self._order[: self._expanded].astype(np.int64), self.terrain.width)

@@ -8,7 +8,7 @@ from rabble.components import Destination, Position, Steering
 from rabble.engine import App, Batch, Grid, Phase, World
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
-from rabble.systems.navigation.clearance import clear_grid
+from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive, go_straight
 from rabble.systems.navigation.route_book import Routes, check_routes
@@ -17,7 +17,6 @@ from rabble.systems.navigation.shared_fields import SMALL_MAP
 
 BUDGET = 44_000  # the work of a tick's searches, in cells of a flow field...
 BUDGET_PER_UNIT = 4  # ...and this much more for each unit
-_NARROW = 0.5005  # the radius up to which a body fits one cell
 
 
 def navigate(world: World, dt: float) -> None:
@@ -60,9 +59,9 @@ def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[t
         world.array(Steering.radius).take(rows),
         world.array(Destination.status).take(rows) & 1,
     )
-    if not np.count_nonzero(radii > _NARROW):
+    if not np.count_nonzero(radii > 0.5 + SQUEEZE / 2):
         return [(route_grid(grid, movement), rows, first_view + 1)] if np.count_nonzero(travelling) else []
-    sizes = np.ceil(2 * (radii - (_NARROW - 0.5))).clip(1, SIZES - 1).astype(np.int64)
+    sizes = np.ceil(2 * radii - SQUEEZE).clip(1, SIZES - 1).astype(np.int64)
     return [
         (clear_grid(route_grid(grid, movement), size), rows[sizes == size], first_view + size)
         for size in np.bincount(sizes, travelling).nonzero()[0].tolist()

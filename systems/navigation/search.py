@@ -108,7 +108,7 @@ def find_path(
     status = PathStatus.COMPLETE
     if region != terrain.region(last):
         status = PathStatus.PARTIAL
-        last = methods.nearest_reachable(first, last)
+        last = terrain.nearest_reachable(first, last)
     cells, cost = search(first, last)
     return GridPath(cells, cost, status, methods.explored() if explored else None)
 

@@ -99,18 +99,18 @@ def put(array, value, at=0):
     array[at] = value
 
 
-def shared_goals(file):
-    return file.arrays[file.state["resources"]["SharedFields"]["arrays"][0]]
+def route_cells(file):
+    return file.arrays[file.state["resources"]["Routes"]["arrays"][0]]
 
 
 @pytest.mark.parametrize(
     ("spoil", "said"),
     [
         (lambda file: put(file.column("Destination", "route_to"), 10**6), "route of entity"),
-        (lambda file: put(file.column("Destination", "route_from"), 10**6), "route of entity"),
+        (lambda file: put(file.column("Destination", "route_end"), 10**6), "route of entity"),
         (lambda file: put(file.column("Destination", "route_step"), -5), "Destination.route_step of entity"),
-        (lambda file: put(shared_goals(file), 10**6), "SharedFields.goals"),
-        (lambda file: file.state.update(grid=None), "not among the grid's 0"),
+        (lambda file: put(route_cells(file), 10**6), "Routes.cells"),
+        (lambda file: file.state.update(grid=None), "Routes.cells: expected numbers from 0 to 0"),
         (lambda file: put(file.column("Position", "x"), np.nan), "Position.x of entity"),
         (lambda file: put(file.column("Steering", "radius"), 0), "Steering.radius of entity"),
         (

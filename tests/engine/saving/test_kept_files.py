@@ -122,6 +122,8 @@ def test_version_1_of_a_battle_keeps_every_value_and_is_fought_out(opened):
             members = world.query(kinds[name])
             assert members.ids.tolist() == file.arrays[saved["ids"]].tolist()
             for field, held in saved["columns"].items():
+                if (name, field) == ("Destination", "route_from"):  # it named a cached path, found anew now
+                    continue
                 found = members[getattr(kinds[name], field)].tolist()
                 if isinstance(held, dict):
                     expected = [held["values"][place] for place in file.arrays[held["places"]]]

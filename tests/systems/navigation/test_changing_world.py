@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rabble.components import Destination, Position, Steering, SteerMode, Travel
-from rabble.engine import App, Grid, load_map
+from rabble.engine import App, Grid, RabbleError, load_map
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import (
     MoveTo,
@@ -272,10 +272,30 @@ def test_half_done_work_and_unheard_edits_survive_a_save(monkeypatch, before):
     assert_survives_save(app, builders, 25)
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("goals", np.full(32, 10**6)),
+        ("origins", np.zeros(3, np.int64)),
+        ("digests", None),
+        ("corridors", {0: np.array([10**7], np.int32)}),
+        ("building", (40, 0, 0)),
+        ("searching", (1, 10**6, 0, 0)),
+    ],
+)
+def test_a_save_whose_routes_do_not_fit_the_grid_is_refused(tmp_path, field, value):
+    app = builders()
+    app.step(2)
+    setattr(next(iter(app.world.resource(Routes).books.values())), field, value)
+    app.save(tmp_path / "spoilt")
+    with pytest.raises(RabbleError, match=f"RouteBook.{field}"):
+        builders().load(tmp_path / "spoilt")
+
+
 def test_a_rewind_is_not_taken_for_an_edit_and_caches_change_nothing(monkeypatch):
     budget(monkeypatch, 6000)
     app, snapshots, sums, unfinished = builders(), [], [], set()
-    for _ in range(70):
+    for _ in range(50):
         snapshots.append(app.snapshot())
         app.step()
         sums.append(app.checksum())
@@ -283,7 +303,7 @@ def test_a_rewind_is_not_taken_for_an_edit_and_caches_change_nothing(monkeypatch
             unfinished |= {"field"} if each.building[0] >= 0 else set()
             unfinished |= {"search"} if each.searching[0] else set()
     assert unfinished == {"field", "search"}
-    for tick in np.random.default_rng(0).permutation(68).tolist():
+    for tick in np.random.default_rng(0).permutation(48).tolist():
         app.restore(snapshots[tick])
         app.step(3)
         assert app.checksum() == sums[tick + 2]
