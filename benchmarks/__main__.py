@@ -129,8 +129,22 @@ def journeys() -> Iterator[Row]:
     yield within("  new routes for 1,000 units", found.door_ticks, "all anew", found.all_routes, None)
 
 
+def following() -> Iterator[Row]:
+    from benchmarks import following
+
+    if not (found := following.measure()):
+        return
+    for kind in ("mesh", "graph"):
+        yield within(f"A door in Aurora's {kind}", found[f"{kind} door"], "all of it:", found[kind], 1 / 20)
+    yield within("  a door among 200 others", found["crowded door"], "the mesh:", found["mesh"], 1 / 20)
+    yield within("March of 1,000 on the mesh", found["march"], "steering:", found["steering"], None)
+    yield within("  its slowest tick", found["slowest"], "median", found["march"], None)
+    for measure, key in (("  all have a path after", "one goal"), ("  with 1,000 goals", "many goals")):
+        yield Row(measure, f"{found[key]:.2f} s of game time", "", "", "", None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches, journeys)
+    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches, journeys, following)
 }
 
 

@@ -9,12 +9,15 @@ from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
 from rabble.components.steering import Steering, SteerMode
+from rabble.components.ways import Carver, Crossing
 
 __all__ = [
     "AnimationLayer",
     "Animator",
     "BTree",
     "BrainFSM",
+    "Carver",
+    "Crossing",
     "Destination",
     "Facing",
     "Faction",

@@ -1,18 +1,28 @@
 """A waypoint graph: couriers keep to the streets, go one way round the square, and shun the toll road.
 
+Click to build a wall, or to take one down. Space closes the north road, or opens it.
 Give a file name, such as picture.png, to draw with no window.
 """
 
 import sys
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from rabble.components import Position, Sprite, Steering
+from rabble.components import Destination, Position, Sprite, Steering, Travel
 from rabble.engine import App, Column, Component, Grid, Phase, World, column
-from rabble.engine.graphics import Camera, Canvas
+from rabble.engine.graphics import Camera, Canvas, Controls
 from rabble.systems import default_plugins
-from rabble.systems.navigation import WaypointGraph, move_to
+from rabble.systems.navigation import (
+    Movement,
+    WaypointGraph,
+    add_movements,
+    close_way,
+    current_way,
+    move_to,
+    open_way,
+)
 from rabble.systems.rendering import SPRITES_ORDER
 
 WIDTH, HEIGHT, RADIUS = 64, 36, 0.4
@@ -22,13 +32,20 @@ CROSSINGS = [(32, 4), (60, 18), (32, 32), (4, 18)]  # nodes 8 to 11
 ONE_WAY = [(4, 5), (5, 6), (6, 7), (7, 4)]
 TWO_WAY = [(0, 8), (8, 1), (1, 9), (9, 2), (2, 10), (3, 11), (11, 0), (8, 4), (9, 5), (10, 6), (11, 7)]
 TOLL_ROAD, TOLL = (10, 3), 120
+NORTH_ROAD = (8, 1)
 COLORS = np.array([0xFF8A70FF, 0x7FC4FFFF, 0xFFD060FF, 0x9BE88AFF])
 
 
 class Courier(Component, requires=(Steering,)):
-    node: Column[int] = column(0, low=0)  # the one that it is walking to
     depot: Column[int] = column(0, low=0)
     trips: Column[int] = column(0, low=0)
+
+
+@dataclass
+class Roadworks:
+    """A command: build or clear the cell at `point`, or with no point close or open the north road."""
+
+    point: tuple[float, float] | None = None
 
 
 def lay_streets(grid: Grid) -> WaypointGraph:
@@ -40,26 +57,38 @@ def lay_streets(grid: Grid) -> WaypointGraph:
 
 
 def streets_of(world: World) -> WaypointGraph:
-    """The graph follows from the grid, so it is no part of the game's state."""
+    streets = current_way(world, "courier")
+    assert isinstance(streets, WaypointGraph)
+    return streets
+
+
+def do_roadworks(world: World, works: Roadworks) -> None:
     assert world.grid is not None
-    return world.grid.derived(lay_streets)
+    if works.point is None:
+        is_open = streets_of(world).costs[len(ONE_WAY) + TWO_WAY.index(NORTH_ROAD)] < np.inf
+        (close_way if is_open else open_way)(world, "courier", NORTH_ROAD)
+    elif 0 <= works.point[0] < WIDTH and 0 <= works.point[1] < HEIGHT:
+        x, y = map(int, works.point)
+        world.grid.set((x, y), 1 if world.grid.walls[y, x] else np.inf)
 
 
 def deliver(world: World, dt: float) -> None:
-    streets, couriers = streets_of(world), world.query(Courier)
-    gaps = np.linalg.norm(streets.nodes[couriers[Courier.node]] - couriers[Position.xy], axis=1)
-    turning = couriers.where(gaps < 2)
-    if not turning:
-        return
-    there = turning.where(turning[Courier.node] == turning[Courier.depot])
+    couriers = world.query(Courier)
+    status = couriers[Destination.status]
+    there = couriers.where((status == Travel.ARRIVED) | (status == Travel.IDLE))
     there[Courier.trips] += 1
     onward = world.rng("depots").integers(1, len(DEPOTS), len(there))
     there[Courier.depot] = (there[Courier.depot] + onward) % len(DEPOTS)
     there[Sprite.tint] = COLORS[there[Courier.depot]]
+    move_to(world, there, np.array(DEPOTS)[there[Courier.depot]], within=1.5)
 
-    trips = zip(turning[Courier.node], turning[Courier.depot], strict=True)
-    turning[Courier.node] = [streets.find_path(node, depot).nodes[1] for node, depot in trips]
-    move_to(world, turning, streets.nodes[turning[Courier.node]])
+
+def read_controls(world: World, controls: Controls) -> None:
+    for event in controls.pressed("mouse_left"):
+        x, y = world.resource(Camera).to_world(event.position).tolist()
+        world.send(Roadworks((x, y)))
+    if controls.pressed("space"):
+        world.send(Roadworks())
 
 
 def draw_town(world: World, canvas: Canvas) -> None:
@@ -70,8 +99,11 @@ def draw_town(world: World, canvas: Canvas) -> None:
 
     streets = streets_of(world)
     for index, edge in enumerate(map(tuple, streets.edges.tolist())):
+        color = (
+            0xE0605090 if edge == TOLL_ROAD else 0xFFFFFF40 if streets.costs[index] < np.inf else 0x00000080
+        )
         for start, end in pairwise(streets.local_path(index)):
-            canvas.line(start, end, 0xE0605090 if edge == TOLL_ROAD else 0xFFFFFF40, width=3)
+            canvas.line(start, end, color, width=3)
             if edge in ONE_WAY:
                 tip, (dx, dy) = (start + end) / 2, 0.7 * (start - end) / np.linalg.norm(start - end)
                 canvas.line(
@@ -82,7 +114,9 @@ def draw_town(world: World, canvas: Canvas) -> None:
     canvas.text(f"Toll: {TOLL}", streets.nodes[list(TOLL_ROAD)].mean(axis=0), anchor="bottom")
     done = world.query(Courier)[Courier.trips].sum()
     canvas.screen.text(
-        f"{done} trips begun. Each courier has the colour of the depot it is bound for", (20, 14)
+        f"{done} trips begun. Each courier has the colour of the depot it is bound for\n"
+        "Click to build or clear a wall, space to close or open the north road",
+        (20, 14),
     )
 
 
@@ -96,13 +130,16 @@ def build() -> App:
         costs[top:bottom, left:right] = np.inf
     app = App(Grid(costs))
     app.add_plugins(*default_plugins())
+    add_movements(app, Movement("courier", follows=lay_streets(Grid(costs))))
+    app.add_command(Roadworks, do_roadworks)
+    app.add_controls(read_controls)
     app.add_system(deliver, phase=Phase.DECISION)
     app.add_draw(draw_town, order=SPRITES_ORDER - 1)
-    app.world.resource(Camera).fit((0, -2, WIDTH, HEIGHT + 1))
+    app.world.resource(Camera).fit((0, -4, WIDTH, HEIGHT + 1))
 
     for depot, place in enumerate(DEPOTS):
-        courier = Courier(node=depot, depot=depot)
-        crew = app.world.spawn_batch(9, courier, Steering(radius=RADIUS), Sprite("triangle", scale=0.9))
+        body = Steering(radius=RADIUS, movement="courier")
+        crew = app.world.spawn_batch(9, Courier(depot), body, Sprite("triangle", scale=0.9))
         crew[Position.xy] = np.mgrid[-1:2, -1:2].reshape(2, -1).T + place
         crew[Steering.max_speed] = np.linspace(3.5, 6, len(crew))
     return app

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from rabble.systems.movement import Movement, add_movements
 from rabble.systems.navigation.fields import FlowField, flow_directions, flow_field
+from rabble.systems.navigation.following.plugin import close_way, current_way, open_way, way_ahead
+from rabble.systems.navigation.following.state import LinkCrossed, LinkEntered
 from rabble.systems.navigation.orders import MoveTo, Stop, move_to, stop
 from rabble.systems.navigation.plugin import navigation_plugin
 from rabble.systems.navigation.search import GridPath, Heuristic, PathStatus, SearchMethod, find_path
@@ -22,6 +24,8 @@ __all__ = [
     "FlowField",
     "GridPath",
     "Heuristic",
+    "LinkCrossed",
+    "LinkEntered",
     "MoveTo",
     "Movement",
     "PathStatus",
@@ -32,7 +36,9 @@ __all__ = [
     "WaypointGraph",
     "WaypointPath",
     "add_movements",
+    "close_way",
     "connected_regions",
+    "current_way",
     "find_path",
     "flow_directions",
     "flow_field",
@@ -40,8 +46,10 @@ __all__ = [
     "mark_crowding",
     "move_to",
     "navigation_plugin",
+    "open_way",
     "smooth_path",
     "stop",
+    "way_ahead",
 ]
 
 # The module of each name that is imported on first use, so that a game without it launches no slower.

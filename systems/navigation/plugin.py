@@ -9,6 +9,7 @@ from rabble.engine import App, Batch, Grid, Phase, World
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
 from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
+from rabble.systems.navigation.following.plugin import following_plugin
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive, go_straight
 from rabble.systems.navigation.route_book import Routes, check_routes
@@ -31,7 +32,7 @@ def navigate(world: World, dt: float) -> None:
     on_grid = []
     for movement, members in world.resource(Movements).split(world, rows):
         if movement.follows is not None:
-            raise NotImplementedError
+            continue  # `follow_ways` has set their waypoints
         if grid is None:
             go_straight(
                 members, array(Destination.goal), array(Destination.end), array(Destination.reachable),
@@ -83,4 +84,5 @@ def navigation_plugin(app: App) -> None:
     app.on_load(check_routes)
     app.add_command(MoveTo, obey_move_to)
     app.add_command(Stop, obey_stop)
+    app.require(following_plugin)
     app.add_system(navigate, phase=Phase.NAVIGATION, label="navigation")

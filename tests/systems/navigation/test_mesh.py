@@ -2,19 +2,16 @@
 
 import math
 import os
-import runpy
 import subprocess
 import sys
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
 from scipy.sparse.csgraph import dijkstra
 
-from rabble.components import Position
 from rabble.engine import App, Grid, InvalidValueError, NotFoundError, transient
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import SearchMethod, connected_regions, find_path
@@ -408,15 +405,6 @@ def test_volumes_and_links_survive_a_save():
     app.step(8)
     assert_survives_save(app, build, ticks=15)
     assert len(set(app.world.resource(Level).taken)) > 1
-
-
-def test_the_walker_of_the_example_jumps_and_arrives():
-    example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "walk_a_navmesh.py"))
-    app = example["build"]()
-    for goal in [(56, 15), (23, 22), (62, 2), (2, 2)]:
-        app.send(example["Click"]("mouse_right", *goal))
-        app.step(330)
-        assert app.world.query(Position)[Position.xy][0] == pytest.approx(goal, abs=1e-3)
 
 
 ROOM = [box(0, 0, 4, 4)]

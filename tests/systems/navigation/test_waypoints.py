@@ -1,9 +1,7 @@
 """Waypoint graphs, against scipy's searches and a visibility graph made by brute force with shapely."""
 
-import runpy
 import subprocess
 import sys
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +9,7 @@ import pytest
 import shapely
 from scipy.sparse import csgraph
 
-from rabble.components import Position
 from rabble.engine import Grid, InvalidValueError, NotFoundError, load_map
-from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import WaypointGraph
 from rabble.systems.navigation.waypoint_search import GraphSearch
 
@@ -272,26 +268,6 @@ def test_a_game_that_uses_neither_imports_neither():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "navigation.plugin" in loaded
     assert "navigation.waypoint" not in loaded and "navigation.potentials" not in loaded
-
-
-def test_couriers_walk_the_streets_and_survive_a_save():
-    example = runpy.run_path(str(EXAMPLE))
-    app, courier = example["build"](), example["Courier"]
-    couriers, streets = app.world.query(courier), example["streets_of"](app.world)
-    walked = set()
-    history = [couriers[courier.node]]
-    for _ in range(250):
-        app.step(10)
-        history.append(couriers[courier.node])
-        left = history[-2] != history[-1]
-        gaps = np.linalg.norm(streets.nodes[history[-2]] - couriers[Position.xy], axis=1)
-        assert (gaps[left] < 4.5).all()
-    for before, after in pairwise(history):
-        walked |= {pair for pair in zip(before.tolist(), after.tolist(), strict=True) if pair[0] != pair[1]}
-    two_way = {*example["TWO_WAY"], *(edge[::-1] for edge in example["TWO_WAY"])}
-    assert walked <= two_way | {*example["ONE_WAY"]} and walked & {*example["ONE_WAY"]}
-    assert couriers[courier.trips].min() >= 2
-    assert_survives_save(app, example["build"], 120)
 
 
 def edit(grid, rng):

@@ -1,0 +1,447 @@
+"""The kernels that lead units along their paths, hand paths out, and find those that a change affects."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import SteerMode, Travel
+from rabble.components.destination import Leg
+from rabble.engine.kernels import inlined, kernel
+
+Singles = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+MESH, CORNERS, ROADS = range(3)
+AFTER, TWIN, CELL = range(3)  # as in cells.py, whose edits the disk cache would miss
+_MOVING, _BLOCKED, _IDLE = int(Travel.MOVING), int(Travel.BLOCKED), int(SteerMode.IDLE)
+_AHEAD, _LAST = int(Leg.AHEAD), int(Leg.LAST)
+
+_LOOK_SECONDS = 0.25  # between looks ahead, for a unit that is not near a corner
+_REST_SECONDS = 0.5  # between searches for one journey, at the least...
+_CHASE_SECONDS = 3.0  # ...and at the most, after a goal far away
+_CHASE_SHARE = 0.25  # of the time that it would take to get there
+_NEW_GOAL = 4.0  # a goal that has moved further, and by half its distance, is another journey's
+_GAIN = 0.95  # an opening is worth a search if it may bring the cost below this share
+_SHARED = 0.15  # a unit takes another's path from within this share of its length
+_ON_POINT = 0.02
+_GRAZE = 0.02
+_SQUARE = 0.65  # of a radius: a square that the round body surely covers
+# In radii. Those that name a second number grow by so much at full strain, to let a crowd through.
+_NEAR, _NEAR_CROWDED = 3.0, 6.0  # of a corner, where it looks ahead each tick
+_TURN, _TURN_CROWDED = 1.0, 6.0  # of a point that it may not cut, where it turns for the next
+_WIDE, _WIDE_CROWDED = 0.6, 8.0  # outside a corner, where it aims
+_BOARD, _BOARD_CROWDED = 0.5, 4.0  # of a link's start
+_LANE_CROWDED = 6.0  # to the side of a road
+_CARROT = 4.0  # along a road
+_BESIDE = 4.0  # of another's start, or of a goal off the road
+
+
+class Ground(NamedTuple):
+    """A mesh's tables, or a graph's walls and radius."""
+
+    kind: int
+    xy: Floats
+    edges: Longs
+    firsts: Longs
+    costs: Floats
+    walls: Flags
+    radius: float
+    cheapest: float
+    has_short_cuts: bool
+
+
+class Units(NamedTuple):
+    """Columns, by row. From `routed` on they are those of `WayRoute`."""
+
+    ids: Longs
+    crossing: Flags
+    xy: Singles
+    radius: Singles
+    max_speed: Singles
+    strain: Singles
+    mode: Codes
+    status: Codes
+    goal: Singles
+    within: Singles
+    planned_goal: Singles
+    stop_at: Singles
+    reachable: Flags
+    waypoint: Singles
+    leg: Codes
+    routed: Flags
+    first: Codes
+    step: Codes
+    last: Codes
+    end: Floats
+    rate: Floats
+    stale: Flags
+    asked: Longs
+    served: Longs
+    at: Floats
+    cell: Codes
+
+
+@inlined
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@kernel
+def _across_cells(
+    xy: Floats,
+    edges: Longs,
+    firsts: Longs,
+    costs: Floats,
+    cell: int,
+    x: float,
+    y: float,
+    to_x: float,
+    to_y: float,
+) -> float:
+    """The dearest cost on a straight walk from a point of `cell`, or inf if it meets a wall."""
+    if not 0 <= cell < len(costs):
+        return math.inf
+    # Begun a hair inside its cell, a walk along a wall stays on the open side.
+    sum_x = sum_y = 0.0
+    for a in range(firsts[cell], firsts[cell + 1]):
+        sum_x, sum_y = sum_x + xy[a, 0] - x, sum_y + xy[a, 1] - y
+    x, y = x + 1e-6 * sum_x, y + 1e-6 * sum_y
+    dx, dy, dearest = to_x - x, to_y - y, 0.0
+    for _ in range(len(costs)):
+        dearest, out = max(dearest, costs[cell]), -1
+        a = firsts[cell + 1] - 1
+        tail = dx * (xy[a, 1] - y) - dy * (xy[a, 0] - x)
+        for b in range(firsts[cell], firsts[cell + 1]):
+            head = dx * (xy[b, 1] - y) - dy * (xy[b, 0] - x)
+            if tail <= 0 < head:
+                out = b
+                break
+            a, tail = b, head
+        if out < 0:
+            break
+        ex, ey = xy[out, 0] - xy[a, 0], xy[out, 1] - xy[a, 1]
+        short = ex * (to_y - xy[a, 1]) - ey * (to_x - xy[a, 0])
+        if short >= 0 or short * short <= 1e-14 * (ex * ex + ey * ey):
+            return dearest
+        if edges[a, TWIN] < 0:
+            break
+        cell = edges[edges[a, TWIN], CELL]
+    return math.inf
+
+
+@kernel
+def _among_walls(walls: Flags, reach: float, x0: float, y0: float, x1: float, y1: float) -> float:
+    """1 if a square body can go straight, or else inf. It is round, so it fits at its start anyway."""
+    height, width = walls.shape
+    length = _length(x1 - x0, y1 - y0)
+    if height == 0 or length <= reach:
+        return 1.0
+    x0, y0 = x0 + (x1 - x0) * reach / length, y0 + (y1 - y0) * reach / length
+    if x0 > x1:
+        x0, y0, x1, y1 = x1, y1, x0, y0
+    if not (x0 >= reach and x1 + reach < width and min(y0, y1) >= reach and max(y0, y1) + reach < height):
+        return math.inf
+    for x in range(int(x0 - reach), int(x1 + reach) + 1):
+        enter = y0 + (y1 - y0) * min((x - reach - x0) / (x1 - x0), 1.0) if x - reach > x0 else y0
+        leave = y0 + (y1 - y0) * max((x + 1 + reach - x0) / (x1 - x0), 0.0) if x + 1 + reach < x1 else y1
+        for y in range(int(min(enter, leave) - reach), min(int(max(enter, leave) + reach) + 1, height)):
+            if walls[y, x]:
+                return math.inf
+    return 1.0
+
+
+@kernel
+def _look(ground: Ground, cell: int, x: float, y: float, to_x: float, to_y: float, share: float) -> float:
+    """The dearest ground on the straight way, or inf. Among walls, `share` of the body must fit."""
+    if ground.kind == MESH:
+        return _across_cells(ground.xy, ground.edges, ground.firsts, ground.costs, cell, x, y, to_x, to_y)
+    return _among_walls(ground.walls, (share - _GRAZE) * ground.radius, x, y, to_x, to_y)
+
+
+@inlined
+def _place(kind: int, xy: Singles, at: Floats, row: int) -> tuple[float, float]:
+    return (at[row, 0], at[row, 1]) if kind == MESH else (np.float64(xy[row, 0]), np.float64(xy[row, 1]))
+
+
+@inlined
+def _point(points: Floats, step: int, last: int, end_x: float, end_y: float) -> tuple[float, float]:
+    return (points[step, 0], points[step, 1]) if step < last else (end_x, end_y)
+
+
+@inlined
+def _ask(asked: Longs, row: int, due: int) -> None:
+    if asked[row] == 0 or due < asked[row]:
+        asked[row] = due
+
+
+@kernel
+def _rejoin(
+    ground: Ground, cell: int, x: float, y: float, ax: float, ay: float, bx: float, by: float, lead: float
+) -> tuple[float, float, bool]:
+    """A point in sight on the line from a to b, `lead` or more ahead of (x, y), if there is one."""
+    length = max(_length(bx - ax, by - ay), 1e-9)
+    ux, uy = (bx - ax) / length, (by - ay) / length
+    along = max((x - ax) * ux + (y - ay) * uy, 0.0)
+    for ahead in (4 * lead, lead):
+        tx, ty = ax + (along + ahead) * ux, ay + (along + ahead) * uy
+        if along + ahead < length and _look(ground, cell, x, y, tx, ty, 1.0) < math.inf:
+            return tx, ty, True
+    return bx, by, False
+
+
+@kernel
+def review_goals(ground: Ground, u: Units, rows: Longs, now: int, dt: float) -> None:
+    """Give a straight line to each unit with a new goal in sight. Queue the rest, when their time comes."""
+    period, rest = max(int(_LOOK_SECONDS / dt), 1), int(_REST_SECONDS / dt)
+    for row in rows:
+        if u.status[row] != _MOVING:
+            u.routed[row] = False
+            if u.status[row] != _BLOCKED:
+                u.asked[row] = 0
+            continue
+        gx, gy = np.float64(u.goal[row, 0]), np.float64(u.goal[row, 1])
+        drift = _length(gx - u.planned_goal[row, 0], gy - u.planned_goal[row, 1])
+        if (u.routed[row] and drift == 0) or u.crossing[row]:
+            continue
+        x, y = _place(ground.kind, u.xy, u.at, row)
+        distance, cell = _length(gx - x, gy - y), np.int64(u.cell[row])
+        anew = drift > max(_NEW_GOAL, distance / 2)
+        u.routed[row] &= not anew
+        ending = u.routed[row] and u.step[row] == u.last[row]
+        first_sight = not u.routed[row] and (drift > 0 or u.asked[row] == 0 or u.asked[row] == now)
+        may_cut = (
+            distance <= _BESIDE * u.radius[row]
+            if ground.kind == ROADS
+            else ending or not ground.has_short_cuts
+        )
+        if may_cut and (ending or first_sight or (now + u.ids[row]) % period == 0):
+            dearest = _look(ground, cell, x, y, gx, gy, 1.0)
+            underfoot = ground.costs[cell] if ending and 0 <= cell < len(ground.costs) else ground.cheapest
+            if dearest <= underfoot:
+                u.first[row] = u.step[row] = u.last[row] = -1
+                u.routed[row], u.reachable[row], u.stale[row], u.asked[row] = True, True, False, 0
+                u.planned_goal[row, 0] = u.stop_at[row, 0] = u.end[row, 0] = gx
+                u.planned_goal[row, 1] = u.stop_at[row, 1] = u.end[row, 1] = gy
+                u.rate[row] = dearest
+                continue
+        if not u.routed[row]:
+            u.planned_goal[row, 0], u.planned_goal[row, 1], u.reachable[row] = gx, gy, True
+            _ask(u.asked, row, now if anew or u.served[row] == 0 else max(now, u.served[row] + rest))
+        elif ending or drift > u.radius[row]:
+            wait = min(_CHASE_SHARE * distance / max(u.max_speed[row], 1e-6), _CHASE_SECONDS)
+            _ask(u.asked, row, max(now, u.served[row] + max(int(wait / dt), rest)))
+
+
+@kernel
+def hand_out(
+    ground: Ground,
+    u: Units,
+    waiting: Longs,
+    owner: int,
+    goal: tuple[float, float],
+    points: Floats,
+    links: Codes,
+    first: int,
+    length: float,
+    rate: float,
+    reaches: bool,
+    now: int,
+) -> None:
+    """Give the path from `points[first]` on to its owner, and to all near it that wait for the same goal."""
+    last = len(points) - 1
+    second = first if first == last or links[first] >= 0 else first + 1
+    for row in waiting:
+        if row != owner and (u.goal[row, 0] != goal[0] or u.goal[row, 1] != goal[1]):
+            continue
+        x, y = _place(ground.kind, u.xy, u.at, row)
+        cell, step = np.int64(u.cell[row]), second
+        if row != owner:
+            reach = _BESIDE * u.radius[row] + (0.0 if ground.kind == ROADS else _SHARED * length)
+            if _length(points[first, 0] - x, points[first, 1] - y) > reach:
+                continue
+            if _look(ground, cell, x, y, points[second, 0], points[second, 1], 1.0) > ground.cheapest:
+                if _look(ground, cell, x, y, points[first, 0], points[first, 1], 1.0) == math.inf:
+                    continue
+                step = first
+        elif ground.kind == MESH and cell < 0:
+            step = first
+        u.asked[row], u.served[row] = 0, now
+        if u.status[row] == _BLOCKED:
+            before = _length(u.stop_at[row, 0] - goal[0], u.stop_at[row, 1] - goal[1])
+            after = _length(points[last, 0] - goal[0], points[last, 1] - goal[1])
+            if not reaches and after > min(before, _length(x - goal[0], y - goal[1])) - u.radius[row]:
+                continue
+            u.status[row] = _MOVING
+        u.first[row], u.step[row], u.last[row], u.rate[row] = first, step, last, rate
+        u.routed[row], u.reachable[row], u.stale[row] = True, reaches, False
+        u.planned_goal[row, 0], u.planned_goal[row, 1] = goal
+        u.stop_at[row, 0] = u.end[row, 0] = points[last, 0]
+        u.stop_at[row, 1] = u.end[row, 1] = points[last, 1]
+
+
+@kernel
+def pursue(
+    ground: Ground, u: Units, rows: Longs, points: Floats, links: Codes, now: int, dt: float, boarding: Longs
+) -> int:
+    """Set each traveller's waypoint. Fills `boarding` with those now at a link, and counts them."""
+    period, rest, count = max(int(_LOOK_SECONDS / dt), 1), int(_REST_SECONDS / dt), 0
+    on_roads = ground.kind == ROADS
+    for row in rows:
+        if u.status[row] != _MOVING:
+            continue
+        x, y = _place(ground.kind, u.xy, u.at, row)
+        u.leg[row] = _AHEAD
+        if u.crossing[row] or not u.routed[row] or (on_roads and u.stale[row]):
+            # With no path yet it sets out for the goal, unless that would take it off its road.
+            stays = u.crossing[row] or on_roads
+            u.waypoint[row, 0] = u.xy[row, 0] if stays else u.goal[row, 0]
+            u.waypoint[row, 1] = u.xy[row, 1] if stays else u.goal[row, 1]
+            continue
+        first, step, last = np.int64(u.first[row]), np.int64(u.step[row]), np.int64(u.last[row])
+        r, strain, cell = np.float64(u.radius[row]), np.float64(u.strain[row]), np.int64(u.cell[row])
+        end_x, end_y, stride = u.end[row, 0], u.end[row, 1], u.max_speed[row] * dt
+        ashore = ground.kind == MESH and cell < 0
+        cx, cy = _point(points, step, last, end_x, end_y)
+        distance = _length(cx - x, cy - y)
+        looks = u.served[row] == now or (now + u.ids[row]) % period == 0
+        looks |= _length(u.waypoint[row, 0] - x, u.waypoint[row, 1] - y) < 2 * stride + _ON_POINT
+        looks |= step < last and distance < r * (_NEAR + _NEAR_CROWDED * strain) + stride
+
+        while (looks or on_roads) and step < last and links[step] < 0:
+            nx, ny = _point(points, step + 1, last, end_x, end_y)
+            onward = max(_length(nx - cx, ny - cy), 1e-9)
+            # The line that halves the turn.
+            hx, hy = (nx - cx) / onward, (ny - cy) / onward
+            if step > first:
+                before = max(_length(cx - points[step - 1, 0], cy - points[step - 1, 1]), 1e-9)
+                hx, hy = hx + (cx - points[step - 1, 0]) / before, hy + (cy - points[step - 1, 1]) / before
+            turns = (
+                distance < r * (_TURN + _TURN_CROWDED * strain) + stride
+                or (x - cx) * hx + (y - cy) * hy > 1e-6
+            )
+            if distance > _ON_POINT:
+                if on_roads:
+                    share = min(r * _CARROT / onward, 1.0)
+                    tx, ty = cx + share * (nx - cx), cy + share * (ny - cy)
+                    if not turns or _look(ground, cell, x, y, tx, ty, _SQUARE) == math.inf:
+                        break
+                else:
+                    dearest = _look(ground, cell, x, y, nx, ny, 1.0)
+                    if turns and dearest == math.inf:
+                        if not _rejoin(ground, cell, x, y, cx, cy, nx, ny, r * _CARROT)[2]:
+                            break
+                    elif dearest > ground.cheapest and not turns:
+                        break
+            step, cx, cy, distance = step + 1, nx, ny, _length(nx - x, ny - y)
+
+        ax, ay = (points[step - 1, 0], points[step - 1, 1]) if step > first else (x, y)
+        aim_x, aim_y, in_sight = cx, cy, True
+        if looks and distance > _ON_POINT and not (ashore and step == first >= 0):
+            just_turned = step > first and _length(ax - x, ay - y) <= r * _WIDE / 4 + _ON_POINT
+            in_sight = just_turned or _look(ground, cell, x, y, cx, cy, _SQUARE) < math.inf
+        if not in_sight:
+            # It has been pushed behind something: back to its line, or to its last corner, or a new search.
+            aim_x, aim_y, found = _rejoin(ground, cell, x, y, ax, ay, cx, cy, r * _CARROT)
+            if not found:
+                if step > first and links[step - 1] < 0 and _look(ground, cell, x, y, ax, ay, _SQUARE) < math.inf:
+                    step, aim_x, aim_y = step - 1, ax, ay
+                else:
+                    _ask(u.asked, row, max(now, u.served[row] + rest))
+        u.step[row] = step
+
+        if not (looks or on_roads or step < 0):
+            aim_x, aim_y = u.waypoint[row, 0], u.waypoint[row, 1]
+        elif not in_sight:
+            pass
+        elif on_roads and step > first:
+            length = max(_length(cx - ax, cy - ay), 1e-9)
+            ux, uy = (cx - ax) / length, (cy - ay) / length
+            along = max((x - ax) * ux + (y - ay) * uy, 0.0) + r * _CARROT + stride
+            lane = r * _LANE_CROWDED * strain
+            side = min(max((y - ay) * ux - (x - ax) * uy, -lane), lane)
+            tx, ty = ax + along * ux - side * uy, ay + along * uy + side * ux
+            if along < length and _look(ground, cell, x, y, tx, ty, _SQUARE) < math.inf:
+                aim_x, aim_y = tx, ty
+        elif step < last and links[step] >= 0:
+            if not u.stale[row] and distance <= r * (_BOARD + _BOARD_CROWDED * strain):
+                boarding[count], aim_x, aim_y = row, x, y
+                count += 1
+        elif first < step < last and not on_roads:
+            # A little outside the corner, from where the next comes into sight with room to spare.
+            nx, ny = _point(points, step + 1, last, end_x, end_y)
+            before, onward = max(distance, 1e-9), max(_length(nx - cx, ny - cy), 1e-9)
+            outside = math.copysign(1.0, (cy - ay) * (nx - cx) - (cx - ax) * (ny - cy))
+            hx, hy = (cx - x) / before + (nx - cx) / onward, (cy - y) / before + (ny - cy) / onward
+            wide = (
+                outside
+                * min(r * (_WIDE + _WIDE_CROWDED * strain), 0.7 * distance)
+                / max(_length(hx, hy), 1e-9)
+            )
+            for share in (1.0, 0.3):
+                tx, ty = cx - share * wide * hy, cy + share * wide * hx
+                if _look(ground, cell, x, y, tx, ty, 1.0) <= u.rate[row] * (1 + 1e-9):
+                    aim_x, aim_y = tx, ty
+                    break
+        u.waypoint[row, 0], u.waypoint[row, 1] = aim_x, aim_y
+        if step == last:
+            settled = u.goal[row, 0] == u.planned_goal[row, 0] and u.goal[row, 1] == u.planned_goal[row, 1]
+            there = _length(u.goal[row, 0] - x, u.goal[row, 1] - y) <= u.within[row]
+            if there or (settled and np.float32(aim_x) == np.float32(end_x) and np.float32(aim_y) == np.float32(end_y)):
+                u.leg[row] = _LAST
+    return count
+
+
+@inlined
+def _meets(boxes: Floats, box: int, x0: float, y0: float, x1: float, y1: float) -> bool:
+    left, top, right, bottom = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
+    dx, dy = x1 - x0, y1 - y0
+    off_line = abs(dx * (top + bottom - 2 * y0) - dy * (left + right - 2 * x0))
+    overlaps = (max(x0, x1) >= left) & (min(x0, x1) <= right) & (max(y0, y1) >= top) & (min(y0, y1) <= bottom)
+    return bool(overlaps & (off_line <= abs(dx) * (bottom - top) + abs(dy) * (right - left)))
+
+
+@inlined
+def _gap(boxes: Floats, box: int, x: float, y: float) -> float:
+    return _length(
+        max(boxes[box, 0] - x, x - boxes[box, 2], 0.0), max(boxes[box, 1] - y, y - boxes[box, 3], 0.0)
+    )
+
+
+@kernel
+def disturb(
+    u: Units,
+    rows: Longs,
+    points: Floats,
+    worse: Floats,
+    better: Floats,
+    lowest_rate: float,
+    now: int,
+    dt: float,
+) -> None:
+    """Queue the units whose paths cross a box that is `worse`, or could gain by one that is `better`."""
+    for row in rows:
+        soon = max(now, u.served[row] + int(_REST_SECONDS / dt))
+        if u.status[row] == _BLOCKED and len(better):
+            _ask(u.asked, row, soon)
+        if u.status[row] != _MOVING or not u.routed[row]:
+            continue
+        here_x, here_y = np.float64(u.xy[row, 0]), np.float64(u.xy[row, 1])
+        x, y, remaining = here_x, here_y, 0.0
+        for step in range(u.step[row], u.last[row] + 1):
+            to_x, to_y = _point(points, step, u.last[row], u.end[row, 0], u.end[row, 1])
+            for box in range(len(worse)):
+                if _meets(worse, box, x, y, to_x, to_y):
+                    u.stale[row] = True
+                    _ask(u.asked, row, now)
+            x, y, remaining = to_x, to_y, remaining + _length(to_x - x, to_y - y)
+        for box in range(len(better)):
+            least = max(
+                _gap(better, box, here_x, here_y) + _gap(better, box, x, y), _length(x - here_x, y - here_y)
+            )
+            if not u.reachable[row] or least * lowest_rate < _GAIN * remaining * u.rate[row]:
+                _ask(u.asked, row, soon)
