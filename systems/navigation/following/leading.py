@@ -1,12 +1,13 @@
 """A tick of following: `lead` comes before steering, and `keep` after it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from rabble.components import Crossing, Destination, Position, Steering
 from rabble.components.ways import WayRoute
-from rabble.engine import World
+from rabble.engine import Column, World
 from rabble.systems.movement import Movement, Movements
 from rabble.systems.navigation.following import crossing
 from rabble.systems.navigation.following.carving import place_carvers
@@ -16,7 +17,7 @@ from rabble.systems.navigation.following.state import FollowedWays, Guides, WayS
 from rabble.systems.navigation.following.ways import Guide, MeshWay, differences, guide_of
 from rabble.systems.navigation.mesh.surface import DISPLACED
 
-_COLUMNS = (
+_COLUMNS: tuple[Column[Any], ...] = (
     *(Position.xy, Steering.radius, Steering.max_speed, Steering.strain, Steering.mode),
     *(Destination.status, Destination.goal, Destination.within, Destination.planned_goal),
     *(Destination.end, Destination.reachable, Destination.waypoint, Destination.leg),
@@ -84,6 +85,10 @@ def _take_in_changes(guide: Guide, state: WayState, units: Units, rows: Longs, n
 
 
 def _hold(world: World, way: MeshWay, rows: Longs, dt: float) -> None:
-    columns = (Position.xy, Steering.radius, WayRoute.at, WayRoute.cell, Steering.velocity)
-    xy, radius, at, cell, velocity = map(world.array, columns)
+    xy, radius, velocity = (
+        world.array(Position.xy),
+        world.array(Steering.radius),
+        world.array(Steering.velocity),
+    )
+    at, cell = world.array(WayRoute.at), world.array(WayRoute.cell)
     way.current._surface.hold(rows, world.present(Crossing), xy, radius, at, cell, velocity, dt)

@@ -1,7 +1,8 @@
 """The kernels that lead units along their paths, hand paths out, and find those that a change affects."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,6 +87,11 @@ class Units(NamedTuple):
     cell: Codes
 
 
+# numba's own int() and float() keep a column's 32 bits, and each width would compile the helpers again.
+_whole: Callable[[Any], int] = cast(Any, np.int64)
+_wide: Callable[[Any], float] = cast(Any, np.float64)
+
+
 @inlined
 def _length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
@@ -165,7 +171,7 @@ def _look(ground: Ground, cell: int, x: float, y: float, to_x: float, to_y: floa
 
 @inlined
 def _place(kind: int, xy: Singles, at: Floats, row: int) -> tuple[float, float]:
-    return (at[row, 0], at[row, 1]) if kind == MESH else (np.float64(xy[row, 0]), np.float64(xy[row, 1]))
+    return (at[row, 0], at[row, 1]) if kind == MESH else (_wide(xy[row, 0]), _wide(xy[row, 1]))
 
 
 @inlined
@@ -204,12 +210,12 @@ def review_goals(ground: Ground, u: Units, rows: Longs, now: int, dt: float) -> 
             if u.status[row] != _BLOCKED:
                 u.asked[row] = 0
             continue
-        gx, gy = np.float64(u.goal[row, 0]), np.float64(u.goal[row, 1])
+        gx, gy = _wide(u.goal[row, 0]), _wide(u.goal[row, 1])
         drift = _length(gx - u.planned_goal[row, 0], gy - u.planned_goal[row, 1])
         if (u.routed[row] and drift == 0) or u.crossing[row]:
             continue
         x, y = _place(ground.kind, u.xy, u.at, row)
-        distance, cell = _length(gx - x, gy - y), np.int64(u.cell[row])
+        distance, cell = _length(gx - x, gy - y), _whole(u.cell[row])
         anew = drift > max(_NEW_GOAL, distance / 2)
         u.routed[row] &= not anew
         ending = u.routed[row] and u.step[row] == u.last[row]
@@ -259,7 +265,7 @@ def hand_out(
         if row != owner and (u.goal[row, 0] != goal[0] or u.goal[row, 1] != goal[1]):
             continue
         x, y = _place(ground.kind, u.xy, u.at, row)
-        cell, step = np.int64(u.cell[row]), second
+        cell, step = _whole(u.cell[row]), second
         if row != owner:
             reach = _BESIDE * u.radius[row] + (0.0 if ground.kind == ROADS else _SHARED * length)
             if _length(points[first, 0] - x, points[first, 1] - y) > reach:
@@ -302,8 +308,8 @@ def pursue(
             u.waypoint[row, 0] = u.xy[row, 0] if stays else u.goal[row, 0]
             u.waypoint[row, 1] = u.xy[row, 1] if stays else u.goal[row, 1]
             continue
-        first, step, last = np.int64(u.first[row]), np.int64(u.step[row]), np.int64(u.last[row])
-        r, strain, cell = np.float64(u.radius[row]), np.float64(u.strain[row]), np.int64(u.cell[row])
+        first, step, last = _whole(u.first[row]), _whole(u.step[row]), _whole(u.last[row])
+        r, strain, cell = _wide(u.radius[row]), _wide(u.strain[row]), _whole(u.cell[row])
         end_x, end_y, stride = u.end[row, 0], u.end[row, 1], u.max_speed[row] * dt
         ashore = ground.kind == MESH and cell < 0
         cx, cy = _point(points, step, last, end_x, end_y)
@@ -348,7 +354,11 @@ def pursue(
             # It has been pushed behind something: back to its line, or to its last corner, or a new search.
             aim_x, aim_y, found = _rejoin(ground, cell, x, y, ax, ay, cx, cy, r * _CARROT)
             if not found:
-                if step > first and links[step - 1] < 0 and _look(ground, cell, x, y, ax, ay, _SQUARE) < math.inf:
+                if (
+                    step > first
+                    and links[step - 1] < 0
+                    and _look(ground, cell, x, y, ax, ay, _SQUARE) < math.inf
+                ):
                     step, aim_x, aim_y = step - 1, ax, ay
                 else:
                     _ask(u.asked, row, max(now, u.served[row] + rest))
@@ -391,7 +401,9 @@ def pursue(
         if step == last:
             settled = u.goal[row, 0] == u.planned_goal[row, 0] and u.goal[row, 1] == u.planned_goal[row, 1]
             there = _length(u.goal[row, 0] - x, u.goal[row, 1] - y) <= u.within[row]
-            if there or (settled and np.float32(aim_x) == np.float32(end_x) and np.float32(aim_y) == np.float32(end_y)):
+            if there or (
+                settled and np.float32(aim_x) == np.float32(end_x) and np.float32(aim_y) == np.float32(end_y)
+            ):
                 u.leg[row] = _LAST
     return count
 
@@ -430,7 +442,7 @@ def disturb(
             _ask(u.asked, row, soon)
         if u.status[row] != _MOVING or not u.routed[row]:
             continue
-        here_x, here_y = np.float64(u.xy[row, 0]), np.float64(u.xy[row, 1])
+        here_x, here_y = _wide(u.xy[row, 0]), _wide(u.xy[row, 1])
         x, y, remaining = here_x, here_y, 0.0
         for step in range(u.step[row], u.last[row] + 1):
             to_x, to_y = _point(points, step, u.last[row], u.end[row, 0], u.end[row, 1])

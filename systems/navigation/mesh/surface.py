@@ -1,7 +1,8 @@
 """Which cells hold a point, which point of them is nearest, and keeping bodies on them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ _LEFT, _TOP, _SIDE, _COLUMNS, _LINES = range(5)
 _CELLS_PER_BUCKET = 4
 _SLID_CELLS = 48
 _BOARDING = 2.0  # in radii: a body this near the mesh is drawn onto it
+_wide: Callable[[Any], float] = cast(Any, np.float64)  # numba's float() would keep 32 bits
 _ANY_REGION = np.empty(0, np.int64)
 
 
@@ -195,7 +197,7 @@ def _hold(
 ) -> None:
     near, no_regions = np.empty(_SLID_CELLS, np.int64), found[:0]
     for row in rows:
-        x, y, cell = float(places[row, 0]), float(places[row, 1]), int(cells[row])
+        x, y, cell = _wide(places[row, 0]), _wide(places[row, 1]), cells[row]
         aboard = 0 <= cell < len(boxes)
         if exempt[row] or (aboard and np.float32(at[row, 0]) == x and np.float32(at[row, 1]) == y):
             continue
