@@ -64,7 +64,9 @@ def _enrol(world: World) -> list[tuple[Movement, Longs]]:
         known = world.present(WayRoute).take(rows)
         known &= world.array(WayRoute.movement).take(rows) == world.code(movement.name)
         if not known.all():
-            world.add(world.row_ids[rows[~known]], WayRoute(movement.name, asked=world.tick + 1))
+            newcomers = world.batch(world.row_ids[rows[~known]])
+            world.add(newcomers, WayRoute(movement.name, asked=world.tick + 1))
+            newcomers[Destination.planned_for] = newcomers[Destination.asked_tick] = 0  # as to the grid
     enrolled = world.query(WayRoute)
     if len(enrolled) > sum(len(rows) for _, rows in groups):
         staying = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in groups)])
