@@ -58,6 +58,7 @@ def _army(costs: NDArray[np.float64]) -> tuple[App, Batch]:
     starts, goals = np.random.default_rng(0).choice(cells, (2, COUNT), replace=False)
     units = app.world.spawn_batch(COUNT, Steering(radius=0.4))
     units[Position.xy] = starts
+    app.step()
     move_to(app.world, units, goals)
     gc.collect()
     return app, units
@@ -73,7 +74,7 @@ def _march(costs: NDArray[np.float64]) -> tuple[float, list[float]]:
             if not started.all():
                 routed = (units[Destination.route_to] >= 0) | (units[Destination.leg] == Leg.LAST)
                 started |= routed & units[Steering.velocity].any(axis=1)
-                seconds = app.world.tick * app.world.dt if started.all() else np.inf
+                seconds = len(ticks) * app.world.dt if started.all() else np.inf
     return seconds, ticks
 
 

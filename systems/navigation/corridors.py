@@ -33,7 +33,7 @@ PAUSED_ROW, PAUSED_START, PAUSED_GOAL, PAUSED_WORK = range(4)
 
 UNLIMITED = 2**62
 # In the units of the budget, where a cell of a flow field is 1.
-ZONE_WORK, CELL_WORK, ROUTE_WORK = 4, 3, 100
+ZONE_WORK, CELL_WORK, ROUTE_WORK = 4, 4, 100
 ZONE_GREED, CELL_GREED = 1.4, 1.15  # factors on the estimates, which spare most of each search
 MOST_ANCHORS = 512
 _WHOLE_ROUTE, _FIRST_PIECE, _NEXT_PIECE = 5, 2, 4  # in zones ahead

@@ -16,7 +16,7 @@ from rabble.systems.navigation.route_book import Routes, check_routes
 from rabble.systems.navigation.routes import SIZES, Router
 from rabble.systems.navigation.shared_fields import SMALL_MAP
 
-BUDGET = 44_000  # the work of a tick's searches, in cells of a flow field...
+BUDGET = 46_000  # the work of a tick's searches, in cells of a flow field...
 BUDGET_PER_UNIT = 4  # ...and this much more for each unit
 
 
@@ -72,7 +72,7 @@ def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[t
 def _prepare(world: World, units: Batch) -> None:
     """A large map's tables are built with its first units, so that the first order causes no hitch."""
     if world.grid is not None and world.grid.costs.size > SMALL_MAP and not world.resource(Routes).books:
-        world.grid.derived(Router)
+        world.grid.derived(Router).prepare(1)
 
 
 def navigation_plugin(app: App) -> None:

@@ -22,6 +22,7 @@ Longs = NDArray[np.int64]
 
 SIZES = 256  # a view is a movement class and a size of body, as `class * SIZES + size`
 _FIELD_SHARE = 0.75  # of the budget, while single units are waiting too
+_LOOK_WORK = 45  # what it took to learn that a unit needs a route
 _NO_SEARCH = (0, 0, 0, 0)
 
 
@@ -41,6 +42,10 @@ class Router(Follower):
         self._crowd_stamp = 0
         self._field_trail = np.empty(lookahead.FIELD_LOOKAHEAD, np.int32)
         self._due = np.empty((lookahead.DUE_FIELDS, 0), np.int64)
+
+    def prepare(self, view: int) -> None:
+        """Set memory aside now, and not in the tick of the first order."""
+        self._fields[view]
 
     def follow(self, grid: Grid, cells: Longs) -> None:
         grid.derived(Terrain)
@@ -74,11 +79,16 @@ class Router(Follower):
         if count == 0 and book.building[0] < 0 and book.searching[0] == 0:
             return budget
         queue = due.take(due[RANK, :count].argsort(kind="stable"), 1)
+        asked = array(Destination.asked_tick).take(queue[ROW])
+        newcomers = int(np.count_nonzero((asked > world.tick) & (queue[NEED] == NEEDS_ROUTE)))
+        budget -= min(_LOOK_WORK * newcomers, budget * 7 // 8)
         # Those that found no group last tick find none now, unless more have come or a field is finished.
-        regroup = count >= MIN_GROUP and (book.finished_tick == world.tick - 1 or _has_newcomer(world, queue))
+        regroup = count >= MIN_GROUP and (newcomers > 0 or book.finished_tick == world.tick - 1)
         if regroup or book.building[0] >= 0:
             queue, budget = self._serve_groups(world, view, book, queue, budget)
-        return self._serve_singles(world, rows, view, book, queue, budget)
+        # There is less hurry while all who wait have an old route to follow.
+        spared = max(budget // 2, 0) if (array(Destination.route_to).take(queue[ROW]) >= 0).all() else 0
+        return spared + self._serve_singles(world, rows, view, book, queue, budget - spared)
 
     def _serve_groups(
         self, world: World, view: int, book: RouteBook, queue: Longs, budget: int
@@ -177,8 +187,3 @@ class Router(Follower):
             if uncached >= 0:
                 fields.rebuild(book, uncached)
         return waiting
-
-
-def _has_newcomer(world: World, queue: Longs) -> bool:
-    asked = world.array(Destination.asked_tick).take(queue[ROW])
-    return bool(((asked > world.tick) & (queue[NEED] == NEEDS_ROUTE)).any())
