@@ -106,7 +106,8 @@ def load_map(path: str | os.PathLike[str], *, legend: Legend | None = None) -> G
     if not lines:
         raise InvalidValueError(f"{os.fspath(path)}: the file is empty; expected rows of '#' and '.'.")
     first = _skip_blank(lines, 0)
-    if lines[first].split()[0].lower() in _HEADER_WORDS:
+    # The second line tells a misspelt header from a row with unknown letters.
+    if any(line.split()[0].lower() in _HEADER_WORDS for line in lines[first : first + 2] if line.strip()):
         return GameMap(_read_moving_ai(path, lines, first, {**_MOVING_AI, **own}))
     return GameMap(_read_rows(path, lines, first, {**_ASCII, **own}, len(lines[first]), "the first row has"))
 
@@ -130,6 +131,10 @@ def _checked_legend(legend: Legend) -> Legend:
                 "a name or '', and a number above 0 or inf."
             )
     return legend
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _skip_blank(lines: list[str], index: int) -> int:
@@ -168,7 +173,7 @@ def _read_moving_ai(path: str | os.PathLike[str], lines: list[str], index: int, 
     if rows != height:
         line = index + min(rows, height + 1)
         raise InvalidValueError(
-            f"{place(path, line)}: the map has {rows} rows, but the header says {height}."
+            f"{place(path, line)}: the map has {_counted(rows, 'row')}, but the header says {height}."
         )
     return grid
 
@@ -195,7 +200,7 @@ def _read_rows(
             )
         if len(row) != width:
             raise InvalidValueError(
-                f"{place(path, line, min(len(row), width) + 1)}: this row has {len(row)} cells, "
+                f"{place(path, line, min(len(row), width) + 1)}: this row has {_counted(len(row), 'cell')}, "
                 f"but {width_source} {width}."
             )
     kinds = "".join(rows).translate({ord(letter): kind for kind, letter in enumerate(legend)})

@@ -72,7 +72,7 @@ def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[t
 def _prepare(world: World, units: Batch) -> None:
     """A large map's tables are built with its first units, so that the first order causes no hitch."""
     if world.grid is not None and world.grid.costs.size > SMALL_MAP and not world.resource(Routes).books:
-        world.grid.derived(Router).prepare(1)
+        world.grid.derived(Router).prepare(view=1)
 
 
 def navigation_plugin(app: App) -> None:

@@ -44,8 +44,8 @@ class Router(Follower):
         self._due = np.empty((lookahead.DUE_FIELDS, 0), np.int64)
 
     def prepare(self, view: int) -> None:
-        """Set memory aside now, and not in the tick of the first order."""
-        self._fields[view]
+        """Set memory aside and load kernels now, and not in the tick of the first order."""
+        self._fields[view].warm_up()
 
     def follow(self, grid: Grid, cells: Longs) -> None:
         grid.derived(Terrain)

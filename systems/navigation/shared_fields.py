@@ -36,6 +36,11 @@ class SharedFields:
         self._distances = np.empty(size)
         self._unfinished: tuple[tuple[int, int], Spread] | None = None  # with its slot and stamp
 
+    def warm_up(self) -> None:
+        zones = self._terrain.zones
+        opened = self.search.corridor(0, np.zeros(1, np.int64))[0]
+        _fence(np.empty(0, np.int64), zones.width, zones.of_cell, opened, self._distances)
+
     def groups(self, lost: Longs) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which of the units that need a route should wait for a field, and which of those come first."""
         width = self._terrain.width

@@ -49,6 +49,8 @@ def test_a_header_may_vary_in_case_spacing_and_order(load):
     [
         (" \n", "the file is empty"),
         ("...\n..\n", "line 2, column 3: this row has 2 cells, but the first row has 3"),
+        ("..\n.\n", "this row has 1 cell, but"),
+        (MOVING_AI.replace("type", "typ"), "line 1: expected 'type octile'"),
         ("...\n\n...\n", "line 2, column 1: this row has 0 cells"),
         ("...\n.x.\n", "line 2, column 2: unknown letter 'x'"),
         (MOVING_AI.replace("octile", "hex"), "line 1: expected 'type octile'"),
