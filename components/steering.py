@@ -25,6 +25,7 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     mode: Column[SteerMode] = column(SteerMode.IDLE)
     turn_rate: Column[float] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
+    pace: Column[float] = column(1.0, dtype=np.float32, low=0, high=1)  # the part of top speed that it wants
     movement: Column[str] = column("")  # the name of a Movement, or none for the grid as it is
     # Kept by the steering system: how held up it has lately been, how far it need look for neighbours,
     # and how hard it is turning right (or left, below 0) to get round units that hold.

@@ -75,6 +75,7 @@ def make_wishes(
     target: Floats,
     radius: Floats,
     max_speed: Floats,
+    pace: Floats,
     strain: Floats,
     outlook: Floats,
     mode: Codes,
@@ -111,7 +112,7 @@ def make_wishes(
             role, size, share, haste = WALKING, WALKER_SIZE, 0.5, 1.0 / HORIZON + CROWDED_HASTE * strain[row]
             dx, dy = float(target[row, 0]) - x, float(target[row, 1]) - y
             distance = math.sqrt(dx * dx + dy * dy)
-            speed = min(limit, distance * (1.0 / dt))
+            speed = min(limit * (pace[row] if 0 <= pace[row] < 1 else np.float32(1.0)), distance * (1.0 / dt))
             if mode[row] == arrive and 2.0 * BRAKING * distance < limit:
                 speed = min(speed, math.sqrt(2.0 * BRAKING * limit * distance))
             scale = speed / max(distance, 1e-30)

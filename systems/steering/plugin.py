@@ -83,7 +83,7 @@ def steer(world: World, dt: float) -> None:
 
     # fmt: off
     walking = make_wishes(
-        rows, xy, velocity, target, radius, max_speed, strain, outlook,
+        rows, xy, velocity, target, radius, max_speed, world.array(Steering.pace), strain, outlook,
         mode, (IDLE, ARRIVE, HOLD), costs, common_radius, dt,
         scratch.numbers, roles, bodies, wishes, scratch.walkers,
     )

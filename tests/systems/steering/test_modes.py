@@ -156,3 +156,10 @@ def test_copied_constants_agree():
         2,
         3,
     )  # as `advance` writes them
+
+
+def test_pace_is_the_part_of_top_speed_that_it_walks_at(crowd_of):
+    crowd = crowd_of([(0, 0)], target=(100, 0), mode=SteerMode.SEEK, pace=0.25)
+    crowd.run(2)
+    assert crowd.xy[0] == pytest.approx((1, 0), abs=1e-4)
+    assert crowd.units[Steering.strain][0] == pytest.approx(0, abs=1e-3)
