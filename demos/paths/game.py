@@ -8,7 +8,7 @@ import numpy as np
 from rabble.components import Destination, Travel
 from rabble.demos.paths import maps, searches, walkers
 from rabble.demos.paths.bot import Bot, play, tour_ticks
-from rabble.demos.paths.commands import BRUSH_SIZES, Choose, SendUnits, commands_plugin
+from rabble.demos.paths.commands import BRUSH_SIZES, Brush, Choose, Paint, SendUnits, commands_plugin
 from rabble.demos.paths.state import Method, Original, Playground, Query, check_loaded, grid_of
 from rabble.demos.paths.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
@@ -24,7 +24,7 @@ def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] |
     app.add_resource(Original.of(grid, start, goal))
     app.add_resource(Bot(bot))
     app.on_load(check_loaded)
-    app.add_plugins(*default_plugins(), commands_plugin, ui_plugin)
+    app.add_plugins(*default_plugins(), walkers.walkers_plugin, commands_plugin, ui_plugin)
     app.add_system(play, phase=Phase.STRATEGY, label="bot")
     interface = app.world.resource(Interface)
     interface.level = level
@@ -41,6 +41,8 @@ def warm_up() -> None:
             app.send(Choose("method", method))
             app.send(SendUnits())
             app.step(10)
+            app.send(Paint([(20, 14), (20, 15)], Brush.ERASE if method == Method.WAYPOINTS else Brush.WALL))
+            app.step(5)
 
 
 def watch_only(world: World) -> None:

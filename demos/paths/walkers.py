@@ -1,11 +1,22 @@
 """The squad that walks from the start to the goal."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rabble.components import Position, Sprite, Steering
-from rabble.demos.paths.state import Floats, Playground, Query, grid_of, middle
-from rabble.engine import Batch, Component, Grid, World
-from rabble.systems.navigation import MoveTo, Stop, connected_regions, find_path, grid_for
+from rabble.demos.paths.searches import graph_of, mesh_of
+from rabble.demos.paths.state import MESH_SEARCHES, RADII, Floats, Method, Playground, Query, grid_of, middle
+from rabble.engine import App, Batch, Component, Grid, World
+from rabble.systems.navigation import (
+    Movement,
+    MoveTo,
+    Stop,
+    add_movements,
+    connected_regions,
+    find_path,
+    grid_for,
+)
 
 SQUAD = 6
 _SPEED = 7.0  # cells a second, on a small map
@@ -15,6 +26,23 @@ _NEVER = 10_000.0  # a zoom beyond the camera's
 
 class Walker(Component):
     pass
+
+
+def walkers_plugin(app: App) -> None:
+    """Adds a movement for the mesh and for the graph of each size of body."""
+    for radius in RADII:
+        for kind, way_of in (("mesh", mesh_of), ("graph", graph_of)):
+            add_movements(app, Movement(f"{kind} {radius}", follows=_following(way_of, radius)))
+
+
+def _following(way_of: Callable[[Grid, float], object], radius: float) -> Callable[[World], object]:
+    return lambda world: way_of(grid_of(world), radius)
+
+
+def _movement(query: Query) -> str:
+    if query.method in MESH_SEARCHES:
+        return f"mesh {query.radius}"
+    return f"graph {query.radius}" if query.method == Method.WAYPOINTS else ""
 
 
 def squad(world: World) -> Batch:
@@ -53,7 +81,9 @@ def _places(grid: Grid, query: Query) -> Floats:
 
 
 def redirect(world: World) -> None:
-    """Have the squad look for its way afresh, as one that was blocked does only on a new order."""
+    """Have the squad look for its way afresh, on the grid, graph or mesh of the chosen method."""
     if units := squad(world):
+        query = world.resource(Playground).query
+        units[Steering.movement] = _movement(query)
         world.send(Stop(units.ids))
-        world.send(MoveTo(units.ids, middle(world.resource(Playground).query.goal)))
+        world.send(MoveTo(units.ids, middle(query.goal)))

@@ -13,7 +13,7 @@ from rabble.demos.paths.ui.spread import zoom_of
 from rabble.demos.paths.ui.state import Interface, player_edits
 from rabble.engine import World
 from rabble.engine.graphics import Canvas, Hud
-from rabble.systems.navigation import PathStatus
+from rabble.systems.navigation import PathStatus, way_ahead
 from rabble.systems.rendering import drawn_positions
 
 BRUSH_COLORS = {Brush.WALL: art.WALL, Brush.SWAMP: art.SWAMP, Brush.ERASE: art.GROUND}
@@ -60,6 +60,9 @@ def draw_ends(world: World, canvas: Canvas) -> None:
 def draw_squad(world: World, canvas: Canvas) -> None:
     if units := walkers.squad(world):
         zoom, places = zoom_of(canvas), drawn_positions(world, canvas, units)
+        for entity in units:
+            ahead = way_ahead(world, entity)  # on a mesh or graph
+            canvas.line(ahead[:-1], ahead[1:], 0xFFFFFF50)
         across = np.maximum(2 * units[Steering.radius], 7 / zoom)
         tint = np.where(units[Destination.status] == Travel.BLOCKED, art.WARNING, art.TEXT)
         canvas.sprites("circle", places, scale=across + 3 / zoom, tint=art.INK)

@@ -17,6 +17,7 @@ from rabble.demos.paths.commands import Brush, Choose, Layout, MoveGoal, MoveSta
 from rabble.demos.paths.state import Method, Playground, Query
 from rabble.engine import Grid, InvalidValueError
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.navigation import way_ahead
 
 VAULT = (53, 5)
 
@@ -143,6 +144,18 @@ def test_the_squad_stops_at_a_new_wall_and_goes_on_when_it_is_opened(app, method
     do(app, Paint([(46, 27)], Brush.ERASE, 3), ticks=400)
     assert report(app.world)["arrived"] == len(squad) == 6
     assert np.hypot(*(squad[Position.xy] - (53.5, 21.5)).T).max() < 3
+
+
+def test_the_squad_takes_to_the_chosen_way_in_mid_march(app):
+    def wades():
+        lines = [way_ahead(app.world, unit) for unit in walkers.squad(app.world)]
+        return [shapely.LineString(line).intersects(shapely.box(25, 13, 31, 19)) for line in lines]
+
+    do(app, Remake(Layout.CLEAR), MoveGoal((53, 16)), Paint([(28, 13), (28, 18)], Brush.SWAMP, 9))
+    do(app, Choose("method", "waypoints"), SendUnits(), ticks=10)
+    assert wades() == [True] * 6  # a graph is blind to swamp
+    do(app, Choose("method", "funnel"), ticks=10)
+    assert wades() == [False] * 6
 
 
 def test_the_tour_tries_every_method_paints_and_drags():
