@@ -37,12 +37,12 @@ def warm_up() -> None:
     for method in Method:
         searches.compile_for(method)
     with build(bot=False) as app:
-        for method in (Method.ASTAR, Method.WAYPOINTS, Method.FUNNEL):
+        for method in (Method.ASTAR, Method.WAYPOINTS, Method.FUNNEL, Method.ASTAR):
             app.send(Choose("method", method))
             app.send(SendUnits())
-            app.step(10)
-            app.send(Paint([(20, 14), (20, 15)], Brush.ERASE if method == Method.WAYPOINTS else Brush.WALL))
-            app.step(5)
+            for edit in range(8 if method == Method.ASTAR else 2):
+                app.step(3)
+                app.send(Paint([(20, 14)], Brush.ERASE if edit % 2 else Brush.WALL))
 
 
 def watch_only(world: World) -> None:

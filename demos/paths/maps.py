@@ -79,8 +79,11 @@ def cell_at(grid: Grid, point: ArrayLike) -> Cell:
 def nearest_open(grid: Grid, point: ArrayLike) -> Cell:
     """The nearest cell of the largest region: if it can be, one that touches no wall."""
     ground = connected_regions(grid) == 1
-    roomy = np.lib.stride_tricks.sliding_window_view(np.pad(ground, 1), (3, 3)).all(axis=(2, 3))
-    cells = np.argwhere((roomy if roomy.sum() > ground.sum() / 4 else ground).T)
+    padded = np.pad(ground, 1)
+    strips = padded[:-2] & padded[1:-1] & padded[2:]
+    roomy = strips[:, :-2] & strips[:, 1:-1] & strips[:, 2:]
+    fit = roomy if np.count_nonzero(roomy) > np.count_nonzero(ground) / 4 else ground
+    cells = np.argwhere(fit)[:, ::-1]
     return cell_at(
         grid, cells[np.hypot(*(cells + 0.5 - np.asarray(point)).T).argmin()] if len(cells) else point
     )

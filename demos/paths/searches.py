@@ -150,9 +150,10 @@ def compile_for(method: Method) -> None:
             for query in (plain, replace(plain, smooth=True, radius=RADII[1], turn_cost=1.0)):
                 if not misfit(grid, essentials(query)):
                     search(grid, query)
-    if method == Method.JPS:  # which builds its table only after many searches
+    if method == Method.JPS:  # which builds its table only after many searches, and mends it after an edit
         grid = Grid(np.ones((4, 4)))
-        for _ in range(40):
+        for number in range(40):
+            grid.set((0, 3), 1 if number < 39 else np.inf)
             search(grid, Query((0, 0), (3, 2), method))
 
 
