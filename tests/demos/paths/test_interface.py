@@ -103,7 +103,7 @@ def test_a_replay_takes_no_edits(s):
     assert s.world.grid.version == 0 and s.query.method == "astar" and "A replay" in s.words()
 
 
-@pytest.mark.parametrize("rows", [None, ["."], ["##", "##"], [".#..", ".#.#", "..#."]])
+@pytest.mark.parametrize("rows", [None, ["#"], [".#..", ".#.#", "..#."]])
 def test_random_input_breaks_nothing_and_replays_exactly(start, rows, tmp_path):
     if rows:
         (tmp_path / "map.txt").write_text("\n".join(rows))

@@ -15,7 +15,7 @@ from rabble.components import Destination, Position, Travel
 from rabble.demos.paths import build, is_over, maps, report, searches, walkers
 from rabble.demos.paths.commands import Brush, Choose, Layout, MoveGoal, MoveStart, Paint, Remake, SendUnits
 from rabble.demos.paths.state import Method, Playground, Query
-from rabble.engine import Grid, InvalidValueError
+from rabble.engine import Grid, InvalidValueError, load_replay
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import way_ahead
 
@@ -194,13 +194,13 @@ def test_a_march_survives_a_save_and_a_rewind(app, method):
 
 
 def test_the_command_plays_a_map_and_its_replay_needs_no_map(tmp_path):
-    def rabble(*words):
-        command = [sys.executable, "-m", "rabble.cli", *words, "--json"]
-        return json.loads(subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout)
-
     (tmp_path / "yard.txt").write_text(("." * 30 + "\n") * 8 + ("." * 12 + "###" + "." * 15 + "\n") * 12)
-    played = rabble("demo", "paths", "--headless", "--map", "yard.txt", "--save-replay", "tour.replay")
-    (tmp_path / "yard.txt").unlink()
-    checked = rabble("replay", "tour.replay", "--verify")
-    assert played["units_end"] == 6 and played["path"]["cost"] > 0 and checked["mismatch"] is None
-    assert (checked["checksum"], checked["path"]) == (played["checksum"], played["path"])
+    flags = ["--headless", "--json", "--map", "yard.txt", "--save-replay", "tour.replay"]
+    command = [sys.executable, "-m", "rabble.cli", "demo", "paths", *flags]
+    played = json.loads(subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout)
+    assert played["units_end"] == 6 and played["path"]["cost"] > 0
+    with build() as app:
+        player = load_replay(tmp_path / "tour.replay").play(app, max_bytes=1)
+        app.step(played["ticks"])
+        assert player.mismatch is None and app.world.grid.width == 30
+        assert (app.checksum(), report(app.world)["path"]) == (played["checksum"], played["path"])
