@@ -1,5 +1,6 @@
 """The built-in components. They are data only: `rabble.systems` gives them behaviour."""
 
+from rabble.components.agility import Agility
 from rabble.components.animation import AnimationLayer, Animator, Legs, Torso
 from rabble.components.brain import BrainFSM, BTree, Status, Think
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
@@ -12,6 +13,7 @@ from rabble.components.steering import Steering, SteerMode
 from rabble.components.ways import Carver, Crossing
 
 __all__ = [
+    "Agility",
     "AnimationLayer",
     "Animator",
     "BTree",

@@ -11,6 +11,7 @@ from rabble.systems.steering.arrival import spread_arrival
 from rabble.systems.steering.contacts import DISC_FIELDS, separate
 from rabble.systems.steering.footing import find_footing
 from rabble.systems.steering.jams import advance, sidestep
+from rabble.systems.steering.limits import find_limits
 from rabble.systems.steering.motion import make_wishes, measure, store_motion
 from rabble.systems.steering.neighbours import (
     LANES,
@@ -88,6 +89,8 @@ def steer(world: World, dt: float) -> None:
         scratch.numbers, roles, bodies, wishes, scratch.walkers,
     )
     walkers = scratch.walkers[:walking]
+    if agility := find_limits(world, rows, dt):
+        agility.brake(wishes)
     find_neighbours(x, y, ranges, keys, strip, LANES, neighbours)
     if largest > common_radius:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
@@ -99,6 +102,8 @@ def steer(world: World, dt: float) -> None:
         wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
     )
     jostled = scratch.jostled[:jostling]
+    if agility:
+        agility.restrain(limits, wishes, scratch.discs)
     # Twice, so that a unit pressed against a wall passes the push back.
     ends, spare = scratch.discs
     for sliding in (jostled, scratch.everyone[:count]):
@@ -110,6 +115,8 @@ def steer(world: World, dt: float) -> None:
         rows, roles, neighbours, limits, ranges, wishes, ends, dt,
         xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), strain, outlook, swerve,
     )
+    if agility:
+        agility.settle()
     spread_arrival(
         walkers, rows, neighbours, xy, radius, strain, target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
