@@ -30,6 +30,7 @@ class Destination(Component, requires=(Position,)):
     goal: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     within: Column[float] = column(0.1, dtype=np.float32, low=0, high=FAR)
     status: Column[Travel] = column(Travel.IDLE)
+    led: Column[bool] = column(False)  # a formation has charge of it, until its next order
     # Kept by the navigation system. `end` is the place nearest `planned_goal` where the body can stand.
     planned_goal: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     end: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)

@@ -56,12 +56,14 @@ def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WI
     world.array(Destination.goal).view(np.int64)[:, 0][rows] = points.view(np.int64)[..., 0]
     world.array(Destination.within)[rows] = distances
     world.array(Destination.status)[rows] = int(Travel.MOVING)
+    world.array(Destination.led)[rows] = False
 
 
 def stop(world: World, units: Batch) -> None:
     """End the journey of `units`. They go idle, but for any that are holding their ground."""
     rows = _rows(units, "stop")
     world.array(Destination.status)[rows] = int(Travel.IDLE)
+    world.array(Destination.led)[rows] = False
     world.array(Destination.recheck_tick)[rows] = 0
     mode = world.array(Steering.mode)
     mode[rows[mode.take(rows) != int(SteerMode.HOLD)]] = int(SteerMode.IDLE)
