@@ -143,8 +143,30 @@ def following() -> Iterator[Row]:
         yield Row(measure, f"{found[key]:.2f} s of game time", "", "", "", None)
 
 
+def scenes() -> Iterator[Row]:
+    from benchmarks import scenes
+
+    for name, make in scenes.SCENES.items():
+        ours, peer = scenes.measure("rabble", name), scenes.measure("pyrvo", name)
+        shown = (f"{ours.arrived:.1%}", f"pyrvo {peer.arrived:.1%}", "")
+        yield Row(f"{name.capitalize()}: arrived", *shown, "as many", ours.arrived >= peer.arrived)
+        limit = make(0).limit
+        took = [
+            f"{each.seconds:.1f} s" if each.seconds <= limit else f"over {limit} s" for each in (ours, peer)
+        ]
+        holds = ours.seconds <= min(peer.seconds, limit)
+        yield Row("  the last of them after", took[0], f"pyrvo {took[1]}", "", "as soon", holds)
+        if name == "circle":
+            straight = make(0).straight_time
+            shown = (took[0], f"straight: {straight:.1f} s", f"{ours.seconds / straight:.2f}x as long")
+            yield Row("  beside a straight walk", *shown, "at most 2x", ours.seconds <= 2 * straight)
+        shown = (f"{ours.overlap:.3f}", f"pyrvo {peer.overlap:.3f}", "")
+        yield Row("  worst overlap, in diameters", *shown, "under 0.25", ours.overlap < 0.25)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (crowds, saves, sprites, launch, paths, searches, journeys, following)
+    part.__name__: part
+    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes)
 }
 
 

@@ -1,0 +1,1 @@
+"""Crowd scenes, which also serve as tests and as a benchmark."""
