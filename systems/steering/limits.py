@@ -16,12 +16,11 @@ from rabble.systems.steering.neighbours import Floats, Indices
 Codes = NDArray[np.int32]
 Places = NDArray[np.int64]
 
-GRIP = (
-    0.7  # the part of its acceleration that it plans to brake with, or to turn with: it can do both at once
-)
+GRIP = 0.7  # the part of its acceleration that it plans to brake or to turn with, so that it can do both
 BEND = 1.5  # cells: it comes to each corner of a route slowly enough to turn on a circle of this radius
 ROLLING = 0.5  # the part of its speed that one with a turning circle keeps while it comes about
 NEAR_MISS = 0.05  # a target no deeper than this in its turning circle is worth turning for
+CRAWL = 0.11  # as a part of top speed, the least wish that counts as thwarted
 WEDGED = 0.5  # the strain at which one with a turning circle may shuffle round where it stands
 
 _IDLE, _ARRIVE, _MOVING = int(SteerMode.IDLE), int(SteerMode.ARRIVE), int(Travel.MOVING)
@@ -158,7 +157,7 @@ def _restrain(
             part = min(change / max(math.hypot(want_x - vx, want_y - vy), 1e-12), 1.0)
             vx, vy = vx + part * (want_x - vx), vy + part * (want_y - vy)
         else:
-            # The slower that avoidance would have it go, the more it faces its wish: a crawl has no direction.
+            # The more avoidance slows it, the more it faces its wish: a crawl has no steady direction.
             wished = math.hypot(wishes[i, 0], wishes[i, 1])
             lean = 0.0 if idle else max(1.0 - 2.0 * wanted / max(wished, 1e-12), 0.0)
             aim_x, aim_y = want_x + lean * wishes[i, 0], want_y + lean * wishes[i, 1]
@@ -198,9 +197,7 @@ def _restrain(
         if 2.0 * (want_x * wish_x + want_y * wish_y) > wish_x * wish_x + wish_y * wish_y > 0:
             speed = math.hypot(vx, vy)
             if speed < 2.0 * change and speed > 0 and (circle > 0 or vx * wish_x + vy * wish_y > 0):
-                speed = max(
-                    speed, min(0.11 * top, wanted)
-                )  # or one that a wall keeps at a crawl feels nothing
+                speed = max(speed, min(CRAWL * top, wanted))  # a wall may be what keeps it so slow
             scale = speed / max(math.hypot(vx, vy), 1e-12)
             wishes[i, 0], wishes[i, 1] = vx * scale, vy * scale
 
