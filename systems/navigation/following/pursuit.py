@@ -16,6 +16,8 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Point = tuple[float, float]
+Body = tuple[int, float, float, float, float, float]  # its cell, x, y, radius, strain, and a tick's walk
 
 MESH, CORNERS, ROADS = range(3)
 AFTER, TWIN, CELL = range(3)  # as in cells.py, whose edits the disk cache would miss
@@ -30,7 +32,8 @@ _NEW_GOAL = 4.0  # a goal that has moved further, and by half its distance, is a
 _GAIN = 0.95  # an opening is worth a search if it may bring the cost below this share
 _SHARED = 0.15  # a unit takes another's path from within this share of its length
 _ON_POINT = 0.02
-_GRAZE = 0.02
+_HAIR = 2e-6
+_GRAZE = 0.02  # of a radius: a body may touch a wall
 _SQUARE = 0.65  # of a radius: a square that the round body surely covers
 # In radii. Those that name a second number grow by so much at full strain, to let a crowd through.
 _NEAR, _NEAR_CROWDED = 3.0, 6.0  # of a corner, where it looks ahead each tick
@@ -112,31 +115,37 @@ def _across_cells(
     """The dearest cost on a straight walk from a point of `cell`, or inf if it meets a wall."""
     if not 0 <= cell < len(costs):
         return math.inf
-    # Begun a hair inside its cell, a walk along a wall stays on the open side.
+    # Begun just inside its cell, a walk along a wall stays on the open side.
     sum_x = sum_y = 0.0
     for a in range(firsts[cell], firsts[cell + 1]):
         sum_x, sum_y = sum_x + xy[a, 0] - x, sum_y + xy[a, 1] - y
-    x, y = x + 1e-6 * sum_x, y + 1e-6 * sum_y
-    dx, dy, dearest = to_x - x, to_y - y, 0.0
-    for _ in range(len(costs)):
-        dearest, out = max(dearest, costs[cell]), -1
-        a = firsts[cell + 1] - 1
-        tail = dx * (xy[a, 1] - y) - dy * (xy[a, 0] - x)
-        for b in range(firsts[cell], firsts[cell + 1]):
-            head = dx * (xy[b, 1] - y) - dy * (xy[b, 0] - x)
-            if tail <= 0 < head:
-                out = b
+    x, y = x + 1e-8 * sum_x, y + 1e-8 * sum_y
+    dx, dy, start = to_x - x, to_y - y, cell
+    hair = _HAIR * _length(dx, dy)
+    for shift in (0.0, hair, -hair):  # one that grazes a corner is tried on both sides of it
+        cell, dearest, grazes = start, 0.0, True
+        for _ in range(len(costs)):
+            dearest, out = max(dearest, costs[cell]), -1
+            a = firsts[cell + 1] - 1
+            tail = head = dx * (xy[a, 1] - y) - dy * (xy[a, 0] - x) + shift
+            for b in range(firsts[cell], firsts[cell + 1]):
+                head = dx * (xy[b, 1] - y) - dy * (xy[b, 0] - x) + shift
+                if tail <= 0 < head:
+                    out = b
+                    break
+                a, tail = b, head
+            if out < 0:
                 break
-            a, tail = b, head
-        if out < 0:
+            ex, ey = xy[out, 0] - xy[a, 0], xy[out, 1] - xy[a, 1]
+            short = ex * (to_y - xy[a, 1]) - ey * (to_x - xy[a, 0])
+            if short >= 0 or short * short <= 1e-14 * (ex * ex + ey * ey):
+                return dearest
+            if edges[a, TWIN] < 0:
+                grazes = min(-tail, head) <= hair
+                break
+            cell = edges[edges[a, TWIN], CELL]
+        if shift == 0 and not grazes:
             break
-        ex, ey = xy[out, 0] - xy[a, 0], xy[out, 1] - xy[a, 1]
-        short = ex * (to_y - xy[a, 1]) - ey * (to_x - xy[a, 0])
-        if short >= 0 or short * short <= 1e-14 * (ex * ex + ey * ey):
-            return dearest
-        if edges[a, TWIN] < 0:
-            break
-        cell = edges[edges[a, TWIN], CELL]
     return math.inf
 
 
@@ -175,29 +184,14 @@ def _place(kind: int, xy: Singles, at: Floats, row: int) -> tuple[float, float]:
 
 
 @inlined
-def _point(points: Floats, step: int, last: int, end_x: float, end_y: float) -> tuple[float, float]:
-    return (points[step, 0], points[step, 1]) if step < last else (end_x, end_y)
+def _point(points: Floats, step: int, last: int, end: Point) -> Point:
+    return (points[step, 0], points[step, 1]) if 0 <= step < last else end
 
 
 @inlined
 def _ask(asked: Longs, row: int, due: int) -> None:
     if asked[row] == 0 or due < asked[row]:
         asked[row] = due
-
-
-@kernel
-def _rejoin(
-    ground: Ground, cell: int, x: float, y: float, ax: float, ay: float, bx: float, by: float, lead: float
-) -> tuple[float, float, bool]:
-    """A point in sight on the line from a to b, `lead` or more ahead of (x, y), if there is one."""
-    length = max(_length(bx - ax, by - ay), 1e-9)
-    ux, uy = (bx - ax) / length, (by - ay) / length
-    along = max((x - ax) * ux + (y - ay) * uy, 0.0)
-    for ahead in (4 * lead, lead):
-        tx, ty = ax + (along + ahead) * ux, ay + (along + ahead) * uy
-        if along + ahead < length and _look(ground, cell, x, y, tx, ty, 1.0) < math.inf:
-            return tx, ty, True
-    return bx, by, False
 
 
 @kernel
@@ -290,6 +284,81 @@ def hand_out(
         u.stop_at[row, 1] = u.end[row, 1] = points[last, 1]
 
 
+@inlined
+def _towards(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:
+    length = max(_length(to_x - x, to_y - y), 1e-9)
+    return (to_x - x) / length, (to_y - y) / length
+
+
+@kernel
+def _may_turn(ground: Ground, body: Body, before: Point, corner: Point, after: Point) -> bool:
+    """Whether a unit is done with a corner, and may head for the point after it."""
+    cell, x, y, r, strain, stride = body
+    cx, cy = corner
+    distance = _length(cx - x, cy - y)
+    if distance <= _ON_POINT:
+        return True
+    in_x, in_y = _towards(before[0], before[1], cx, cy)
+    out_x, out_y = _towards(cx, cy, after[0], after[1])
+    past = (x - cx) * (in_x + out_x) + (y - cy) * (in_y + out_y) > 1e-6
+    there = past or distance < r * (_TURN + _TURN_CROWDED * strain) + stride
+    if ground.kind == ROADS:
+        ahead = min(r * _CARROT, _length(after[0] - cx, after[1] - cy))
+        return there and _look(ground, cell, x, y, cx + ahead * out_x, cy + ahead * out_y, _SQUARE) < math.inf
+    dearest = _look(ground, cell, x, y, after[0], after[1], 1.0)
+    if not there:
+        return dearest <= ground.cheapest
+    return dearest < math.inf or _rejoin(ground, body, corner, after)[1]
+
+
+@kernel
+def _rejoin(ground: Ground, body: Body, tail: Point, head: Point) -> tuple[Point, bool]:
+    """A point in sight ahead on the line from `tail` to `head`, if there is one."""
+    cell, x, y, r, _, _ = body
+    ux, uy = _towards(tail[0], tail[1], head[0], head[1])
+    along = max((x - tail[0]) * ux + (y - tail[1]) * uy, 0.0)
+    for lead in (along + 4 * r * _CARROT, along + r * _CARROT):
+        tx, ty = tail[0] + lead * ux, tail[1] + lead * uy
+        if (head[0] - tx) * ux + (head[1] - ty) * uy > 0 and _look(
+            ground, cell, x, y, tx, ty, 1.0
+        ) < math.inf:
+            return (tx, ty), True
+    return head, False
+
+
+@kernel
+def _along_road(ground: Ground, body: Body, tail: Point, head: Point) -> Point:
+    """A point a little way ahead on the road. In a crowd it is in the unit's own lane."""
+    cell, x, y, r, strain, stride = body
+    ux, uy = _towards(tail[0], tail[1], head[0], head[1])
+    along = max((x - tail[0]) * ux + (y - tail[1]) * uy, 0.0) + r * _CARROT + stride
+    lane = r * _LANE_CROWDED * strain
+    side = min(max((y - tail[1]) * ux - (x - tail[0]) * uy, -lane), lane)
+    tx, ty = tail[0] + along * ux - side * uy, tail[1] + along * uy + side * ux
+    if (head[0] - tx) * ux + (head[1] - ty) * uy > 0 and _look(
+        ground, cell, x, y, tx, ty, _SQUARE
+    ) < math.inf:
+        return tx, ty
+    return head
+
+
+@kernel
+def _outside(ground: Ground, body: Body, before: Point, corner: Point, after: Point, dearest: float) -> Point:
+    """A point a little outside a corner, from where the next comes into sight with room to spare."""
+    cell, x, y, r, strain, _ = body
+    cx, cy = corner
+    in_x, in_y = _towards(x, y, cx, cy)
+    out_x, out_y = _towards(cx, cy, after[0], after[1])
+    hx, hy = _towards(0.0, 0.0, in_x + out_x, in_y + out_y)
+    wide = min(r * (_WIDE + _WIDE_CROWDED * strain), 0.7 * _length(cx - x, cy - y))
+    wide = math.copysign(wide, (cy - before[1]) * out_x - (cx - before[0]) * out_y)
+    for share in (1.0, 0.3):
+        tx, ty = cx - share * wide * hy, cy + share * wide * hx
+        if _look(ground, cell, x, y, tx, ty, 1.0) <= dearest * (1 + 1e-9):
+            return tx, ty
+    return corner
+
+
 @kernel
 def pursue(
     ground: Ground, u: Units, rows: Longs, points: Floats, links: Codes, now: int, dt: float, boarding: Longs
@@ -300,7 +369,6 @@ def pursue(
     for row in rows:
         if u.status[row] != _MOVING:
             continue
-        x, y = _place(ground.kind, u.xy, u.at, row)
         u.leg[row] = _AHEAD
         if u.crossing[row] or not u.routed[row] or (on_roads and u.stale[row]):
             # With no path yet it sets out for the goal, unless that would take it off its road.
@@ -308,102 +376,49 @@ def pursue(
             u.waypoint[row, 0] = u.xy[row, 0] if stays else u.goal[row, 0]
             u.waypoint[row, 1] = u.xy[row, 1] if stays else u.goal[row, 1]
             continue
+        x, y = _place(ground.kind, u.xy, u.at, row)
         first, step, last = _whole(u.first[row]), _whole(u.step[row]), _whole(u.last[row])
         r, strain, cell = _wide(u.radius[row]), _wide(u.strain[row]), _whole(u.cell[row])
-        end_x, end_y, stride = u.end[row, 0], u.end[row, 1], u.max_speed[row] * dt
-        ashore = ground.kind == MESH and cell < 0
-        cx, cy = _point(points, step, last, end_x, end_y)
-        distance = _length(cx - x, cy - y)
+        end, stride = (u.end[row, 0], u.end[row, 1]), u.max_speed[row] * dt
+        body, corner = (cell, x, y, r, strain, stride), _point(points, step, last, end)
+        aim = corner if step < 0 else (_wide(u.waypoint[row, 0]), _wide(u.waypoint[row, 1]))
         looks = u.served[row] == now or (now + u.ids[row]) % period == 0
-        looks |= _length(u.waypoint[row, 0] - x, u.waypoint[row, 1] - y) < 2 * stride + _ON_POINT
-        looks |= step < last and distance < r * (_NEAR + _NEAR_CROWDED * strain) + stride
+        looks |= _length(aim[0] - x, aim[1] - y) < 2 * stride + _ON_POINT
+        near = r * (_NEAR + _NEAR_CROWDED * strain) + stride
+        looks |= step < last and _length(corner[0] - x, corner[1] - y) < near
 
-        while (looks or on_roads) and step < last and links[step] < 0:
-            nx, ny = _point(points, step + 1, last, end_x, end_y)
-            onward = max(_length(nx - cx, ny - cy), 1e-9)
-            # The line that halves the turn.
-            hx, hy = (nx - cx) / onward, (ny - cy) / onward
-            if step > first:
-                before = max(_length(cx - points[step - 1, 0], cy - points[step - 1, 1]), 1e-9)
-                hx, hy = hx + (cx - points[step - 1, 0]) / before, hy + (cy - points[step - 1, 1]) / before
-            turns = (
-                distance < r * (_TURN + _TURN_CROWDED * strain) + stride
-                or (x - cx) * hx + (y - cy) * hy > 1e-6
-            )
-            if distance > _ON_POINT:
-                if on_roads:
-                    share = min(r * _CARROT / onward, 1.0)
-                    tx, ty = cx + share * (nx - cx), cy + share * (ny - cy)
-                    if not turns or _look(ground, cell, x, y, tx, ty, _SQUARE) == math.inf:
-                        break
-                else:
-                    dearest = _look(ground, cell, x, y, nx, ny, 1.0)
-                    if turns and dearest == math.inf:
-                        if not _rejoin(ground, cell, x, y, cx, cy, nx, ny, r * _CARROT)[2]:
-                            break
-                    elif dearest > ground.cheapest and not turns:
-                        break
-            step, cx, cy, distance = step + 1, nx, ny, _length(nx - x, ny - y)
-
-        ax, ay = (points[step - 1, 0], points[step - 1, 1]) if step > first else (x, y)
-        aim_x, aim_y, in_sight = cx, cy, True
-        if looks and distance > _ON_POINT and not (ashore and step == first >= 0):
-            just_turned = step > first and _length(ax - x, ay - y) <= r * _WIDE / 4 + _ON_POINT
-            in_sight = just_turned or _look(ground, cell, x, y, cx, cy, _SQUARE) < math.inf
-        if not in_sight:
-            # It has been pushed behind something: back to its line, or to its last corner, or a new search.
-            aim_x, aim_y, found = _rejoin(ground, cell, x, y, ax, ay, cx, cy, r * _CARROT)
-            if not found:
-                if (
-                    step > first
-                    and links[step - 1] < 0
-                    and _look(ground, cell, x, y, ax, ay, _SQUARE) < math.inf
-                ):
-                    step, aim_x, aim_y = step - 1, ax, ay
-                else:
+        if looks or on_roads:
+            before = _point(points, step - 1, last, end) if step > first else corner
+            after = _point(points, step + 1, last, end)
+            while step < last and links[step] < 0 and _may_turn(ground, body, before, corner, after):
+                step, before, corner, after = step + 1, corner, after, _point(points, step + 2, last, end)
+            distance, aim = _length(corner[0] - x, corner[1] - y), corner
+            just_turned = step > first and _length(before[0] - x, before[1] - y) <= r * _WIDE / 4 + _ON_POINT
+            embarking = ground.kind == MESH and cell < 0 and step == first >= 0
+            trusts = not looks or just_turned or embarking or distance <= _ON_POINT
+            if not trusts and _look(ground, cell, x, y, corner[0], corner[1], _SQUARE) == math.inf:
+                # It has been pushed behind something: back to its line, or its last corner, or a new search.
+                aim, found = _rejoin(ground, body, before, corner)
+                walked_from = not found and step > first and links[step - 1] < 0
+                if walked_from and _look(ground, cell, x, y, before[0], before[1], _SQUARE) < math.inf:
+                    step, aim, found = step - 1, before, step - 1 > first
+                if not found:
                     _ask(u.asked, row, max(now, u.served[row] + rest))
-        u.step[row] = step
+            elif step < last and links[step] >= 0:
+                if not u.stale[row] and distance <= r * (_BOARD + _BOARD_CROWDED * strain):
+                    boarding[count], aim = row, (x, y)
+                    count += 1
+            elif on_roads and step > first:
+                aim = _along_road(ground, body, before, corner)
+            elif first < step < last:
+                aim = _outside(ground, body, before, corner, after, u.rate[row])
+        u.step[row], u.waypoint[row, 0], u.waypoint[row, 1] = step, aim[0], aim[1]
 
-        if not (looks or on_roads or step < 0):
-            aim_x, aim_y = u.waypoint[row, 0], u.waypoint[row, 1]
-        elif not in_sight:
-            pass
-        elif on_roads and step > first:
-            length = max(_length(cx - ax, cy - ay), 1e-9)
-            ux, uy = (cx - ax) / length, (cy - ay) / length
-            along = max((x - ax) * ux + (y - ay) * uy, 0.0) + r * _CARROT + stride
-            lane = r * _LANE_CROWDED * strain
-            side = min(max((y - ay) * ux - (x - ax) * uy, -lane), lane)
-            tx, ty = ax + along * ux - side * uy, ay + along * uy + side * ux
-            if along < length and _look(ground, cell, x, y, tx, ty, _SQUARE) < math.inf:
-                aim_x, aim_y = tx, ty
-        elif step < last and links[step] >= 0:
-            if not u.stale[row] and distance <= r * (_BOARD + _BOARD_CROWDED * strain):
-                boarding[count], aim_x, aim_y = row, x, y
-                count += 1
-        elif first < step < last and not on_roads:
-            # A little outside the corner, from where the next comes into sight with room to spare.
-            nx, ny = _point(points, step + 1, last, end_x, end_y)
-            before, onward = max(distance, 1e-9), max(_length(nx - cx, ny - cy), 1e-9)
-            outside = math.copysign(1.0, (cy - ay) * (nx - cx) - (cx - ax) * (ny - cy))
-            hx, hy = (cx - x) / before + (nx - cx) / onward, (cy - y) / before + (ny - cy) / onward
-            wide = (
-                outside
-                * min(r * (_WIDE + _WIDE_CROWDED * strain), 0.7 * distance)
-                / max(_length(hx, hy), 1e-9)
-            )
-            for share in (1.0, 0.3):
-                tx, ty = cx - share * wide * hy, cy + share * wide * hx
-                if _look(ground, cell, x, y, tx, ty, 1.0) <= u.rate[row] * (1 + 1e-9):
-                    aim_x, aim_y = tx, ty
-                    break
-        u.waypoint[row, 0], u.waypoint[row, 1] = aim_x, aim_y
         if step == last:
-            settled = u.goal[row, 0] == u.planned_goal[row, 0] and u.goal[row, 1] == u.planned_goal[row, 1]
-            there = _length(u.goal[row, 0] - x, u.goal[row, 1] - y) <= u.within[row]
-            if there or (
-                settled and np.float32(aim_x) == np.float32(end_x) and np.float32(aim_y) == np.float32(end_y)
-            ):
+            gx, gy = u.goal[row, 0], u.goal[row, 1]
+            settled = gx == u.planned_goal[row, 0] and gy == u.planned_goal[row, 1]
+            straight = u.waypoint[row, 0] == u.stop_at[row, 0] and u.waypoint[row, 1] == u.stop_at[row, 1]
+            if (settled and straight) or _length(gx - x, gy - y) <= u.within[row]:
                 u.leg[row] = _LAST
     return count
 
@@ -445,7 +460,7 @@ def disturb(
         here_x, here_y = _wide(u.xy[row, 0]), _wide(u.xy[row, 1])
         x, y, remaining = here_x, here_y, 0.0
         for step in range(u.step[row], u.last[row] + 1):
-            to_x, to_y = _point(points, step, u.last[row], u.end[row, 0], u.end[row, 1])
+            to_x, to_y = _point(points, step, u.last[row], (u.end[row, 0], u.end[row, 1]))
             for box in range(len(worse)):
                 if _meets(worse, box, x, y, to_x, to_y):
                     u.stale[row] = True

@@ -112,6 +112,17 @@ def test_a_lone_unit_walks_nearly_the_shortest_path_even_through_gaps_its_own_wi
         assert places[-1, 0] == pytest.approx(best.points[-1], abs=0.11)
 
 
+def test_a_walk_along_the_line_of_a_wall_grazes_its_corner():
+    costs = np.ones((6, 4))
+    costs[2, 2] = costs[3, 0] = np.inf
+    app = game(NavMesh.from_grid(Grid(costs), 0.5))
+    for x in (1.49995, 1.5, 1.50005):
+        unit = crowd(app, [(x, 5)], speed=10, radius=0.5)
+        app.send(MoveTo(unit.ids, (3.5, 0.5)))
+        assert walked(travel(app, unit, 40))[0] < 6
+        app.world.despawn(unit)
+
+
 def test_a_crowd_rounds_corners_stays_on_its_mesh_and_comes_to_rest(searches):
     walls = [[(18, -1), (20, -1), (24, 22), (22, 22)], box(32, 8, 33, 31)]
     mesh = NavMesh.from_polygons([box(0, 0, 60, 30)], walls, 0.4)
