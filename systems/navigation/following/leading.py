@@ -15,13 +15,17 @@ from rabble.systems.navigation.following.paths import serve
 from rabble.systems.navigation.following.pursuit import Longs, Units, disturb, pursue, review_goals
 from rabble.systems.navigation.following.state import FollowedWays, Guides, WayState
 from rabble.systems.navigation.following.ways import Guide, MeshWay, differences, guide_of
-from rabble.systems.navigation.mesh.surface import DISPLACED
+from rabble.systems.navigation.mesh.surface import DISPLACED, Bodies
 
 _COLUMNS: tuple[Column[Any], ...] = (
     *(Position.xy, Steering.radius, Steering.max_speed, Steering.strain, Steering.mode),
     *(Destination.status, Destination.goal, Destination.within, Destination.planned_goal),
     *(Destination.end, Destination.reachable, Destination.waypoint, Destination.leg),
     *(getattr(WayRoute, name) for name in Units._fields[Units._fields.index("routed") :]),
+)
+_BODY: tuple[Column[Any], ...] = (
+    *(Position.xy, Steering.radius, Steering.velocity, Steering.target, Steering.max_speed, Steering.strain),
+    *(WayRoute.at, WayRoute.cell),
 )
 
 
@@ -87,10 +91,4 @@ def _take_in_changes(guide: Guide, state: WayState, units: Units, rows: Longs, n
 
 
 def _hold(world: World, way: MeshWay, rows: Longs, dt: float) -> None:
-    xy, radius, velocity = (
-        world.array(Position.xy),
-        world.array(Steering.radius),
-        world.array(Steering.velocity),
-    )
-    at, cell = world.array(WayRoute.at), world.array(WayRoute.cell)
-    way.current._surface.hold(rows, world.present(Crossing), xy, radius, at, cell, velocity, dt)
+    way.current._surface.hold(rows, world.present(Crossing), Bodies(*map(world.array, _BODY)), dt)

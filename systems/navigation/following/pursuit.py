@@ -32,6 +32,8 @@ _NEW_GOAL = 4.0  # a goal that has moved further, and by half its distance, is a
 _GAIN = 0.95  # an opening is worth a search if it may bring the cost below this share
 _SHARED = 0.15  # a unit takes another's path from within this share of its length
 _ON_POINT = 0.02
+_GENTLE = 0.3  # the cosine of a bend
+_HELD_UP = 0.8  # the strain at which a unit no longer trusts its line
 _HAIR = 2e-6
 _GRAZE = 0.02  # of a radius: a body may touch a wall
 _SQUARE = 0.65  # of a radius: a square that the round body surely covers
@@ -41,6 +43,7 @@ _TURN, _TURN_CROWDED = 1.0, 6.0  # of a point that it may not cut, where it turn
 _WIDE, _WIDE_CROWDED = 0.6, 8.0  # outside a corner, where it aims
 _BOARD, _BOARD_CROWDED = 0.5, 4.0  # of a link's start
 _LANE_CROWDED = 6.0  # to the side of a road
+_ON_LINE = 0.25  # of its line, where it needs no sight of the end: a gap may be too tight to see through
 _CARROT = 4.0  # along a road
 _BESIDE = 4.0  # of another's start, or of a goal off the road
 
@@ -290,16 +293,24 @@ def _towards(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float
     return (to_x - x) / length, (to_y - y) / length
 
 
+@inlined
+def _off_line(x: float, y: float, tail: Point, head: Point) -> float:
+    dx, dy = head[0] - tail[0], head[1] - tail[1]
+    share = min(max(((x - tail[0]) * dx + (y - tail[1]) * dy) / max(dx * dx + dy * dy, 1e-18), 0.0), 1.0)
+    return _length(tail[0] + share * dx - x, tail[1] + share * dy - y)
+
+
 @kernel
 def _may_turn(ground: Ground, body: Body, before: Point, corner: Point, after: Point) -> bool:
     """Whether a unit is done with a corner, and may head for the point after it."""
     cell, x, y, r, strain, stride = body
     cx, cy = corner
     distance = _length(cx - x, cy - y)
-    if distance <= _ON_POINT:
-        return True
     in_x, in_y = _towards(before[0], before[1], cx, cy)
     out_x, out_y = _towards(cx, cy, after[0], after[1])
+    # Just short of a gentle bend, sliding along the wall takes it round.
+    if distance <= _ON_POINT + (r * _ON_LINE if in_x * out_x + in_y * out_y > _GENTLE else 0.0):
+        return True
     past = (x - cx) * (in_x + out_x) + (y - cy) * (in_y + out_y) > 1e-6
     there = past or distance < r * (_TURN + _TURN_CROWDED * strain) + stride
     if ground.kind == ROADS:
@@ -393,9 +404,9 @@ def pursue(
             while step < last and links[step] < 0 and _may_turn(ground, body, before, corner, after):
                 step, before, corner, after = step + 1, corner, after, _point(points, step + 2, last, end)
             distance, aim = _length(corner[0] - x, corner[1] - y), corner
-            just_turned = step > first and _length(before[0] - x, before[1] - y) <= r * _WIDE / 4 + _ON_POINT
+            on_line = strain < _HELD_UP and _off_line(x, y, before, corner) <= r * _ON_LINE + _ON_POINT
             embarking = ground.kind == MESH and cell < 0 and step == first >= 0
-            trusts = not looks or just_turned or embarking or distance <= _ON_POINT
+            trusts = not looks or on_line or embarking
             if not trusts and _look(ground, cell, x, y, corner[0], corner[1], _SQUARE) == math.inf:
                 # It has been pushed behind something: back to its line, or its last corner, or a new search.
                 aim, found = _rejoin(ground, body, before, corner)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,23 @@ ASHORE, DISPLACED = -1, -2  # in place of a body's cell: it is off the mesh, or 
 _LEFT, _TOP, _SIDE, _COLUMNS, _LINES = range(5)
 _CELLS_PER_BUCKET = 4
 _SLID_CELLS = 48
+_STRAIN_TIME = 0.4  # as in steering
 _BOARDING = 2.0  # in radii: a body this near the mesh is drawn onto it
 _wide: Callable[[Any], float] = cast(Any, np.float64)  # numba's float() would keep 32 bits
 _ANY_REGION = np.empty(0, np.int64)
+
+
+class Bodies(NamedTuple):
+    """Columns of `Position`, `Steering` and `WayRoute`."""
+
+    xy: Singles
+    radius: Singles
+    velocity: Singles
+    target: Singles
+    max_speed: Singles
+    strain: Singles
+    at: Floats
+    cell: NDArray[np.int32]
 
 
 class Surface:
@@ -50,22 +64,12 @@ class Surface:
         wanted = np.array(regions, np.int64) if regions else _ANY_REGION
         return _nearest(*self._tables, self._cells.regions, wanted, *point, float(reach))[:3]
 
-    def hold(
-        self,
-        rows: Ints,
-        exempt: NDArray[np.bool_],
-        xy: Singles,
-        radius: Singles,
-        at: Floats,
-        cell: NDArray[np.int32],
-        velocity: Singles,
-        dt: float,
-    ) -> None:
+    def hold(self, rows: Ints, exempt: NDArray[np.bool_], bodies: Bodies, dt: float) -> None:
         """Bring `at` and `cell` up to `xy`, and `xy` back onto the mesh.
 
         With a `dt` the bodies have walked there, and slide along walls. With 0 they were put there.
         """
-        _hold(*self._tables, self._cells.boxes, self._found, rows, exempt, xy, radius, at, cell, velocity, dt)
+        _hold(*self._tables, self._cells.boxes, self._found, rows, exempt, bodies, dt)
 
 
 @inlined
@@ -188,13 +192,10 @@ def _hold(
     found: Ints,
     rows: Ints,
     exempt: NDArray[np.bool_],
-    places: Singles,
-    radius: Singles,
-    at: Floats,
-    cells: NDArray[np.int32],
-    velocity: Singles,
+    bodies: Bodies,
     dt: float,
 ) -> None:
+    places, radius, velocity, target, max_speed, strain, at, cells = bodies
     near, no_regions = np.empty(_SLID_CELLS, np.int64), found[:0]
     for row in rows:
         x, y, cell = _wide(places[row, 0]), _wide(places[row, 1]), cells[row]
@@ -231,6 +232,12 @@ def _hold(
                         count += not seen
             velocity[row, 0] += (to_x - x) / dt
             velocity[row, 1] += (to_y - y) / dt
+            # Steering took the step for progress, so a unit wedged at a wall would never seem held up.
+            wish_x, wish_y = target[row, 0] - at[row, 0], target[row, 1] - at[row, 1]
+            undone = (x - to_x) * wish_x + (y - to_y) * wish_y
+            if undone > 0 and strain[row] > 0:
+                lag = undone / (math.sqrt(wish_x * wish_x + wish_y * wish_y) * max_speed[row] * dt + 1e-9)
+                strain[row] = min(strain[row] + min(lag, 1.0) * dt / _STRAIN_TIME, 1.0)
         elif _locate(xy, edges, firsts, frame, starts, filed, boxes, x, y, found):
             cell = found[0]
         else:
