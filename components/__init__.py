@@ -6,6 +6,7 @@ from rabble.components.brain import BrainFSM, BTree, Status, Think
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
 from rabble.components.destination import Destination, Travel
 from rabble.components.faction import Faction, Relations, Stance
+from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
@@ -23,7 +24,10 @@ __all__ = [
     "Destination",
     "Facing",
     "Faction",
+    "Formation",
     "Health",
+    "InFormation",
+    "LeftFormation",
     "Legs",
     "Position",
     "Projectile",

@@ -15,6 +15,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
     from rabble.systems.animation import animation_plugin
     from rabble.systems.combat import combat_plugin
     from rabble.systems.decision import decision_plugin
+    from rabble.systems.formations import formations_plugin
     from rabble.systems.navigation import navigation_plugin
     from rabble.systems.perception import perception_plugin
     from rabble.systems.rendering import rendering_plugin
@@ -24,6 +25,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
         "perception": perception_plugin,
         "decision": decision_plugin,
         "navigation": navigation_plugin,
+        "formations": formations_plugin,
         "steering": steering_plugin,
         "combat": combat_plugin,
         "animation": animation_plugin,

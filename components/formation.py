@@ -1,0 +1,73 @@
+"""Groups that march in a shape, and their members."""
+
+import enum
+
+import numpy as np
+
+from rabble.components.destination import Travel
+from rabble.components.space import FAR
+from rabble.components.steering import Steering
+from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+
+LONG = 1e9  # beyond any distance on a route
+
+
+class Duty(enum.IntEnum):
+    LED = 0  # steered straight at its slot
+    ALONE = 1  # navigation finds it a way there
+    SETTLED = 2
+    RETURNING = 3  # it had settled, and was pushed off
+
+
+class Formation(Component):
+    """On an entity of its own, which `move_in_formation` makes. All is for reading."""
+
+    shape: Column[str] = column("box")  # "" for offsets that came with the order
+    point: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
+    facing: Column[float] = column(0.0, low=-FAR, high=FAR)
+    status: Column[Travel] = column(Travel.MOVING)
+    anchor: Column[Vec2] = column((0.0, 0.0), low=-LONG, high=LONG)
+    heading: Column[float] = column(0.0, low=-FAR, high=FAR)
+    # The rest of the order: whether it named a facing, and its spacing, or 0 to suit the bodies.
+    faces: Column[bool] = column(False)
+    given_spacing: Column[float] = column(0.0, low=0, high=1000)
+    # What was planned, and for how many. It plans again in `plan_tick`, unless that is -1.
+    plan_tick: Column[int] = column(0, low=-1)
+    size: Column[int] = column(0, low=0)
+    formed: Column[bool] = column(False)  # `anchor` and `heading` tell how its members stand
+    spacing: Column[float] = column(1.0, low=0.001, high=1000)
+    extent: Column[float] = column(1.0, low=0.001, high=LONG)  # from the anchor to the farthest slot
+    reachable: Column[bool] = column(True)
+    # Its route is the stations from `first` to before `last`, and it marches until `progress` is `finish`.
+    marching: Column[bool] = column(False)
+    first: Column[int] = column(0, low=0)
+    last: Column[int] = column(0, low=0)
+    progress: Column[float] = column(0.0, low=-LONG, high=LONG)
+    finish: Column[float] = column(0.0, low=-LONG, high=LONG)
+    # Its angle to the route, which goes to 0, and from the progress `wheel_from` to `last_twist`.
+    twist: Column[float] = column(0.0, low=-FAR, high=FAR)
+    last_twist: Column[float] = column(0.0, low=-FAR, high=FAR)
+    wheel_from: Column[float] = column(0.0, low=-LONG, high=LONG)
+
+
+class InFormation(Component, requires=(Steering,)):
+    """A member of `formation`. `slot` is where it should be now, and `place` where it will end."""
+
+    formation: Column[Entity] = column(NO_ENTITY)
+    slot: Column[Vec2] = column((0.0, 0.0), low=-LONG, high=LONG)
+    place: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
+    # Kept by the formation system. `offset` is ahead of the anchor and to its right.
+    offset: Column[Vec2] = column((0.0, 0.0), low=-LONG, high=LONG)
+    room: Column[float] = column(0.0, low=0, high=FAR)  # a large body's radius, or 0 in a common slot
+    duty: Column[Duty] = column(Duty.LED)
+    duty_tick: Column[int] = column(0, low=0)  # when that began
+    rest: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)  # where it settled
+    returns: Column[int] = column(0, low=0)  # how often it has lately been pushed from there
+    own_pace: Column[float] = column(1.0, dtype=np.float32, low=0, high=1)
+    set_pace: Column[float] = column(-1.0, dtype=np.float32, low=-1, high=1)  # any other is the game's doing
+
+
+class LeftFormation(Component):
+    """A unit that another order took out of `formation`, to which `join_formation` brings it back."""
+
+    formation: Column[Entity] = column(NO_ENTITY)

@@ -1,0 +1,214 @@
+"""A tick of formations: `lead_formations` comes before navigation, and `report` after it."""
+
+from typing import Any
+
+import numpy as np
+
+from rabble.components import (
+    Destination,
+    Facing,
+    Formation,
+    InFormation,
+    LeftFormation,
+    Position,
+    Steering,
+    SteerMode,
+    Travel,
+)
+from rabble.components.formation import Duty
+from rabble.engine import Batch, Column, World
+from rabble.systems.formations.assignment import improve
+from rabble.systems.formations.orders import shape_of
+from rabble.systems.formations.planning import main_class, make_plan
+from rabble.systems.formations.routes import on_ground
+from rabble.systems.formations.shapes import Points
+from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
+from rabble.systems.formations.stepping import AT_PLACE, Groups, Longs, Members, advance, direct
+from rabble.systems.movement import Movements, body_grid
+from rabble.systems.navigation import grid_for
+from rabble.systems.navigation.terrain import Terrain
+
+BUDGET = 1000  # the work of a tick's plans: one for each member and station...
+PLAN_WORK = 120  # ...and this much for each plan
+REVIEW_TIME = 1.0  # seconds between a formation's looks at its holes, its route and who has which slot
+MUDDLED = 2  # in the sums of `advance`
+
+_NO_WALLS = np.empty((0, 0), np.bool_)
+_NO_WALLS.flags.writeable = False  # like a grid's, so that the kernel is compiled once
+_GROUPS: tuple[Column[Any], ...] = tuple(getattr(Formation, name) for name in Groups._fields)
+_MEMBERS: tuple[Column[Any], ...] = (
+    *(Position.xy, Facing.angle, Steering.radius, Steering.max_speed, Steering.turn_rate, Steering.strain),
+    *(Steering.pace, Steering.target, Steering.mode),
+    *(Destination.goal, Destination.within, Destination.status, Destination.recheck_tick),
+    *(getattr(InFormation, name) for name in Members._fields[Members._fields.index("slot") :]),
+)
+
+
+def _members(world: World) -> Batch:
+    return world.query(InFormation, Steering, Position, Facing, Destination)
+
+
+def lead_formations(world: World, groups: Batch, dt: float) -> None:
+    members, group_of = _muster(world, groups)
+    array, rows, group_rows, tick = world.array, members.rows, groups.rows, world.tick
+    counts = np.bincount(group_of, minlength=len(groups))
+    period = max(world.ticks(REVIEW_TIME), 1)
+    reviewing = (groups.ids + tick) % period == 0
+    _plan_due(world, groups, members, group_of, counts, reviewing)
+    if members:
+        columns, units = Groups(*map(array, _GROUPS)), Members(*map(array, _MEMBERS))
+        speeds, classes = _footing(world, rows)
+        motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), 8))
+        stations = world.resource(Marches).stations
+        advance(columns, group_rows, units, rows, group_of, speeds, stations, dt, motions, sums)
+        for walls, sighted, chosen in classes:
+            direct(
+                columns, group_rows, units, rows, members.ids, chosen, group_of, speeds, motions, sums,
+                walls, sighted, tick, dt,
+            )  # fmt: skip
+        busy = np.bincount(group_of, units.duty.take(rows) < Duty.SETTLED.value, len(groups)) > 0
+        ended = np.where(columns.reachable.take(group_rows), int(Travel.ARRIVED), int(Travel.BLOCKED))
+        columns.status[group_rows] = np.where(
+            busy | columns.marching.take(group_rows), int(Travel.MOVING), ended
+        )
+        for index in np.flatnonzero(reviewing & (counts > 0)).tolist():
+            _review(
+                world, int(groups.ids[index]), members, group_of == index, bool(sums[index, MUDDLED]), period
+            )
+    if np.count_nonzero(empty := reviewing & (counts == 0)):
+        remembered = world.query(LeftFormation)[LeftFormation.formation]
+        world.despawn(groups.ids[empty & ~np.isin(groups.ids, remembered)])
+        store_routes(world, {})
+
+
+def report(world: World) -> None:
+    """A member is `MOVING` until it settles, though navigation has seen it idle, or at a passing goal."""
+    array, rows = world.array, _members(world).rows
+    duty, status = array(InFormation.duty).take(rows), array(Destination.status)
+    busy = (duty < Duty.SETTLED.value) & array(Destination.led).take(rows)
+    alone = np.flatnonzero(busy & (duty == Duty.ALONE.value) & (status.take(rows) > Travel.MOVING.value))
+    if len(alone):
+        # At the end of the march its verdict stands, if the goal was the member's place.
+        at = rows[alone]
+        marching = world.gather(Formation.marching, array(InFormation.formation)[at])
+        busy[alone] = marching
+        blocked = ~marching & ~world.gather(Formation.reachable, array(InFormation.formation)[at])
+        status[at[blocked]] = int(Travel.BLOCKED)
+    status[rows[busy]] = int(Travel.MOVING)
+
+
+def _muster(world: World, groups: Batch) -> tuple[Batch, Longs]:
+    """Let go of those with other orders. Returns the rest, and the index in `groups` of each one's."""
+    members = _members(world)
+    wanted = world.array(InFormation.formation).take(members.rows)
+    group_of = np.minimum(groups.ids.searchsorted(wanted), len(groups) - 1)
+    known = groups.ids.take(group_of) == wanted
+    staying = known & world.array(Destination.led).take(members.rows)
+    if np.count_nonzero(staying) == len(staying):
+        return members, group_of
+    leavers = members.where(known & ~staying)
+    world.remove(members.where(~staying), InFormation)
+    world.add(leavers, LeftFormation())
+    leavers[LeftFormation.formation] = wanted[known & ~staying]
+    return members.where(staying), group_of[staying]
+
+
+def _footing(world: World, rows: Longs) -> tuple[Points, list[tuple[Any, bool, Longs]]]:
+    """Each member's top speed where it stands. For each class: its walls, whether it has any, and who."""
+    speeds, classes, grid = world.array(Steering.max_speed).take(rows).astype(np.float64), [], world.grid
+    for movement, own in world.resource(Movements).split(world, rows):
+        chosen = np.arange(len(rows)) if len(own) == len(rows) else rows.searchsorted(own)
+        walls = _NO_WALLS
+        if grid is not None:
+            ground = body_grid(grid, movement)
+            x, y = world.array(Position.xy).take(own, 0).astype(np.int64).T
+            costs = ground.costs.take(y * grid.width + x, mode="clip")
+            speeds[chosen] /= np.where(costs < np.inf, np.maximum(costs, 1.0), 1.0)
+            walls = ground.walls
+        classes.append((walls, movement.follows is None, chosen))
+    return speeds, classes
+
+
+def _plan_due(
+    world: World, groups: Batch, members: Batch, group_of: Longs, counts: Longs, reviewing: Any
+) -> None:
+    """New orders come first, and then formations that have holes or a route that no longer serves."""
+    rows, plan_tick = groups.rows, world.array(Formation.plan_tick)
+    holed = reviewing & (counts != world.array(Formation.size).take(rows)) & (plan_tick.take(rows) < 0)
+    plan_tick[rows[holed]] = world.tick
+    since = plan_tick.take(rows)
+    due = np.flatnonzero((since >= 0) & (counts > 0))
+    budget, routes = BUDGET, {}
+    try:
+        for index in due[since[due].argsort(kind="stable")].tolist():
+            group = int(groups.ids[index])
+            routes[group] = _plan(world, group, members.where(group_of == index))
+            budget -= PLAN_WORK + counts[index] + len(routes[group])
+            if budget <= 0:
+                break
+    finally:
+        if routes:
+            store_routes(world, routes)
+
+
+def _plan(world: World, group: int, units: Batch) -> Points:
+    formation = world.get(group, Formation)
+    plan = make_plan(world, units, formation, shape_of(world, group))
+    marching = len(plan.stations) > 0
+    formation.plan_tick, formation.size, formation.formed = -1, len(units), True
+    formation.facing, formation.reachable, formation.spacing = plan.facing, plan.reachable, plan.spacing
+    formation.extent = float(np.hypot(*plan.offsets.T).max()) + plan.spacing
+    formation.marching, formation.progress, formation.twist = marching, plan.progress, plan.twist
+    formation.last_twist, formation.wheel_from = plan.last_twist, plan.wheel_from
+    if marching:
+        formation.finish = plan.stations[-2, PROGRESS]
+    else:
+        formation.anchor, formation.heading = tuple(plan.centre), plan.facing
+    units[InFormation.offset], units[InFormation.room] = plan.offsets, plan.rooms
+    units[InFormation.place] = plan.places
+    if not marching:
+        units[InFormation.slot] = plan.places
+        # In a formation that stands, those who are in place or hold their ground stay as they are.
+        placed = np.hypot(*(plan.places - units[Position.xy]).T) <= AT_PLACE
+        staying = placed | (units[Steering.mode] == SteerMode.HOLD)
+        units = units.where(~staying | (units[InFormation.duty] != Duty.SETTLED))
+    units[InFormation.duty], units[Destination.status] = Duty.LED, Travel.MOVING
+    return plan.stations
+
+
+def _review(world: World, group: int, members: Batch, own: Any, muddled: bool, period: int) -> None:
+    formation = world.get(group, Formation)
+    if formation.plan_tick >= 0 or not (formation.marching or muddled or not formation.reachable):
+        return
+    units = members.where(own)
+    if muddled:
+        _reshuffle(units, world.tick // period)
+    if world.grid is None:
+        return
+    movement, _ = main_class(world, units)
+    if formation.marching:
+        stations = world.resource(Marches).stations[formation.first : formation.last]
+        ahead = stations[(stations[:, PROGRESS] > formation.progress) & (stations[:, FREE] > 0)]
+        if not on_ground(body_grid(world.grid, movement).walls, ahead[:, [X, Y]]).all():
+            formation.plan_tick = world.tick
+    if not formation.reachable and movement.follows is None:
+        radius = float(units[Steering.radius][units[InFormation.room] == 0].max(initial=0.0))
+        ground = grid_for(world.grid, movement=movement, radius=radius)
+        ends = np.array((formation.anchor, formation.point))
+        if on_ground(ground.walls, ends).all():
+            terrain = ground.derived(Terrain)
+            if len({terrain.region(terrain.cell(end, "point")) for end in ends}) == 1:
+                formation.plan_tick = world.tick
+
+
+def _reshuffle(units: Batch, turn: int) -> None:
+    """Those who have got out of order swap slots, sooner than push past each other."""
+    units = units.where((units[InFormation.room] == 0) & (units[Steering.max_speed] > 0))
+    units = units.where(units[Steering.mode] != SteerMode.HOLD)
+    if len(units) < 2:
+        return
+    chosen = improve(np.array(units[Position.xy], np.float64), np.array(units[InFormation.slot]), turn)
+    for column in (InFormation.slot, InFormation.place, InFormation.offset):
+        units[column] = units[column][chosen]
+    moved = units.where((chosen != np.arange(len(units))) & (units[InFormation.duty] != Duty.ALONE))
+    moved[InFormation.duty], moved[Destination.status] = Duty.LED, Travel.MOVING

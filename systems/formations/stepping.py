@@ -1,0 +1,392 @@
+"""What formations cost each tick: anchors move on, and members are steered to their slots."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import SteerMode, Travel
+from rabble.components.formation import Duty
+from rabble.engine.kernels import inlined, kernel
+
+Bools = NDArray[np.bool_]
+Codes = NDArray[np.int32]
+Doubles = NDArray[np.float64]
+Floats = NDArray[np.float32]
+Longs = NDArray[np.int64]
+
+# Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
+X, Y, COS, SIN, PROGRESS, SQUEEZE, FREE = range(7)
+FAR = 1e6
+
+_MOVING, _ARRIVED, _BLOCKED, _HALTED = map(int, (Travel.MOVING, Travel.ARRIVED, Travel.BLOCKED, Travel.IDLE))
+_IDLE, _SEEK, _ARRIVE, _HOLD = map(int, SteerMode)
+_LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
+
+# Distances from a slot, in spacings.
+SLACK = 0.1  # a member further behind slows the march...
+STRAGGLING = 2.0  # ...most of all from here...
+LEFT_BEHIND = 12.0  # ...until it is this much further than the others
+MUDDLED = 1.2  # at this, the slots are shared out again
+CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
+CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
+AT_PLACE = 0.02
+PUSHED_OFF = 0.1  # in radii
+HELD_UP, STUCK = 0.75, 0.9  # strains
+ALONE_TIME = 0.5  # seconds between a member's looks for its slot
+NEW_GOAL = 2.0  # cells that its slot moves before one that is alone heads for it anew
+RETURNS, QUIET_TIME = 4, 10.0  # a member goes back so often to a place, with under so many seconds between
+GOLDEN = 0.6180339887498949
+
+
+class Groups(NamedTuple):
+    """Columns of `Formation`."""
+
+    anchor: Doubles
+    heading: Doubles
+    facing: Doubles
+    status: Codes
+    plan_tick: Longs
+    size: Longs
+    spacing: Doubles
+    extent: Doubles
+    reachable: Bools
+    marching: Bools
+    first: Longs
+    last: Longs
+    progress: Doubles
+    finish: Doubles
+    twist: Doubles
+    last_twist: Doubles
+    wheel_from: Doubles
+
+
+class Members(NamedTuple):
+    xy: Floats
+    angle: Floats
+    radius: Floats
+    max_speed: Floats
+    turn_rate: Floats
+    strain: Floats
+    pace: Floats
+    target: Floats
+    mode: Codes
+    goal: Floats
+    within: Floats
+    status: Codes
+    recheck_tick: Longs
+    # The rest are columns of `InFormation`.
+    slot: Doubles
+    place: Doubles
+    offset: Doubles
+    duty: Codes
+    duty_tick: Longs
+    rest: Doubles
+    returns: Longs
+    own_pace: Floats
+    set_pace: Floats
+
+
+@inlined
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@kernel
+def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tuple[float, ...]:
+    """The point, direction and squeeze at some progress, and the station before it."""
+    low, high = first, last - 1
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if stations[middle, PROGRESS] <= progress:
+            low = middle
+        else:
+            high = middle
+    part = (progress - stations[low, PROGRESS]) / max(
+        stations[high, PROGRESS] - stations[low, PROGRESS], 1e-12
+    )
+    part = min(max(part, 0.0), 1.0)
+    rest = 1.0 - part
+    return (
+        rest * stations[low, X] + part * stations[high, X],
+        rest * stations[low, Y] + part * stations[high, Y],
+        rest * stations[low, COS] + part * stations[high, COS],
+        rest * stations[low, SIN] + part * stations[high, SIN],
+        rest * stations[low, SQUEEZE] + part * stations[high, SQUEEZE],
+        float(low),
+    )
+
+
+@kernel
+def _slot(
+    stations: Doubles,
+    first: int,
+    last: int,
+    progress: float,
+    twist: float,
+    ahead: float,
+    right: float,
+    spacing: float,
+) -> tuple[float, float, float, float]:
+    """A slot, and the point of the route beside it."""
+    file = right / spacing * GOLDEN
+    if twist != 0:
+        cos, sin = math.cos(twist), math.sin(twist)
+        ahead, right = ahead * cos - right * sin, ahead * sin + right * cos
+    x, y, cos, sin, squeeze, _ = _on_route(stations, first, last, progress + ahead)
+    if squeeze < 1:
+        # Files that close in fall into the gaps between ranks. Golden steps keep them apart at any width.
+        stagger = (file - math.floor(file + 0.5)) * spacing * min(3.0 * (1.0 - squeeze), 1.0)
+        x, y, cos, sin, squeeze, _ = _on_route(stations, first, last, progress + ahead + stagger)
+    return x - sin * right * squeeze, y + cos * right * squeeze, x, y
+
+
+@kernel
+def advance(
+    groups: Groups,
+    group_rows: Longs,
+    units: Members,
+    rows: Longs,
+    group_of: Longs,
+    speeds: Doubles,
+    stations: Doubles,
+    dt: float,
+    motions: Doubles,
+    sums: Doubles,
+) -> None:
+    """Move each anchor as far as lets every member keep up, and the slots with it.
+
+    `motions` gets each slot's velocity and the route's point beside it. `sums` starts as zeros, and gets for
+    each group its pace, the seconds that its last member still needs, and whether it is muddled.
+    """
+    pace, needs, muddled, lag, count, step, turn, part = 0, 1, 2, 3, 4, 5, 6, 7
+    for i in range(len(rows)):
+        row, g = rows[i], group_of[i]
+        if units.pace[row] != units.set_pace[row]:
+            units.own_pace[row] = units.set_pace[row] = units.pace[row]
+        if speeds[i] > 0 and units.own_pace[row] > 0 and units.duty[row] < _SETTLED:
+            own = units.max_speed[row] * units.own_pace[row]
+            away = _length(units.slot[row, 0] - units.xy[row, 0], units.slot[row, 1] - units.xy[row, 1])
+            sums[g, pace] = min(sums[g, pace], own) if sums[g, count] else own
+            sums[g, needs] = max(sums[g, needs], away / own)
+            sums[g, lag] += away
+            sums[g, count] += 1
+            if away > MUDDLED * groups.spacing[group_rows[g]]:
+                sums[g, muddled] = 1
+    for g in range(len(group_rows)):
+        at = group_rows[g]
+        if groups.marching[at] and sums[g, count]:
+            stride, spacing = sums[g, pace] * dt, groups.spacing[at]
+            sums[g, lag] /= sums[g, count]
+            wanted = groups.last_twist[at] if groups.progress[at] >= groups.wheel_from[at] else 0.0
+            sums[g, step] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
+            most = stride / groups.extent[at] * 2
+            sums[g, turn] = min(max(wanted - groups.twist[at], -most), most)
+            sums[g, part] = min(max(2.0 - sums[g, lag] / (2 * STRAGGLING * spacing), 0.25), 1.0)
+    # A trial stride shows how fast each slot would move: faster on the outside of a wheel, and in a choke.
+    for trial in range(2):
+        for i in range(len(rows)):
+            row, g = rows[i], group_of[i]
+            at = group_rows[g]
+            if not groups.marching[at]:
+                continue
+            first, last, spacing = groups.first[at], groups.last[at], groups.spacing[at]
+            progress, twist = groups.progress[at], groups.twist[at]
+            ahead, right = units.offset[row, 0], units.offset[row, 1]
+            if trial == 0:
+                x, y, motions[i, 2], motions[i, 3] = _slot(
+                    stations, first, last, progress, twist, ahead, right, spacing
+                )
+                units.slot[row, 0], units.slot[row, 1] = x, y
+                progress, twist = progress + 0.1 * sums[g, step], twist + 0.1 * sums[g, turn]
+                to_x, to_y, _, _ = _slot(stations, first, last, progress, twist, ahead, right, spacing)
+                motions[i, 0], motions[i, 1] = 10 * (to_x - x) / dt, 10 * (to_y - y) / dt
+                speed, able = _length(motions[i, 0], motions[i, 1]), speeds[i] * units.own_pace[row]
+                behind = _length(x - units.xy[row, 0], y - units.xy[row, 1])
+                if able > 0 and speed > 0 and behind < sums[g, lag] + LEFT_BEHIND * spacing:
+                    if units.strain[row] < STUCK:
+                        able *= max(1.0 - max(behind / spacing - SLACK, 0.0) / STRAGGLING, CRAWL)
+                    sums[g, part] = min(sums[g, part], max(able / speed, 0.002))
+            else:
+                motions[i, 0] *= sums[g, part]
+                motions[i, 1] *= sums[g, part]
+    for g in range(len(group_rows)):
+        at = group_rows[g]
+        if groups.marching[at] and sums[g, count]:
+            groups.progress[at] += sums[g, part] * sums[g, step]
+            groups.twist[at] += sums[g, part] * sums[g, turn]
+            x, y, cos, sin, _, _ = _on_route(stations, groups.first[at], groups.last[at], groups.progress[at])
+            groups.anchor[at, 0], groups.anchor[at, 1] = x, y
+            groups.heading[at] = math.atan2(sin, cos) + groups.twist[at]
+            left = groups.finish[at] - groups.progress[at]
+            if left + abs(groups.last_twist[at] - groups.twist[at]) * groups.extent[at] < 0.05:
+                groups.marching[at], groups.heading[at] = False, groups.facing[at]
+
+
+@kernel
+def _clear_part(walls: Bools, x: float, y: float, to_x: float, to_y: float) -> float:
+    """How much of a line comes before the first wall, or 2 if there is none. An empty grid is the plane."""
+    if walls.shape[0] == 0:
+        return 2.0
+    dx, dy, part = to_x - x, to_y - y, 0.0
+    i, j = math.floor(x), math.floor(y)
+    next_x = (i + (dx > 0) - x) / dx if dx != 0 else np.inf
+    next_y = (j + (dy > 0) - y) / dy if dy != 0 else np.inf
+    while part <= 1:
+        if not (0 <= i < walls.shape[1] and 0 <= j < walls.shape[0]) or walls[j, i]:
+            return part
+        if next_x < next_y:
+            part, next_x, i = next_x, next_x + 1 / abs(dx), i + (1 if dx > 0 else -1)
+        else:
+            part, next_y, j = next_y, next_y + 1 / abs(dy), j + (1 if dy > 0 else -1)
+    return 2.0
+
+
+@kernel
+def _in_sight(walls: Bools, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
+    """Whether both sides of a body get there."""
+    scale = 0.6 * radius / max(_length(to_x - x, to_y - y), 1e-9)
+    side_x, side_y = (y - to_y) * scale, (to_x - x) * scale
+    return (
+        _clear_part(walls, x + side_x, y + side_y, to_x + side_x, to_y + side_y) > 1
+        and _clear_part(walls, x - side_x, y - side_y, to_x - side_x, to_y - side_y) > 1
+        and (radius <= 0.5 or _clear_part(walls, x, y, to_x, to_y) > 1)
+    )
+
+
+@kernel
+def direct(
+    groups: Groups,
+    group_rows: Longs,
+    units: Members,
+    rows: Longs,
+    ids: Longs,
+    chosen: Longs,
+    group_of: Longs,
+    speeds: Doubles,
+    motions: Doubles,
+    sums: Doubles,
+    walls: Bools,
+    sighted: bool,
+    tick: int,
+    dt: float,
+) -> None:
+    """Steer the `chosen` members, who share these walls, or leave them to navigation.
+
+    Those that it steers are `IDLE` until navigation has run, so that it passes them over.
+    """
+    looks = max(int(ALONE_TIME / dt), 1)
+    for i in chosen:
+        row, g = rows[i], group_of[i]
+        at, duty = group_rows[g], units.duty[row]
+        x, y, radius = float(units.xy[row, 0]), float(units.xy[row, 1]), float(units.radius[row])
+        marching, spacing = groups.marching[at], groups.spacing[at]
+        looking = (tick + ids[i]) % looks == 0
+        if groups.plan_tick[at] == 0 and duty < _SETTLED:  # its turn to plan has not come
+            units.status[row] = _HALTED
+            continue
+        if not marching:
+            units.slot[row, 0], units.slot[row, 1] = units.place[row, 0], units.place[row, 1]
+        to_x, to_y = units.slot[row, 0], units.slot[row, 1]
+
+        if duty >= _SETTLED:
+            dx, dy = units.rest[row, 0] - x, units.rest[row, 1] - y
+            off, waited = _length(dx, dy), (tick - units.duty_tick[row]) * dt
+            if duty == _RETURNING:
+                if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
+                    units.duty[row], units.duty_tick[row] = _SETTLED, tick
+                    units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
+            elif units.mode[row] == _IDLE:
+                if off > PUSHED_OFF * radius and looking and waited > units.returns[row]:
+                    if waited > QUIET_TIME and units.returns[row] < RETURNS:
+                        units.returns[row] = 0
+                    if units.returns[row] < RETURNS and _clear_part(walls, x, y, x + dx, y + dy) > 1:
+                        units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
+                        units.target[row, 0], units.target[row, 1] = x + dx, y + dy
+                        units.returns[row] += 1
+            if units.duty[row] == _SETTLED and waited < 2.0 + math.pi / max(units.turn_rate[row], 1e-9):
+                turn = groups.facing[at] - units.angle[row]
+                turn -= math.tau * math.floor(turn / math.tau + 0.5)
+                most = units.turn_rate[row] * dt
+                if abs(turn) > 1e-6:
+                    angle = units.angle[row] + min(max(turn, -most), most)
+                    units.angle[row] = angle - math.tau * math.floor(angle / math.tau + 0.5)
+            continue
+
+        vx = vy = 0.0
+        if marching:
+            vx, vy = motions[i, 0], motions[i, 1]
+            if _clear_part(walls, to_x, to_y, to_x, to_y) <= 1:
+                to_x, to_y = _out_of_wall(walls, to_x, to_y, vx, vy, motions[i, 2], motions[i, 3], radius)
+                if to_x < 0:  # the slot has yet to come out of a wall
+                    to_x, to_y, vx, vy = x, y, 0.0, 0.0
+                units.slot[row, 0], units.slot[row, 1] = to_x, to_y
+        dx, dy = to_x - x, to_y - y
+        away = _length(dx, dy)
+        there = away <= AT_PLACE or (units.strain[row] > STUCK and away <= 2.5 * radius)
+        if not marching and (there or units.status[row] != _MOVING):
+            reached = groups.reachable[at] and (there or units.status[row] != _BLOCKED)
+            units.status[row] = _ARRIVED if reached else _BLOCKED
+            units.duty[row], units.duty_tick[row], units.returns[row] = _SETTLED, tick, 0
+            units.rest[row, 0], units.rest[row, 1] = (to_x, to_y) if away <= PUSHED_OFF else (x, y)
+            units.mode[row], units.recheck_tick[row] = _IDLE, 0
+            units.pace[row] = units.set_pace[row] = units.own_pace[row]
+            continue
+
+        if duty == _LED or looking:
+            held_up = units.strain[row] > HELD_UP and away > 2.5 * radius
+            alone = not sighted or held_up or not _in_sight(walls, x, y, to_x, to_y, radius)
+            if alone != (duty == _ALONE):
+                duty = units.duty[row] = _ALONE if alone else _LED
+                units.duty_tick[row] = tick
+        pace = float(units.own_pace[row])
+        if duty == _ALONE:
+            lead = min(1.0, NEW_GOAL / max(_length(vx, vy), 1e-9))
+            if _clear_part(walls, to_x, to_y, to_x + lead * vx, to_y + lead * vy) > 1:
+                to_x, to_y = to_x + lead * vx, to_y + lead * vy
+            moved = _length(to_x - units.goal[row, 0], to_y - units.goal[row, 1])
+            if not marching or moved > NEW_GOAL or units.duty_tick[row] == tick or looking:
+                units.goal[row, 0], units.goal[row, 1] = min(max(to_x, -FAR), FAR), min(max(to_y, -FAR), FAR)
+            units.within[row] = AT_PLACE
+            if not sighted and speeds[i] > 0:
+                pace = min(pace, sums[g, 0] / units.max_speed[row])
+        else:
+            units.goal[row, 0], units.goal[row, 1] = units.place[row, 0], units.place[row, 1]
+            units.status[row], units.recheck_tick[row] = _HALTED, 0
+            if marching:
+                speed = _length(vx, vy)
+                wish_x, wish_y = vx + dx / CLOSING_TIME, vy + dy / CLOSING_TIME
+                # One that is a little ahead lets its slot come, and does not walk back to it.
+                back = -(wish_x * vx + wish_y * vy) / max(speed * speed, 1e-12)
+                if back > 0 and speed * back * CLOSING_TIME < spacing:
+                    wish_x, wish_y = wish_x + back * vx, wish_y + back * vy
+                wish = _length(wish_x, wish_y)
+                reach = max(away, spacing) / max(wish, 1e-9)
+                to_x, to_y, units.mode[row] = x + wish_x * reach, y + wish_y * reach, _SEEK
+            else:
+                # All reach their places at about one time.
+                wish = max(away / max(sums[g, 1], dt), min(sums[g, 0], away / (0.5 * CLOSING_TIME) + 0.3))
+                units.mode[row] = _ARRIVE
+            units.target[row, 0], units.target[row, 1] = min(max(to_x, -FAR), FAR), min(max(to_y, -FAR), FAR)
+            pace = min(pace, wish / max(speeds[i], 1e-9))
+        units.pace[row] = units.set_pace[row] = pace
+
+
+@inlined
+def _out_of_wall(
+    walls: Bools, x: float, y: float, vx: float, vy: float, route_x: float, route_y: float, radius: float
+) -> tuple[float, float]:
+    """Ground for a slot that is in a wall: just past a tree, or else toward the route. (-1, -1) for none."""
+    scale = 1.0 / max(_length(vx, vy), 1e-9)
+    far = _length(x - route_x, y - route_y)
+    part = _clear_part(walls, route_x, route_y, x, y)
+    if part == 0:
+        return -1.0, -1.0
+    if (1 - part) * far > 1.5 + radius:
+        for cells in range(1, 4):
+            to_x, to_y = x + vx * scale * cells, y + vy * scale * cells
+            if _clear_part(walls, to_x, to_y, to_x, to_y) > 1:
+                return to_x, to_y
+    part = max(part - radius / max(far, 1e-9), 0.0)
+    return route_x + part * (x - route_x), route_y + part * (y - route_y)
