@@ -74,7 +74,7 @@ def formation_slots(
 
 
 def join_formation(world: World, units: Batch, formation: Entity | None = None) -> Batch:
-    """Put `units` in a formation, by default the one that each has left. Returns those that are now in one."""
+    """Put `units` in a formation, by default the one that each has left. Returns those now in one."""
     _rows(units, "join_formation")
     if formation is None:
         wanted = world.gather(LeftFormation.formation, units, world.gather(InFormation.formation, units))

@@ -10,7 +10,7 @@ from rabble.components import Formation, Position, Steering
 from rabble.components.space import FAR
 from rabble.engine import Batch, Grid, World
 from rabble.systems.formations.assignment import Order, assign
-from rabble.systems.formations.layout import Layout, fit, lay_out, turned
+from rabble.systems.formations.layout import fit, lay_out, turned
 from rabble.systems.formations.routes import ease, lengths_along, make_stations, on_ground, point_at
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import COS, PROGRESS, SIN, STATION_FIELDS
