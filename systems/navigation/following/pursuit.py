@@ -309,7 +309,8 @@ def _may_turn(ground: Ground, body: Body, before: Point, corner: Point, after: P
     in_x, in_y = _towards(before[0], before[1], cx, cy)
     out_x, out_y = _towards(cx, cy, after[0], after[1])
     # Just short of a gentle bend, sliding along the wall takes it round.
-    if distance <= _ON_POINT + (r * _ON_LINE if in_x * out_x + in_y * out_y > _GENTLE else 0.0):
+    gentle = (cx - x) * out_x + (cy - y) * out_y > _GENTLE * distance
+    if distance <= _ON_POINT + (r * _ON_LINE if gentle else 0.0):
         return True
     past = (x - cx) * (in_x + out_x) + (y - cy) * (in_y + out_y) > 1e-6
     there = past or distance < r * (_TURN + _TURN_CROWDED * strain) + stride
