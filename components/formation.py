@@ -40,6 +40,7 @@ class Formation(Component):
     reachable: Column[bool] = column(True)
     # Its route is the stations from `first` to before `last`, and it marches until `progress` is `finish`.
     marching: Column[bool] = column(False)
+    routed_extent: Column[float] = column(0.0, low=0, high=LONG)  # what it was made for; 0 once it is cut
     first: Column[int] = column(0, low=0)
     last: Column[int] = column(0, low=0)
     progress: Column[float] = column(0.0, low=-LONG, high=LONG)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.systems.formations.shapes import Points
+from rabble.systems.formations.shapes import Points, turned
 from rabble.systems.formations.surveying import Walls, count_steps
 
 SPACING = 2.8  # in radii
@@ -58,11 +58,6 @@ def _make_room(
             wide.append(int(np.where(fitting, central, np.inf).argmin()))
             clear = np.minimum(clear, np.hypot(*(slots - slots[wide[-1]]).T) - size)
     return wide, np.flatnonzero(clear >= radius + gap)
-
-
-def turned(offsets: Points, angle: float) -> Points:
-    (x, y), cos, sin = offsets.T, math.cos(angle), math.sin(angle)
-    return np.column_stack((x * cos - y * sin, x * sin + y * cos))
 
 
 class _Site:
@@ -129,7 +124,8 @@ def fit(walls: Walls | None, layout: Layout, point: Points, facing: float) -> tu
     for shift in shifts[site.fits(places[sample] + shifts[:, None], radii[sample]).all(axis=1)][:SHIFTS]:
         if site.fits(places + shift, radii).all():
             return point + shift, places + shift
-    return point, _refill(site, layout, point, facing, extent)
+    places = _refill(site, layout, point, facing, extent)
+    return places[np.hypot(*(places - places.mean(axis=0)).T).argmin()], places
 
 
 def _refill(site: _Site, layout: Layout, point: Points, facing: float, extent: float) -> Points:

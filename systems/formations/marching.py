@@ -19,11 +19,20 @@ from rabble.components.formation import Duty
 from rabble.engine import Batch, Column, World
 from rabble.systems.formations.assignment import improve
 from rabble.systems.formations.orders import shape_of
-from rabble.systems.formations.planning import main_class, make_plan
+from rabble.systems.formations.planning import extent_of, main_class, make_plan
 from rabble.systems.formations.routes import on_ground
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
-from rabble.systems.formations.stepping import AT_PLACE, Groups, Longs, Members, advance, direct
+from rabble.systems.formations.stepping import (
+    AT_PLACE,
+    MUDDLED,
+    SUM_FIELDS,
+    Groups,
+    Longs,
+    Members,
+    advance,
+    direct,
+)
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.navigation import grid_for
 from rabble.systems.navigation.terrain import Terrain
@@ -31,7 +40,7 @@ from rabble.systems.navigation.terrain import Terrain
 BUDGET = 1000  # the work of a tick's plans: one for each member and station...
 PLAN_WORK = 120  # ...and this much for each plan
 REVIEW_TIME = 1.0  # seconds between a formation's looks at its holes, its route and who has which slot
-MUDDLED = 2  # in the sums of `advance`
+
 
 _NO_WALLS = np.empty((0, 0), np.bool_)
 _NO_WALLS.flags.writeable = False  # like a grid's, so that the kernel is compiled once
@@ -58,7 +67,7 @@ def lead_formations(world: World, groups: Batch, dt: float) -> None:
     if members:
         columns, units = Groups(*map(array, _GROUPS)), Members(*map(array, _MEMBERS))
         speeds, classes = _footing(world, rows)
-        motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), 8))
+        motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), SUM_FIELDS))
         stations = world.resource(Marches).stations
         advance(columns, group_rows, units, rows, group_of, speeds, stations, dt, motions, sums)
         for walls, sighted, chosen in classes:
@@ -157,7 +166,9 @@ def _plan(world: World, group: int, units: Batch) -> Points:
     marching = len(plan.stations) > 0
     formation.plan_tick, formation.size, formation.formed = -1, len(units), True
     formation.facing, formation.reachable, formation.spacing = plan.facing, plan.reachable, plan.spacing
-    formation.extent = float(np.hypot(*plan.offsets.T).max()) + plan.spacing
+    formation.extent = extent_of(plan.offsets, plan.spacing)
+    if plan.rerouted:
+        formation.routed_extent = formation.extent
     formation.marching, formation.progress, formation.twist = marching, plan.progress, plan.twist
     formation.last_twist, formation.wheel_from = plan.last_twist, plan.wheel_from
     if marching:
@@ -190,7 +201,7 @@ def _review(world: World, group: int, members: Batch, own: Any, muddled: bool, p
         stations = world.resource(Marches).stations[formation.first : formation.last]
         ahead = stations[(stations[:, PROGRESS] > formation.progress) & (stations[:, FREE] > 0)]
         if not on_ground(body_grid(world.grid, movement).walls, ahead[:, [X, Y]]).all():
-            formation.plan_tick = world.tick
+            formation.plan_tick, formation.routed_extent = world.tick, 0.0
     if not formation.reachable and movement.follows is None:
         radius = float(units[Steering.radius][units[InFormation.room] == 0].max(initial=0.0))
         ground = grid_for(world.grid, movement=movement, radius=radius)
@@ -198,7 +209,7 @@ def _review(world: World, group: int, members: Batch, own: Any, muddled: bool, p
         if on_ground(ground.walls, ends).all():
             terrain = ground.derived(Terrain)
             if len({terrain.region(terrain.cell(end, "point")) for end in ends}) == 1:
-                formation.plan_tick = world.tick
+                formation.plan_tick, formation.routed_extent = world.tick, 0.0
 
 
 def _reshuffle(units: Batch, turn: int) -> None:

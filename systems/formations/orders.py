@@ -11,7 +11,7 @@ from rabble.components import Destination, Formation, InFormation, LeftFormation
 from rabble.engine import NO_ENTITY, Batch, Entity, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kinds import RefusedError
-from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed
+from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed, turned
 from rabble.systems.formations.state import Marches
 from rabble.systems.navigation.orders import _rows, move_to
 
@@ -70,7 +70,7 @@ def formation_slots(
         return np.empty((0, 2))
     from rabble.systems.formations.planning import make_plan
 
-    return make_plan(world, units, order, _shape(world, order.shape, offsets), preview=True).places
+    return make_plan(world, units, order, _shape(world, order.shape, offsets)).places
 
 
 def join_formation(world: World, units: Batch, formation: Entity | None = None) -> Batch:
@@ -110,6 +110,9 @@ def _enlist(world: World, units: Batch, group: Entity) -> None:
     world.add(units, InFormation(group, duty_tick=world.tick))
     units[InFormation.slot] = units[Position.xy]
     units[InFormation.place] = formation.point
+    # A newcomer takes a slot on the side from which it comes.
+    offsets = turned(units[InFormation.slot] - formation.anchor, -formation.heading)
+    units[InFormation.offset] = offsets.clip(-formation.extent, formation.extent)
     move_to(world, units, formation.point)
     units[Destination.led] = True
     formation.status, formation.plan_tick = Travel.MOVING, 0

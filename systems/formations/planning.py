@@ -2,25 +2,29 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rabble.components import Formation, Position, Steering
+from rabble.components import Formation, InFormation, Position, Steering
 from rabble.components.space import FAR
 from rabble.engine import Batch, Grid, World
 from rabble.systems.formations.assignment import Order, assign
-from rabble.systems.formations.layout import fit, lay_out, turned
+from rabble.systems.formations.layout import Layout, fit, lay_out
 from rabble.systems.formations.routes import ease, lengths_along, make_stations, on_ground, point_at
-from rabble.systems.formations.shapes import Points
-from rabble.systems.formations.state import COS, PROGRESS, SIN, STATION_FIELDS
+from rabble.systems.formations.shapes import Points, turned
+from rabble.systems.formations.state import COS, PROGRESS, SIN, STATION_FIELDS, Marches, X, Y
 from rabble.systems.formations.surveying import Walls
 from rabble.systems.movement import Movement, Movements, body_grid
 from rabble.systems.navigation import PathStatus, find_path, smooth_path
 
 NO_ROUTE = np.empty((0, STATION_FIELDS))
 ABOUT_TURN = math.radians(100)  # a sharper turn is made by facing about, and wheeling the rest
-FAR_APART = 48  # beyond this many cells, dear ground is searched by zones
+LOPSIDED = 0.22  # a shape with smaller moments than this looks the same after a quarter turn
+OUTGROWN = 1.2  # a formation that grows by more than this needs a new route
+
+Search: TypeAlias = Callable[[Points, Points], tuple[Points, bool]]
 
 
 class Plan(NamedTuple):
@@ -36,6 +40,7 @@ class Plan(NamedTuple):
     twist: float = 0.0
     last_twist: float = 0.0
     wheel_from: float = 0.0
+    rerouted: bool = True
 
 
 def main_class(world: World, units: Batch) -> tuple[Movement, Batch]:
@@ -45,78 +50,123 @@ def main_class(world: World, units: Batch) -> tuple[Movement, Batch]:
     return movement, units if len(classes) == 1 else world.batch(world.row_ids[rows])
 
 
-def make_plan(
-    world: World, units: Batch, order: Formation, shape: Callable[[int], Points], *, preview: bool = False
-) -> Plan:
+def make_plan(world: World, units: Batch, order: Formation, shape: Callable[[int], Points]) -> Plan:
     xy = np.array(units[Position.xy], np.float64)
     layout = lay_out(shape, np.array(units[Steering.radius], np.float64), order.given_spacing)
     movement, guides = main_class(world, units)
     grid = world.grid if movement.follows is None else None
     walls = None if grid is None else body_grid(grid, movement).walls
-    start = _start(xy, np.array(guides[Position.xy], np.float64), walls, layout.spacing)
-    if order.formed and order.marching and (walls is None or on_ground(walls, np.array([order.anchor]))[0]):
-        start = np.array(order.anchor)
-    radius = min(float(guides[Steering.radius].max()), layout.radius)
-    radii = dict.fromkeys((float(guides[Steering.radius].max()), radius))
-    path, reachable = _path(grid, movement, start, np.array(order.point), list(radii))
-    along = lengths_along(path)
-    depth, half = np.abs(layout.offsets).max(axis=0).tolist()
-    extent = math.hypot(depth, half) + layout.spacing
+    extent = extent_of(layout.offsets, layout.spacing)
+    if order.marching and order.routed_extent * OUTGROWN >= extent:
+        return _close_ranks(world, units, order, layout, walls)
 
+    start = _start(xy, np.array(guides[Position.xy], np.float64), walls)
+    largest = float(guides[Steering.radius].max())
+    search = partial(_path, grid, movement, list(dict.fromkeys((largest, min(largest, layout.radius)))))
+    path, reachable = search(start, np.array(order.point))
+    along = lengths_along(path)
     # A short move is a step to the side or the rear. A long one ends facing the way that it came.
-    short = along[-1] < (min(depth, half) + 2 * layout.spacing if order.formed else extent / 2)
+    thickness = float(np.abs(layout.offsets).max(axis=0).min())
+    short = along[-1] < (thickness + 2 * layout.spacing if order.formed else extent / 2)
+    stands = order.size > 0 and not order.marching and order.reachable >= reachable
     facing = order.facing
-    if not order.faces:
+    if not (order.faces or stands):
         back = point_at(path, along, along[-1] - max(extent / 2, 3.0))
         facing = order.heading if order.formed and short else _angle(path[-1] - back, order.heading)
     centre, places = fit(walls, layout, path[-1], facing)
-    places = places.clip(-FAR, FAR)
-    standing = Plan(places, layout.offsets, layout.needs, layout.spacing, facing, reachable, centre)
-    if movement.follows is not None or (short and not order.formed):
-        chosen = _paired(xy, places, layout.needs, layout.rooms)
-        return standing._replace(places=places[chosen], offsets=layout.offsets[chosen])
+    plan = Plan(
+        places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, facing, reachable, centre
+    )
+    if stands or movement.follows is not None or (short and not order.formed):
+        chosen = _paired(xy, places, layout)
+        return plan._replace(places=plan.places[chosen], offsets=layout.offsets[chosen])
 
-    path = _ending_at(path, centre, walls)
-    along = lengths_along(path)
-    setting_out = _angle(point_at(path, along, max(extent / 2, 3.0)) - path[0], facing)
+    route = _ending_at(path, centre, walls)
+    plan, heading, last_heading = _route(plan, order, layout, route, short, walls, search)
+    chosen = _paired(xy, turned(layout.offsets, heading), layout)
+    return _placed(plan, layout, chosen, last_heading)
+
+
+def extent_of(offsets: Points, spacing: float) -> float:
+    return float(np.hypot(*offsets.T).max()) + spacing
+
+
+def _route(
+    plan: Plan,
+    order: Formation,
+    layout: Layout,
+    path: Points,
+    short: bool,
+    walls: Walls | None,
+    search: Search,
+) -> tuple[Plan, float, float]:
+    """The plan with its route and its wheels, and the headings with which it sets out and arrives."""
+    along, extent = lengths_along(path), extent_of(layout.offsets, layout.spacing)
+    depth, half = np.abs(layout.offsets).max(axis=0).tolist()
+    setting_out = _angle(point_at(path, along, max(extent / 2, 3.0)) - path[0], plan.facing)
     heading = order.heading if order.formed else setting_out
-    if abs(_wrapped((facing if short else setting_out) - heading)) > ABOUT_TURN:
-        heading += math.pi
+    wanted = plan.facing if short else setting_out
+    heading = wanted - _least_wheel(wanted - heading, layout.offsets)
     lead = 0.0
-    if order.formed and not short and depth > 2 * half and along[-1] > 2 * depth:
-        path, lead = _from_the_head(grid, movement, path, heading, depth - half, list(radii))
     if short or along[-1] < 1e-3:
-        way = _angle(centre - start, facing)
-        points = np.array((start, centre + 1e-3 * np.array((math.cos(way), math.sin(way)))))
-        stations = make_stations(None, points, half, layout.radius, layout.spacing, 2 * extent)
+        way = _angle(path[-1] - path[0], plan.facing)
+        points, walls = np.array((path[0], path[-1] + 1e-3 * _unit(way))), None
     else:
-        points = ease(walls, path, half + layout.radius + 0.3 * layout.spacing)
-        stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
-    first_way, last_way = (math.atan2(*stations[end, [SIN, COS]]) for end in (0, -1))
-    twist, last_twist = _wrapped(heading - first_way), _wrapped(facing - last_way)
+        # A column turns where its head is, and the rest follow.
+        tail, head = (path[0] + sign * (depth - half) * _unit(heading) for sign in (-1, 1))
+        long = order.formed and depth > 2 * half and along[-1] > 2 * depth
+        if long and (walls is None or _in_sight(walls, tail, head)):
+            path, lead = np.vstack((tail, search(head, path[-1])[0])), depth - half
+        points = ease(walls, path, half + layout.radius)
+    stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
+    first_way, last_way = (math.atan2(stations[end, SIN], stations[end, COS]) for end in (0, -1))
     if not order.formed:
-        heading, twist = first_way, 0.0
-    finish = stations[-2, PROGRESS]
+        heading = first_way
+    twist = _wrapped(heading - first_way)
     if short:
-        last_twist, wheel_from = twist + _wrapped(facing - heading), -1.0
+        last_twist, wheel_from = twist + _wrapped(plan.facing - heading), -1.0
     else:
-        if abs(last_twist) > ABOUT_TURN:
-            last_twist = _wrapped(last_twist + math.pi)
-        wheel_from = finish - abs(last_twist) * extent / 2
+        last_twist = _least_wheel(plan.facing - last_way, layout.offsets)
+        wheel_from = stations[-2, PROGRESS] - abs(last_twist) * extent / 2
+    plan = plan._replace(
+        stations=stations, progress=lead, twist=twist, last_twist=last_twist, wheel_from=wheel_from
+    )
+    return plan, heading, last_way + last_twist
 
-    chosen = _paired(xy, turned(layout.offsets, heading), layout.needs, layout.rooms)
-    offsets = layout.offsets[chosen]
-    if abs(_wrapped(last_way + last_twist - facing)) > 1 or not np.allclose(
-        places, centre + turned(layout.offsets, facing), rtol=0, atol=1e-6
-    ):
-        chosen = _paired(turned(offsets, last_way + last_twist), places, layout.needs, layout.rooms)
-    return standing._replace(
-        places=places[chosen], offsets=offsets, stations=stations, progress=lead,
-        twist=twist, last_twist=last_twist, wheel_from=wheel_from,
+
+def _least_wheel(turn: float, offsets: Points) -> float:
+    """What is left of a turn once the members have faced about, or in a square faced to one side."""
+    turn, spots = _wrapped(turn), offsets[:, 0] + 1j * offsets[:, 1]
+    if all(abs((spots**power).sum()) <= LOPSIDED * (abs(spots) ** power).sum() for power in (2, 3)):
+        return math.remainder(turn, math.pi / 2) if abs(turn) > ABOUT_TURN / 2 else turn
+    return _wrapped(turn + math.pi) if abs(turn) > ABOUT_TURN else turn
+
+
+def _close_ranks(world: World, units: Batch, order: Formation, layout: Layout, walls: Walls | None) -> Plan:
+    """The same march for other members. They keep their order, wherever the route has strung them out."""
+    stations = world.resource(Marches).stations[order.first : order.last]
+    end = stations[-2, [X, Y]]
+    centre, places = fit(
+        walls if walls is not None and on_ground(walls, end[None])[0] else None, layout, end, order.facing
+    )
+    plan = Plan(
+        places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, order.facing, order.reachable, centre,
+        stations, order.progress, order.twist, order.last_twist, order.wheel_from, rerouted=False,
     )  # fmt: skip
+    chosen = _paired(np.array(units[InFormation.offset]), layout.offsets, layout)
+    return _placed(plan, layout, chosen, math.atan2(stations[-1, SIN], stations[-1, COS]) + order.last_twist)
 
 
-def _paired(xy: Points, slots: Points, needs: Points, rooms: Points) -> Order:
+def _placed(plan: Plan, layout: Layout, chosen: Order, last_heading: float) -> Plan:
+    """Each member gets its `chosen` slot, and the place that suits where that slot will arrive."""
+    offsets = layout.offsets[chosen]
+    if np.abs(plan.centre + turned(layout.offsets, last_heading) - plan.places).max() > 1e-3:
+        chosen = _paired(turned(offsets, last_heading), plan.places, layout)
+    return plan._replace(places=plan.places[chosen], offsets=offsets)
+
+
+def _paired(xy: Points, slots: Points, layout: Layout) -> Order:
+    needs, rooms = layout.needs, layout.rooms
     if not needs.any():
         return assign(xy, slots)
     chosen = np.empty(len(xy), np.int64)
@@ -126,7 +176,7 @@ def _paired(xy: Points, slots: Points, needs: Points, rooms: Points) -> Order:
     return chosen
 
 
-def _start(xy: Points, guides: Points, walls: Walls | None, spacing: float) -> Points:
+def _start(xy: Points, guides: Points, walls: Walls | None) -> Points:
     """The middle of the group, or the unit nearest to it if a wall lies between the two."""
     middle: Points = xy.mean(axis=0)
     if walls is None:
@@ -142,7 +192,7 @@ def _in_sight(walls: Walls, one: Points, other: Points) -> bool:
 
 
 def _path(
-    grid: Grid | None, movement: Movement, start: Points, goal: Points, radii: list[float]
+    grid: Grid | None, movement: Movement, radii: list[float], start: Points, goal: Points
 ) -> tuple[Points, bool]:
     """The way for the first of `radii` that gets there, or else for the last, and whether it does."""
     if grid is None:
@@ -155,7 +205,7 @@ def _path(
             break
     if found.status == PathStatus.NONE:
         if radii[-1] > 0.5:
-            return _path(grid, movement, start, goal, [0.5])
+            return _path(grid, movement, [0.5], start, goal)
         return np.array((start, start)), False
     points, complete = smooth_path(grid, found).points, found.status == PathStatus.COMPLETE
     reachable = complete and bool((inside == goal).all())
@@ -171,18 +221,11 @@ def _ending_at(path: Points, centre: Points, walls: Walls | None) -> Points:
     turning = point_at(path, along, fork)
     if _in_sight(walls, turning, centre):
         return np.vstack((path[along < fork], turning, centre))
-    return np.vstack((path, centre))
+    return np.vstack((path, centre)) if _in_sight(walls, path[-1], centre) else path
 
 
-def _from_the_head(
-    grid: Grid | None, movement: Movement, path: Points, heading: float, ahead: float, radii: list[float]
-) -> tuple[Points, float]:
-    """A column turns where its head is, and the rest follow. Also gives the anchor's progress."""
-    reach = ahead * np.array((math.cos(heading), math.sin(heading)))
-    tail, head = path[0] - reach, path[0] + reach
-    if grid is not None and not _in_sight(body_grid(grid, movement).walls, tail, head):
-        return path, 0.0
-    return np.vstack((tail, _path(grid, movement, head, path[-1], radii)[0])), ahead
+def _unit(angle: float) -> Points:
+    return np.array((math.cos(angle), math.sin(angle)))
 
 
 def _angle(way: Points, otherwise: float) -> float:

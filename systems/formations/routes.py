@@ -10,10 +10,11 @@ from rabble.systems.formations.surveying import Walls, measure_room
 
 STEP = 0.7  # between stations: no wall is thin enough to lie between two
 MOST_STATIONS = 4096
-ROUNDS = 3
+ROUNDS = (1.0, 1.0, 0.8, 0.5)  # how much each round of easing smooths the route
+BERTH = 1.2  # the room that it seeks, as a part of what it needs: smoothing cuts corners
 SWERVE = 0.6  # how steeply a route leaves the shortest way, to make room for a flank
 FUNNEL = 0.8  # how steeply a flank closes in before a choke
-FILE = 1.15  # the room that a squeezed slot gets along the route, as a part of its usual area
+FILE = 0.85  # the ground that a squeezed slot gets, as a part of its usual area
 
 
 def lengths_along(points: Points) -> Points:
@@ -41,20 +42,21 @@ def _ways(points: Points, spans: Points) -> Points:
 
 
 def _floor(values: Points, slope: float) -> Points:
-    """The highest curve under `values` that changes by at most `slope` a step."""
-    ramp = slope * np.arange(len(values))
-    rising = np.minimum.accumulate(values - ramp) + ramp
-    return np.minimum(rising, np.minimum.accumulate((values + ramp)[::-1])[::-1] - ramp)
+    """For each row, the highest curve under `values` that changes by at most `slope` a step."""
+    ramp = slope * np.arange(values.shape[-1])
+    rising = np.minimum.accumulate(values - ramp, -1) + ramp
+    falling = np.minimum.accumulate((values + ramp)[..., ::-1], -1)[..., ::-1] - ramp
+    return np.asarray(np.minimum(rising, falling))
 
 
-def _averaged(values: Points, spans: Points) -> Points:
+def _averaged(points: Points, spans: Points) -> Points:
     """The mean over so many steps before and after each. The ends stay as they are."""
-    index = np.arange(len(values), dtype=np.float64)
+    index = np.arange(len(points))
     spans = np.minimum(spans, np.minimum(index, index[::-1])) + 0.5
-    sums, edges = np.concatenate(((0.0,), (values - values[0]).cumsum())), np.arange(len(values) + 1) - 0.5
-    return values[0] + (np.interp(index + spans, edges, sums) - np.interp(index - spans, edges, sums)) / (
-        2 * spans
-    )
+    sums, edges = np.zeros((len(points) + 1, 2)), np.arange(len(points) + 1) - 0.5
+    (points - points[0]).cumsum(axis=0, out=sums[1:])
+    total = point_at(sums, edges, index + spans) - point_at(sums, edges, index - spans)
+    return np.asarray(points[0] + total / (2 * spans[:, None]))
 
 
 def on_ground(walls: Walls, points: Points) -> Walls:
@@ -67,34 +69,34 @@ def ease(walls: Walls | None, path: Points, half: float) -> Points:
     """Points close together, `half` from the walls where there is room, and midway where there is not."""
     if walls is None and len(path) == 2:
         return path
-    for _ in range(ROUNDS):
+    for rounding in ROUNDS:
         points, step = _resampled(path)
         spans = np.full(len(points), max(half, 1.5) / step)
+        moved = points
         if walls is not None:
-            ways = _ways(points, np.full(len(points), 2.0))
-            left, right = measure_room(walls, points, ways, 2 * half)
-            if len(path) == 2 and min(left.min(), right.min()) >= half:
+            sides = measure_room(walls, points, _ways(points, np.full(len(points), 2.0)), 2 * BERTH * half)
+            if len(path) == 2 and sides.min() >= half:
                 return points
-            sound = left + right > 0
-            fair = np.where(sound, np.minimum(half, (left + right) / 2), half)
-            # The shift to the right lies between these two, and is nothing at either end.
-            most, least = np.where(sound, right - fair, half), np.where(sound, left - fair, half)
-            most, least = _floor(most, SWERVE * step), -_floor(least, SWERVE * step)
-            shift = np.where(least > most, (least + most) / 2, np.clip(0.0, least, most))
-            free = np.minimum(_floor(np.where(sound, right - fair / 2, half), 2 * step), half)
-            shift = np.minimum(shift, np.maximum(free, 0))
-            free = np.minimum(_floor(np.where(sound, left - fair / 2, half), 2 * step), half)
-            shift = np.maximum(shift, -np.maximum(free, 0))
-            ramp = 2 * SWERVE * step * np.minimum(np.arange(len(points)), np.arange(len(points))[::-1])
-            spans = _floor(np.maximum(fair, 0.5), step / 2) / step
-            ways = _ways(points, spans)
-            moved = points + shift.clip(-ramp, ramp)[:, None] * ways[:, ::-1] * (-1.0, 1.0)
-        else:
-            moved = points
-        path = np.column_stack((_averaged(moved[:, 0], spans), _averaged(moved[:, 1], spans)))
+            moved, spans = _spread(points, step, sides, BERTH * half)
+        path = _averaged(moved, rounding * spans)
         if walls is not None:
             path = np.where((on_ground(walls, path) | ~on_ground(walls, points))[:, None], path, points)
     return _resampled(path)[0]
+
+
+def _spread(points: Points, step: float, sides: Points, half: float) -> tuple[Points, Points]:
+    """The points, moved toward the side that has room, and the steps over which each may be rounded."""
+    total = sides[0] + sides[1]
+    fair = np.where(total > 0, np.minimum(half, total / 2), half)
+    spare = np.where(total > 0, sides - fair, half)
+    left, right = _floor(spare, SWERVE * step)
+    shift = np.where(left + right < 0, (right - left) / 2, np.minimum(np.maximum(-left, 0), right))
+    left, right = np.maximum(_floor(spare + fair / 4, 2 * step), 0)
+    index = np.arange(len(points))
+    ramp = 2 * SWERVE * step * np.minimum(index, index[::-1])  # the ends stay where they are
+    shift = np.minimum(np.maximum(shift, -np.minimum(left, ramp)), np.minimum(right, ramp))
+    spans = _floor(np.maximum(fair, 1.0), step / 2) / step
+    return points + shift[:, None] * _ways(points, spans)[:, ::-1] * (-1.0, 1.0), spans
 
 
 def make_stations(
@@ -102,26 +104,29 @@ def make_stations(
 ) -> Points:
     """The stations of a route whose outer slots are `half` from it. Progress is 0 at the first point.
 
-    It is drawn out straight at both ends, for the ranks ahead of the anchor and behind it.
+    It is drawn out straight at both ends, by a progress of `depth`, for the ranks ahead and behind.
     """
-    step = float(lengths_along(points)[-1]) / (len(points) - 1)
-    ways = _ways(points, np.full(len(points), 2.0))
-    room = np.full(len(points), half)
-    free = np.zeros(len(points)) if walls is None else on_ground(walls, points)
+    step = max(float(lengths_along(points)[-1]) / (len(points) - 1), 1e-9)
+    ways, behind = _ways(points, np.full(len(points), 2.0)), 0
+    room, free = np.full(len(points), half), np.zeros(len(points), np.bool_)
     if walls is not None:
-        sides = measure_room(walls, points, ways, half + radius)
-        room = np.where(sides.sum(axis=0) > 0, np.maximum(sides.min(axis=0) - radius, 0.0), half)
-        level = np.concatenate((room[:1], room, room[-1:]))
-        room = _floor(np.minimum(room, np.minimum(level[2:], level[:-2])), FUNNEL * step)
+        # The rear may have more room than the middle, as when an order finds the formation in a gate.
+        behind = min(math.ceil(depth / step), MOST_STATIONS // 16)
+        points = np.concatenate((points[0] - np.arange(behind, 0, -1)[:, None] * step * ways[0], points))
+        ways = np.concatenate((ways[:1].repeat(behind, 0), ways))
+        free, sides = on_ground(walls, points), measure_room(walls, points, ways, half + radius)
+        room = np.where(sides[0] + sides[1] > 0, np.maximum(sides.min(axis=0) - radius, 0.0), half)
+        if behind and not free[:behind].all():
+            room[: behind - int(free[:behind][::-1].argmin())] = half
+        room = _floor(room, FUNNEL * step)
         ways = _ways(points, np.maximum(room / (2 * step), 2.0))
     squeeze = room / half if half > 1e-6 else np.ones(len(points))
     # Ranks string out as far as they are squeezed, and on a bend as far as the inner flank needs.
-    flow = (2 * room + spacing) / (2 * half + spacing)
-    flow /= 1 + (FILE - 1) * np.minimum(4 * (1 - flow), 1)
-    bends = np.hypot(*(ways[1:] - ways[:-1]).T) / max(step, 1e-9)
-    flow = (flow[1:] + flow[:-1]) / 2 * np.clip(1.25 - bends * room[1:], 0.6, 1.0)
+    flow = np.minimum((2 * room + spacing) / (2 * half + spacing) / FILE, 1.0)
+    bends = np.hypot(*(ways[1:] - ways[:-1]).T) / step
+    flow = (flow[1:] + flow[:-1]) / 2 * np.clip(1.4 - bends * room[1:], 0.75, 1.0)
     progress = np.concatenate(((0.0,), (flow * np.diff(lengths_along(points))).cumsum()))
-    stations = np.column_stack((points, ways, progress, squeeze, free))
+    stations = np.column_stack((points, ways, progress - progress[behind], squeeze, free))
     before, after = stations[0].copy(), stations[-1].copy()
     for end, sign, rate in ((before, -1, flow[0]), (after, 1, flow[-1])):
         end[[X, Y]] += sign * depth / rate * end[[COS, SIN]]

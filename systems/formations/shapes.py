@@ -59,6 +59,11 @@ def fixed(offsets: Points) -> Shape:
     return shape
 
 
+def turned(offsets: Points, angle: float) -> Points:
+    (x, y), cos, sin = offsets.T, math.cos(angle), math.sin(angle)
+    return np.column_stack((x * cos - y * sin, x * sin + y * cos))
+
+
 def checked_offsets(given: object, name: str) -> Points:
     try:
         offsets = np.array(given, np.float64, order="C")

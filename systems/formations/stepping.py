@@ -20,6 +20,11 @@ Longs = NDArray[np.int64]
 X, Y, COS, SIN, PROGRESS, SQUEEZE, FREE = range(7)
 FAR = 1e6
 
+# What is worked out for each group: its pace, the seconds that its last member still needs, whether any is out
+# of order, their mean lag, how many can walk, its full stride and turn, and the part of those that it makes.
+SUM_FIELDS = 8
+PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART = range(SUM_FIELDS)
+
 _MOVING, _ARRIVED, _BLOCKED, _HALTED = map(int, (Travel.MOVING, Travel.ARRIVED, Travel.BLOCKED, Travel.IDLE))
 _IDLE, _SEEK, _ARRIVE, _HOLD = map(int, SteerMode)
 _LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
@@ -28,7 +33,7 @@ _LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
 SLACK = 0.1  # a member further behind slows the march...
 STRAGGLING = 2.0  # ...most of all from here...
 LEFT_BEHIND = 12.0  # ...until it is this much further than the others
-MUDDLED = 1.2  # at this, the slots are shared out again
+OUT_OF_ORDER = 1.2  # at this, the slots are shared out again
 CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
 CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
 AT_PLACE = 0.02
@@ -36,7 +41,9 @@ PUSHED_OFF = 0.1  # in radii
 HELD_UP, STUCK = 0.75, 0.9  # strains
 ALONE_TIME = 0.5  # seconds between a member's looks for its slot
 NEW_GOAL = 2.0  # cells that its slot moves before one that is alone heads for it anew
-RETURNS, QUIET_TIME = 4, 10.0  # a member goes back so often to a place, with under so many seconds between
+QUIET_TIME = 10.0  # seconds in place, after which a member forgets that it was pushed
+WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
+AMBLE = 0.25  # the pace below which steering does not turn a unit
 GOLDEN = 0.6180339887498949
 
 
@@ -93,9 +100,27 @@ def _length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 
 
+@inlined
+def _turned(angle: float, wanted: float, most: float) -> float:
+    turn = wanted - angle
+    turn -= math.tau * math.floor(turn / math.tau + 0.5)
+    angle += min(max(turn, -most), most)
+    return angle - math.tau * math.floor(angle / math.tau + 0.5)
+
+
+@inlined
+def _gap(dx: float, dy: float, vx: float, vy: float, spacing: float) -> tuple[float, float]:
+    """The way to a moving slot. A member that is a little ahead lets it come, and does not walk back."""
+    speed = _length(vx, vy)
+    seconds = -(dx * vx + dy * vy) / max(speed * speed, 1e-12)
+    if seconds > CLOSING_TIME and (seconds < WAITING_TIME or seconds * speed < spacing):
+        return dx + (seconds - CLOSING_TIME) * vx, dy + (seconds - CLOSING_TIME) * vy
+    return dx, dy
+
+
 @kernel
 def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tuple[float, ...]:
-    """The point, direction and squeeze at some progress, and the station before it."""
+    """The point, direction and squeeze at some progress."""
     low, high = first, last - 1
     while high - low > 1:
         middle = (low + high) >> 1
@@ -114,7 +139,6 @@ def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tupl
         rest * stations[low, COS] + part * stations[high, COS],
         rest * stations[low, SIN] + part * stations[high, SIN],
         rest * stations[low, SQUEEZE] + part * stations[high, SQUEEZE],
-        float(low),
     )
 
 
@@ -134,11 +158,11 @@ def _slot(
     if twist != 0:
         cos, sin = math.cos(twist), math.sin(twist)
         ahead, right = ahead * cos - right * sin, ahead * sin + right * cos
-    x, y, cos, sin, squeeze, _ = _on_route(stations, first, last, progress + ahead)
+    x, y, cos, sin, squeeze = _on_route(stations, first, last, progress + ahead)
     if squeeze < 1:
         # Files that close in fall into the gaps between ranks. Golden steps keep them apart at any width.
         stagger = (file - math.floor(file + 0.5)) * spacing * min(3.0 * (1.0 - squeeze), 1.0)
-        x, y, cos, sin, squeeze, _ = _on_route(stations, first, last, progress + ahead + stagger)
+        x, y, cos, sin, squeeze = _on_route(stations, first, last, progress + ahead + stagger)
     return x - sin * right * squeeze, y + cos * right * squeeze, x, y
 
 
@@ -157,10 +181,8 @@ def advance(
 ) -> None:
     """Move each anchor as far as lets every member keep up, and the slots with it.
 
-    `motions` gets each slot's velocity and the route's point beside it. `sums` starts as zeros, and gets for
-    each group its pace, the seconds that its last member still needs, and whether it is muddled.
+    `motions` gets each slot's velocity and the route's point beside it. `sums` starts as zeros.
     """
-    pace, needs, muddled, lag, count, step, turn, part = 0, 1, 2, 3, 4, 5, 6, 7
     for i in range(len(rows)):
         row, g = rows[i], group_of[i]
         if units.pace[row] != units.set_pace[row]:
@@ -168,22 +190,22 @@ def advance(
         if speeds[i] > 0 and units.own_pace[row] > 0 and units.duty[row] < _SETTLED:
             own = units.max_speed[row] * units.own_pace[row]
             away = _length(units.slot[row, 0] - units.xy[row, 0], units.slot[row, 1] - units.xy[row, 1])
-            sums[g, pace] = min(sums[g, pace], own) if sums[g, count] else own
-            sums[g, needs] = max(sums[g, needs], away / own)
-            sums[g, lag] += away
-            sums[g, count] += 1
-            if away > MUDDLED * groups.spacing[group_rows[g]]:
-                sums[g, muddled] = 1
+            sums[g, PACE] = min(sums[g, PACE], own) if sums[g, COUNT] else own
+            sums[g, NEEDS] = max(sums[g, NEEDS], away / own)
+            sums[g, LAG] += away
+            sums[g, COUNT] += 1
+            if away > OUT_OF_ORDER * groups.spacing[group_rows[g]]:
+                sums[g, MUDDLED] = 1
     for g in range(len(group_rows)):
         at = group_rows[g]
-        if groups.marching[at] and sums[g, count]:
-            stride, spacing = sums[g, pace] * dt, groups.spacing[at]
-            sums[g, lag] /= sums[g, count]
+        if groups.marching[at] and sums[g, COUNT]:
+            stride, spacing = sums[g, PACE] * dt, groups.spacing[at]
+            sums[g, LAG] /= sums[g, COUNT]
             wanted = groups.last_twist[at] if groups.progress[at] >= groups.wheel_from[at] else 0.0
-            sums[g, step] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
+            sums[g, STEP] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
             most = stride / groups.extent[at] * 2
-            sums[g, turn] = min(max(wanted - groups.twist[at], -most), most)
-            sums[g, part] = min(max(2.0 - sums[g, lag] / (2 * STRAGGLING * spacing), 0.25), 1.0)
+            sums[g, TURN] = min(max(wanted - groups.twist[at], -most), most)
+            sums[g, PART] = min(max(2.0 - sums[g, LAG] / (2 * STRAGGLING * spacing), 0.25), 1.0)
     # A trial stride shows how fast each slot would move: faster on the outside of a wheel, and in a choke.
     for trial in range(2):
         for i in range(len(rows)):
@@ -199,24 +221,27 @@ def advance(
                     stations, first, last, progress, twist, ahead, right, spacing
                 )
                 units.slot[row, 0], units.slot[row, 1] = x, y
-                progress, twist = progress + 0.1 * sums[g, step], twist + 0.1 * sums[g, turn]
+                progress, twist = progress + 0.1 * sums[g, STEP], twist + 0.1 * sums[g, TURN]
                 to_x, to_y, _, _ = _slot(stations, first, last, progress, twist, ahead, right, spacing)
                 motions[i, 0], motions[i, 1] = 10 * (to_x - x) / dt, 10 * (to_y - y) / dt
                 speed, able = _length(motions[i, 0], motions[i, 1]), speeds[i] * units.own_pace[row]
-                behind = _length(x - units.xy[row, 0], y - units.xy[row, 1])
-                if able > 0 and speed > 0 and behind < sums[g, lag] + LEFT_BEHIND * spacing:
+                dx, dy = _gap(
+                    x - units.xy[row, 0], y - units.xy[row, 1], motions[i, 0], motions[i, 1], spacing
+                )
+                behind = _length(dx, dy)
+                if able > 0 and speed > 0 and behind < sums[g, LAG] + LEFT_BEHIND * spacing:
                     if units.strain[row] < STUCK:
                         able *= max(1.0 - max(behind / spacing - SLACK, 0.0) / STRAGGLING, CRAWL)
-                    sums[g, part] = min(sums[g, part], max(able / speed, 0.002))
+                    sums[g, PART] = min(sums[g, PART], max(able / speed, 0.002))
             else:
-                motions[i, 0] *= sums[g, part]
-                motions[i, 1] *= sums[g, part]
+                motions[i, 0] *= sums[g, PART]
+                motions[i, 1] *= sums[g, PART]
     for g in range(len(group_rows)):
         at = group_rows[g]
-        if groups.marching[at] and sums[g, count]:
-            groups.progress[at] += sums[g, part] * sums[g, step]
-            groups.twist[at] += sums[g, part] * sums[g, turn]
-            x, y, cos, sin, _, _ = _on_route(stations, groups.first[at], groups.last[at], groups.progress[at])
+        if groups.marching[at] and sums[g, COUNT]:
+            groups.progress[at] += sums[g, PART] * sums[g, STEP]
+            groups.twist[at] += sums[g, PART] * sums[g, TURN]
+            x, y, cos, sin, _ = _on_route(stations, groups.first[at], groups.last[at], groups.progress[at])
             groups.anchor[at, 0], groups.anchor[at, 1] = x, y
             groups.heading[at] = math.atan2(sin, cos) + groups.twist[at]
             left = groups.finish[at] - groups.progress[at]
@@ -293,25 +318,22 @@ def direct(
         if duty >= _SETTLED:
             dx, dy = units.rest[row, 0] - x, units.rest[row, 1] - y
             off, waited = _length(dx, dy), (tick - units.duty_tick[row]) * dt
+            # It waits twice as long after each push, so that two who want one place don't keep jostling.
+            patience = (1 << min(units.returns[row], 30)) - 1
             if duty == _RETURNING:
                 if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
                     units.duty[row], units.duty_tick[row] = _SETTLED, tick
                     units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
-            elif units.mode[row] == _IDLE:
-                if off > PUSHED_OFF * radius and looking and waited > units.returns[row]:
-                    if waited > QUIET_TIME and units.returns[row] < RETURNS:
-                        units.returns[row] = 0
-                    if units.returns[row] < RETURNS and _clear_part(walls, x, y, x + dx, y + dy) > 1:
-                        units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
-                        units.target[row, 0], units.target[row, 1] = x + dx, y + dy
-                        units.returns[row] += 1
-            if units.duty[row] == _SETTLED and waited < 2.0 + math.pi / max(units.turn_rate[row], 1e-9):
-                turn = groups.facing[at] - units.angle[row]
-                turn -= math.tau * math.floor(turn / math.tau + 0.5)
-                most = units.turn_rate[row] * dt
-                if abs(turn) > 1e-6:
-                    angle = units.angle[row] + min(max(turn, -most), most)
-                    units.angle[row] = angle - math.tau * math.floor(angle / math.tau + 0.5)
+            elif off <= max(PUSHED_OFF * radius, AT_PLACE):
+                if waited > QUIET_TIME + 2 * patience:
+                    units.returns[row] = 0
+            elif looking and units.mode[row] == _IDLE and waited > patience:
+                units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
+                units.target[row, 0], units.target[row, 1] = x + dx, y + dy
+                units.returns[row] += 1
+            # Once it has had time to face about, the game may turn it as it likes.
+            if duty == _SETTLED and (waited - 2 * dt) * units.turn_rate[row] < math.pi:
+                units.angle[row] = _turned(units.angle[row], groups.facing[at], units.turn_rate[row] * dt)
             continue
 
         vx = vy = 0.0
@@ -329,7 +351,7 @@ def direct(
             reached = groups.reachable[at] and (there or units.status[row] != _BLOCKED)
             units.status[row] = _ARRIVED if reached else _BLOCKED
             units.duty[row], units.duty_tick[row], units.returns[row] = _SETTLED, tick, 0
-            units.rest[row, 0], units.rest[row, 1] = (to_x, to_y) if away <= PUSHED_OFF else (x, y)
+            units.rest[row, 0], units.rest[row, 1] = (to_x, to_y) if away <= PUSHED_OFF * radius else (x, y)
             units.mode[row], units.recheck_tick[row] = _IDLE, 0
             units.pace[row] = units.set_pace[row] = units.own_pace[row]
             continue
@@ -350,23 +372,26 @@ def direct(
                 units.goal[row, 0], units.goal[row, 1] = min(max(to_x, -FAR), FAR), min(max(to_y, -FAR), FAR)
             units.within[row] = AT_PLACE
             if not sighted and speeds[i] > 0:
-                pace = min(pace, sums[g, 0] / units.max_speed[row])
+                pace = min(pace, sums[g, PACE] / units.max_speed[row])
         else:
             units.goal[row, 0], units.goal[row, 1] = units.place[row, 0], units.place[row, 1]
             units.status[row], units.recheck_tick[row] = _HALTED, 0
             if marching:
                 speed = _length(vx, vy)
+                dx, dy = _gap(dx, dy, vx, vy, spacing)
                 wish_x, wish_y = vx + dx / CLOSING_TIME, vy + dy / CLOSING_TIME
-                # One that is a little ahead lets its slot come, and does not walk back to it.
-                back = -(wish_x * vx + wish_y * vy) / max(speed * speed, 1e-12)
-                if back > 0 and speed * back * CLOSING_TIME < spacing:
-                    wish_x, wish_y = wish_x + back * vx, wish_y + back * vy
                 wish = _length(wish_x, wish_y)
+                if wish < AMBLE * speeds[i] and speed > AMBLE * sums[g, PACE]:
+                    units.angle[row] = _turned(
+                        units.angle[row], math.atan2(vy, vx), units.turn_rate[row] * dt
+                    )
                 reach = max(away, spacing) / max(wish, 1e-9)
                 to_x, to_y, units.mode[row] = x + wish_x * reach, y + wish_y * reach, _SEEK
             else:
                 # All reach their places at about one time.
-                wish = max(away / max(sums[g, 1], dt), min(sums[g, 0], away / (0.5 * CLOSING_TIME) + 0.3))
+                wish = max(
+                    away / max(sums[g, NEEDS], dt), min(sums[g, PACE], away / (0.5 * CLOSING_TIME) + 0.3)
+                )
                 units.mode[row] = _ARRIVE
             units.target[row, 0], units.target[row, 1] = min(max(to_x, -FAR), FAR), min(max(to_y, -FAR), FAR)
             pace = min(pace, wish / max(speeds[i], 1e-9))
