@@ -100,7 +100,7 @@ def _route(
     walls: Walls | None,
     search: Search,
 ) -> tuple[Plan, float, float]:
-    """The plan with its route and its wheels, and the headings with which it sets out and arrives."""
+    """The plan with its route and wheels, and the headings with which it sets out and arrives."""
     along, extent = lengths_along(path), extent_of(layout.offsets, layout.spacing)
     depth, half = np.abs(layout.offsets).max(axis=0).tolist()
     setting_out = _angle(point_at(path, along, max(extent / 2, 3.0)) - path[0], plan.facing)
@@ -117,7 +117,7 @@ def _route(
         long = order.formed and depth > 2 * half and along[-1] > 2 * depth
         if long and (walls is None or _in_sight(walls, tail, head)):
             path, lead = np.vstack((tail, search(head, path[-1])[0])), depth - half
-        points = ease(walls, path, half + layout.radius)
+        points = ease(walls, path, half + layout.spacing)
     stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
     first_way, last_way = (math.atan2(stations[end, SIN], stations[end, COS]) for end in (0, -1))
     if not order.formed:

@@ -6,13 +6,11 @@ import numpy as np
 
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import COS, FREE, PROGRESS, SIN, X, Y
-from rabble.systems.formations.surveying import Walls, measure_room
+from rabble.systems.formations.surveying import BLOCK, Field, Walls, measure_nearness, measure_room, relax
 
 STEP = 0.7  # between stations: no wall is thin enough to lie between two
 MOST_STATIONS = 4096
-ROUNDS = (1.0, 1.0, 0.8, 0.5)  # how much each round of easing smooths the route
-BERTH = 1.2  # the room that it seeks, as a part of what it needs: smoothing cuts corners
-SWERVE = 0.6  # how steeply a route leaves the shortest way, to make room for a flank
+ROUNDS, SWEEPS = 4, 14  # the points are spaced evenly again after each round
 FUNNEL = 0.8  # how steeply a flank closes in before a choke
 FILE = 0.85  # the ground that a squeezed slot gets, as a part of its usual area
 
@@ -33,7 +31,7 @@ def _resampled(points: Points) -> tuple[Points, float]:
     return np.ascontiguousarray(point_at(points, along, np.arange(steps + 1) * step)), step
 
 
-def _ways(points: Points, spans: Points) -> Points:
+def _ways(points: Points, spans: Points | float) -> Points:
     """The direction at each point, taken over so many points before and after it."""
     index = np.arange(len(points), dtype=np.float64)
     chords = point_at(points, index, index + spans) - point_at(points, index, index - spans)
@@ -42,21 +40,10 @@ def _ways(points: Points, spans: Points) -> Points:
 
 
 def _floor(values: Points, slope: float) -> Points:
-    """For each row, the highest curve under `values` that changes by at most `slope` a step."""
-    ramp = slope * np.arange(values.shape[-1])
-    rising = np.minimum.accumulate(values - ramp, -1) + ramp
-    falling = np.minimum.accumulate((values + ramp)[..., ::-1], -1)[..., ::-1] - ramp
-    return np.asarray(np.minimum(rising, falling))
-
-
-def _averaged(points: Points, spans: Points) -> Points:
-    """The mean over so many steps before and after each. The ends stay as they are."""
-    index = np.arange(len(points))
-    spans = np.minimum(spans, np.minimum(index, index[::-1])) + 0.5
-    sums, edges = np.zeros((len(points) + 1, 2)), np.arange(len(points) + 1) - 0.5
-    (points - points[0]).cumsum(axis=0, out=sums[1:])
-    total = point_at(sums, edges, index + spans) - point_at(sums, edges, index - spans)
-    return np.asarray(points[0] + total / (2 * spans[:, None]))
+    """The highest curve under `values` that changes by at most `slope` a step."""
+    ramp = slope * np.arange(len(values))
+    rising = np.minimum.accumulate(values - ramp) + ramp
+    return np.minimum(rising, np.minimum.accumulate((values + ramp)[::-1])[::-1] - ramp)
 
 
 def on_ground(walls: Walls, points: Points) -> Walls:
@@ -69,34 +56,34 @@ def ease(walls: Walls | None, path: Points, half: float) -> Points:
     """Points close together, `half` from the walls where there is room, and midway where there is not."""
     if walls is None and len(path) == 2:
         return path
-    for rounding in ROUNDS:
-        points, step = _resampled(path)
-        spans = np.full(len(points), max(half, 1.5) / step)
-        moved = points
-        if walls is not None:
-            sides = measure_room(walls, points, _ways(points, np.full(len(points), 2.0)), 2 * BERTH * half)
-            if len(path) == 2 and sides.min() >= half:
-                return points
-            moved, spans = _spread(points, step, sides, BERTH * half)
-        path = _averaged(moved, rounding * spans)
-        if walls is not None:
-            path = np.where((on_ground(walls, path) | ~on_ground(walls, points))[:, None], path, points)
-    return _resampled(path)[0]
+    points, step = _resampled(path)
+    reach, field, corner = max(half, 1.0), np.zeros((0, 0), np.float32), np.zeros(2)
+    if walls is not None:
+        if len(path) == 2 and measure_room(walls, points, _ways(points, 1.0), half).min() >= half:
+            return points
+        field, corner = _nearness(walls, points, reach)
+    points = points - corner
+    for _ in range(ROUNDS):
+        relax(points, step, field, reach, SWEEPS)
+        points, step = _resampled(points)
+    return points + corner
 
 
-def _spread(points: Points, step: float, sides: Points, half: float) -> tuple[Points, Points]:
-    """The points, moved toward the side that has room, and the steps over which each may be rounded."""
-    total = sides[0] + sides[1]
-    fair = np.where(total > 0, np.minimum(half, total / 2), half)
-    spare = np.where(total > 0, sides - fair, half)
-    left, right = _floor(spare, SWERVE * step)
-    shift = np.where(left + right < 0, (right - left) / 2, np.minimum(np.maximum(-left, 0), right))
-    left, right = np.maximum(_floor(spare + fair / 4, 2 * step), 0)
-    index = np.arange(len(points))
-    ramp = 2 * SWERVE * step * np.minimum(index, index[::-1])  # the ends stay where they are
-    shift = np.minimum(np.maximum(shift, -np.minimum(left, ramp)), np.minimum(right, ramp))
-    spans = _floor(np.maximum(fair, 1.0), step / 2) / step
-    return points + shift[:, None] * _ways(points, spans)[:, ::-1] * (-1.0, 1.0), spans
+def _nearness(walls: Walls, points: Points, reach: float) -> tuple[Field, Points]:
+    """How near the walls are, in the blocks that the route may move into, and the corner of that field."""
+    side, margin = BLOCK // 2, 2.5 * reach + 1
+    corner = np.floor(np.maximum(points.min(axis=0) - margin, -2))
+    far = np.minimum(points.max(axis=0) + margin, np.array(walls.shape[::-1]) + 2)
+    width, height = np.maximum((far - corner) // side + 1, 1).astype(np.int64).tolist()
+    blocks = np.zeros((height, width), np.bool_)
+    spots = points[:: max(int(reach / STEP), 4)] - corner
+    for left, top, right, bottom in (
+        (np.hstack((spots - margin, spots + margin)) // side).astype(np.int64).tolist()
+    ):
+        blocks[max(top, 0) : bottom + 1, max(left, 0) : right + 1] = True
+    field = np.zeros((height * BLOCK + 1, width * BLOCK + 1), np.float32)
+    measure_nearness(walls, int(corner[0]), int(corner[1]), blocks, reach, field)
+    return field, corner
 
 
 def make_stations(
@@ -107,7 +94,7 @@ def make_stations(
     It is drawn out straight at both ends, by a progress of `depth`, for the ranks ahead and behind.
     """
     step = max(float(lengths_along(points)[-1]) / (len(points) - 1), 1e-9)
-    ways, behind = _ways(points, np.full(len(points), 2.0)), 0
+    ways, behind = _ways(points, 2.0), 0
     room, free = np.full(len(points), half), np.zeros(len(points), np.bool_)
     if walls is not None:
         # The rear may have more room than the middle, as when an order finds the formation in a gate.

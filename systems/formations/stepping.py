@@ -20,8 +20,8 @@ Longs = NDArray[np.int64]
 X, Y, COS, SIN, PROGRESS, SQUEEZE, FREE = range(7)
 FAR = 1e6
 
-# What is worked out for each group: its pace, the seconds that its last member still needs, whether any is out
-# of order, their mean lag, how many can walk, its full stride and turn, and the part of those that it makes.
+# Worked out for each group: its pace, the seconds that its last member still needs, whether any is out of
+# order, their mean lag, how many can walk, its full stride and turn, and the part of those that it makes.
 SUM_FIELDS = 8
 PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART = range(SUM_FIELDS)
 
@@ -31,9 +31,10 @@ _LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
 
 # Distances from a slot, in spacings.
 SLACK = 0.1  # a member further behind slows the march...
-STRAGGLING = 2.0  # ...most of all from here...
+STRAGGLING = 2.0  # ...a little, and from here more and more...
 LEFT_BEHIND = 12.0  # ...until it is this much further than the others
 OUT_OF_ORDER = 1.2  # at this, the slots are shared out again
+EASING = 0.2  # how much that little is
 CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
 CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
 AT_PLACE = 0.02
@@ -152,8 +153,8 @@ def _slot(
     ahead: float,
     right: float,
     spacing: float,
-) -> tuple[float, float, float, float]:
-    """A slot, and the point of the route beside it."""
+) -> tuple[float, ...]:
+    """A slot, the point of the route beside it, and the squeeze there."""
     file = right / spacing * GOLDEN
     if twist != 0:
         cos, sin = math.cos(twist), math.sin(twist)
@@ -163,7 +164,7 @@ def _slot(
         # Files that close in fall into the gaps between ranks. Golden steps keep them apart at any width.
         stagger = (file - math.floor(file + 0.5)) * spacing * min(3.0 * (1.0 - squeeze), 1.0)
         x, y, cos, sin, squeeze = _on_route(stations, first, last, progress + ahead + stagger)
-    return x - sin * right * squeeze, y + cos * right * squeeze, x, y
+    return x - sin * right * squeeze, y + cos * right * squeeze, x, y, squeeze
 
 
 @kernel
@@ -187,9 +188,11 @@ def advance(
         row, g = rows[i], group_of[i]
         if units.pace[row] != units.set_pace[row]:
             units.own_pace[row] = units.set_pace[row] = units.pace[row]
+        away = _length(units.slot[row, 0] - units.xy[row, 0], units.slot[row, 1] - units.xy[row, 1])
+        if units.duty[row] == _RETURNING and away > 0.6 * groups.spacing[group_rows[g]]:
+            sums[g, MUDDLED] = 1
         if speeds[i] > 0 and units.own_pace[row] > 0 and units.duty[row] < _SETTLED:
             own = units.max_speed[row] * units.own_pace[row]
-            away = _length(units.slot[row, 0] - units.xy[row, 0], units.slot[row, 1] - units.xy[row, 1])
             sums[g, PACE] = min(sums[g, PACE], own) if sums[g, COUNT] else own
             sums[g, NEEDS] = max(sums[g, NEEDS], away / own)
             sums[g, LAG] += away
@@ -205,7 +208,7 @@ def advance(
             sums[g, STEP] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
             most = stride / groups.extent[at] * 2
             sums[g, TURN] = min(max(wanted - groups.twist[at], -most), most)
-            sums[g, PART] = min(max(2.0 - sums[g, LAG] / (2 * STRAGGLING * spacing), 0.25), 1.0)
+            sums[g, PART] = min(max(1.2 - 0.7 * sums[g, LAG] / spacing, CRAWL), 1.0)
     # A trial stride shows how fast each slot would move: faster on the outside of a wheel, and in a choke.
     for trial in range(2):
         for i in range(len(rows)):
@@ -217,21 +220,28 @@ def advance(
             progress, twist = groups.progress[at], groups.twist[at]
             ahead, right = units.offset[row, 0], units.offset[row, 1]
             if trial == 0:
-                x, y, motions[i, 2], motions[i, 3] = _slot(
+                x, y, motions[i, 2], motions[i, 3], squeeze = _slot(
                     stations, first, last, progress, twist, ahead, right, spacing
                 )
                 units.slot[row, 0], units.slot[row, 1] = x, y
                 progress, twist = progress + 0.1 * sums[g, STEP], twist + 0.1 * sums[g, TURN]
-                to_x, to_y, _, _ = _slot(stations, first, last, progress, twist, ahead, right, spacing)
+                to_x, to_y, route_x, route_y, _ = _slot(
+                    stations, first, last, progress, twist, ahead, right, spacing
+                )
                 motions[i, 0], motions[i, 1] = 10 * (to_x - x) / dt, 10 * (to_y - y) / dt
                 speed, able = _length(motions[i, 0], motions[i, 1]), speeds[i] * units.own_pace[row]
+                if (
+                    squeeze < 0.9
+                ):  # it may cut the corners of a funnel, so only its way along the route counts
+                    speed = min(speed, 10 * _length(route_x - motions[i, 2], route_y - motions[i, 3]) / dt)
                 dx, dy = _gap(
                     x - units.xy[row, 0], y - units.xy[row, 1], motions[i, 0], motions[i, 1], spacing
                 )
                 behind = _length(dx, dy)
                 if able > 0 and speed > 0 and behind < sums[g, LAG] + LEFT_BEHIND * spacing:
                     if units.strain[row] < STUCK:
-                        able *= max(1.0 - max(behind / spacing - SLACK, 0.0) / STRAGGLING, CRAWL)
+                        lag = max(behind / spacing - SLACK, 0.0)
+                        able *= max(1.0 - min(lag / 2, EASING) - max(lag - STRAGGLING, 0.0) / 4, CRAWL)
                     sums[g, PART] = min(sums[g, PART], max(able / speed, 0.002))
             else:
                 motions[i, 0] *= sums[g, PART]
@@ -324,6 +334,8 @@ def direct(
                 if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
                     units.duty[row], units.duty_tick[row] = _SETTLED, tick
                     units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
+                    if not groups.reachable[at]:  # steering may have called its return an arrival
+                        units.status[row] = _BLOCKED
             elif off <= max(PUSHED_OFF * radius, AT_PLACE):
                 if waited > QUIET_TIME + 2 * patience:
                     units.returns[row] = 0
