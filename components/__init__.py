@@ -2,6 +2,19 @@
 
 from rabble.components.agility import Agility
 from rabble.components.animation import AnimationLayer, Animator, Legs, Torso
+from rabble.components.behaviours import (
+    Arrive,
+    AvoidObstacles,
+    Behaviour,
+    Blend,
+    Evade,
+    Flee,
+    Flock,
+    FollowTrack,
+    Pursue,
+    Seek,
+    Wander,
+)
 from rabble.components.brain import BrainFSM, BTree, Status, Think
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
 from rabble.components.destination import Destination, Travel
@@ -17,13 +30,21 @@ __all__ = [
     "Agility",
     "AnimationLayer",
     "Animator",
+    "Arrive",
+    "AvoidObstacles",
     "BTree",
+    "Behaviour",
+    "Blend",
     "BrainFSM",
     "Carver",
     "Crossing",
     "Destination",
+    "Evade",
     "Facing",
     "Faction",
+    "Flee",
+    "Flock",
+    "FollowTrack",
     "Formation",
     "Health",
     "InFormation",
@@ -31,7 +52,9 @@ __all__ = [
     "Legs",
     "Position",
     "Projectile",
+    "Pursue",
     "Relations",
+    "Seek",
     "Sight",
     "Sprite",
     "Stance",
@@ -43,5 +66,6 @@ __all__ = [
     "TokenPool",
     "Torso",
     "Travel",
+    "Wander",
     "Weapon",
 ]

@@ -13,6 +13,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
     """The plugin of each built-in feature. `without` leaves some out, by name ("steering") or themselves."""
     # Imported here, so that using one feature on its own does not load them all.
     from rabble.systems.animation import animation_plugin
+    from rabble.systems.behaviours import behaviours_plugin
     from rabble.systems.combat import combat_plugin
     from rabble.systems.decision import decision_plugin
     from rabble.systems.formations import formations_plugin
@@ -26,6 +27,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
         "decision": decision_plugin,
         "navigation": navigation_plugin,
         "formations": formations_plugin,
+        "behaviours": behaviours_plugin,
         "steering": steering_plugin,
         "combat": combat_plugin,
         "animation": animation_plugin,
