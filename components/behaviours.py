@@ -35,7 +35,7 @@ class Blend(Component, requires=(Steering,)):
 class Behaviour(Component, requires=(Blend,)):
     """The base of all behaviours. A subclass's own fields come first among its arguments."""
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # so that type checkers agree; subclasses hide their own defaults to keep it so
         _: KW_ONLY
     weight: Column[float] = _amount(1.0)
     priority: Column[int] = _priority(0)
@@ -59,7 +59,8 @@ class Flee(Behaviour):
 
     point: Column[Vec2] = _point()
     range: Column[float] = _amount(8.0, low=0.01)
-    priority: Column[int] = _priority(1)
+    if not TYPE_CHECKING:
+        priority: Column[int] = _priority(1)
 
 
 class Arrive(Behaviour):
@@ -86,7 +87,8 @@ class Evade(Behaviour):
     threat: Column[Entity] = column(NO_ENTITY)
     range: Column[float] = _amount(8.0, low=0.01)
     foresight: Column[float] = _amount(1.0, high=1000)
-    priority: Column[int] = _priority(1)
+    if not TYPE_CHECKING:
+        priority: Column[int] = _priority(1)
 
 
 class Wander(Behaviour):
@@ -98,7 +100,8 @@ class Wander(Behaviour):
     fastest: Column[float] = _amount(0.7, high=1)
     interval: Column[float] = _amount(2.0, low=0.01)
     pauses: Column[float] = _amount(0.2, high=1)
-    priority: Column[int] = _priority(-1)
+    if not TYPE_CHECKING:
+        priority: Column[int] = _priority(-1)
     # Kept by the system: the present stretch, and the ticks on which it began and will end.
     heading: Column[float] = _amount(0.0, low=-FAR)
     course: Column[float] = _amount(0.0, low=-FAR)
@@ -122,7 +125,8 @@ class AvoidObstacles(Behaviour):
     """Turn whatever else the unit wants away from the walls, and the bodies that hold, in its way."""
 
     foresight: Column[float] = _amount(1.5, high=60)
-    priority: Column[int] = _priority(2)
+    if not TYPE_CHECKING:
+        priority: Column[int] = _priority(2)
     side: Column[int] = column(0, dtype=np.int32, low=-1, high=1)  # the system's: 1 while it bears right
 
 
@@ -143,5 +147,5 @@ class Flock(Behaviour):
     crumb: Column[int] = column(-1, low=-1)  # the number of the one that it heads for, or -1 for the leader
     last_crumb: Column[int] = column(0, low=0)  # the newest that it has had in sight
     berth: Column[int] = column(0, dtype=np.int32, low=-1, high=1)  # the side away from the next corner
-    refuge: Column[Vec2] = _point(UNSET)  # where it last stood in sight of the trail
+    refuge: Column[Vec2] = _point(UNSET)  # where it last saw the trail, or came to rest
     waited: Column[float] = _amount(0.0)  # seconds for which it has been held up beside one that rests

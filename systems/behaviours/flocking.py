@@ -24,12 +24,14 @@ PACKING = 0.75  # the part of the ground that a flock's members, with their gaps
 HUDDLE = 0.2  # the part of its gap that a member at rest still claims on each side
 PATIENCE = 2.0  # seconds held up beside one that rests, after which a member rests too
 ROAMING = 0.08  # what a second counts for while it is still getting round them
+RELENTING = 8.0  # each second of waiting, it settles for a place this many gaps further out
 ROUND = 2.0  # the tangent of the angle by which it then turns aside
 SHOVED = 3.0  # an idle leader may be pushed this far, or half across its flock, before the flock follows
 REFUGE = 64.0  # a lost member goes back no further than this to where it last saw the trail
-SWING = 0.7  # the tangent of the angle by which a crowded member swings wide of a corner
+SWING = 0.7  # the tangent of the angle by which the outer lane swings wide of a corner
 AT_EASE = 0.5  # seconds for which a leader must stand before its flock settles
 
+ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-9)
 _UNSET = UNSET[0]
 _X, _Y, _VX, _VY, _RADIUS = range(5)
 
@@ -50,6 +52,10 @@ def flock(units: Movers) -> Wishes:
     moving, velocities = _lay_crumbs(world, trails, leader_rows, sizes)
     if (roused := np.concatenate([[True], moving]).take(led)).any():
         resting[rows[roused]], array(Flock.waited)[rows[roused]] = False, 0
+    if (asleep := resting.take(rows)).any():
+        # Newcomers may push one some way, but it does not stay where it has run to of its own accord.
+        leash = np.where(units[Blend.wish] != 0, SHOVED, np.maximum(4 * SHOVED, sizes.take(trail_of)))
+        resting[rows[asleep & (abs(units.xy - units[Flock.refuge]) > leash)]] = False
     if resting.take(rows).all():
         return Wishes(np.zeros(len(rows), np.complex64), 0.0)
 
@@ -69,12 +75,12 @@ def flock(units: Movers) -> Wishes:
             array(Flock.lost), array(Flock.gap), resting, not moving.all(), guides, beside_rest,
         )  # fmt: skip
     _steer(
-        rows, order, neighbours, trail_of, guides, beside_rest, leaders, velocities, moving, sizes,
-        array(Steering.radius).take(leader_rows) * world.present(Steering).take(leader_rows), trails.crumbs,
-        units.top, world.dt, xy, array(Steering.velocity), array(Facing.angle), array(Steering.radius),
-        array(Flock.gap), array(Flock.range), array(Flock.separation), array(Flock.alignment),
-        array(Flock.cohesion), array(Flock.crumb), array(Flock.berth), array(Flock.lost), array(Flock.refuge),
-        resting, array(Flock.waited), array(Flock.drift),
+        rows, world.row_ids, order, neighbours, trail_of, guides, beside_rest, leaders, velocities, moving,
+        sizes, array(Steering.radius).take(leader_rows) * world.present(Steering).take(leader_rows),
+        trails.crumbs, units.top, world.dt, xy, array(Steering.velocity), array(Facing.angle),
+        array(Steering.radius), array(Flock.gap), array(Flock.range), array(Flock.separation),
+        array(Flock.alignment), array(Flock.cohesion), array(Flock.crumb), array(Flock.berth),
+        array(Flock.lost), array(Flock.refuge), resting, array(Flock.waited), array(Flock.drift),
     )  # fmt: skip
     return Wishes(units[Flock.drift], ~resting.take(rows) & (leader != units.units.ids))
 
@@ -145,6 +151,7 @@ def _neighbours(units: Movers, ranges: Numbers) -> tuple[Indices, Longs, Indices
 @kernel
 def _steer(
     rows: Longs,
+    ids: Longs,
     order: Indices,
     neighbours: Indices,
     trail_of: Longs,
@@ -215,23 +222,20 @@ def _steer(
         distance = max(math.sqrt(to_x * to_x + to_y * to_y), 1e-9)
         way_x, way_y = to_x / distance, to_y / distance
 
-        apart_x = apart_y = mean_vx = mean_vy = middle_x = middle_y = full = 0.0
-        mates = 0
+        apart_x = apart_y = mean_vx = mean_vy = middle_x = middle_y = ahead = mates = ZERO
+        room, per_room, along_x, along_y = gap[row], ONE / gap[row], np.float32(way_x), np.float32(way_y)
         for k in range(neighbours.shape[1]):
-            j = neighbours[i, k]
-            if j == i:
-                break
+            j = neighbours[i, k]  # padding is the member itself, which adds nothing
             dx, dy, touch = bodies[j, _X] - x, bodies[j, _Y] - y, r + bodies[j, _RADIUS]
-            apart = max(math.sqrt(dx * dx + dy * dy), 1e-9)
-            if apart < touch + gap[row]:
-                close = min((touch + gap[row] - apart) / gap[row], 1.0)
-                apart_x, apart_y = apart_x - dx * close / apart, apart_y - dy * close / apart
-                full = max(full, 3.0 * close * (dx * way_x + dy * way_y) / apart)
-            if flocks[j] == own:
-                mates, middle_x, middle_y = mates + 1, middle_x + dx, middle_y + dy
-                mean_vx, mean_vy = mean_vx + bodies[j, _VX], mean_vy + bodies[j, _VY]
+            apart = np.float32(math.sqrt(dx * dx + dy * dy)) + TINY
+            close = min(max((touch + room - apart) * per_room, ZERO), ONE) / apart
+            apart_x, apart_y = apart_x - dx * close, apart_y - dy * close
+            ahead = max(ahead, close * (dx * along_x + dy * along_y))
+            mate = np.float32((flocks[j] == own) & (j != i))
+            mates, middle_x, middle_y = mates + mate, middle_x + mate * dx, middle_y + mate * dy
+            mean_vx, mean_vy = mean_vx + mate * bodies[j, _VX], mean_vy + mate * bodies[j, _VY]
 
-        full = min(full, 1.0)
+        full = min(3.0 * ahead, 1.0)  # how far the way ahead is taken
         if own < 0:
             wish_x, wish_y = way_x * CRUISE * top, way_y * CRUISE * top
         elif in_sight and moving[own]:
@@ -248,7 +252,8 @@ def _steer(
             if in_sight and beside_rest[place]:  # round those that rest, to the side where there are fewest
                 pull, swing = top, math.copysign(ROUND, way_y * heaps[own, 1] - way_x * heaps[own, 2])
             elif not in_sight and lost[row] == 0:
-                swing = berth[row] * SWING * min(0.2 + full, 1.0)
+                lane = (ids[row] * 40503 & 65535) / 65535  # each has its own, or all would meet at the corner
+                swing = berth[row] * SWING * (lane + 0.5 * full)
             scale = 1.0 / math.sqrt(1.0 + swing * swing)
             way_x, way_y = scale * (way_x - swing * way_y), scale * (way_y + swing * way_x)
             wish_x, wish_y = way_x * pull, way_y * pull
@@ -257,9 +262,10 @@ def _steer(
                 waited[row] += dt if vx * way_x + vy * way_y < 0.15 * top else ROAMING * dt
             reach = r + leader_radii[own] + 1.5 * gap[row]
             if beside_rest[place]:
-                reach = math.sqrt(heaps[own, 0] + reach * reach) + r
+                reach = math.sqrt(heaps[own, 0] + reach * reach) + r + RELENTING * gap[row] * waited[row]
             if (in_sight and distance <= reach) or waited[row] > PATIENCE:
                 resting[row], waited[row], drift[row, 0], drift[row, 1] = True, 0.0, 0.0, 0.0
+                refuge[row, 0], refuge[row, 1] = x, y
                 continue
 
         push = SEPARATION * separation[row] * top

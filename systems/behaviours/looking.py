@@ -1,7 +1,8 @@
 """All that looks along straight lines: for a way past obstacles, and for the furthest crumb of a trail."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ ELBOW = 5.0  # the cells that must be free for a member to swing wide of a corne
 BESIDE = 6  # the nearest neighbours, which alone can be beside it
 HOPELESS = 255
 
+_long: Callable[[Any], int] = np.int64  # type: ignore[assignment]  # so that a helper is compiled once
 NO_WALLS: Room = np.empty((0, 0), np.uint8)
 
 
@@ -132,7 +134,7 @@ def find_turns(
         turns[place], side[row] = 0.0, 0
         if not speed > 0:
             continue
-        length, count = min(speed * foresight[row] + r, distance), np.int64(0)
+        length, count = min(speed * foresight[row] + r, distance), _long(0)
         span = length + r + widest
         north, south = _tile(y - span), _tile(y + span)
         for line in range(north, south + 1 if len(holders) else north):

@@ -7,6 +7,7 @@ from rabble.engine import NotFoundError
 from rabble.engine.errors import suggest
 from rabble.systems.behaviours.state import Tracks
 from rabble.systems.behaviours.wishes import TINY, Movers, Numbers, Wishes, dot, toward
+from rabble.systems.steering.limits import GRIP
 
 PAIRS = 1 << 18  # of a unit and a segment, measured at once
 
@@ -33,7 +34,8 @@ def follow_track(units: Movers) -> Wishes:
         picks, span = (joining & (numbers == number)).nonzero()[0], slice(*tracks.starts[number : number + 2])
         along[picks] = _nearest(units.xy[picks], line[span], marks[span]) - start[picks]
 
-    circle = np.where(world.present(Agility).take(units.rows), units[Agility.turn_radius], 0)
+    agile = world.present(Agility).take(units.rows)
+    circle = np.where(agile, units[Agility.turn_radius], 0)
     lookahead = np.maximum(np.maximum(units[FollowTrack.lookahead], 1.5 * circle), 2 * world.dt * units.top)
     along = np.clip(along, 0, length)
     along += np.maximum(lookahead - abs(np.interp(start + along, marks, line) - units.xy), 0)
@@ -49,6 +51,14 @@ def follow_track(units: Movers) -> Wishes:
     units[FollowTrack.along], units[FollowTrack.joined] = np.where(named, along, -1), codes
     units[FollowTrack.arrived] = arrived & named
     speed = units.stoppable(distance + np.minimum(left, 1e6))
+    if agile.any():  # it looks as far again for a bend, and slows to what that allows
+        grip = GRIP * GRIP * np.where(agile, np.minimum(units[Agility.acceleration], 1e6), 1e6)
+        span = lookahead + units.top**2 / (4 * grip)
+        later = np.where(closed, (along + span) % np.maximum(length, TINY), np.minimum(along + span, length))
+        turn = (np.interp(start + later, marks, line) - aim) * np.conj(aim - units.xy)
+        bend = np.maximum(lookahead / np.maximum(abs(np.angle(turn + TINY)), 1e-6), circle)
+        turning = np.minimum(np.sqrt(grip * bend), GRIP * bend * units[Agility.turn_rate])
+        speed = np.where(agile, np.minimum(speed, turning), speed)
     return Wishes(toward(aim - units.xy, speed), named & ~arrived, distance)
 
 

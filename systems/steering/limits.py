@@ -4,6 +4,8 @@ Columns are indexed by row. `limited` lists places in strip order, and `rows` le
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,7 @@ NEAR_MISS = 0.05  # a target no deeper than this in its turning circle is worth 
 CRAWL = 0.11  # as a part of top speed, the least wish that counts as thwarted
 WEDGED = 0.5  # the strain at which one with a turning circle may shuffle round where it stands
 
+_double: Callable[[Any], float] = np.float64  # to numba, float() leaves a float32 as it is
 _IDLE, _ARRIVE, _MOVING = int(SteerMode.IDLE), int(SteerMode.ARRIVE), int(Travel.MOVING)
 _TO_X, _TO_Y, _ANGLE = range(3)  # the fields of a plan
 
@@ -95,7 +98,7 @@ def _brake(
         distance = math.hypot(dx, dy)
         if speed == 0 or distance == 0:
             continue
-        grip, most = GRIP * min(acceleration[row], 1e6), np.float64(speed)
+        grip, most = GRIP * min(acceleration[row], 1e6), _double(speed)
         if mode[row] == _ARRIVE:
             most = _stoppable(distance, grip, dt)
         elif status[row] == _MOVING:
@@ -136,8 +139,8 @@ def _restrain(
     for place in range(len(limited)):
         i = limited[place]
         row = rows[i]
-        x, y, top = np.float64(xy[row, 0]), np.float64(xy[row, 1]), np.float64(top_speeds[i])
-        vx, vy, heading = np.float64(own[row, 0]), np.float64(own[row, 1]), np.float64(angle[row])
+        x, y, top = _double(xy[row, 0]), _double(xy[row, 1]), _double(top_speeds[i])
+        vx, vy, heading = _double(own[row, 0]), _double(own[row, 1]), _double(angle[row])
         speed, idle = math.hypot(vx, vy), mode[row] == _IDLE
         if not speed <= top:  # mud, a stun and an order to hold all act at once
             vx, vy, speed = (vx * top / speed, vy * top / speed, top) if speed < math.inf else (0.0, 0.0, 0.0)

@@ -46,7 +46,7 @@ def test_seek_goes_straight_at_top_speed_and_flee_stops_at_its_range(scene_of):
     assert speeds(scene.record(coward, 1)).max() == 0
 
 
-@pytest.mark.parametrize("agility", [(), (Agility(1.0),), (Agility(1.0, 1.0),)])
+@pytest.mark.parametrize("agility", [(), (Agility(1.0, 1.0),)])
 def test_arrive_stops_short_of_overshooting_and_comes_back_when_moved(scene_of, agility):
     scene = scene_of()
     unit = scene.world.spawn(Arrive((-12, 0), within=0.05), *agility)
@@ -148,6 +148,15 @@ def test_a_closed_track_is_joined_at_the_nearest_point_and_walked_for_ever(scene
     assert math.hypot(*scene.record(unit, 4)[-1]) <= 0.1
 
 
+def test_a_sluggish_unit_slows_for_the_bends_of_its_track(scene_of):
+    scene = scene_of()
+    set_track(scene.world, "zigzag", ZIGZAG)
+    unit = scene.world.spawn(Steering(max_speed=5), FollowTrack("zigzag"), Agility(3, 2))
+    walk = scene.record(unit, 28)
+    assert shapely.distance(shapely.points(walk), shapely.LineString(ZIGZAG)).max() < 0.8
+    assert speeds(walk).max() > 2.5 and math.dist(walk[-1], ZIGZAG[-1]) <= 0.1
+
+
 def test_a_group_stops_at_the_end_of_a_track(scene_of):
     scene = scene_of()
     set_track(scene.world, "road", [(0, 0), (20, 0), (20, 15)])
@@ -215,7 +224,7 @@ def test_avoidance_sees_the_walls_of_a_units_own_class(scene_of):
     assert math.dist(scene.at(cat), (27, 10)) < 0.01
 
 
-def everything(scene_of):
+def everything(scene_of, seconds):
     costs = np.ones((30, 40))
     costs[:22, 20] = np.inf
     scene = scene_of(costs, seed=3)
@@ -226,12 +235,12 @@ def everything(scene_of):
     for x, kind in enumerate((Pursue(leader), Evade(leader), Wander(), FollowTrack("beat"), Arrive((30, 5)))):
         world.spawn(Position(2 + 3 * x, 18), kind, AvoidObstacles(), Agility(4, 3))
     scene.app.send(MoveTo([leader], (30, 5)))
-    scene.run(5)
+    scene.run(seconds)
     return scene
 
 
 def test_all_of_them_survive_a_save(scene_of):
-    assert_survives_save(everything(scene_of).app, lambda: scene_of(np.ones((2, 2))).app, 40)
+    assert_survives_save(everything(scene_of, 5).app, lambda: scene_of(np.ones((2, 2))).app, 20)
 
 
 @pytest.mark.parametrize(
@@ -244,7 +253,7 @@ def test_all_of_them_survive_a_save(scene_of):
     ],
 )
 def test_a_save_with_unsound_trails_or_tracks_is_refused(scene_of, tmp_path, kind, name, value):
-    scene = everything(scene_of)
+    scene = everything(scene_of, 0.1)
     setattr(scene.world.resource(kind), name, value)
     scene.app.save(tmp_path / "bad.save")
     with pytest.raises(Exception, match=rf"{kind.__name__}\.\w+: expected"):

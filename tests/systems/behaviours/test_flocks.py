@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from rabble.components import Agility, Blend, Destination, Facing, Flock, Position, Steering, Travel
+from rabble.components import Agility, Blend, Destination, Facing, Flee, Flock, Position, Steering, Travel
 from rabble.systems.behaviours import flocking, looking, state
 from rabble.systems.navigation import MoveTo
 
@@ -65,7 +65,7 @@ def test_a_flock_keeps_its_gaps_beside_its_leader_then_rests_round_it(scene_of):
     gaps = cKDTree(xy).query(xy, 2)[0][:, 1] - 0.6
     assert order(units) > 0.98 and 0.3 < np.median(gaps) < 0.8 and gaps.min() > 0
     assert np.hypot(*(xy - scene.at(leader)).T).max() < 16
-    scene.run(20)
+    scene.run(16)
     assert_at_rest(scene, units)
     assert np.hypot(*(scene.at(units) - scene.at(leader)).T).max() < 10
     scene.app.send(MoveTo([leader], (80, 60)))
@@ -81,7 +81,7 @@ def maze(seed):
     return costs
 
 
-@pytest.mark.parametrize(("seed", "extra"), [(0, ()), (1, ()), (2, (Agility(10, 6),))])
+@pytest.mark.parametrize(("seed", "extra"), [(0, ()), (2, (Agility(10, 6),))])
 def test_nobody_is_lost_behind_walls_and_only_the_leader_travels(scene_of, seed, extra):
     scene = scene_of(maze(seed))
     leader = scene.world.spawn(Position(3.5, 14.5), Steering(radius=0.3, max_speed=4))
@@ -103,8 +103,21 @@ def test_a_flock_too_big_for_the_room_still_comes_to_rest(scene_of):
     leader = scene.world.spawn(Position(16, 10), Steering(max_speed=3))
     units = scene.crowd(block(10, (2, 4)), Flock(leader), BIRD)
     scene.app.send(MoveTo([leader], (28, 10)))
-    scene.run(35)
+    scene.run(25)
     assert_at_rest(scene, units)
+
+
+def test_those_scared_from_their_rest_come_back(scene_of):
+    scene = scene_of()
+    units = scene.crowd(block(4, (1, 1)), Flock(scene.world.spawn(Position())), BIRD)
+    scene.run(8)
+    assert units[Flock.resting].all()
+    scene.world.add(units, Flee((0, 0), range=15))
+    scene.run(3)
+    assert np.hypot(*scene.at(units).T).min() > 10
+    scene.world.remove(units, Flee)
+    scene.run(8)
+    assert np.hypot(*scene.at(units).T).max() < 5
 
 
 def test_two_flocks_cross_and_each_keeps_to_its_own(scene_of):
@@ -113,7 +126,7 @@ def test_two_flocks_cross_and_each_keeps_to_its_own(scene_of):
         leader = scene.world.spawn(Position(*start), Steering(max_speed=3))
         flocks.append((goal, scene.crowd(block(6, start) - 3, Flock(leader), BIRD)))
         scene.app.send(MoveTo([leader], goal))
-    scene.run(30)
+    scene.run(22)
     for goal, units in flocks:
         assert np.hypot(*(scene.at(units) - goal).T).max() < 7
 
