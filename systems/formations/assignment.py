@@ -14,8 +14,9 @@ from rabble.systems.formations.shapes import Points
 Order = NDArray[np.int64]
 
 EXACT = 100  # a larger group is paired a tile at a time, in several tilings
-TILE = 24
-TILINGS = 5
+TILE = 12
+TILINGS = 6
+SCATTERED = 2  # the first tilings take units from all over, which undoes any twist of the whole
 
 
 def assign(units: Points, slots: Points) -> Order:
@@ -31,7 +32,10 @@ def assign(units: Points, slots: Points) -> Order:
     along = 0.5 * math.atan2(2 * xy, xx - yy)
     chosen[_tiled(units, along)] = _tiled(slots, along)
     for turn in range(TILINGS):
-        pair_tiles(units, slots, _tiled(slots[chosen], along + 0.7 * turn), TILE, chosen)
+        order = _tiled(slots[chosen], along + 0.7 * turn)
+        if turn < SCATTERED:
+            order = order[np.argsort(np.arange(count) % (count // TILE + turn), kind="stable")]
+        pair_tiles(units, slots, order, TILE, chosen)
     return chosen
 
 

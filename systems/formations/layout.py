@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ SPACING = 2.8  # in radii
 LARGE = 1.3  # a body this many times the common size takes several slots...
 MOST_LARGE = 32  # ...unless there are more of them than this, or than a third of the group
 DETOUR = 1.3  # a place is cut off if the walk to it is this many times as long as on open ground
+APART = 0.95  # in spacings, the least from a slot that has moved to one that has not
 SHIFTS = 8  # the directions, and the distances in each, by which a formation tries to get clear of walls
 
 
@@ -138,9 +140,8 @@ def _refill(site: _Site, layout: Layout, point: Points, facing: float, extent: f
     origin = origin - spacing * np.rint(origin / spacing)
     taken = np.zeros((2 * half + 1, 2 * half + 1), np.bool_)
     kept = (offsets[~misfit] - origin) / spacing + half
-    for corner in ((-0.85, -0.85), (-0.85, 0.85), (0.85, -0.85), (0.85, 0.85)):
-        nearest = np.where(np.array(corner) < 0, np.ceil(kept + corner), np.floor(kept + corner))
-        taken[tuple(nearest.clip(0, 2 * half).astype(np.int64).T)] = True
+    for xs, ys in product(*((np.ceil(each - APART), np.floor(each + APART)) for each in kept.T)):
+        taken[xs.clip(0, 2 * half).astype(np.int64), ys.clip(0, 2 * half).astype(np.int64)] = True
     spare = origin + spacing * (np.argwhere(~taken) - half)
     spare = spare[site.fits(point + turned(spare, facing), layout.radius, detours=True)]
     walk = site.steps(point + turned(spare, facing))
@@ -151,6 +152,7 @@ def _refill(site: _Site, layout: Layout, point: Points, facing: float, extent: f
             for other in np.flatnonzero(~misfit & (layout.rooms > 0)):
                 fitting &= np.hypot(*(spare - offsets[other]).T) >= radii[slot] + radii[other]
             offsets[slot], misfit[slot] = spare[fitting.argmax()] if fitting.any() else 0.0, False
+            misfit |= (layout.rooms == 0) & (np.hypot(*(offsets - offsets[slot]).T) < radii[slot] + radii)
         spare = spare[np.hypot(*(spare - offsets[slot]).T) >= radii[slot] + layout.radius]
     moved = np.flatnonzero(misfit)
     offsets[moved] = 0.0

@@ -113,11 +113,12 @@ def _route(
         points, walls = np.array((path[0], path[-1] + 1e-3 * _unit(way))), None
     else:
         # A column turns where its head is, and the rest follow.
-        tail, head = (path[0] + sign * (depth - half) * _unit(heading) for sign in (-1, 1))
-        long = order.formed and depth > 2 * half and along[-1] > 2 * depth
-        if long and (walls is None or _in_sight(walls, tail, head)):
-            path, lead = np.vstack((tail, search(head, path[-1])[0])), depth - half
-        points = ease(walls, path, half + layout.spacing)
+        berth = max(half, min(depth, 2 * layout.spacing)) + layout.spacing
+        tail, bend = path[0] - depth * _unit(heading), path[0] + (depth + berth) * _unit(heading)
+        long = order.formed and depth > 2 * half and along[-1] > 2 * depth + berth
+        if long and (walls is None or _in_sight(walls, tail, bend)):
+            path, lead = np.vstack((tail, search(bend, path[-1])[0])), depth
+        points = ease(walls, path, berth, 2 * lead)
     stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
     first_way, last_way = (math.atan2(stations[end, SIN], stations[end, COS]) for end in (0, -1))
     if not order.formed:

@@ -52,8 +52,11 @@ def on_ground(walls: Walls, points: Points) -> Walls:
     return np.asarray(inside & ~walls[(y * inside).astype(np.int64), (x * inside).astype(np.int64)])
 
 
-def ease(walls: Walls | None, path: Points, half: float) -> Points:
-    """Points close together, `half` from the walls where there is room, and midway where there is not."""
+def ease(walls: Walls | None, path: Points, half: float, kept: float) -> Points:
+    """Points close together, `half` from the walls where there is room, and midway where there is not.
+
+    The first stretch, of length `kept`, stays as it is.
+    """
     if walls is None and len(path) == 2:
         return path
     points, step = _resampled(path)
@@ -64,7 +67,7 @@ def ease(walls: Walls | None, path: Points, half: float) -> Points:
         field, corner = _nearness(walls, points, reach)
     points = points - corner
     for _ in range(ROUNDS):
-        relax(points, step, field, reach, SWEEPS)
+        relax(points, int(kept / step) + 1, step, field, reach, SWEEPS)
         points, step = _resampled(points)
     return points + corner
 

@@ -34,7 +34,7 @@ SLACK = 0.1  # a member further behind slows the march...
 STRAGGLING = 2.0  # ...a little, and from here more and more...
 LEFT_BEHIND = 12.0  # ...until it is this much further than the others
 OUT_OF_ORDER = 1.2  # at this, the slots are shared out again
-EASING = 0.2  # how much that little is
+EASING = 0.3  # how much that little is
 CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
 CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
 AT_PLACE = 0.02
@@ -42,6 +42,7 @@ PUSHED_OFF = 0.1  # in radii
 HELD_UP, STUCK = 0.75, 0.9  # strains
 ALONE_TIME = 0.5  # seconds between a member's looks for its slot
 NEW_GOAL = 2.0  # cells that its slot moves before one that is alone heads for it anew
+TRIES = 2  # to get back to a place that is taken, before it makes do
 QUIET_TIME = 10.0  # seconds in place, after which a member forgets that it was pushed
 WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
 AMBLE = 0.25  # the pace below which steering does not turn a unit
@@ -241,7 +242,7 @@ def advance(
                 if able > 0 and speed > 0 and behind < sums[g, LAG] + LEFT_BEHIND * spacing:
                     if units.strain[row] < STUCK:
                         lag = max(behind / spacing - SLACK, 0.0)
-                        able *= max(1.0 - min(lag / 2, EASING) - max(lag - STRAGGLING, 0.0) / 4, CRAWL)
+                        able *= max(1.0 - min(lag, EASING) - max(lag - STRAGGLING, 0.0) / 4, CRAWL)
                     sums[g, PART] = min(sums[g, PART], max(able / speed, 0.002))
             else:
                 motions[i, 0] *= sums[g, PART]
@@ -334,6 +335,8 @@ def direct(
                 if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
                     units.duty[row], units.duty_tick[row] = _SETTLED, tick
                     units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
+                    if off > PUSHED_OFF * radius and units.returns[row] >= TRIES:
+                        units.rest[row, 0], units.rest[row, 1] = x, y
                     if not groups.reachable[at]:  # steering may have called its return an arrival
                         units.status[row] = _BLOCKED
             elif off <= max(PUSHED_OFF * radius, AT_PLACE):
@@ -363,7 +366,7 @@ def direct(
             reached = groups.reachable[at] and (there or units.status[row] != _BLOCKED)
             units.status[row] = _ARRIVED if reached else _BLOCKED
             units.duty[row], units.duty_tick[row], units.returns[row] = _SETTLED, tick, 0
-            units.rest[row, 0], units.rest[row, 1] = (to_x, to_y) if away <= PUSHED_OFF * radius else (x, y)
+            units.rest[row, 0], units.rest[row, 1] = (to_x, to_y) if away <= 2.5 * radius else (x, y)
             units.mode[row], units.recheck_tick[row] = _IDLE, 0
             units.pace[row] = units.set_pace[row] = units.own_pace[row]
             continue

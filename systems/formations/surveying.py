@@ -124,12 +124,12 @@ def _nearness(field: Field, x: float, y: float) -> float:
 
 
 @kernel
-def relax(points: Points, step: float, field: Field, reach: float, sweeps: int) -> None:
+def relax(points: Points, pinned: int, step: float, field: Field, reach: float, sweeps: int) -> None:
     """An elastic band, which walls push away. No point moves as far as the wall is, so none crosses one."""
     last = len(points) - 1
     for sweep in range(sweeps):
-        for count in range(1, last):
-            i = count if sweep & 1 else last - count
+        for count in range(pinned, last):
+            i = count if sweep & 1 else last - 1 - count + pinned
             x, y = points[i, 0], points[i, 1]
             room = reach - _nearness(field, x, y)
             span = min(max(int(0.6 * room / step), 2), i, last - i)

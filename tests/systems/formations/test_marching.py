@@ -104,7 +104,7 @@ def test_it_walks_round_trees_without_narrowing(parade):
     costs = np.ones((30, 60))
     costs[[10, 15, 16, 20], [25, 28, 28, 31]] = np.inf
     p = parade(costs, 12, (8, 15), max_speed=4)
-    p.order((50, 15), "line")
+    p.order((50, 15), "line", facing=0)
     p.app.step(90)
     widths = []
     p.finish(20, lambda: widths.append(np.ptp(p.xy[:, 1])))
