@@ -14,7 +14,7 @@ from rabble.systems.formations.shapes import Points
 Order = NDArray[np.int64]
 
 EXACT = 100  # a larger group is paired a tile at a time, in several tilings
-TILE = 12
+TILE = 16
 TILINGS = 6
 SCATTERED = 2  # the first tilings take units from all over, which undoes any twist of the whole
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rabble.components import (
+    Agility,
     Destination,
     Facing,
     Formation,
@@ -68,12 +69,14 @@ def lead_formations(world: World, groups: Batch, dt: float) -> None:
         columns, units = Groups(*map(array, _GROUPS)), Members(*map(array, _MEMBERS))
         speeds, classes = _footing(world, rows)
         motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), SUM_FIELDS))
-        stations = world.resource(Marches).stations
+        stations, brakes = world.resource(Marches).stations, np.full(len(rows), np.inf, np.float32)
+        if world.query(Agility):
+            brakes[:] = world.gather(Agility.acceleration, members)
         advance(columns, group_rows, units, rows, group_of, speeds, stations, dt, motions, sums)
         for walls, sighted, chosen in classes:
             direct(
                 columns, group_rows, units, rows, members.ids, chosen, group_of, speeds, motions, sums,
-                walls, sighted, tick, dt,
+                brakes, walls, sighted, tick, dt,
             )  # fmt: skip
         busy = np.bincount(group_of, units.duty.take(rows) < Duty.SETTLED.value, len(groups)) > 0
         ended = np.where(columns.reachable.take(group_rows), int(Travel.ARRIVED), int(Travel.BLOCKED))

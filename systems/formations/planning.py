@@ -114,11 +114,15 @@ def _route(
     else:
         # A column turns where its head is, and the rest follow.
         berth = max(half, min(depth, 2 * layout.spacing)) + layout.spacing
-        tail, bend = path[0] - depth * _unit(heading), path[0] + (depth + berth) * _unit(heading)
-        long = order.formed and depth > 2 * half and along[-1] > 2 * depth + berth
-        if long and (walls is None or _in_sight(walls, tail, bend)):
-            path, lead = np.vstack((tail, search(bend, path[-1])[0])), depth
-        points = ease(walls, path, berth, 2 * lead)
+        kept = 0.0
+        if order.formed and depth > 2 * half and along[-1] > 2 * (depth + berth):
+            head = path[0] + depth * _unit(heading)
+            turn = _wrapped(_angle(point_at(path, along, 3 * (depth + berth)) - head, heading) - heading)
+            bend = np.vstack((path[0] - depth * _unit(heading), _arc(head, heading, turn, berth)))
+            if walls is None or (_in_sight(walls, bend[0], head) and on_ground(walls, bend).all()):
+                path = np.vstack((bend[:-1], search(bend[-1], path[-1])[0]))
+                lead, kept = depth, 2 * depth + abs(turn) * berth
+        points = ease(walls, path, berth, kept)
     stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
     first_way, last_way = (math.atan2(stations[end, SIN], stations[end, COS]) for end in (0, -1))
     if not order.formed:
@@ -223,6 +227,12 @@ def _ending_at(path: Points, centre: Points, walls: Walls | None) -> Points:
     if _in_sight(walls, turning, centre):
         return np.vstack((path[along < fork], turning, centre))
     return np.vstack((path, centre)) if _in_sight(walls, path[-1], centre) else path
+
+
+def _arc(start: Points, heading: float, turn: float, radius: float) -> Points:
+    angles = np.linspace(0, abs(turn), int(2 * abs(turn) * radius) + 2)
+    ahead, aside = np.sin(angles), math.copysign(1, turn) * (1 - np.cos(angles))
+    return start + radius * turned(np.column_stack((ahead, aside)), heading)
 
 
 def _unit(angle: float) -> Points:

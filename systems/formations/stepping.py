@@ -303,6 +303,7 @@ def direct(
     speeds: Doubles,
     motions: Doubles,
     sums: Doubles,
+    brakes: Floats,
     walls: Bools,
     sighted: bool,
     tick: int,
@@ -394,7 +395,9 @@ def direct(
             if marching:
                 speed = _length(vx, vy)
                 dx, dy = _gap(dx, dy, vx, vy, spacing)
-                wish_x, wish_y = vx + dx / CLOSING_TIME, vy + dy / CLOSING_TIME
+                # One that is slow to brake closes in no faster than lets it stop.
+                haste = min(1 / CLOSING_TIME, math.sqrt(0.5 * brakes[i] / max(_length(dx, dy), 1e-9)))
+                wish_x, wish_y = vx + dx * haste, vy + dy * haste
                 wish = _length(wish_x, wish_y)
                 if wish < AMBLE * speeds[i] and speed > AMBLE * sums[g, PACE]:
                     units.angle[row] = _turned(
