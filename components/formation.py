@@ -38,6 +38,7 @@ class Formation(Component):
     spacing: Column[float] = column(1.0, low=0.001, high=1000)
     extent: Column[float] = column(1.0, low=0.001, high=LONG)  # from the anchor to the farthest slot
     reachable: Column[bool] = column(True)
+    resting: Column[bool] = column(False)  # all stand still, so few ticks need look at them
     # Its route is the stations from `first` to before `last`, and it marches until `progress` is `finish`.
     marching: Column[bool] = column(False)
     routed_extent: Column[float] = column(0.0, low=0, high=LONG)  # what it was made for; 0 once it is cut

@@ -80,7 +80,7 @@ class _Site:
 
     def steps(self, points: Points) -> NDArray[np.int32]:
         x, y = (points - self._corner).astype(np.int64).T
-        return self._steps[y, x]
+        return np.asarray(self._steps[y, x])
 
 
 def _summed(walls: Walls) -> NDArray[np.int32]:

@@ -18,6 +18,7 @@ from rabble.components import (
 )
 from rabble.components.formation import Duty
 from rabble.engine import Batch, Column, World
+from rabble.engine.batch import all_true
 from rabble.systems.formations.assignment import improve
 from rabble.systems.formations.orders import shape_of
 from rabble.systems.formations.planning import extent_of, main_class, make_plan
@@ -25,9 +26,16 @@ from rabble.systems.formations.routes import on_ground
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
 from rabble.systems.formations.stepping import (
+    ASTIR,
     AT_PLACE,
+    BRAKES,
+    LEEWAY,
     MUDDLED,
+    REST_TICKS,
     SUM_FIELDS,
+    TURNS,
+    Bools,
+    Floats,
     Groups,
     Longs,
     Members,
@@ -61,23 +69,24 @@ def _members(world: World) -> Batch:
 def lead_formations(world: World, groups: Batch, dt: float) -> None:
     members, group_of = _muster(world, groups)
     array, rows, group_rows, tick = world.array, members.rows, groups.rows, world.tick
-    counts = np.bincount(group_of, minlength=len(groups))
     period = max(world.ticks(REVIEW_TIME), 1)
     reviewing = (groups.ids + tick) % period == 0
+    if tick % REST_TICKS and _at_rest(world, groups) and not np.count_nonzero(reviewing):
+        return
+    counts = np.bincount(group_of, minlength=len(groups))
     _plan_due(world, groups, members, group_of, counts, reviewing)
     if members:
         columns, units = Groups(*map(array, _GROUPS)), Members(*map(array, _MEMBERS))
         speeds, classes = _footing(world, rows)
         motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), SUM_FIELDS))
-        stations, brakes = world.resource(Marches).stations, np.full(len(rows), np.inf, np.float32)
-        if world.query(Agility):
-            brakes[:] = world.gather(Agility.acceleration, members)
+        stations, limits = world.resource(Marches).stations, _limits(world, members)
         advance(columns, group_rows, units, rows, group_of, speeds, stations, dt, motions, sums)
         for walls, sighted, chosen in classes:
             direct(
                 columns, group_rows, units, rows, members.ids, chosen, group_of, speeds, motions, sums,
-                brakes, walls, sighted, tick, dt,
+                limits, walls, sighted, tick, dt,
             )  # fmt: skip
+        array(Formation.resting)[group_rows] = sums[:, ASTIR] == 0
         busy = np.bincount(group_of, units.duty.take(rows) < Duty.SETTLED.value, len(groups)) > 0
         ended = np.where(columns.reachable.take(group_rows), int(Travel.ARRIVED), int(Travel.BLOCKED))
         columns.status[group_rows] = np.where(
@@ -87,14 +96,22 @@ def lead_formations(world: World, groups: Batch, dt: float) -> None:
             _review(
                 world, int(groups.ids[index]), members, group_of == index, bool(sums[index, MUDDLED]), period
             )
+    else:
+        groups[Formation.resting] = True
     if np.count_nonzero(empty := reviewing & (counts == 0)):
         remembered = world.query(LeftFormation)[LeftFormation.formation]
         world.despawn(groups.ids[empty & ~np.isin(groups.ids, remembered)])
         store_routes(world, {})
 
 
-def report(world: World) -> None:
+def _at_rest(world: World, groups: Batch) -> bool:
+    return all_true(world.array(Formation.resting).take(groups.rows))
+
+
+def report(world: World, groups: Batch) -> None:
     """A member is `MOVING` until it settles, though navigation has seen it idle, or at a passing goal."""
+    if _at_rest(world, groups):
+        return
     array, rows = world.array, _members(world).rows
     duty, status = array(InFormation.duty).take(rows), array(Destination.status)
     busy = (duty < Duty.SETTLED.value) & array(Destination.led).take(rows)
@@ -125,7 +142,19 @@ def _muster(world: World, groups: Batch) -> tuple[Batch, Longs]:
     return members.where(staying), group_of[staying]
 
 
-def _footing(world: World, rows: Longs) -> tuple[Points, list[tuple[Any, bool, Longs]]]:
+def _limits(world: World, members: Batch) -> Floats:
+    limits = np.empty((len(members), 3), np.float32)
+    limits[:] = np.inf, np.inf, 0.0
+    if world.query(Agility):
+        limits[:, BRAKES] = world.gather(Agility.acceleration, members)
+        limits[:, TURNS] = world.gather(Agility.turn_rate, members)
+        circle = world.gather(Agility.turn_radius, members)
+        clumsy = (circle > 0) | (limits[:, TURNS] < np.inf)
+        limits[:, LEEWAY] = clumsy * (members[Steering.radius] + circle)
+    return limits
+
+
+def _footing(world: World, rows: Longs) -> tuple[Points, list[tuple[Bools, bool, Longs]]]:
     """Each member's top speed where it stands. For each class: its walls, whether it has any, and who."""
     speeds, classes, grid = world.array(Steering.max_speed).take(rows).astype(np.float64), [], world.grid
     for movement, own in world.resource(Movements).split(world, rows):
@@ -142,7 +171,7 @@ def _footing(world: World, rows: Longs) -> tuple[Points, list[tuple[Any, bool, L
 
 
 def _plan_due(
-    world: World, groups: Batch, members: Batch, group_of: Longs, counts: Longs, reviewing: Any
+    world: World, groups: Batch, members: Batch, group_of: Longs, counts: Longs, reviewing: Bools
 ) -> None:
     """New orders come first, and then formations that have holes or a route that no longer serves."""
     rows, plan_tick = groups.rows, world.array(Formation.plan_tick)
@@ -190,13 +219,14 @@ def _plan(world: World, group: int, units: Batch) -> Points:
     return plan.stations
 
 
-def _review(world: World, group: int, members: Batch, own: Any, muddled: bool, period: int) -> None:
+def _review(world: World, group: int, members: Batch, own: Bools, muddled: bool, period: int) -> None:
     formation = world.get(group, Formation)
     if formation.plan_tick >= 0 or not (formation.marching or muddled or not formation.reachable):
         return
     units = members.where(own)
     if muddled:
         _reshuffle(units, world.tick // period)
+        formation.resting = False
     if world.grid is None:
         return
     movement, _ = main_class(world, units)

@@ -111,11 +111,11 @@ def _enlist(world: World, units: Batch, group: Entity) -> None:
     units[InFormation.slot] = units[Position.xy]
     units[InFormation.place] = formation.point
     # A newcomer takes a slot on the side from which it comes.
-    offsets = turned(units[InFormation.slot] - formation.anchor, -formation.heading)
+    offsets = turned(np.subtract(units[InFormation.slot], formation.anchor), -formation.heading)
     units[InFormation.offset] = offsets.clip(-formation.extent, formation.extent)
     move_to(world, units, formation.point)
     units[Destination.led] = True
-    formation.status, formation.plan_tick = Travel.MOVING, 0
+    formation.status, formation.plan_tick, formation.resting = Travel.MOVING, 0, False
 
 
 def _order(world: World, units: Batch, caller: str, *given: Any) -> tuple[Formation, Points | None]:

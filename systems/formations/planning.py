@@ -82,7 +82,9 @@ def make_plan(world: World, units: Batch, order: Formation, shape: Callable[[int
         return plan._replace(places=plan.places[chosen], offsets=layout.offsets[chosen])
 
     route = _ending_at(path, centre, walls)
-    plan, heading, last_heading = _route(plan, order, layout, route, short, walls, search)
+    # Those who must change their shape anyway take up the new one on the route, and don't wheel.
+    stance = order.heading if order.formed and (short or _in_shape(xy, order.heading, layout)) else None
+    plan, heading, last_heading = _route(plan, stance, layout, route, short, walls, search)
     chosen = _paired(xy, turned(layout.offsets, heading), layout)
     return _placed(plan, layout, chosen, last_heading)
 
@@ -91,9 +93,15 @@ def extent_of(offsets: Points, spacing: float) -> float:
     return float(np.hypot(*offsets.T).max()) + spacing
 
 
+def _in_shape(xy: Points, heading: float, layout: Layout) -> bool:
+    """Whether the units stand about as deep and as wide as their slots."""
+    now, wanted = turned(xy, -heading).std(axis=0), layout.offsets.std(axis=0)
+    return bool((np.abs(now - wanted) <= 0.3 * wanted + 0.5 * layout.spacing).all())
+
+
 def _route(
     plan: Plan,
-    order: Formation,
+    stance: float | None,
     layout: Layout,
     path: Points,
     short: bool,
@@ -104,7 +112,7 @@ def _route(
     along, extent = lengths_along(path), extent_of(layout.offsets, layout.spacing)
     depth, half = np.abs(layout.offsets).max(axis=0).tolist()
     setting_out = _angle(point_at(path, along, max(extent / 2, 3.0)) - path[0], plan.facing)
-    heading = order.heading if order.formed else setting_out
+    heading = setting_out if stance is None else stance
     wanted = plan.facing if short else setting_out
     heading = wanted - _least_wheel(wanted - heading, layout.offsets)
     lead = 0.0
@@ -115,7 +123,7 @@ def _route(
         # A column turns where its head is, and the rest follow.
         berth = max(half, min(depth, 2 * layout.spacing)) + layout.spacing
         kept = 0.0
-        if order.formed and depth > 2 * half and along[-1] > 2 * (depth + berth):
+        if stance is not None and depth > 2 * half and along[-1] > 2 * (depth + berth):
             head = path[0] + depth * _unit(heading)
             turn = _wrapped(_angle(point_at(path, along, 3 * (depth + berth)) - head, heading) - heading)
             bend = np.vstack((path[0] - depth * _unit(heading), _arc(head, heading, turn, berth)))
@@ -125,7 +133,7 @@ def _route(
         points = ease(walls, path, berth, kept)
     stations = make_stations(walls, points, half, layout.radius, layout.spacing, 2 * extent)
     first_way, last_way = (math.atan2(stations[end, SIN], stations[end, COS]) for end in (0, -1))
-    if not order.formed:
+    if stance is None:
         heading = first_way
     twist = _wrapped(heading - first_way)
     if short:

@@ -19,10 +19,10 @@ def march(world: World, dt: float) -> None:
 
 
 def report_marches(world: World, dt: float) -> None:
-    if world.query(Formation):
+    if groups := world.query(Formation):
         from rabble.systems.formations.marching import report
 
-        report(world)
+        report(world, groups)
 
 
 def _release(world: World, members: Batch) -> None:

@@ -43,7 +43,7 @@ def _floor(values: Points, slope: float) -> Points:
     """The highest curve under `values` that changes by at most `slope` a step."""
     ramp = slope * np.arange(len(values))
     rising = np.minimum.accumulate(values - ramp) + ramp
-    return np.minimum(rising, np.minimum.accumulate((values + ramp)[::-1])[::-1] - ramp)
+    return np.asarray(np.minimum(rising, np.minimum.accumulate((values + ramp)[::-1])[::-1] - ramp))
 
 
 def on_ground(walls: Walls, points: Points) -> Walls:

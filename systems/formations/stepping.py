@@ -22,8 +22,13 @@ FAR = 1e6
 
 # Worked out for each group: its pace, the seconds that its last member still needs, whether any is out of
 # order, their mean lag, how many can walk, its full stride and turn, and the part of those that it makes.
-SUM_FIELDS = 8
-PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART = range(SUM_FIELDS)
+# Last, whether any member has more to do than stand.
+SUM_FIELDS = 9
+PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART, ASTIR = range(SUM_FIELDS)
+# A member's acceleration, its rate of turn, and how far off it may have to settle because it turns badly.
+BRAKES, TURNS, LEEWAY = range(3)
+RESIGNING = 0.15  # the part of that leeway which it accepts for each second of trying
+REST_TICKS = 8  # between the looks of members that stand
 
 _MOVING, _ARRIVED, _BLOCKED, _HALTED = map(int, (Travel.MOVING, Travel.ARRIVED, Travel.BLOCKED, Travel.IDLE))
 _IDLE, _SEEK, _ARRIVE, _HOLD = map(int, SteerMode)
@@ -303,7 +308,7 @@ def direct(
     speeds: Doubles,
     motions: Doubles,
     sums: Doubles,
-    brakes: Floats,
+    limits: Floats,
     walls: Bools,
     sighted: bool,
     tick: int,
@@ -319,7 +324,9 @@ def direct(
         at, duty = group_rows[g], units.duty[row]
         x, y, radius = float(units.xy[row, 0]), float(units.xy[row, 1]), float(units.radius[row])
         marching, spacing = groups.marching[at], groups.spacing[at]
-        looking = (tick + ids[i]) % looks == 0
+        looking, leeway = (tick + ids[i]) % looks == 0, limits[i, LEEWAY]
+        if duty < _SETTLED:
+            sums[g, ASTIR] = 1
         if groups.plan_tick[at] == 0 and duty < _SETTLED:  # its turn to plan has not come
             units.status[row] = _HALTED
             continue
@@ -341,15 +348,19 @@ def direct(
                     if not groups.reachable[at]:  # steering may have called its return an arrival
                         units.status[row] = _BLOCKED
             elif off <= max(PUSHED_OFF * radius, AT_PLACE):
-                if waited > QUIET_TIME + 2 * patience:
+                if tick % REST_TICKS == 0 and waited > QUIET_TIME + 2 * patience:
                     units.returns[row] = 0
-            elif looking and units.mode[row] == _IDLE and waited > patience:
+            elif tick % REST_TICKS == 0 and units.mode[row] == _IDLE and waited > patience and leeway == 0:
                 units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
                 units.target[row, 0], units.target[row, 1] = x + dx, y + dy
                 units.returns[row] += 1
             # Once it has had time to face about, the game may turn it as it likes.
-            if duty == _SETTLED and (waited - 2 * dt) * units.turn_rate[row] < math.pi:
-                units.angle[row] = _turned(units.angle[row], groups.facing[at], units.turn_rate[row] * dt)
+            rate = min(units.turn_rate[row], limits[i, TURNS])
+            if duty == _SETTLED and rate > 0 and (waited - 2 * dt - leeway) * rate < math.pi:
+                units.angle[row] = _turned(units.angle[row], groups.facing[at], rate * dt)
+                sums[g, ASTIR] = 1
+            if duty == _RETURNING or units.duty[row] == _RETURNING:
+                sums[g, ASTIR] = 1
             continue
 
         vx = vy = 0.0
@@ -362,7 +373,12 @@ def direct(
                 units.slot[row, 0], units.slot[row, 1] = to_x, to_y
         dx, dy = to_x - x, to_y - y
         away = _length(dx, dy)
-        there = away <= AT_PLACE or (units.strain[row] > STUCK and away <= 2.5 * radius)
+        if duty == _LED and (marching or away > leeway):
+            units.duty_tick[row] = tick
+        close = max(AT_PLACE, RESIGNING * leeway * (tick - units.duty_tick[row]) * dt)
+        there = away <= min(close, max(leeway, AT_PLACE)) or (
+            units.strain[row] > STUCK and away <= 2.5 * radius
+        )
         if not marching and (there or units.status[row] != _MOVING):
             reached = groups.reachable[at] and (there or units.status[row] != _BLOCKED)
             units.status[row] = _ARRIVED if reached else _BLOCKED
@@ -396,10 +412,10 @@ def direct(
                 speed = _length(vx, vy)
                 dx, dy = _gap(dx, dy, vx, vy, spacing)
                 # One that is slow to brake closes in no faster than lets it stop.
-                haste = min(1 / CLOSING_TIME, math.sqrt(0.5 * brakes[i] / max(_length(dx, dy), 1e-9)))
+                haste = min(1 / CLOSING_TIME, math.sqrt(0.5 * limits[i, BRAKES] / max(_length(dx, dy), 1e-9)))
                 wish_x, wish_y = vx + dx * haste, vy + dy * haste
                 wish = _length(wish_x, wish_y)
-                if wish < AMBLE * speeds[i] and speed > AMBLE * sums[g, PACE]:
+                if leeway == 0 and wish < AMBLE * speeds[i] and speed > AMBLE * sums[g, PACE]:
                     units.angle[row] = _turned(
                         units.angle[row], math.atan2(vy, vx), units.turn_rate[row] * dt
                     )

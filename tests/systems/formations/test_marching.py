@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from rabble.components import Destination, Formation, InFormation, Position, Steering, SteerMode, Travel
+from rabble.components import (
+    Agility,
+    Destination,
+    Formation,
+    InFormation,
+    Position,
+    Steering,
+    SteerMode,
+    Travel,
+)
 from rabble.systems.formations import MoveInFormation
 from rabble.systems.navigation import Movement, MoveTo, add_movements
 from rabble.systems.navigation.mesh import NavMesh
@@ -178,6 +187,19 @@ def test_members_make_way_and_step_back_unless_they_hold(parade):
     before = p.xy
     p.app.step(60)
     assert (p.xy == before).all() and (p.members[Steering.mode] == SteerMode.HOLD).all()
+
+
+@pytest.mark.parametrize(
+    "limits", [{"acceleration": 2}, {"acceleration": 3, "turn_rate": 1.5}, {"turn_radius": 2}]
+)
+def test_those_that_brake_or_turn_badly_come_to_rest_too(parade, limits):
+    p = parade(count=9)
+    p.world.add(p.units, Agility(**limits))
+    p.order((30, 14), facing=1, spacing=2.5)
+    p.finish(30)
+    p.app.step(150)
+    assert not p.units[Steering.velocity].any()
+    assert np.hypot(*(p.units[InFormation.place] - p.xy).T).max() < 0.5 + limits.get("turn_radius", 0)
 
 
 @pytest.mark.parametrize("point", [(10, 10), (10.5, 10), (25, 3)])

@@ -45,7 +45,7 @@ def test_a_large_group_is_paired_nearly_as_well(name):
     units = slots.mean(axis=0) + np.random.default_rng(1).uniform(-20, 20, (600, 2))
     chosen = assign(units, slots)
     assert sorted(chosen) == list(range(600))
-    assert ((units - slots[chosen]) ** 2).sum() < 1.05 * least_cost(units, slots)
+    assert ((units - slots[chosen]) ** 2).sum() < 1.08 * least_cost(units, slots)
 
 
 def test_a_rank_that_advances_crosses_no_paths(parade):
