@@ -20,6 +20,7 @@ from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool,
 from rabble.components.destination import Destination, Travel
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
+from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
@@ -50,6 +51,9 @@ __all__ = [
     "InFormation",
     "LeftFormation",
     "Legs",
+    "OrderKind",
+    "OrderQueue",
+    "Place",
     "Position",
     "Projectile",
     "Pursue",
@@ -61,6 +65,7 @@ __all__ = [
     "Status",
     "SteerMode",
     "Steering",
+    "Surrounding",
     "Think",
     "TokenHolder",
     "TokenPool",

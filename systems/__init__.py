@@ -18,6 +18,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
     from rabble.systems.decision import decision_plugin
     from rabble.systems.formations import formations_plugin
     from rabble.systems.navigation import navigation_plugin
+    from rabble.systems.orders import orders_plugin
     from rabble.systems.perception import perception_plugin
     from rabble.systems.rendering import rendering_plugin
     from rabble.systems.steering import steering_plugin
@@ -29,6 +30,7 @@ def default_plugins(*, without: Plugin | str | Iterable[Plugin | str] = ()) -> l
         "formations": formations_plugin,
         "behaviours": behaviours_plugin,
         "steering": steering_plugin,
+        "orders": orders_plugin,
         "combat": combat_plugin,
         "animation": animation_plugin,
         "rendering": rendering_plugin,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rabble.components import Destination, Steering, SteerMode, Travel
+from rabble.components import Destination, OrderKind, OrderQueue, Steering, SteerMode, Travel
 from rabble.engine import Batch, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.batch import checked_values
 from rabble.engine.entities import EntityIds, as_ids
@@ -45,7 +45,7 @@ class Stop:
 
 def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WITHIN) -> None:
     """Send `units` to one point, or to one each. A unit has arrived once it is `within` that distance."""
-    rows = _rows(units, "move_to")
+    rows = steered_rows(units, "move_to")
     points = np.asarray(checked_values(world, Destination.goal, goals, units.ids), np.float32, order="C")
     distances = checked_values(world, Destination.within, within, units.ids)
     if len(rows) == 0:
@@ -61,7 +61,7 @@ def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WI
 
 def stop(world: World, units: Batch) -> None:
     """End the journey of `units`. They go idle, but for any that are holding their ground."""
-    rows = _rows(units, "stop")
+    rows = steered_rows(units, "stop")
     world.array(Destination.status)[rows] = int(Travel.IDLE)
     world.array(Destination.led)[rows] = False
     world.array(Destination.recheck_tick)[rows] = 0
@@ -70,14 +70,40 @@ def stop(world: World, units: Batch) -> None:
 
 
 def obey_move_to(world: World, command: MoveTo) -> None:
-    move_to(world, world.batch(command.ids).having(Steering, Destination), command.point, command.within)
+    units = world.batch(command.ids).having(Steering, Destination)
+    drop_orders(world, units)
+    move_to(world, units, command.point, command.within)
 
 
 def obey_stop(world: World, command: Stop) -> None:
-    stop(world, world.batch(command.ids).having(Steering, Destination))
+    units = world.batch(command.ids).having(Steering, Destination)
+    drop_orders(world, units)
+    stop(world, units)
 
 
-def _rows(units: Batch, caller: str) -> Rows:
+def drop_orders(world: World, units: Batch) -> None:
+    """Empty the queues of `units`, as a command that takes their place does."""
+    if len(rows := units.having(OrderQueue).rows):
+        let_go(world, rows)
+        forget(world, rows)
+
+
+def let_go(world: World, rows: Rows) -> None:
+    """Undo what the current order has set in `Steering`. The journey is left as it is."""
+    kinds = world.array(OrderQueue.kind).take(rows)
+    if kinds.max(initial=0) >= OrderKind.HOLD:
+        kinds[world.array(OrderQueue.paused).take(rows)] = OrderKind.NONE
+        world.array(Steering.pace)[rows[kinds == OrderKind.FOLLOW]] = 1
+        mode = world.array(Steering.mode)
+        mode[rows[(kinds == OrderKind.HOLD) & (mode.take(rows) == SteerMode.HOLD)]] = SteerMode.IDLE
+
+
+def forget(world: World, rows: Rows) -> None:
+    for column in (OrderQueue.kind, OrderQueue.leader, OrderQueue.tag, OrderQueue.paused):
+        world.array(column)[rows] = 0
+
+
+def steered_rows(units: Batch, caller: str) -> Rows:
     if not isinstance(units, Batch):
         raise TypeError(f"{caller}: expected a Batch, as in world.batch(ids), got {units!r:.60}")
     rows = units.rows

@@ -1,0 +1,51 @@
+"""What a unit has been told to do, and its place round a target."""
+
+import enum
+
+import numpy as np
+
+from rabble.components.space import FAR
+from rabble.components.steering import Steering
+from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+
+
+class OrderKind(enum.IntEnum):
+    NONE = 0
+    MOVE = 1
+    PATROL = 2
+    HOLD = 3
+    FOLLOW = 4
+
+
+class OrderQueue(Component, requires=(Steering,)):
+    """The order that a unit is on. The orders system writes it all, and keeps those that come next."""
+
+    kind: Column[OrderKind] = column(OrderKind.NONE)
+    point: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    leader: Column[Entity] = column(NO_ENTITY)
+    tag: Column[int] = column(0, dtype=np.int32)
+    paused: Column[bool] = column(False)
+    # Its order and its last, as lines of `OrderBook`. They mean nothing while `kind` is `NONE`.
+    at: Column[int] = column(0, dtype=np.int32, low=0)
+    last: Column[int] = column(0, dtype=np.int32, low=0)
+    # The goal that the order gave it. Any other shows that someone else has taken over.
+    sent_to: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+
+
+class Place(enum.IntEnum):
+    NONE = 0  # it has no target
+    WAITING = 1  # it is still far off, or all places are taken
+    CLAIMED = 2  # it is on its way to one
+    TAKEN = 3  # it is there
+
+
+class Surrounding(Component, requires=(Steering,)):
+    """A unit's part in the ring round `target`. Its place lies at the angle `bearing` from there."""
+
+    target: Column[Entity] = column(NO_ENTITY)
+    gap: Column[float] = column(0.1, dtype=np.float32, low=0, high=64)
+    place: Column[Place] = column(Place.NONE)
+    bearing: Column[float] = column(0.0, dtype=np.float32, low=-7, high=7)
+    # For how many seconds it has been held up on the way there; or, below 0, is yet to leave it to others.
+    thwarted: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    sent_to: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)

@@ -1,0 +1,307 @@
+"""Sharing out the places in the ring round each target, and leading each attacker round to its own.
+
+Points are complex numbers. A ring is cut into as many equal places as fit, turned to suit the first comer.
+"""
+
+import cmath
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Place, SteerMode, Travel
+from rabble.engine.kernels import kernel
+
+Longs, Codes = NDArray[np.int64], NDArray[np.int32]
+Floats, Doubles = NDArray[np.float32], NDArray[np.float64]
+Mask, Points = NDArray[np.bool_], NDArray[np.complex64]
+
+KEEP_ON, GO, STAND, WAIT = range(4)  # what an attacker is to do
+
+_WAITING, _CLAIMED, _TAKEN = int(Place.WAITING), int(Place.CLAIMED), int(Place.TAKEN)
+_IDLE, _HOLD, _MOVING = int(SteerMode.IDLE), int(SteerMode.HOLD), int(Travel.MOVING)
+_BLOCKED = int(Travel.BLOCKED)
+_FREE, _OCCUPIED, _WALLED = range(3)
+
+# In the attacker's radii:
+_CLAIM_FROM = 14.0  # from the ring
+_WAIT_AT = 5.0  # from the ring, which leaves a lane...
+_LANE = 2.2  # ...here
+_LOYALTY = 1.5  # how much nearer a rival must be to take a claim over
+_THERE, _STILL_THERE = 0.3, 0.7
+
+_SQUEEZE = 0.85  # the part of their summed radii at which two bodies are in each other's way
+_MOST_PLACES = 512
+_TURNS = 8  # ways to turn a new ring, of which the one with the most free places is taken
+_STEP_ROUND = 0.7  # radians
+_LEAD = 0.5  # seconds by which the place of a moving target is led
+_WALKING = 0.15  # the part of an attacker's top speed from which its target counts as moving
+_HELD_UP = 0.6
+_PATIENCE, _RESPITE = 3.0, 5.0  # seconds: one that is held up so long leaves the places to others so long
+
+
+@kernel
+def assign(
+    order: Longs,
+    rows: Longs,
+    others: Longs,
+    bodies: Longs,
+    has_body: Mask,
+    faction: Codes,
+    walls: Mask,
+    xy: Points,
+    velocity: Points,
+    radius: Floats,
+    max_speed: Floats,
+    mode: Codes,
+    pace: Floats,
+    strain: Floats,
+    status: Codes,
+    sent_to: Points,
+    gap: Floats,
+    place: Codes,
+    bearing: Floats,
+    thwarted: Floats,
+    seconds: float,
+    moves: NDArray[np.int8],
+    goals: Points,
+    within: Floats,
+) -> None:
+    """`order` sorts `rows` into rings: by target, then largest body first, then by gap and id."""
+    # Bodies that stand are hashed by cell, but for large ones, which all hang on the last chain.
+    cell = 0.0
+    for row in rows:
+        cell += 4.0 * radius[row] / len(rows)
+    buckets = 2 * len(bodies) + 1
+    heads, chain = np.empty(buckets + 1, np.int64), np.empty(len(xy), np.int64)
+    for bucket in range(buckets + 1):
+        heads[bucket] = -1
+    for row in bodies:
+        if mode[row] == _HOLD or mode[row] == _IDLE or max_speed[row] == 0:
+            bucket = buckets
+            if radius[row] <= cell / 2:
+                bucket = _hash(math.floor(xy[row].real / cell), math.floor(xy[row].imag / cell), buckets)
+            chain[row], heads[bucket] = heads[bucket], row
+
+    states = np.empty(_MOST_PLACES, np.int64)
+    ring_of, slots = np.empty(len(xy), np.int64), np.empty(len(rows), np.int64)
+    for row in bodies:
+        ring_of[row] = -1
+    angles, offs, scores = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
+    choices, spots = np.empty(len(rows), np.int64), np.empty(len(rows), np.complex128)
+    first = first_of_target = 0
+    while first < len(order):
+        other, r, space = others[order[first]], float(radius[rows[order[first]]]), gap[rows[order[first]]]
+        if other != others[order[first_of_target]]:
+            first_of_target = first
+        centre = complex(xy[other])
+        size = float(radius[other]) if has_body[other] else 0.0
+        ring = size + r + space
+        count = min(int(math.pi / math.asin(r / ring) + 1e-4), _MOST_PLACES)
+        step, side = math.tau / count, faction[rows[order[first]]]
+
+        # Who is near enough to want a place, and by whose the ring is turned.
+        end, anchor, rank = first, -1, np.inf
+        while end < len(order):
+            row = rows[order[end]]
+            if others[order[end]] != other or radius[row] != r or gap[row] != space:
+                break
+            away = complex(xy[row]) - centre
+            angles[end], offs[end] = math.atan2(away.imag, away.real), abs(away) - ring
+            ring_of[row], slots[end], scores[end], choices[end] = first, -1, np.inf, -1
+            stuck = place[row] == _CLAIMED and strain[row] > _HELD_UP
+            thwarted[row] = thwarted[row] + seconds if stuck or thwarted[row] < 0 else 0.0
+            if thwarted[row] > _PATIENCE:
+                thwarted[row] = -_RESPITE
+            if offs[end] < _CLAIM_FROM * r and thwarted[row] >= 0 and _in_sight(walls, centre, size, complex(xy[row])):
+                scores[end] = 0.0
+                own = -2.0 if place[row] == _TAKEN else -1.0 if place[row] == _CLAIMED else abs(offs[end])
+                if own < rank:
+                    anchor, rank = end, own
+            end += 1
+
+        phase = 0.0
+        if anchor >= 0:
+            start = float(bearing[rows[order[anchor]]]) if rank < 0 else angles[anchor]
+            turns = 1 if rank < 0 or end - first == 1 else _TURNS
+            most, phase = -1, start
+            # The last pass looks again at the best turn.
+            for turn in range(turns + 1):
+                trial, free = start + step * (turn / turns - (2 * turn > turns)) if turn < turns else phase, 0
+                for slot in range(count):
+                    spot = centre + cmath.rect(ring, trial + slot * step)
+                    state = _FREE
+                    if not (_fits(walls, spot, r) and _in_sight(walls, centre, size, spot)):
+                        state = _WALLED
+                    else:
+                        reach = r + cell / 2
+                        left, top = (
+                            math.floor((spot.real - reach) / cell),
+                            math.floor((spot.imag - reach) / cell),
+                        )
+                        across = math.floor((spot.real + reach) / cell) - left + 1
+                        cells = across * (math.floor((spot.imag + reach) / cell) - top + 1)
+                        for at in range(cells + 1):
+                            body = heads[
+                                _hash(left + at % across, top + at // across, buckets)
+                                if at < cells
+                                else buckets
+                            ]
+                            while body >= 0:
+                                # An idle friend makes way.
+                                firm = mode[body] == _HOLD or max_speed[body] == 0 or faction[body] != side
+                                on_it = abs(xy[body] - spot) < _SQUEEZE * (r + radius[body])
+                                if on_it and firm and body != other and ring_of[body] != first:
+                                    state = _OCCUPIED
+                                body = chain[body]
+                        for at in range(first_of_target, first):
+                            both = r + radius[rows[order[at]]]
+                            if slots[at] >= 0 and abs(spots[at] - spot) < _SQUEEZE * both:
+                                state = _OCCUPIED
+                    states[slot] = state
+                    free += state == _FREE
+                if free > most:
+                    most, phase = free, trial
+                if free == count or turns == 1:
+                    break
+
+            # Those in their places keep them. The rest go to the shortest walks, one by one.
+            for at in range(first, end):
+                row = rows[order[at]]
+                if scores[at] == 0 and place[row] == _TAKEN:
+                    slot = math.floor((bearing[row] - phase) / step + 0.5) % count
+                    spot = centre + cmath.rect(ring, phase + slot * step)
+                    if states[slot] == _FREE and abs(xy[row] - spot) < _STILL_THERE * r:
+                        slots[at], states[slot], scores[at] = slot, _OCCUPIED, np.inf
+            while True:
+                best = -1
+                for at in range(first, end):
+                    if scores[at] < np.inf and (choices[at] < 0 or states[choices[at]] != _FREE):
+                        row, scores[at] = rows[order[at]], np.inf
+                        for slot in range(count):
+                            if states[slot] == _FREE:
+                                angle = phase + slot * step
+                                walk = math.hypot(offs[at], (ring + r) * _wrap(angle - angles[at]))
+                                if place[row] != _WAITING and abs(_wrap(angle - bearing[row])) < step / 2:
+                                    walk -= _LOYALTY * r
+                                if walk < scores[at]:
+                                    scores[at], choices[at] = walk, slot
+                    if scores[at] < (np.inf if best < 0 else scores[best]):
+                        best = at
+                if best < 0:
+                    break
+                slots[best], states[choices[best]], scores[best] = choices[best], _OCCUPIED, np.inf
+
+        for at in range(first, end):
+            index = order[at]
+            row, slot = rows[index], slots[at]
+            walks = (
+                has_body[other] and mode[other] != _IDLE and abs(velocity[other]) > _WALKING * max_speed[row]
+            )
+            drift = complex(velocity[other]) * _LEAD if walks else 0j
+            moving, had_place = status[row] == _MOVING, place[row] != _WAITING
+            if slot < 0:
+                place[row], pace[row], goals[index], within[index] = (
+                    _WAITING,
+                    1.0,
+                    centre,
+                    ring + _WAIT_AT * r,
+                )
+                moved = abs(sent_to[row] - centre)
+                near = offs[at] <= _WAIT_AT * r and _in_sight(walls, centre, size, complex(xy[row]))
+                if near or thwarted[row] < 0:
+                    moves[index] = WAIT if moving or mode[row] != _IDLE else KEEP_ON
+                elif had_place or moved > (0.1 * offs[at] if moving else 2 * r):
+                    moves[index] = GO
+                elif not moving and _WAIT_AT * r < offs[at] and (anchor < 0 or _any_free(states, count)):
+                    moves[index] = GO if status[row] != _BLOCKED else KEEP_ON
+                continue
+            angle = _wrap(phase + slot * step)
+            spots[at] = spot = centre + cmath.rect(ring, angle)
+            loose = place[row] == _TAKEN or strain[row] > _HELD_UP or walks
+            there = abs(xy[row] - spot) < (_STILL_THERE if loose else _THERE) * r
+            place[row], bearing[row], pace[row] = _TAKEN if there else _CLAIMED, angle, 1.0
+            if there and not walks and offs[at] < 0.1 * r + 0.05:
+                moves[index], goals[index] = STAND if moving or mode[row] != _HOLD else KEEP_ON, spot
+                continue
+            # The way round is the shorter, unless only the longer is free of walls.
+            turn = _wrap(angle - angles[at])
+            sign = 1 if turn > 0 else -1
+            passed = int(abs(turn) / step)
+            if _walled(states, count, slot, -sign, passed):
+                other_way = not _walled(states, count, slot, sign, int((math.tau - abs(turn)) / step))
+                turn = turn - sign * math.tau if other_way else 0.0
+            if abs(turn) > 0.6 * step:
+                for eighths in range(8, 0, -1):
+                    ahead = angles[at] + min(max(turn, -_STEP_ROUND), _STEP_ROUND) * eighths / 8
+                    lane = centre + cmath.rect((ring + _LANE * r) / math.cos(_STEP_ROUND / 3), ahead)
+                    if _fits(walls, lane, r):
+                        spot = lane if abs(lane - xy[row]) > r else spot
+                        break
+            if walks:
+                spot = spot + drift if _fits(walls, spot + drift, r) else spot
+                pace[row] = min(abs(spot - xy[row]) / (_LEAD * max(max_speed[row], 1e-6)), 1.0)
+            goals[index] = spot
+            moves[index] = KEEP_ON if moving and abs(sent_to[row] - spot) < 0.05 * r else GO
+        first = end
+
+
+@kernel
+def _hash(x: int, y: int, buckets: int) -> int:
+    return ((x * 0x2545F491 + y * 0x61C88647) & 0xFFFFFFFF) * buckets >> 32
+
+
+@kernel
+def _wrap(angle: float) -> float:
+    return (angle + math.pi) % math.tau - math.pi
+
+
+@kernel
+def _any_free(states: Longs, count: int) -> bool:
+    free = False
+    for slot in range(count):
+        free |= states[slot] == _FREE
+    return free
+
+
+@kernel
+def _walled(states: Longs, count: int, slot: int, sign: int, places: int) -> bool:
+    walled = False
+    for apart in range(1, places + 1):
+        walled |= states[(slot + sign * apart) % count] == _WALLED
+    return walled
+
+
+@kernel
+def _is_wall(walls: Mask, x: int, y: int) -> bool:
+    return not (0 <= x < walls.shape[1] and 0 <= y < walls.shape[0]) or walls[y, x]
+
+
+@kernel
+def _fits(walls: Mask, spot: complex, radius: float) -> bool:
+    """Whether a body can stand there, or so nearly that a wall pushes it only a little."""
+    reach = 0.8 * radius
+    for y in range(
+        math.floor(spot.imag - reach), math.floor(spot.imag + reach) + 1 if walls.size else -(2**40)
+    ):
+        for x in range(math.floor(spot.real - reach), math.floor(spot.real + reach) + 1):
+            if _is_wall(walls, x, y):
+                dx, dy = (
+                    max(x - spot.real, spot.real - x - 1, 0.0),
+                    max(y - spot.imag, spot.imag - y - 1, 0.0),
+                )
+                if dx * dx + dy * dy < reach * reach:
+                    return False
+    return True
+
+
+@kernel
+def _in_sight(walls: Mask, centre: complex, size: float, spot: complex) -> bool:
+    """From the target's edge. Its own cell does not count, so that it may be a tower on a wall."""
+    distance = abs(spot - centre)
+    for sample in range(int(2 * (distance - size)) if walls.size else 0):
+        point = spot + (centre - spot) * (0.5 * (sample + 1) / distance)
+        x, y = math.floor(point.real), math.floor(point.imag)
+        if _is_wall(walls, x, y) and (x != math.floor(centre.real) or y != math.floor(centre.imag)):
+            return False
+    return True

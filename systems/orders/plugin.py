@@ -1,0 +1,20 @@
+"""The orders plugin."""
+
+from rabble.engine import App, Phase
+from rabble.systems.movement import movement_plugin
+from rabble.systems.orders.book import OrderBook, check_book
+from rabble.systems.orders.commands import Follow, Hold, MoveVia, Patrol, Surround, obey
+from rabble.systems.orders.review import carry_out_orders
+from rabble.systems.orders.surrounding import share_places
+
+
+def orders_plugin(app: App) -> None:
+    """Takes units through their queues of orders, and into the places round a target."""
+    app.require(movement_plugin)
+    app.add_resource(OrderBook())
+    app.on_load(check_book)
+    for command in (MoveVia, Patrol, Hold, Follow, Surround):
+        app.add_command(command, obey)
+    # After steering, so that a unit which has just arrived is on its way again in the next tick.
+    for system in (carry_out_orders, share_places):
+        app.add_system(system, phase=Phase.UPDATE, before="processors", label="orders")
