@@ -67,7 +67,9 @@ def keep_up(world: World, rows: Rows, more: Mask) -> Mask:
     return done
 
 
-def _area_ahead(leaders: Rows, distance: NDArray[np.float32], radius: NDArray[np.float32]) -> NDArray[np.float64]:
+def _area_ahead(
+    leaders: Rows, distance: NDArray[np.float32], radius: NDArray[np.float32]
+) -> NDArray[np.float64]:
     """For each, the summed squared radii of those nearer to its leader. It leaves room for them."""
     order = np.lexsort((distance, leaders))
     leaders, areas = leaders[order], np.square(radius[order], dtype=np.float64)

@@ -28,16 +28,16 @@ _CLAIM_FROM = 14.0  # from the ring
 _WAIT_AT = 5.0  # from the ring, which leaves a lane...
 _LANE = 2.2  # ...here
 _LOYALTY = 1.5  # how much nearer a rival must be to take a claim over
-_THERE, _STILL_THERE = 0.3, 0.7
+_THERE, _STILL_THERE = 0.08, 0.7
 
 _SQUEEZE = 0.85  # the part of their summed radii at which two bodies are in each other's way
 _MOST_PLACES = 512
-_TURNS = 8  # ways to turn a new ring, of which the one with the most free places is taken
+_TURNS = 24  # ways to turn a new ring by a wall, of which that with the most places is taken
 _STEP_ROUND = 0.7  # radians
 _LEAD = 0.5  # seconds by which the place of a moving target is led
 _WALKING = 0.15  # the part of an attacker's top speed from which its target counts as moving
-_HELD_UP = 0.6
-_PATIENCE, _RESPITE = 3.0, 5.0  # seconds: one that is held up so long leaves the places to others so long
+_HELD_UP = 0.4
+_PATIENCE, _RESPITE = 2.5, 4.0  # seconds: one that is held up so long leaves the places to others so long
 
 
 @kernel
@@ -110,10 +110,14 @@ def assign(
             angles[end], offs[end] = math.atan2(away.imag, away.real), abs(away) - ring
             ring_of[row], slots[end], scores[end], choices[end] = first, -1, np.inf, -1
             stuck = place[row] == _CLAIMED and strain[row] > _HELD_UP
-            thwarted[row] = thwarted[row] + seconds if stuck or thwarted[row] < 0 else 0.0
+            thwarted[row] = thwarted[row] + seconds if stuck or thwarted[row] < 0 else 0.98 * thwarted[row]
             if thwarted[row] > _PATIENCE:
                 thwarted[row] = -_RESPITE
-            if offs[end] < _CLAIM_FROM * r and thwarted[row] >= 0 and _in_sight(walls, centre, size, complex(xy[row])):
+            if (
+                offs[end] < _CLAIM_FROM * r
+                and thwarted[row] >= 0
+                and _in_sight(walls, centre, size, complex(xy[row]))
+            ):
                 scores[end] = 0.0
                 own = -2.0 if place[row] == _TAKEN else -1.0 if place[row] == _CLAIMED else abs(offs[end])
                 if own < rank:
@@ -159,7 +163,7 @@ def assign(
                             if slots[at] >= 0 and abs(spots[at] - spot) < _SQUEEZE * both:
                                 state = _OCCUPIED
                     states[slot] = state
-                    free += state == _FREE
+                    free += state != _WALLED
                 if free > most:
                     most, phase = free, trial
                 if free == count or turns == 1:
@@ -173,6 +177,15 @@ def assign(
                     spot = centre + cmath.rect(ring, phase + slot * step)
                     if states[slot] == _FREE and abs(xy[row] - spot) < _STILL_THERE * r:
                         slots[at], states[slot], scores[at] = slot, _OCCUPIED, np.inf
+            # A place in the angle of a wall is shut off once its neighbour is taken, but to one who is in.
+            for slot in range(count):
+                before, after = states[(slot - 1) % count], states[(slot + 1) % count]
+                if states[slot] == _FREE and before * after == _WALLED * _OCCUPIED:
+                    beside = phase + (slot + (1 if before == _WALLED else -1)) * step
+                    shut = not _fits(walls, centre + cmath.rect(ring, beside), 3 * r)
+                    for at in range(first, end):
+                        shut &= math.hypot(offs[at], ring * _wrap(phase + slot * step - angles[at])) > r
+                    states[slot] = _OCCUPIED if shut else _FREE
             while True:
                 best = -1
                 for at in range(first, end):
@@ -218,10 +231,15 @@ def assign(
                 continue
             angle = _wrap(phase + slot * step)
             spots[at] = spot = centre + cmath.rect(ring, angle)
-            loose = place[row] == _TAKEN or strain[row] > _HELD_UP or walks
-            there = abs(xy[row] - spot) < (_STILL_THERE if loose else _THERE) * r
+            # One that stopped to the side of its place would shut its neighbour out.
+            aside, standing = ring * abs(_wrap(angle - angles[at])), place[row] == _TAKEN and not moving
+            loose = standing or thwarted[row] > _PATIENCE / 4
+            there = abs(xy[row] - spot) < (_STILL_THERE if walks else _THERE) * r
+            there |= (
+                loose and aside < (_STILL_THERE if standing else 2 * _THERE) * r and abs(offs[at]) < r / 2
+            )
             place[row], bearing[row], pace[row] = _TAKEN if there else _CLAIMED, angle, 1.0
-            if there and not walks and offs[at] < 0.1 * r + 0.05:
+            if there and not walks:
                 moves[index], goals[index] = STAND if moving or mode[row] != _HOLD else KEEP_ON, spot
                 continue
             # The way round is the shorter, unless only the longer is free of walls.
@@ -280,7 +298,7 @@ def _is_wall(walls: Mask, x: int, y: int) -> bool:
 @kernel
 def _fits(walls: Mask, spot: complex, radius: float) -> bool:
     """Whether a body can stand there, or so nearly that a wall pushes it only a little."""
-    reach = 0.8 * radius
+    reach = 0.93 * radius
     for y in range(
         math.floor(spot.imag - reach), math.floor(spot.imag + reach) + 1 if walls.size else -(2**40)
     ):

@@ -104,7 +104,7 @@ def test_a_brain_may_call_it_at_every_think():
     assert once.checksum() == often.checksum()
 
 
-@pytest.mark.parametrize(("starts", "winner"), [([(8, 9), (8, 12)], 0), ([(8, 8), (8, 12)], 1)])
+@pytest.mark.parametrize(("starts", "winner"), [([(8, 10.5), (8, 10.5)], 0), ([(7, 10.5), (9, 10.5)], 1)])
 def test_the_one_place_goes_to_the_nearer_and_then_to_the_lower_id(starts, winner):
     costs = np.ones((21, 21))
     costs[[9, 11], 12:] = costs[10, 13] = np.inf
