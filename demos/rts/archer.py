@@ -5,11 +5,10 @@ from numpy.typing import NDArray
 
 from rabble.components import Position, Sight, Weapon
 from rabble.demos.rts.orders import (
-    finish_order,
     follow_orders,
-    has_arrived,
+    ordered_not_to_chase,
     ordered_to_attack,
-    ordered_to_move,
+    ordered_to_hold,
     stand_easy,
 )
 from rabble.engine import NO_ENTITY, Batch, World
@@ -51,11 +50,9 @@ def close_in(world: World, units: Batch) -> Status:
     return Status.RUNNING
 
 
-def travel(world: World, units: Batch) -> NDArray[np.int64]:
-    arrived = has_arrived(world, units)
-    if arrived.any():
-        finish_order(world, units.where(arrived))
-    return np.where(arrived, Status.SUCCESS, Status.RUNNING)
+def shoot_from_post(world: World, units: Batch) -> Status:
+    take_aim(world, units)
+    return Status.RUNNING
 
 
 def carry_on(world: World, units: Batch) -> Status:
@@ -69,15 +66,21 @@ FIGHT = Selector(
     reactive=True,
 )
 
+OBEY = Selector(
+    Sequence(
+        Condition(ordered_to_hold), Action(shoot_from_post, start=follow_orders, name="hold"), reactive=True
+    ),
+    Action(carry_on, start=follow_orders, name="march"),
+    reactive=True,
+)
+
 ARCHER = BehaviourTree(
     "archer",
     Selector(
-        Sequence(
-            Condition(ordered_to_move), Action(travel, start=follow_orders, name="march"), reactive=True
-        ),
+        Sequence(Condition(ordered_not_to_chase), OBEY, reactive=True),
         Sequence(Condition(sees_enemy), Action(take_aim), FIGHT, reactive=True),
         Sequence(
-            Condition(ordered_to_attack), Action(travel, start=follow_orders, name="advance"), reactive=True
+            Condition(ordered_to_attack), Action(carry_on, start=follow_orders, name="advance"), reactive=True
         ),
         Action(carry_on, start=stand_easy, name="guard"),
         reactive=True,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine import Grid, InvalidValueError
-from rabble.systems.navigation import connected_regions
+from rabble.systems.navigation import connected_regions, grid_for
 
 __all__ = ["MAX_UNITS", "Battlefield", "generate", "on_map"]
 
@@ -25,6 +25,7 @@ _MARGIN = 9.0  # between an army and the edge of the map
 _CLEARANCE = 4  # open cells kept round a grove or an outcrop
 _BODY = 0.45  # a unit's radius, and a little more
 _MUD_COST, _FORD_COST = 2.0, 3.0
+_HERD_REACH = 10  # how far from its front rank an elephant may start
 _NO_MANS_LAND = 24  # the least walk between the armies on a loaded map that has the room
 
 
@@ -82,6 +83,34 @@ def on_map(grid: Grid, units: int = 2000, source: str | os.PathLike[str] | None 
     if first[:, 0].mean() > second[:, 0].mean():
         first, second = second, first
     return _battlefield(grid, first[: counts[0]], second[: counts[1]])
+
+
+def elephant_places(field: Battlefield, count: int, radius: float) -> tuple[Floats, Floats]:
+    """Up to `count` spots before each army, as many for both, from which a wide body can walk to the other."""
+    nowhere = np.empty((0, 2))
+    if not count:
+        return nowhere, nowhere
+    regions = connected_regions(grid_for(field.grid, radius=radius))
+    taken = np.zeros(regions.shape, dtype=bool)
+    for army in field.places:
+        taken[army[:, 1].astype(int), army[:, 0].astype(int)] = True
+    # A body of an even width is centred on the bottom right corner of its cell.
+    room = np.argwhere(((regions == 1) & ~_grow(taken, math.ceil(radius) + 1)).T) + 1.0
+    herds: tuple[list[Floats], list[Floats]] = ([], [])
+    for herd, army, camp, enemy in zip(herds, field.places, field.camps, field.camps[::-1], strict=True):
+        ahead = np.subtract(enemy, camp)
+        front = army[: max(count, math.isqrt(2 * len(army)))]
+        front = front[np.argsort(front @ (-ahead[1], ahead[0]), kind="stable")]
+        near = room[
+            ((room > front.min(axis=0) - _HERD_REACH) & (room < front.max(axis=0) + _HERD_REACH)).all(axis=1)
+        ]
+        for wanted in front[(2 * np.arange(count) + 1) * len(front) // (2 * count)]:
+            distances = np.hypot(*(near - wanted - ahead * radius / np.hypot(*ahead)).T)
+            if distances.min(initial=np.inf) < _HERD_REACH:
+                herd.append(spot := near[distances.argmin()])
+                near, room = (each[np.abs(each - spot).max(axis=1) > 2 * radius] for each in (near, room))
+    blue, red = (np.reshape(herd[: min(map(len, herds))], (-1, 2)) for herd in herds)
+    return blue, red
 
 
 def _army_sizes(units: int) -> tuple[int, int]:

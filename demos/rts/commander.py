@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rabble.components import Position
+from rabble.components import OrderQueue, Position
 from rabble.demos.rts.armies import TEAMS, Unit, army
-from rabble.demos.rts.orders import AttackMove, Order, Orders
+from rabble.demos.rts.orders import AttackMove, Order
 from rabble.engine import App, Phase, World
 
 TURN = 0.4  # seconds between one wing's review and the next
@@ -49,9 +49,9 @@ def _review_wing(world: World, team: str, enemy_team: str, number: int) -> None:
         place = distances.argmin()
         return enemies[place], float(distances[place]) ** 0.5
 
-    busy = wing[Orders.order] == Order.ATTACK_MOVE
+    busy = wing[OrderQueue.tag] == Order.ATTACK_MOVE
     if busy.any():
-        goal = wing[Orders.goal][busy.argmax()]
+        goal = wing[OrderQueue.point][busy.argmax()]
         if nearest_enemy(goal)[1] < DRIFT and busy.all():
             return
     x, y = nearest_enemy(wing[Position.xy][len(wing) // 2])[0].tolist()

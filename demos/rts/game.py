@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from rabble.components import Steering
 from rabble.demos.rts import battlefield
-from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army, raise_army
+from rabble.demos.rts.armies import BLUE, ELEPHANT_RADIUS, RED, TEAMS, Unit, armies_plugin, army, raise_army
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
-from rabble.demos.rts.orders import orders_plugin
+from rabble.demos.rts.orders import commands_plugin
 from rabble.demos.rts.outcome import Battle, declare_winner
 from rabble.demos.rts.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
 
 GRACE = 6.0  # seconds that a player has before the enemy marches
+UNITS_TO_A_PAIR, MOST_ELEPHANTS = 400, 12  # a pair is one elephant on each side
 
 
 def build(
@@ -27,14 +29,17 @@ def build(
     else:
         field = battlefield.on_map(load_map(map_path).grid, units, map_path)
     app = App(field.grid, seed=seed)
-    app.add_plugins(*default_plugins(), orders_plugin, armies_plugin, commander_plugin, art_plugin, ui_plugin)
+    app.add_plugins(
+        *default_plugins(), commands_plugin, armies_plugin, commander_plugin, art_plugin, ui_plugin
+    )
     app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
     world = app.world
     wings = int(np.clip(round(units**0.5 / 9), 1, 7))
     app.add_resource(Bots({BLUE: 0, RED: 0} if bot else {RED: world.ticks(GRACE)}, wings))
     app.add_resource(Battle({team: len(places) for team, places in zip(TEAMS, field.places, strict=True)}))
-    for team, places, enemy_camp in zip(TEAMS, field.places, field.camps[::-1], strict=True):
-        raise_army(world, team, places, enemy_camp, wings)
+    herds = battlefield.elephant_places(field, min(units // UNITS_TO_A_PAIR, MOST_ELEPHANTS), ELEPHANT_RADIUS)
+    for team, places, herd, enemy_camp in zip(TEAMS, field.places, herds, field.camps[::-1], strict=True):
+        raise_army(world, team, places[: len(places) - len(herd)], herd, enemy_camp, wings)
     return app
 
 
@@ -42,6 +47,8 @@ def warm_up() -> None:
     """Fight a small battle, so that every kernel is compiled or loaded before the real one."""
     with build(units=60) as app:
         app.step(300)
+        app.world.get(army(app.world, BLUE).ids[0], Steering).radius = ELEPHANT_RADIUS
+        app.step(15)
 
 
 def watch_only(world: World) -> None:

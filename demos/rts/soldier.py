@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import BrainFSM, Position, Sight, Steering, SteerMode, TokenHolder, Weapon
-from rabble.demos.rts.orders import finish_order, follow_orders, has_arrived, ordered_to_attack, stand_easy
+from rabble.components import Position, Sight, Steering, SteerMode, TokenHolder, Weapon
+from rabble.demos.rts.orders import follow_orders, ordered_to_attack, stand_easy
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.decision import State, StateMachine, Transition
 from rabble.systems.navigation import move_to, stop
@@ -56,32 +56,36 @@ def stand_firm(world: World, units: Batch) -> None:
     units[Steering.mode] = SteerMode.HOLD
 
 
-def note_arrival(world: World, units: Batch) -> None:
-    finish_order(world, units.where(units[BrainFSM.state] == "guard"))
+def watch_nearest(world: World, units: Batch) -> None:
+    units[Weapon.target] = units[Sight.target]
 
 
 def free_to_advance(world: World, units: Batch) -> NDArray[np.bool_]:
     return lost_enemy(world, units) & ordered_to_attack(world, units)
 
 
-OBEY = (Transition("march", on="move"), Transition("guard", on="halt"))
+OBEY = (Transition("march", on="move"), Transition("guard", on="halt"), Transition("hold", on="hold"))
 ATTACK = Transition("advance", on="attack-move")
 ENGAGE = Transition("charge", when=knows_of_enemy)
-ARRIVE = Transition("guard", when=has_arrived)
+OFF_DUTY = (Transition("advance", when=free_to_advance), Transition("guard", when=lost_enemy))
+
+ORDERLY_STATES = (
+    State("guard", enter=stand_easy, transitions=[*OBEY, ATTACK, ENGAGE]),
+    State("march", enter=follow_orders, transitions=[*OBEY, ATTACK]),
+    State("advance", enter=follow_orders, transitions=[*OBEY, ENGAGE]),
+    State("hold", enter=follow_orders, update=watch_nearest, transitions=[*OBEY, ATTACK]),
+)
 
 SOLDIER = StateMachine(
     "soldier",
-    State("guard", enter=stand_easy, transitions=[*OBEY, ATTACK, ENGAGE]),
-    State("march", enter=follow_orders, exit=note_arrival, transitions=[*OBEY, ATTACK, ARRIVE]),
-    State("advance", enter=follow_orders, exit=note_arrival, transitions=[*OBEY, ENGAGE, ARRIVE]),
+    *ORDERLY_STATES,
     State(
         "charge",
         update=close_in,
         transitions=[
             *OBEY,
             Transition("fight", when=can_strike),
-            Transition("advance", when=free_to_advance),
-            Transition("guard", when=lost_enemy),
+            *OFF_DUTY,
             Transition("circle", when=crowded_out),
         ],
     ),

@@ -13,7 +13,8 @@ from rabble.engine.graphics.timeline import Timeline
 SPY = """\
 import json, os
 from rabble.demos.rts.armies import army
-from rabble.demos.rts.orders import Order, Orders
+from rabble.components import OrderQueue
+from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui import Interface
 from rabble.engine.graphics import Playback
 
@@ -23,7 +24,7 @@ def plugin(app):
         state = dict(
             tick=world.tick, checksum=app.checksum(), paused=playback.paused, speed=playback.speed,
             selected=len(world.resource(Interface).selected),
-            moving=int((army(world, "blue")[Orders.order] == Order.MOVE).sum()),
+            moving=int((army(world, "blue")[OrderQueue.tag] == Order.MOVE).sum()),
         )
         with open("frame.new", "w") as file:
             json.dump(state, file)

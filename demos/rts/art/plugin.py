@@ -35,9 +35,12 @@ def _paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
 
 
 def _paint_sprites(atlas: Atlas) -> None:
+    from rabble.demos.rts.art import elephants
     from rabble.demos.rts.art.brush import PIXELS_PER_CELL
     from rabble.demos.rts.art.effects import effect_images
     from rabble.demos.rts.art.units import unit_images
 
     for name, image in (unit_images() | effect_images()).items():
         atlas.add(name, image, PIXELS_PER_CELL)
+    for name, image in elephants.elephant_images().items():
+        atlas.add(name, image, elephants.PIXELS_PER_CELL)

@@ -18,9 +18,9 @@ STEEL: Colour = (190, 200, 214)
 GOLD: Colour = (244, 200, 84)
 WOOD: Colour = (200, 152, 92)
 _LEATHER: Colour = (122, 78, 44)
-_SKIN: Colour = (240, 192, 150)
+SKIN: Colour = (240, 192, 150)
 _LINEN: Colour = (244, 238, 220)
-_DUST: Colour = (70, 66, 54)
+DUST: Colour = (70, 66, 54)
 
 
 class _Swing(NamedTuple):
@@ -154,7 +154,7 @@ def _archer(pose: _Draw, colour: Colour) -> Brush:
     if pose.nocked:
         arrow(brush, pose.hand, pose.hand + 0.68, 0.7)
     for hand in (pose.grip - 0.02, pose.hand):
-        brush.oval(hand, (0.055, 0.055), _SKIN)
+        brush.oval(hand, (0.055, 0.055), SKIN)
     brush.heading = pose.twist
     brush.dome(-0.07, (0.28, 0.39), mix(colour, INK, 0.08), shine=0.05)
     _quiver(brush, -0.27 - 0.13j, -0.25 + 0.17j)
@@ -188,8 +188,8 @@ def _corpse(kind: str, colour: Colour, side: int) -> Image.Image:
     else:
         _bow(brush, at(-0.02, -0.44), -84 * side, None)
         brush.dome(at(0.36, 0.02), (0.15, 0.13), colour)
-        brush.oval(at(0.33, 0.03), (0.08, 0.07), _SKIN)
-    return brush.image(wash=(_DUST, 0.45), outline=0.02)
+        brush.oval(at(0.33, 0.03), (0.08, 0.07), SKIN)
+    return brush.image(wash=(DUST, 0.45), outline=0.02)
 
 
 def _sword(brush: Brush, hand: complex, angle: float) -> None:
@@ -218,7 +218,7 @@ def _helmet(brush: Brush, centre: complex, colour: Colour) -> None:
 
 
 def _hood(brush: Brush, centre: complex, colour: Colour) -> None:
-    brush.oval(centre + 0.125, (0.1, 0.105), _SKIN)
+    brush.oval(centre + 0.125, (0.1, 0.105), SKIN)
     outline = mirrored([0.11 + 0.03j, 0.14 + 0.12j, 0.04 + 0.18j, -0.08 + 0.17j, -0.19 + 0.1j, -0.33 + 0j])
     brush.polygon([centre + p for p in outline], mix(colour, WHITE, 0.15))
     brush.polygon([centre + p * 0.6 for p in outline], mix(colour, WHITE, 0.55), outlined=False)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Facing, Faction, Health, Position
-from rabble.demos.rts.armies import DOTS_BELOW, RED, SCALE, TEAMS, Unit
+from rabble.demos.rts.armies import DOTS_BELOW, KINDS, RED, SCALE, TEAMS, Unit
 from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, WHITE, faded
 from rabble.demos.rts.ui.state import Floats
 from rabble.engine import App, Batch, World
@@ -18,7 +18,10 @@ CORPSE_SECONDS, BLOOD_SECONDS = 75.0, 120.0
 SPARK_SECONDS, MARKER_SECONDS = 0.27, 0.9
 
 _CORPSES = [
-    f"{team}/{kind}/corpse/{side}" for side in (0, 1) for team in TEAMS for kind in ("soldier", "archer")
+    f"{team}/{kind}/corpse/{side * (kind != 'elephant')}"
+    for side in (0, 1)
+    for team in TEAMS
+    for kind in KINDS
 ]
 
 
@@ -71,9 +74,10 @@ def note_deaths(world: World, units: Batch) -> None:
     rows = units.rows
     rows = rows[(world.array(Health.current).take(rows) <= 0) & world.present(Health).take(rows)]
     is_red = world.array(Faction.name).take(rows) == world.code(RED)
-    is_archer = world.array(Unit.kind).take(rows) == world.code("archer")
+    codes = world.array(Unit.kind).take(rows)
+    kind = (codes == world.code("archer")) + 2 * (codes == world.code("elephant"))
     xy, angle = world.array(Position.xy).take(rows, 0), world.array(Facing.angle).take(rows)
-    world.resource(Effects).dying.append((xy, 2 * is_red + is_archer, angle))
+    world.resource(Effects).dying.append((xy, len(KINDS) * is_red + kind, angle))
 
 
 def note_tick(app: App) -> None:
@@ -99,7 +103,7 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
     if world.resource(Camera).zoom >= DOTS_BELOW:
         opacity = room * np.minimum((CORPSE_SECONDS - age) / 10, 1)
         there = slice(int(np.argmax(opacity > 0)) if opacity[-1] > 0 else len(rows), None)
-        bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + 4 * (luck % 2))
+        bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + len(_CORPSES) // 2 * (luck % 2))
         angle = rows[:, 4] + (luck % 13 - 6) / 10
         canvas.sprites(
             bodies[there], xy[there], angle=angle[there], scale=SCALE, tint=faded(WHITE, opacity[there])

@@ -5,9 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from rabble.demos.rts.armies import BLUE, RED, Unit
+from rabble.components import OrderQueue
+from rabble.demos.rts.armies import BLUE, KINDS, RED, Unit
 from rabble.demos.rts.art import TEAM_COLORS
-from rabble.demos.rts.orders import Order, Orders
+from rabble.demos.rts.orders import Order
 from rabble.demos.rts.outcome import Battle
 from rabble.demos.rts.ui.overlays import Legend
 from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen, health_color
@@ -17,7 +18,22 @@ from rabble.engine import App, Phase, World
 from rabble.engine.graphics import Playback
 
 _SWITCHES = {"sight": "V", "flow": "F", "states": "B", "help": "H"}
-_DOING = {Order.GUARD: "on guard", Order.MOVE: "moving", Order.ATTACK_MOVE: "attacking"}
+_DOING = {
+    Order.GUARD: "on guard",
+    Order.MOVE: "moving",
+    Order.ATTACK_MOVE: "attacking",
+    Order.HOLD: "holding",
+    Order.PATROL: "patrolling",
+    Order.FOLLOW: "following",
+}
+_SHAPE_ICONS = {
+    None: "..#...#.. #...#.... ...#...#. .#...#...",
+    "line": "#.#.#.#.#.#.#.#.# #.#.#.#.#.#.#.#.#",
+    "column": "#.# #.# #.# #.#",
+    "wedge": "# #.# #.#.# #.#.#.#",
+    "box": "#.#.#.# #.#.#.# #.#.#.# #.#.#.#",
+}
+_ORDER_KEYS = {"attack": "A", "patrol": "P", "stop": "S", "hold": "D"}
 
 
 class Timings:
@@ -117,21 +133,35 @@ def add_selection(world: World, pen: Pen, troops: Troops) -> None:
         return
     interface, commands = world.resource(Interface), player_commands(world)
     codes, health = world.array(Unit.kind).take(rows), troops.health[troops.selected]
-    kinds = [(kind, mask) for kind in ("soldier", "archer") if (mask := codes == world.code(kind)).any()]
-    width = 6 + 176 * len(kinds) + 94 * commands
+    kinds = [(kind, mask) for kind in KINDS if (mask := codes == world.code(kind)).any()]
+    width = 6 + 156 * len(kinds) + 246 * commands
     x, bottom = (pen.width - width) / 2, pen.height - MARGIN
     top = bottom - 64
     pen.panel((x, top, x + width, bottom))
     x += 6
     for kind, mask in kinds:
         count, share = int(np.count_nonzero(mask)), float(health[mask].mean())
-        doing = _DOING[Order(int(np.bincount(world.array(Orders.order).take(rows[mask])).argmax()))]
-        pen.button((x, top + 6, x + 170, bottom - 6), f"only {kind}")
-        pen.icon(f"{BLUE}/{kind}/aim/0", x + 26, top + 37, 0.72, -math.pi / 2)
+        doing = _DOING[Order(int(np.bincount(world.array(OrderQueue.tag).take(rows[mask])).argmax()))]
+        pen.button((x, top + 6, x + 150, bottom - 6), f"only {kind}")
+        large = kind == "elephant"
+        pen.icon(f"{BLUE}/{kind}/aim/0", x + 26, top + 37 - 4 * large, 0.28 if large else 0.72, -math.pi / 2)
         pen.text(f"{count:,} {kind}{'s' * (count > 1)}", x + 56, top + 18)
         pen.text(doing, x + 56, top + 34, DIM)
-        pen.bar((x + 56, top + 46, x + 162, top + 51), share, int(health_color(share)))
-        x += 176
+        pen.bar((x + 56, top + 46, x + 142, top + 51), share, int(health_color(share)))
+        x += 156
     if commands:
-        pen.button((x, top + 6, x + 88, top + 30), "attack", "Attack", "A", interface.aiming)
-        pen.button((x, top + 34, x + 88, top + 58), "stop", "Stop", "S")
+        for number, (name, key) in enumerate(_ORDER_KEYS.items()):
+            left, y = x + 80 * (number // 2), top + 6 + 28 * (number % 2)
+            pen.button((left, y, left + 76, y + 24), name, name.title(), key, interface.aiming == name)
+        _add_shape(pen, x + 160, top + 6, interface.shape)
+
+
+def _add_shape(pen: Pen, left: float, top: float, shape: str | None) -> None:
+    pen.button((left, top, left + 80, top + 52), "shape")
+    pen.text("G", left + 9, top + 41, GOLD, align=0.5)
+    pen.text((shape or "loose").title(), left + 19, top + 41)
+    rows = _SHAPE_ICONS[shape].split()
+    for row, marks in enumerate(rows):
+        for place in (at for at, mark in enumerate(marks) if mark == "#"):
+            x, y = left + 38 + 3 * (place - len(marks) // 2), top + 18 + 6 * row - 3 * len(rows)
+            pen.fill((x, y, x + 4, y + 4), TEXT)

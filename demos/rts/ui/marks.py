@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.demos.rts.armies import BLUE, RED
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, faded, health_color
+from rabble.demos.rts.ui.pen import AIM_COLORS, FRIENDLY, faded, health_color
 from rabble.demos.rts.ui.state import Interface, within
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
@@ -33,14 +33,18 @@ def draw_rings(world: World, canvas: Canvas, troops: Troops) -> None:
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
         ringed = ringed | troops.teams[BLUE] & within((left, top, right, bottom), troops.xy, 0.25)
     if (ringed := ringed & troops.on_screen).any():
+        large = troops.radius > 1
         image, tint = ("ring", FRIENDLY) if troops.zoom >= CLOSE_FROM else ("halo", 0xE0FFE8FF)
-        canvas.sprites(image, troops.xy.compress(ringed, 0), tint=tint)
+        canvas.sprites(image, troops.xy.compress(ringed & ~large, 0), tint=tint)
+        canvas.circle(
+            troops.xy.compress(ringed & large, 0), 1.1 * troops.radius[ringed & large], tint, width=2
+        )
 
 
 def draw_dots(world: World, canvas: Canvas, troops: Troops) -> None:
     least = 2.0 if len(troops.units) > FEW else 5.0
     side = max(0.95, least / troops.zoom)
-    canvas.sprites("dot", troops.xy, scale=side, tint=dot_colors(troops))
+    canvas.sprites("dot", troops.xy, scale=np.maximum(side, 2 * troops.radius), tint=dot_colors(troops))
     bearers = world.resource(Interface).bearers
     for team in (BLUE, RED):
         ids, xy = troops.units.ids, troops.xy
@@ -62,10 +66,11 @@ def draw_health_bars(world: World, canvas: Canvas, troops: Troops) -> None:
     if not len(places := (barred & troops.on_screen).nonzero()[0]):
         return
     share = troops.health.take(places).clip(0, 1)
-    width, height = round(0.66 * zoom), min(max(round(zoom / 14), 2 if zoom > 8 else 1), 4)
+    radius = troops.radius.take(places)
+    width, height = np.rint(1.47 * zoom * radius), min(max(round(zoom / 14), 2 if zoom > 8 else 1), 4)
     # A bar is a thick line, on whole pixels. Rows of x and of y are much quicker to work on than points.
     (left, top, _, _), (x, y) = canvas.view, troops.xy.take(places, 0).T
-    x, y = np.rint((x - left) * zoom - width / 2), np.rint((y - top - 0.55) * zoom) - height / 2
+    x, y = np.rint((x - left) * zoom - width / 2), np.rint((y - top - 0.1 - radius) * zoom) - height / 2
     canvas.screen.line(np.array([x - 1, y]).T, np.array([x + width + 1, y]).T, _BAR_BACK, height + 2)
     canvas.screen.line(
         np.array([x, y]).T, np.array([x + np.ceil(share * width), y]).T, health_color(share), height
@@ -73,11 +78,13 @@ def draw_health_bars(world: World, canvas: Canvas, troops: Troops) -> None:
 
 
 def draw_cursor(world: World, canvas: Canvas) -> None:
-    """The box being dragged, or the sight of an attack-move."""
+    """The box being dragged, or the sight of an order that waits for its goal."""
     interface, screen = world.resource(Interface), canvas.screen
     if interface.mouse and interface.box_from:
         start = np.rint(world.resource(Camera).to_screen(interface.box_from))
         screen.rect(start, interface.mouse, faded(FRIENDLY, 0.13))
         screen.rect(start, interface.mouse, FRIENDLY, width=1)
     elif interface.mouse and interface.aiming:
-        screen.sprites("marker", interface.mouse, scale=0.65, angle=math.pi / 4, tint=ATTACK)
+        screen.sprites(
+            "marker", interface.mouse, scale=0.65, angle=math.pi / 4, tint=AIM_COLORS[interface.aiming]
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.demos.rts.armies import BLUE, RED
 from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.outcome import Battle
-from rabble.demos.rts.ui.pen import ATTACK, DIM, GOLD, TEAM_TEXT, TEXT, Pen
+from rabble.demos.rts.ui.pen import AIM_COLORS, DIM, GOLD, TEAM_TEXT, TEXT, Pen
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
@@ -16,7 +16,7 @@ from rabble.engine.graphics import Playback
 _SELECTING = (
     ("Drag, click", "Select; Shift adds"),
     ("Double-click", "All of that kind in view"),
-    ("Q,  E", "All soldiers, all archers"),
+    ("Q,  E,  W", "Soldiers, archers, elephants"),
     ("Ctrl+A", "The whole army"),
     ("Ctrl+1,  1", "Make a group, recall it"),
 )
@@ -30,9 +30,12 @@ _REPLAY_HELP = (_SELECTING, (*_LOOKING, ("C", "See the selection")), _SHOWING)
 _HELP = (
     _SELECTING,
     (
-        ("Right-click", "Move, or attack an enemy"),
-        ("A, then click", "Attack-move"),
-        ("S", "Stop"),
+        ("Right-click", "Move, attack, or follow a friend"),
+        ("Right-drag", "Form up, facing that way"),
+        ("A or P, then click", "Attack-move, patrol"),
+        ("S,  D", "Stop, hold ground"),
+        ("Shift + an order", "Add it to the queue"),
+        ("G", "Choose a formation"),
     ),
     (
         *_LOOKING,
@@ -78,8 +81,8 @@ def add_result(world: World, pen: Pen, troops: Troops) -> None:
 
 def add_prompt(world: World, pen: Pen) -> None:
     wait = (world.resource(Bots).attack_from.get(RED, 0) - world.tick) * world.dt
-    if world.resource(Interface).aiming:
-        text, color = "Click where to attack", ATTACK
+    if aiming := world.resource(Interface).aiming:
+        text, color = f"Click where to {aiming}", AIM_COLORS[aiming]
     elif world.resource(Playback).paused:
         text, color = "Paused", GOLD
     elif 0 < wait < 600 and not world.resource(Battle).winner:

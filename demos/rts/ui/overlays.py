@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rabble.components import BrainFSM, BTree, Sight
+from rabble.components import BrainFSM, BTree, OrderQueue, Sight
 from rabble.demos.rts.armies import DOTS_BELOW, RED
-from rabble.demos.rts.orders import Order, Orders
+from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.pen import GOLD, WHITE, faded
 from rabble.demos.rts.ui.state import Mask
 from rabble.demos.rts.ui.troops import Troops
@@ -17,6 +17,7 @@ from rabble.systems.navigation import flow_directions
 
 STATE_COLORS = {
     "guard": 0xD8DCE4FF,
+    "hold": 0x7890FFFF,
     "march": 0x3CE0F0FF,
     "advance": 0x64E650FF,
     "charge": 0xFFE03CFF,
@@ -68,7 +69,7 @@ def draw_sight(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
 def draw_flow(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
     """The field toward the commonest goal of the selected, or else of blue, or else of red."""
     grid, rows = world.grid, troops.units.rows
-    ordered = (world.array(Orders.order).take(rows) != Order.GUARD) & world.present(Orders).take(rows)
+    ordered = (world.array(OrderQueue.tag).take(rows) != Order.GUARD) & world.present(OrderQueue).take(rows)
     groups = {"selection": troops.selected, **troops.teams}
     whose = next((name for name, group in groups.items() if (group & ordered).any()), None)
     if grid is None or whose is None:
@@ -91,7 +92,7 @@ def draw_states(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
     names, legends = world.names, []
     scale = max(0.55, 6 / troops.zoom) if troops.zoom >= DOTS_BELOW else max(1, 2.5 / troops.zoom)
     for title, kind, column, image in (
-        ("Soldiers: FSM state", BrainFSM, BrainFSM.state, "dot"),
+        ("Melee: FSM state", BrainFSM, BrainFSM.state, "dot"),
         ("Archers: tree action", BTree, BTree.running, "diamond"),
     ):
         has_brain = world.present(kind).take(troops.units.rows)
@@ -125,7 +126,7 @@ def _sample(troops: Troops, chosen: Mask, most: int) -> Mask:
 
 
 def _commonest_goal(world: World, troops: Troops, chosen: Mask) -> Vec2:
-    goals = world.array(Orders.goal).take(troops.units.rows[chosen], 0)
+    goals = world.array(OrderQueue.point).take(troops.units.rows[chosen], 0)
     distinct, counts = np.unique(goals[:, 0] + 1j * goals[:, 1], return_counts=True)
     goal = complex(distinct[counts.argmax()])
     return goal.real, goal.imag

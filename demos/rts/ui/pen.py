@@ -12,7 +12,8 @@ from rabble.engine.graphics import Canvas, Hud
 Stroke = Callable[[Canvas], object]  # one call on `canvas.screen`, which can be repeated in later frames
 
 WHITE, TEXT, DIM, GOLD = 0xFFFFFFFF, 0xF4EEDCFF, 0xAAA798FF, 0xF4C854FF
-FRIENDLY, ATTACK = 0x8CFF78FF, 0xFF7A3CFF
+FRIENDLY, ATTACK, PATROL = 0x8CFF78FF, 0xFF7A3CFF, 0x6CD8FFFF
+AIM_COLORS = {"move": FRIENDLY, "attack": ATTACK, "patrol": PATROL}
 TEAM_TEXT = {"blue": 0x78B2FFFF, "red": 0xFF7468FF}
 INK, WELL = 0x0A0B0EFF, 0x07080BC8
 MARGIN = 10

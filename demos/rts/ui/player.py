@@ -2,15 +2,11 @@
 
 import math
 
-import numpy as np
-
-from rabble.components import Position
-from rabble.demos.rts.armies import BLUE, RED, Unit, army
-from rabble.demos.rts.orders import AttackMove, Halt, Move
+from rabble.demos.rts.armies import BLUE, Unit, army
 from rabble.demos.rts.ui import minimap, view
-from rabble.demos.rts.ui.effects import Effects
+from rabble.demos.rts.ui.commanding import SHAPES, begin_order, can_order, finish_order, stand
 from rabble.demos.rts.ui.selection import of_kind, own_units_in, select, selected, toggle, unit_at
-from rabble.demos.rts.ui.state import Interface, map_box, player_commands
+from rabble.demos.rts.ui.state import Interface
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Controls, InputEvent, Playback
 
@@ -21,9 +17,13 @@ _DOUBLE_TAP = 0.4  # seconds
 # Keys and the HUD's buttons both name an action, which `act` carries out.
 KEYS = {
     "a": "attack",
+    "p": "patrol",
     "s": "stop",
+    "d": "hold",
+    "g": "shape",
     "q": "all soldier",
     "e": "all archer",
+    "w": "all elephant",
     "c": "look",
     "home": "overview",
     "escape": "cancel",
@@ -48,11 +48,19 @@ def read_controls(world: World, controls: Controls) -> None:
         if not interface.watching:
             interface.shown.add("help")
     interface.clock += controls.dt
-    interface.mouse = controls.mouse if controls.mouse_inside or interface.box_from else None
+    interface.mouse = (
+        controls.mouse if controls.mouse_inside or interface.box_from or interface.draft else None
+    )
     view.set_up_camera(world)
     # One by one, since a slow frame may hold a whole drag and the order that follows it.
     for event in controls.events:
-        if event.name == "mouse_left":
+        if interface.draft and event.name == interface.draft.button and not event.down:
+            finish_order(world, event.position, queue="shift" in event.held)
+        elif interface.draft and event.name in ("mouse_left", "mouse_right"):
+            interface.draft = None  # the other button calls it off
+        elif event.name == "shift" and not event.down and not interface.draft:
+            interface.aiming = ""
+        elif event.name == "mouse_left":
             (_left_down if event.down else _left_up)(world, event)
         elif event.name == "mouse_right" and event.down:
             _right_down(world, event)
@@ -61,18 +69,18 @@ def read_controls(world: World, controls: Controls) -> None:
     if interface.on_minimap:
         world.resource(Camera).center = minimap.to_world(world, controls.mouse)
     view.move_camera(world, controls)
-    interface.aiming = interface.aiming and bool(selected(world))
+    interface.aiming = interface.aiming if selected(world) else ""
 
 
 def act(world: World, action: str, shift: bool = False) -> None:
     interface, playback = world.resource(Interface), world.resource(Playback)
     match action.split():
-        case ["attack"]:
-            interface.aiming = player_commands(world) and bool(selected(world))
-        case ["stop"]:
-            interface.aiming = False
-            if player_commands(world) and (units := selected(world)):
-                world.send(Halt(units.ids))
+        case ["attack" | "patrol"]:
+            interface.aiming = action if can_order(world) else ""
+        case ["stop" | "hold"]:
+            stand(world, firm=action == "hold", queue=shift)
+        case ["shape"]:
+            interface.shape = SHAPES[(SHAPES.index(interface.shape) + (-1 if shift else 1)) % len(SHAPES)]
         case ["all", kind]:
             select(world, of_kind(army(world, BLUE), kind), shift)
         case ["only", kind]:
@@ -94,8 +102,8 @@ def act(world: World, action: str, shift: bool = False) -> None:
 
 
 def _cancel(interface: Interface) -> None:
-    if interface.aiming or interface.box_from:
-        interface.aiming, interface.box_from = False, None
+    if interface.aiming or interface.box_from or interface.draft:
+        interface.aiming, interface.box_from, interface.draft = "", None, None
     elif "help" in interface.shown:
         interface.shown.remove("help")
     else:
@@ -127,13 +135,13 @@ def _left_down(world: World, event: InputEvent) -> None:
         interface.shown.discard("help")
         point = _under(world, event.position)
         if interface.aiming:
-            _order(world, point, attack=True)
+            begin_order(world, point, event.name)
         else:
             interface.box_from = point
     elif action != minimap.ACTION:
         act(world, action, "shift" in event.held)
     elif interface.aiming:
-        _order(world, minimap.to_world(world, event.position), attack=True)
+        begin_order(world, minimap.to_world(world, event.position), event.name, on_field=False)
     else:
         interface.on_minimap = True
 
@@ -166,20 +174,9 @@ def _right_down(world: World, event: InputEvent) -> None:
         _cancel(interface)
     elif action is None:
         interface.shown.discard("help")
-        point = _under(world, event.position)
-        if enemy := unit_at(world, RED, point):
-            point = tuple(enemy[Position.xy][0].tolist())
-        _order(world, point, attack=bool(enemy))
+        begin_order(world, _under(world, event.position), event.name)
     elif action == minimap.ACTION:
-        _order(world, minimap.to_world(world, event.position), attack=False)
-
-
-def _order(world: World, point: Vec2, attack: bool) -> None:
-    world.resource(Interface).aiming = False
-    if player_commands(world) and (units := selected(world)):
-        x, y = np.clip(point, 0.5, np.subtract(map_box(world)[2:], 0.5)).tolist()
-        world.send((AttackMove if attack else Move)(units.ids, (x, y)))
-        world.resource(Effects).markers.add(world.tick, np.array([(x, y)]), attack)
+        begin_order(world, minimap.to_world(world, event.position), event.name, on_field=False)
 
 
 def _under(world: World, pixel: Vec2) -> Vec2:

@@ -5,7 +5,7 @@ import zlib
 from rabble.demos.rts.armies import DOTS_BELOW, Unit
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.outcome import Battle
-from rabble.demos.rts.ui import effects, hud, marks, minimap, notices
+from rabble.demos.rts.ui import effects, hud, marks, minimap, notices, plans
 from rabble.demos.rts.ui.overlays import OVERLAYS, Legend
 from rabble.demos.rts.ui.pen import Pen, Stroke
 from rabble.demos.rts.ui.player import read_controls
@@ -50,7 +50,7 @@ def catch_up(world: World) -> None:
     """After a load or a seek. The selection, the groups and the view last while it is the same battle."""
     frame, interface = world.resource(Frame), world.resource(Interface)
     frame.hud_shows = None
-    interface.aiming, interface.box_from, interface.on_minimap = False, None, False
+    interface.aiming, interface.box_from, interface.on_minimap, interface.draft = "", None, False, None
     noted = world.resource(effects.Effects)
     noted.dying.clear()
     for trail in (noted.sparks, noted.fallen, noted.markers):
@@ -93,6 +93,8 @@ def draw_over_units(world: World, canvas: Canvas) -> None:
     (marks.draw_dots if troops.zoom < DOTS_BELOW else marks.draw_health_bars)(world, canvas, troops)
     overlays = (draw for name, draw in OVERLAYS.items() if name in shown)
     frame.legends = [legend for draw in overlays for legend in draw(world, canvas, troops)]
+    plans.draw_queues(world, canvas)
+    plans.draw_draft(world, canvas)
     effects.draw_sparks_and_markers(world, canvas)
 
 
@@ -102,7 +104,7 @@ def draw_hud(world: World, canvas: Canvas) -> None:
     shows = (
         (world.tick // (1 if playback.paused else _REFRESH_TICKS), canvas.size),
         (playback.paused, playback.speed),
-        (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming),
+        (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming, interface.shape),
         interface.mouse and interface.action_at(interface.mouse),
     )
     if shows != frame.hud_shows or not interface.in_window:

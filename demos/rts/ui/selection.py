@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rabble.components import Position
+from rabble.components import Position, Steering
 from rabble.demos.rts.armies import BLUE, Unit, army
 from rabble.demos.rts.ui.state import Box, Interface, within
 from rabble.engine import Batch, Vec2, World
 from rabble.engine.graphics import Camera
 
-_REACH_CELLS, _REACH_PIXELS = 0.7, 7.0  # a click may miss a unit's middle by the larger of these
+_REACH_CELLS, _REACH_PIXELS = 0.25, 5.0  # a click may miss a unit's edge by the larger of these
 
 
 def selected(world: World) -> Batch:
@@ -29,7 +29,7 @@ def unit_at(world: World, team: str, point: Vec2) -> Batch:
     units = army(world, team)
     if not units:
         return units
-    distances = np.hypot(*(units[Position.xy] - point).T)
+    distances = np.hypot(*(units[Position.xy] - point).T) - world.gather(Steering.radius, units)
     reach = max(_REACH_CELLS, _REACH_PIXELS / world.resource(Camera).zoom)
     return units.where((np.arange(len(units)) == distances.argmin()) & (distances <= reach))
 

@@ -18,13 +18,27 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass
+class Draft:
+    """An order whose mouse button is still down. `pressed_at` is in the world, or None for the minimap."""
+
+    kind: str  # "move", "attack" or "patrol"
+    point: Vec2
+    button: str
+    pressed_at: Vec2 | None
+    previewed: object = None  # what `slots` were worked out for
+    slots: Floats = field(default_factory=lambda: np.empty((0, 2)))
+
+
+@dataclass
 class Interface:
     """A transient resource. `shown` holds any of "help", "times", "sight", "flow" and "states"."""
 
     selected: Ids = field(default_factory=lambda: np.empty(0, np.int64))
     groups: dict[str, Ids] = field(default_factory=dict)
     shown: set[str] = field(default_factory=set)
-    aiming: bool = False  # the next click is the goal of an attack-move
+    aiming: str = ""  # "attack" or "patrol", while the next click is the goal of that
+    shape: str | None = None  # the formation that orders are given in
+    draft: Draft | None = None
     box_from: Vec2 | None = None  # in the world, so that the view can move during a drag
     on_minimap: bool = False  # the left button went down there
     mouse: Vec2 | None = None

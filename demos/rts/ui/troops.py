@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rabble.components import Faction, Health, Position
+from rabble.components import Faction, Health, Position, Steering
 from rabble.demos.rts.armies import BLUE, RED, Unit
 from rabble.demos.rts.ui.state import Floats, Interface, Mask, within
 from rabble.engine import Batch, World
@@ -22,6 +22,7 @@ class Troops:
     selected: Mask
     on_screen: Mask
     health: Floats  # as a share of the most
+    radius: Floats
     zoom: float
 
 
@@ -37,5 +38,6 @@ def gather_troops(world: World, canvas: Canvas) -> Troops:
     teams = {name: team == world.code(name) for name in (BLUE, RED)}
     health = world.array(Health.current).take(units.rows)
     health /= np.maximum(world.array(Health.maximum).take(units.rows), 1e-9)
-    on_screen, zoom = within(canvas.view, xy, 1.0), world.resource(Camera).zoom
-    return Troops(units, xy, teams, by_row.take(units.rows), on_screen, health, zoom)
+    radius = world.array(Steering.radius).take(units.rows)
+    on_screen, zoom = within(canvas.view, xy, 2.5), world.resource(Camera).zoom
+    return Troops(units, xy, teams, by_row.take(units.rows), on_screen, health, radius, zoom)

@@ -1,11 +1,22 @@
 import numpy as np
 import pytest
 
-from rabble.components import BrainFSM, BTree, Faction, Health, Legs, Position, TokenHolder, Torso, Weapon
+from rabble.components import (
+    BrainFSM,
+    BTree,
+    Faction,
+    Health,
+    Legs,
+    OrderQueue,
+    Position,
+    TokenHolder,
+    Torso,
+    Weapon,
+)
 from rabble.demos import rts
 from rabble.demos.rts.armies import BLUE, RED, Unit, army
 from rabble.demos.rts.commander import Bots
-from rabble.demos.rts.orders import AttackMove, Halt, Move, Order, Orders
+from rabble.demos.rts.orders import AttackMove, Halt, Move, Order
 from rabble.engine import NO_ENTITY, InvalidValueError
 from rabble.systems.combat import Hit
 
@@ -68,7 +79,7 @@ def test_the_enemy_attacks_a_player_who_does_nothing():
         start = army(app.world, BLUE)[Position.xy].mean(axis=0)
         app.step(150)
         assert army(app.world, BLUE)[Position.xy].mean(axis=0) == pytest.approx(start)
-        assert (army(app.world, RED)[Orders.order] == Order.GUARD).all()
+        assert (army(app.world, RED)[OrderQueue.tag] == Order.GUARD).all()
         assert fight_out(app)["winner"]
 
 
@@ -89,7 +100,7 @@ def test_units_go_where_they_are_sent_and_then_stand_guard(parade):
     app.send(Move(blue.ids, point))
     app.step(300)
     assert distances(blue, point).max() < 4
-    assert (blue[Orders.order] == Order.GUARD).all()
+    assert (blue[OrderQueue.tag] == Order.GUARD).all()
 
 
 def test_halt_stops_units_at_once(parade):

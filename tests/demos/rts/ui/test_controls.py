@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from rabble.components import Position
+from rabble.components import OrderQueue, Position
 from rabble.demos.rts import build, game
 from rabble.demos.rts.armies import Unit, army
-from rabble.demos.rts.orders import Order, Orders
+from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.state import within
 from rabble.engine.graphics import Camera, Controls, Playback
 
@@ -86,7 +86,7 @@ def test_a_control_group_outlives_its_dead_and_a_second_tap_looks_at_it(s):
 def orders(s):
     s.app.step()
     units = s.world.batch(s.selected)
-    (order,), (goal,) = set(units[Orders.order]), np.unique(units[Orders.goal], axis=0)
+    (order,), (goal,) = set(units[OrderQueue.tag]), np.unique(units[OrderQueue.point], axis=0)
     return order, pytest.approx(tuple(goal), abs=0.01)
 
 

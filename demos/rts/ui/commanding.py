@@ -1,0 +1,65 @@
+"""The player's orders: a click gives one, and a drag also says which way a formation is to face."""
+
+import math
+
+import numpy as np
+
+from rabble.components import Position
+from rabble.demos.rts.armies import BLUE, RED
+from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, PatrolTo
+from rabble.demos.rts.ui.effects import Effects
+from rabble.demos.rts.ui.selection import selected, unit_at
+from rabble.demos.rts.ui.state import Draft, Interface, map_box, player_commands
+from rabble.engine import Vec2, World
+from rabble.engine.graphics import Camera
+
+SHAPES = (None, "line", "column", "wedge", "box")
+DRAGGED_SHAPE = "line"  # of a drag while the units go as they like
+_LEAST_DRAG = 14  # pixels
+_COMMANDS = {"move": Move, "attack": AttackMove, "patrol": PatrolTo}
+
+
+def can_order(world: World) -> bool:
+    return player_commands(world) and bool(selected(world))
+
+
+def begin_order(world: World, point: Vec2, button: str, on_field: bool = True) -> None:
+    """A button has gone down. The order is given when it comes up."""
+    interface = world.resource(Interface)
+    if can_order(world):
+        x, y = np.clip(point, 0.5, np.subtract(map_box(world)[2:], 0.5)).tolist()
+        interface.draft = Draft(interface.aiming or "move", (x, y), button, point if on_field else None)
+
+
+def drafted_formation(world: World, draft: Draft, pixel: Vec2) -> tuple[str | None, float | None]:
+    """The shape and the facing, if the button were to come up at `pixel`."""
+    shape, camera = world.resource(Interface).shape, world.resource(Camera)
+    if draft.pressed_at is not None:
+        dx, dy = (camera.to_world(pixel) - draft.pressed_at).tolist()
+        if math.hypot(dx, dy) * camera.zoom >= _LEAST_DRAG:
+            return shape or DRAGGED_SHAPE, math.atan2(dy, dx)
+    return shape, None
+
+
+def finish_order(world: World, pixel: Vec2, queue: bool) -> None:
+    interface, units = world.resource(Interface), selected(world)
+    draft, interface.draft = interface.draft, None
+    if draft is None or not can_order(world):
+        return
+    interface.aiming = interface.aiming if queue else ""
+    kind, point, (shape, facing) = draft.kind, draft.point, drafted_formation(world, draft, pixel)
+    command: object = None
+    if kind == "move" and facing is None and draft.pressed_at is not None:
+        if enemy := unit_at(world, RED, point):
+            kind, point = "attack", tuple(enemy[Position.xy][0].tolist())
+        elif (friend := unit_at(world, BLUE, point)) and friend.ids[0] not in units:
+            command = Escort(units.ids, int(friend.ids[0]), queue)
+    world.send(command or _COMMANDS[kind](units.ids, point, queue, shape, facing))
+    world.resource(Effects).markers.add(world.tick, np.array([point]), kind != "move")
+
+
+def stand(world: World, firm: bool, queue: bool) -> None:
+    world.resource(Interface).aiming = ""
+    if can_order(world):
+        ids = selected(world).ids
+        world.send(HoldGround(ids, queue) if firm else Halt(ids))

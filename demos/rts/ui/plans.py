@@ -1,0 +1,82 @@
+"""What the selected units are going to do: their queued orders, and the slots of an order being dragged."""
+
+import numpy as np
+
+from rabble.components import OrderKind, Steering
+from rabble.demos.rts.orders import Order
+from rabble.demos.rts.ui.commanding import drafted_formation
+from rabble.demos.rts.ui.pen import AIM_COLORS, ATTACK, FRIENDLY, GOLD, PATROL, WHITE, faded
+from rabble.demos.rts.ui.selection import selected
+from rabble.demos.rts.ui.state import Floats, Interface, player_commands
+from rabble.engine import World
+from rabble.engine.graphics import Camera, Canvas
+from rabble.systems.formations import formation_slots
+from rabble.systems.orders import queued_orders
+
+_ORDER_COLORS = {
+    Order.GUARD: WHITE,
+    Order.MOVE: FRIENDLY,
+    Order.HOLD: GOLD,
+    Order.ATTACK_MOVE: ATTACK,
+    Order.PATROL: PATROL,
+    Order.FOLLOW: 0xE0B0FFFF,
+}
+_COLORS = np.array([_ORDER_COLORS[order] for order in Order])
+_MOST_READ = 200  # units whose queues are read: in a crowd, many have the same
+_MOST_PREVIEWED = 3000
+
+
+def draw_queues(world: World, canvas: Canvas) -> None:
+    """One line for each leg, from the middle of those who have it to walk."""
+    units = selected(world)
+    if not units or not player_commands(world):
+        return
+    orders = queued_orders(world, units.where(np.arange(len(units)) % (1 + len(units) // _MOST_READ) == 0))
+    if not len(orders.tag):
+        return
+    zoom, holds = world.resource(Camera).zoom, orders.kind == OrderKind.HOLD
+    current = np.append(True, np.diff(orders.entity) != 0)
+    # Posts are each unit's own, as are the ends of a patrol that began where it stood. Those are merged.
+    own = holds | (orders.kind == OrderKind.PATROL) & (_sharers(orders.point) == 1) & (len(units) > 1)
+    ends = np.where(own[:, None], np.rint(orders.point / 64), orders.point)
+    _, first, leg = np.unique(
+        np.c_[ends, orders.tag, current], axis=0, return_index=True, return_inverse=True
+    )
+    leg = leg.reshape(-1)
+    starts, points = (
+        np.column_stack([np.bincount(leg, axis) for axis in each.T]) / np.bincount(leg)[:, None]
+        for each in (orders.start, orders.point)
+    )
+    colors = _COLORS.take(orders.tag[first], mode="clip")
+    canvas.line(starts, points, 0x0A0B0E60, 4)
+    canvas.line(starts, points, faded(colors, 0.85), 2)
+    long = np.hypot(*(points - starts).T) * zoom > 60
+    dx, dy = (points - starts)[long].T
+    arrows = (starts + 0.6 * (points - starts))[long]
+    canvas.sprites("pointer", arrows, angle=np.arctan2(dy, dx), scale=18 / zoom, tint=colors[long])
+    canvas.sprites("diamond", points, scale=13 / zoom, tint=colors)
+
+
+def _sharers(points: Floats) -> Floats:
+    _, which, counts = np.unique(points[:, 0] + 1j * points[:, 1], return_inverse=True, return_counts=True)
+    return np.asarray(counts[which])
+
+
+def draw_draft(world: World, canvas: Canvas) -> None:
+    interface, camera, units = world.resource(Interface), world.resource(Camera), selected(world)
+    draft = interface.draft
+    if draft is None or interface.mouse is None or not units:
+        return
+    shape, facing = drafted_formation(world, draft, interface.mouse)
+    if shape is None or facing is None:
+        return
+    color = AIM_COLORS[draft.kind]
+    if len(units) <= _MOST_PREVIEWED:
+        if draft.previewed != (asked := (shape, round(facing, 2), units.ids.tobytes())):
+            draft.previewed, draft.slots = asked, formation_slots(world, units, draft.point, shape, facing)
+        radii = 0.85 * units[Steering.radius]
+        canvas.circle(draft.slots, radii, faded(color, 0.3))
+        canvas.circle(draft.slots, radii, faded(color, 0.9), width=1.2)
+    tip = camera.to_world(interface.mouse)
+    canvas.line(draft.point, tip, WHITE, 3)
+    canvas.sprites("pointer", tip, angle=facing, scale=30 / camera.zoom)
