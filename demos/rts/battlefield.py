@@ -86,7 +86,7 @@ def on_map(grid: Grid, units: int = 2000, source: str | os.PathLike[str] | None 
 
 
 def elephant_places(field: Battlefield, count: int, radius: float) -> tuple[Floats, Floats]:
-    """Up to `count` spots before each army, as many for both, from which a wide body can walk to the other."""
+    """Up to `count` spots before each army, as many for both, from which a wide body can reach the other."""
     nowhere = np.empty((0, 2))
     if not count:
         return nowhere, nowhere

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Destination, OrderQueue, Steering, SteerMode, Weapon
+from rabble.components import Destination, OrderQueue, Steering, SteerMode, Travel, Weapon
 from rabble.engine import NO_ENTITY, App, Batch, Column, Component, Entity, Vec2, World, column
 from rabble.systems.decision import tell
 from rabble.systems.navigation import stop
@@ -72,8 +72,11 @@ class Halt:
 
 
 def commands_plugin(app: App) -> None:
-    for command in (Move, AttackMove, PatrolTo, Escort, HoldGround):
-        app.add_command(command, _obey)
+    app.add_command(Move, _obey)
+    app.add_command(AttackMove, _obey)
+    app.add_command(PatrolTo, _obey)
+    app.add_command(Escort, _obey)
+    app.add_command(HoldGround, _obey)
     app.add_command(Halt, _halt)
     app.add_system(announce_next_orders, after="orders")
     app.add_renames({"Orders": StandingOrder})
@@ -116,7 +119,7 @@ def announce_next_orders(world: World, dt: float) -> None:
 def _announce(world: World, units: Batch) -> None:
     tags = units[OrderQueue.tag]
     for tag in np.bincount(tags).nonzero()[0].tolist():
-        tell(world, units.where(tags == tag), _MESSAGES.get(tag, "attack-move"))
+        tell(world, units.where(tags == tag), _MESSAGES.get(Order(tag), "attack-move"))
 
 
 # What the brains are built from.
@@ -156,10 +159,14 @@ class StandingOrder(Component):
 
 
 def _queue_standing_orders(world: World) -> None:
-    old = world.query(StandingOrder, Steering, Weapon)
+    old = world.query(StandingOrder, Steering)
     world.add(old, OrderQueue())
     for order in (Order.MOVE, Order.ATTACK_MOVE):
         units = old.where(old[StandingOrder.order] == order)
-        goals, fighting = units[StandingOrder.goal][:, None], units[Weapon.target] != NO_ENTITY
-        move_via(world, units, goals, NEAR_ENOUGH, tag=order, paused=fighting)
+        goals = units[StandingOrder.goal]
+        # The others have left their way to fight, and their brains will resume.
+        under_way = (units[Destination.goal] == goals).all(axis=1) & (
+            units[Destination.status] == Travel.MOVING
+        )
+        move_via(world, units, goals[:, None], NEAR_ENOUGH, tag=order, paused=~under_way)
     world.remove(old, StandingOrder)

@@ -13,7 +13,7 @@ from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kinds import RefusedError
 from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed, turned
 from rabble.systems.formations.state import Marches
-from rabble.systems.navigation.orders import _rows, move_to
+from rabble.systems.navigation.orders import _rows, drop_orders, move_to
 
 STILL_FORMED = 1.0  # the mean distance from their slots, in spacings, at which units still count as formed
 
@@ -92,6 +92,7 @@ def join_formation(world: World, units: Batch, formation: Entity | None = None) 
 def obey(world: World, command: MoveInFormation) -> None:
     units = world.batch(command.ids).having(Steering, Position, Destination)
     move_in_formation(world, units, command.point, command.shape, command.facing, command.spacing)
+    drop_orders(world, units)
 
 
 def shape_of(world: World, group: Entity) -> Callable[[int], Points]:

@@ -45,7 +45,7 @@ class Stop:
 
 def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WITHIN) -> None:
     """Send `units` to one point, or to one each. A unit has arrived once it is `within` that distance."""
-    rows = steered_rows(units, "move_to")
+    rows = _rows(units, "move_to")
     points = np.asarray(checked_values(world, Destination.goal, goals, units.ids), np.float32, order="C")
     distances = checked_values(world, Destination.within, within, units.ids)
     if len(rows) == 0:
@@ -61,7 +61,7 @@ def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WI
 
 def stop(world: World, units: Batch) -> None:
     """End the journey of `units`. They go idle, but for any that are holding their ground."""
-    rows = steered_rows(units, "stop")
+    rows = _rows(units, "stop")
     world.array(Destination.status)[rows] = int(Travel.IDLE)
     world.array(Destination.led)[rows] = False
     world.array(Destination.recheck_tick)[rows] = 0
@@ -103,7 +103,7 @@ def forget(world: World, rows: Rows) -> None:
         world.array(column)[rows] = 0
 
 
-def steered_rows(units: Batch, caller: str) -> Rows:
+def _rows(units: Batch, caller: str) -> Rows:
     if not isinstance(units, Batch):
         raise TypeError(f"{caller}: expected a Batch, as in world.batch(ids), got {units!r:.60}")
     rows = units.rows

@@ -12,10 +12,12 @@ from rabble.engine import InvalidValueError, World
 from rabble.engine.rows import Rows
 
 Lines = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
-LINKS = NEXT, KIND, LEADER, TAG = range(4)
+# PARTY is 0 but on a leg in formation. SHAPE is then an index of `shapes`, and FACES whether FACING counts.
+LINKS = NEXT, KIND, LEADER, TAG, PARTY, SHAPE, FACES = range(7)
 # CROWD is the radius of the disc that all who got the order would fill.
-MEASURES = X, Y, WITHIN, CROWD = range(4)
+MEASURES = X, Y, WITHIN, CROWD, FACING = range(5)
 END = -1
 NONE, MOVE, PATROL, HOLD, FOLLOW = map(int, OrderKind)
 
@@ -29,6 +31,8 @@ class OrderBook:
     links: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, len(LINKS)), np.int64))
     measures: NDArray[np.float32] = field(default_factory=lambda: np.zeros((0, len(MEASURES)), np.float32))
     used: int = 0
+    parties: int = 0
+    shapes: list[str] = field(default_factory=list)
 
     def take_lines(self, world: World, count: int) -> slice:
         """Room for `count` more. It may renumber all lines."""
@@ -63,7 +67,7 @@ class OrderBook:
 
 def busy_rows(world: World) -> Rows:
     rows = world.query(OrderQueue).rows
-    return rows[world.array(OrderQueue.kind).take(rows) != NONE]
+    return rows.compress(world.array(OrderQueue.kind).take(rows) != NONE)
 
 
 def check_book(world: World) -> None:
@@ -83,6 +87,10 @@ def check_book(world: World) -> None:
         raise InvalidValueError("OrderBook.links: a line is of no kind of order, or leads to no other")
     if not (np.abs(book.measures) <= FAR).all() or (book.measures[:, WITHIN] < 0).any():
         raise InvalidValueError("OrderBook.measures: a point or a distance is out of range")
+    shapes = book.links[book.links[:, PARTY] != 0, SHAPE]
+    named = type(book.shapes) is list and all(type(name) is str for name in book.shapes)
+    if not named or type(book.parties) is not int or ((shapes < 0) | (shapes >= len(book.shapes))).any():
+        raise InvalidValueError("OrderBook.shapes: a line names a formation shape that is not there")
     rows = busy_rows(world)
     lost = np.maximum(world.array(OrderQueue.at)[rows], world.array(OrderQueue.last)[rows]) >= book.used
     if lost.any():

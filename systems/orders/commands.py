@@ -9,7 +9,16 @@ from rabble.components import Destination, OrderQueue, Steering, Surrounding
 from rabble.engine import Batch, Column, Entity, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.systems.navigation.orders import WITHIN, drop_orders
-from rabble.systems.orders.giving import GAP, checked, checked_points, follow, hold, move_via, patrol
+from rabble.systems.orders.giving import (
+    GAP,
+    checked,
+    checked_march,
+    checked_points,
+    follow,
+    hold,
+    move_via,
+    patrol,
+)
 from rabble.systems.orders.surrounding import RING_GAP, surround
 
 
@@ -25,27 +34,33 @@ class _Order:
 
 
 @dataclass(frozen=True, eq=False)
-class MoveVia(_Order):
+class _Route(_Order):
+    points: ArrayLike
+    _: KW_ONLY
+    shape: str | None = None
+    facing: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        place = f"{type(self).__name__}."
+        checked_march(self.shape, self.facing, place)
+        object.__setattr__(self, "points", checked_points(self.points, f"{place}points")[0])
+
+
+@dataclass(frozen=True, eq=False)
+class MoveVia(_Route):
     """Send units through some points, to stop `within` reach of the last."""
 
-    points: ArrayLike
     within: float = WITHIN
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _check(self, within=Destination.within)
-        object.__setattr__(self, "points", checked_points(self.points, "MoveVia.points")[0])
 
 
 @dataclass(frozen=True, eq=False)
-class Patrol(_Order):
+class Patrol(_Route):
     """Send units round some points for good, or between one and where they start."""
-
-    points: ArrayLike
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        object.__setattr__(self, "points", checked_points(self.points, "Patrol.points")[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +96,26 @@ def obey(world: World, command: MoveVia | Patrol | Hold | Follow | Surround) -> 
     units: Batch = world.batch(command.ids).having(Steering, Destination)
     match command:
         case MoveVia():
-            move_via(world, units, command.points, command.within, queue=command.queue, tag=command.tag)
+            move_via(
+                world,
+                units,
+                command.points,
+                command.within,
+                queue=command.queue,
+                tag=command.tag,
+                shape=command.shape,
+                facing=command.facing,
+            )
         case Patrol():
-            patrol(world, units, command.points, queue=command.queue, tag=command.tag)
+            patrol(
+                world,
+                units,
+                command.points,
+                queue=command.queue,
+                tag=command.tag,
+                shape=command.shape,
+                facing=command.facing,
+            )
         case Hold():
             hold(world, units, queue=command.queue, tag=command.tag)
         case Follow():

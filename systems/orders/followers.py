@@ -7,8 +7,8 @@ from rabble.components import Destination, OrderQueue, Position, Steering, Steer
 from rabble.components.destination import Leg
 from rabble.engine import World
 from rabble.engine.rows import Rows
-from rabble.systems.orders.book import WITHIN, OrderBook
-from rabble.systems.orders.steps import ARRIVED, MOVING, Mask, as_complex, rest, review_ticks, send
+from rabble.systems.orders.book import WITHIN, Mask, OrderBook
+from rabble.systems.orders.steps import ARRIVED, MOVING, as_complex, rest, review_ticks, send
 
 _STANDING = 0.1  # a leader under this part of the follower's top speed stands
 _CLOSING = 1.5  # the part of the distance left that a follower makes up in a second

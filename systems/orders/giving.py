@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Destination, OrderQueue, Position, Steering
+from rabble.components import Destination, Formation, InFormation, OrderQueue, Position, Steering
 from rabble.engine import Batch, Column, Entity, InvalidValueError, World
 from rabble.engine.batch import checked_values
 from rabble.engine.kinds import RefusedError
 from rabble.engine.rows import Rows
+from rabble.systems.formations.shapes import Shapes
 from rabble.systems.navigation.orders import WITHIN as NEAR
-from rabble.systems.navigation.orders import drop_orders, let_go, steered_rows, stop
+from rabble.systems.navigation.orders import _rows, drop_orders, let_go, stop
 from rabble.systems.orders.book import (
     CROWD,
     END,
+    FACES,
+    FACING,
     FOLLOW,
     HOLD,
     KIND,
@@ -24,16 +27,20 @@ from rabble.systems.orders.book import (
     MOVE,
     NEXT,
     NONE,
+    PARTY,
     PATROL,
+    SHAPE,
     TAG,
     WITHIN,
+    Mask,
     OrderBook,
     X,
     Y,
 )
-from rabble.systems.orders.steps import MOVING, Mask, act, batch_at, taken_over, turn_to
+from rabble.systems.orders.steps import MOVING, act, batch_at, broken_off, turn_to
 
 Floats = NDArray[np.float32]
+March = tuple[str, float | None]  # a formation's shape and facing
 
 GAP = 1.0
 _PACKING = 0.75  # the part of the ground that a crowd covers
@@ -62,11 +69,23 @@ def move_via(
     queue: bool = False,
     tag: int = 0,
     paused: ArrayLike = False,
+    shape: str | None = None,
+    facing: float | None = None,
 ) -> None:
     """Send `units` through `points`: one, k x 2 for all, or n x k x 2. They stop `within` the last."""
-    rows = steered_rows(units, "move_via")
+    route = checked_points(
+        points, "move_via: points", len(_rows(units, "move_via")) if shape is None else None
+    )
     _give(
-        world, units, MOVE, checked_points(points, "move_via: points", len(rows)), within, queue, tag, paused
+        world,
+        units,
+        MOVE,
+        route,
+        within,
+        queue,
+        tag,
+        paused,
+        march=_march(world, units, "move_via", shape, facing),
     )
 
 
@@ -78,15 +97,27 @@ def patrol(
     queue: bool = False,
     tag: int = 0,
     paused: ArrayLike = False,
+    shape: str | None = None,
+    facing: float | None = None,
 ) -> None:
     """Send `units` round `points` for good. With one point, they go between there and where they start."""
-    rows = steered_rows(units, "patrol")
-    _give(world, units, PATROL, checked_points(points, "patrol: points", len(rows)), NEAR, queue, tag, paused)
+    route = checked_points(points, "patrol: points", len(_rows(units, "patrol")) if shape is None else None)
+    _give(
+        world,
+        units,
+        PATROL,
+        route,
+        NEAR,
+        queue,
+        tag,
+        paused,
+        march=_march(world, units, "patrol", shape, facing),
+    )
 
 
 def hold(world: World, units: Batch, *, queue: bool = False, tag: int = 0, paused: ArrayLike = False) -> None:
     """Have `units` stand their ground. One that has left its post walks back when it resumes."""
-    steered_rows(units, "hold")
+    _rows(units, "hold")
     _give(world, units, HOLD, None, NEAR, queue, tag, paused)
 
 
@@ -101,7 +132,7 @@ def follow(
     paused: ArrayLike = False,
 ) -> None:
     """Keep `units` about `gap` from the edge of one leader, or of one each. None follows itself."""
-    steered_rows(units, "follow")
+    _rows(units, "follow")
     leaders, gaps, pausing = (
         np.broadcast_to(checked_values(world, column, values, units.ids), len(units))
         for column, values in (
@@ -125,14 +156,14 @@ def pause_orders(world: World, units: Batch) -> None:
 def resume_orders(world: World, units: Batch) -> None:
     """Set those of `units` that have broken off back to work. It does nothing to the others."""
     rows = _with_orders(world, units, "resume_orders")
-    rows = rows[world.array(OrderQueue.paused).take(rows) | taken_over(world, rows, OrderQueue.sent_to)]
+    rows = rows[world.array(OrderQueue.paused).take(rows) | broken_off(world, rows)]
     if len(rows):
         act(world, rows)
 
 
 def clear_orders(world: World, units: Batch) -> None:
     """Stop `units`, and drop all their orders."""
-    steered_rows(units, "clear_orders")
+    _rows(units, "clear_orders")
     drop_orders(world, units)
     stop(world, units)
 
@@ -189,9 +220,27 @@ def checked(column: Column[Any], value: object, place: str) -> Any:
         raise InvalidValueError(f"{place}: {error}") from None
 
 
+def checked_march(shape: object, facing: object, place: str) -> March | None:
+    if shape is None and facing is None:
+        return None
+    if not isinstance(shape, str):
+        why = "a facing needs a formation: " if shape is None else ""
+        raise InvalidValueError(f"{place}shape: {why}expected the name of a shape, got {shape!r:.60}")
+    return str(shape), None if facing is None else checked(Formation.facing, facing, f"{place}facing")
+
+
+def _march(world: World, units: Batch, caller: str, shape: object, facing: object) -> March | None:
+    if march := checked_march(shape, facing, f"{caller}: "):
+        _rows(units, caller)
+        world.resource(Shapes).find(march[0])(max(len(units), 1))  # a faulty one fails now, not on its leg
+    return march
+
+
 def _with_orders(world: World, units: Batch, caller: str) -> Rows:
-    rows = steered_rows(units, caller)
-    return rows[world.present(OrderQueue).take(rows) & (world.array(OrderQueue.kind).take(rows) != NONE)]
+    rows = _rows(units, caller)
+    return rows.compress(
+        world.present(OrderQueue).take(rows) & (world.array(OrderQueue.kind).take(rows) != NONE)
+    )
 
 
 def _give(
@@ -204,6 +253,7 @@ def _give(
     tag: int,
     paused: ArrayLike,
     leaders: ArrayLike = 0,
+    march: March | None = None,
 ) -> None:
     within = checked_values(world, Destination.within, within, units.ids)
     pausing = np.broadcast_to(checked_values(world, OrderQueue.paused, paused, units.ids), len(units))
@@ -224,10 +274,12 @@ def _give(
         points = array(Position.xy).take(rows, 0)[:, None]
     if kind == PATROL and points.shape[1] == 1:
         starts, new_loop = _patrol_starts(world, rows, fresh)
-        _append(world, rows, kind, points, within, crowd, tag)
-        _append(world, rows[new_loop], kind, starts[new_loop, None], within, crowd, tag)
+        _append(world, rows, kind, points, within, crowd, tag, march=march)
+        if march and new_loop.any():
+            starts[:], march = starts[new_loop].mean(axis=0), (march[0], None)
+        _append(world, rows[new_loop], kind, starts[new_loop, None], within, crowd, tag, march=march)
     else:
-        _append(world, rows, kind, points, within, crowd, tag, leaders)
+        _append(world, rows, kind, points, within, crowd, tag, leaders, march)
     array(OrderQueue.paused)[rows[fresh & pausing]] = True
     act(world, rows[fresh & ~pausing])
 
@@ -238,7 +290,22 @@ def _adopt_journeys(world: World, rows: Rows) -> None:
     rows = rows[
         (array(OrderQueue.kind).take(rows) == NONE) & (array(Destination.status).take(rows) == MOVING)
     ]
-    if len(rows):
+    led = array(Destination.led).take(rows) & world.present(InFormation).take(rows)
+    formations = array(InFormation.formation).take(rows)
+    for entity in world.batch(formations[led]).having(Formation):
+        order = world.get(entity, Formation)
+        march = order.shape or "box", order.facing if order.faces else None
+        _append(
+            world,
+            rows[led & (formations == entity)],
+            MOVE,
+            np.array([[order.point]], np.float32),
+            NEAR,
+            0,
+            0,
+            march=march,
+        )
+    if len(rows := rows[~led]):
         goals = array(Destination.goal).take(rows, 0)
         _, group = np.unique(goals, axis=0, return_inverse=True)
         group = group.reshape(-1)
@@ -267,6 +334,7 @@ def _append(
     crowd: ArrayLike,
     tag: int,
     leaders: ArrayLike = 0,
+    march: March | None = None,
 ) -> None:
     """Write a line for each point of each unit, after those that it has."""
     if not len(rows):
@@ -282,6 +350,16 @@ def _append(
         within,
         crowd,
     )
+    if march:
+        shape, facing = march
+        if shape not in book.shapes:
+            book.shapes.append(shape)
+        links[..., PARTY], links[..., SHAPE] = (
+            book.parties + 1 + np.arange(count)[:, None],
+            book.shapes.index(shape),
+        )
+        links[-1, :, FACES], measures[-1, :, FACING] = facing is not None, facing or 0
+        book.parties += count
     last, busy = world.array(OrderQueue.last), world.array(OrderQueue.kind).take(rows) != NONE
     if busy.any():
         before = last.take(rows[busy])

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from rabble.components import Place, SteerMode, Travel
 from rabble.engine.kernels import kernel
 
-Longs, Codes = NDArray[np.int64], NDArray[np.int32]
-Floats, Doubles = NDArray[np.float32], NDArray[np.float64]
-Mask, Points = NDArray[np.bool_], NDArray[np.complex64]
+Longs = NDArray[np.int64]
+Codes = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Points = NDArray[np.complex64]
 
 KEEP_ON, GO, STAND, WAIT = range(4)  # what an attacker is to do
 
@@ -130,8 +132,11 @@ def assign(
             turns = 1 if rank < 0 or end - first == 1 else _TURNS
             most, phase = -1, start
             # The last pass looks again at the best turn.
-            for turn in range(turns + 1):
-                trial, free = start + step * (turn / turns - (2 * turn > turns)) if turn < turns else phase, 0
+            for tried in range(turns + 1):
+                trial, free = (
+                    start + step * (tried / turns - (2 * tried > turns)) if tried < turns else phase,
+                    0,
+                )
                 for slot in range(count):
                     spot = centre + cmath.rect(ring, trial + slot * step)
                     state = _FREE
@@ -292,7 +297,7 @@ def _walled(states: Longs, count: int, slot: int, sign: int, places: int) -> boo
 
 @kernel
 def _is_wall(walls: Mask, x: int, y: int) -> bool:
-    return not (0 <= x < walls.shape[1] and 0 <= y < walls.shape[0]) or walls[y, x]
+    return not (0 <= x < walls.shape[1] and 0 <= y < walls.shape[0]) or bool(walls[y, x])
 
 
 @kernel

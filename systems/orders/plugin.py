@@ -13,8 +13,11 @@ def orders_plugin(app: App) -> None:
     app.require(movement_plugin)
     app.add_resource(OrderBook())
     app.on_load(check_book)
-    for command in (MoveVia, Patrol, Hold, Follow, Surround):
-        app.add_command(command, obey)
+    app.add_command(MoveVia, obey)
+    app.add_command(Patrol, obey)
+    app.add_command(Hold, obey)
+    app.add_command(Follow, obey)
+    app.add_command(Surround, obey)
     # After steering, so that a unit which has just arrived is on its way again in the next tick.
     for system in (carry_out_orders, share_places):
         app.add_system(system, phase=Phase.UPDATE, before="processors", label="orders")

@@ -7,16 +7,28 @@ from rabble.components.destination import Leg
 from rabble.engine import World
 from rabble.engine.rows import Rows
 from rabble.systems.navigation.orders import let_go
-from rabble.systems.orders.book import CROWD, END, FOLLOW, HOLD, NEXT, NONE, WITHIN, OrderBook
+from rabble.systems.orders.book import (
+    CROWD,
+    END,
+    FOLLOW,
+    HOLD,
+    KIND,
+    NEXT,
+    NONE,
+    PARTY,
+    WITHIN,
+    Mask,
+    OrderBook,
+)
 from rabble.systems.orders.followers import keep_up
+from rabble.systems.orders.marches import nearly_there
 from rabble.systems.orders.steps import (
     MOVING,
-    Mask,
     as_complex,
+    broken_off,
     finish,
     rest,
     review_ticks,
-    taken_over,
 )
 
 # A crowd turns for its next point this part of its own radius short of a waypoint, and farther when held up.
@@ -31,13 +43,18 @@ def carry_out_orders(world: World, dt: float) -> None:
     rows = rows[(array(OrderQueue.kind).take(rows) != NONE) & ~array(OrderQueue.paused).take(rows)]
     if not len(rows):
         return
-    if np.count_nonzero(broken_off := taken_over(world, rows, OrderQueue.sent_to)):
-        gone, rows = rows[broken_off], rows[~broken_off]
-        _pause(world, gone)
+    if np.count_nonzero(gone := broken_off(world, rows)):
+        _pause(world, rows[gone])
+        rows = rows[~gone]
     kinds, lines = array(OrderQueue.kind).take(rows), array(OrderQueue.at).take(rows)
     done, more = array(Destination.status).take(rows) != MOVING, book.links[lines, NEXT] != END
-    if np.count_nonzero(passing := more & ~done & (kinds < HOLD)):
-        done[passing] = _near_enough(world, rows[passing], dt * review_ticks(world))
+    if np.count_nonzero(more):
+        # Those who are to hold at a point go all the way there.
+        passing = more & (kinds < HOLD) & (book.links[book.links[lines, NEXT], KIND] != HOLD)
+        alone = book.links[lines, PARTY] == 0
+        done[passing & alone] |= _near_enough(world, rows[passing & alone], dt * review_ticks(world))
+        if np.count_nonzero(together := passing & ~alone):
+            done[together] = nearly_there(world, rows[together])
     if kinds.max(initial=0) >= HOLD:
         holding, following = kinds == HOLD, kinds == FOLLOW
         back = rows[holding & done]

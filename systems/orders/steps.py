@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Destination, OrderQueue, Position, Steering, SteerMode, Travel
+from rabble.components import Destination, InFormation, OrderQueue, Position, Steering, SteerMode, Travel
 from rabble.engine import Batch, Column, Entity, Vec2, World
 from rabble.engine.rows import Rows
 from rabble.systems.navigation.orders import forget, let_go, move_to
@@ -16,15 +16,17 @@ from rabble.systems.orders.book import (
     KIND,
     LEADER,
     NEXT,
+    PARTY,
     TAG,
     WITHIN,
     Lines,
+    Mask,
     OrderBook,
     X,
     Y,
 )
+from rabble.systems.orders.marches import set_marching
 
-Mask = NDArray[np.bool_]
 Points = NDArray[np.complex64]
 
 IDLE, MOVING, ARRIVED = int(Travel.IDLE), int(Travel.MOVING), int(Travel.ARRIVED)
@@ -63,14 +65,24 @@ def rest(world: World, rows: Rows, goals: Points, mode: SteerMode, sent_to: Colu
     """Count units as arrived where they stand. Others with the same goal pack against them."""
     as_complex(world, sent_to)[rows] = as_complex(world, Destination.goal)[rows] = goals
     world.array(Destination.status)[rows] = ARRIVED
-    world.array(Destination.recheck_tick)[rows] = 0
+    world.array(Destination.recheck_tick)[rows] = world.array(Destination.led)[rows] = 0
     world.array(Steering.mode)[rows] = int(mode)
 
 
 def taken_over(world: World, rows: Rows, sent_to: Column[Vec2]) -> Mask:
     """Whether each has been sent elsewhere, or stopped, since `send` or `rest`."""
     elsewhere: Mask = as_complex(world, Destination.goal).take(rows) != as_complex(world, sent_to).take(rows)
-    return elsewhere | np.equal(world.array(Destination.status).take(rows), IDLE)
+    stopped: Mask = world.array(Destination.status).take(rows) == IDLE
+    return elsewhere | stopped | world.array(Destination.led).take(rows)
+
+
+def broken_off(world: World, rows: Rows) -> Mask:
+    """Whether other code has taken each from its current order."""
+    book, gone = world.resource(OrderBook), taken_over(world, rows, OrderQueue.sent_to)
+    if book.parties:
+        marching = book.links[world.array(OrderQueue.at).take(rows), PARTY] != 0
+        gone[marching] = ~(world.array(Destination.led) & world.present(InFormation)).take(rows[marching])
+    return gone
 
 
 def turn_to(world: World, rows: Rows, lines: Lines) -> None:
@@ -83,9 +95,18 @@ def turn_to(world: World, rows: Rows, lines: Lines) -> None:
 
 
 def act(world: World, rows: Rows) -> None:
-    """Set units to work on their current orders."""
+    """Set units to work on their current orders. Rows may move."""
+    book = world.resource(OrderBook)
+    world.array(OrderQueue.paused)[rows] = False
+    if book.parties and (marching := book.links[world.array(OrderQueue.at).take(rows), PARTY] != 0).any():
+        _act_alone(world, rows[~marching])
+        set_marching(world, rows[marching])
+    else:
+        _act_alone(world, rows)
+
+
+def _act_alone(world: World, rows: Rows) -> None:
     array = world.array
-    array(OrderQueue.paused)[rows] = False
     points = as_complex(world, OrderQueue.point).take(rows)
     within = world.resource(OrderBook).measures[array(OrderQueue.at).take(rows), WITHIN]
     kinds = array(OrderQueue.kind).take(rows)

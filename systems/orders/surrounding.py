@@ -8,9 +8,9 @@ from rabble.engine import NO_ENTITY, Batch, Entity, World
 from rabble.engine.batch import checked_values
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movements, body_grid
-from rabble.systems.navigation.orders import steered_rows
-from rabble.systems.orders.book import OrderBook
-from rabble.systems.orders.steps import Mask, as_complex, rest, review_ticks, send, taken_over
+from rabble.systems.navigation.orders import _rows
+from rabble.systems.orders.book import Mask, OrderBook
+from rabble.systems.orders.steps import as_complex, rest, review_ticks, send, taken_over
 
 RING_GAP = 0.1
 _NO_WALLS = np.zeros((0, 0), np.bool_)
@@ -22,7 +22,7 @@ def surround(world: World, units: Batch, targets: Entity | ArrayLike, gap: Array
 
     It lasts, and calling it again with the same target disturbs nothing. `NO_ENTITY` ends it.
     """
-    rows = steered_rows(units, "surround")
+    rows = _rows(units, "surround")
     wanted = np.broadcast_to(checked_values(world, Surrounding.target, targets, units.ids), len(rows))
     gap = checked_values(world, Surrounding.gap, gap, units.ids)
     world.resource(OrderBook)  # raises without the plugin
@@ -90,7 +90,7 @@ def _share(world: World, rows: Rows, walls: Mask) -> None:
 
 
 def _can_be_surrounded(world: World, rows: Rows, others: Rows) -> Mask:
-    return (others >= 0) & (others != rows) & world.present(Position).take(others)
+    return (others >= 0) & np.not_equal(others, rows) & world.present(Position).take(others)
 
 
 def _stand_down(world: World, rows: Rows) -> None:

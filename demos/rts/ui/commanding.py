@@ -1,17 +1,20 @@
 """The player's orders: a click gives one, and a drag also says which way a formation is to face."""
 
+import functools
 import math
 
 import numpy as np
 
-from rabble.components import Position
+from rabble.components import Position, Steering
 from rabble.demos.rts.armies import BLUE, RED
 from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, PatrolTo
 from rabble.demos.rts.ui.effects import Effects
 from rabble.demos.rts.ui.selection import selected, unit_at
 from rabble.demos.rts.ui.state import Draft, Interface, map_box, player_commands
-from rabble.engine import Vec2, World
+from rabble.engine import App, Grid, Vec2, World
 from rabble.engine.graphics import Camera
+from rabble.systems import default_plugins
+from rabble.systems.formations import MoveInFormation
 
 SHAPES = (None, "line", "column", "wedge", "box")
 DRAGGED_SHAPE = "line"  # of a drag while the units go as they like
@@ -56,6 +59,31 @@ def finish_order(world: World, pixel: Vec2, queue: bool) -> None:
             command = Escort(units.ids, int(friend.ids[0]), queue)
     world.send(command or _COMMANDS[kind](units.ids, point, queue, shape, facing))
     world.resource(Effects).markers.add(world.tick, np.array([point]), kind != "move")
+
+
+def drill_when_needed(world: World) -> None:
+    """Formations' kernels would slow every launch. They load when first wanted, after a frame that says so."""
+    interface = world.resource(Interface)
+    if interface.drilling:
+        interface.drilling, interface.drilled = False, True
+        _drill()
+    elif not interface.drilled:
+        draft, mouse = interface.draft, interface.mouse
+        interface.drilling = bool(
+            drafted_formation(world, draft, mouse)[0] if draft and mouse else interface.shape
+        )
+
+
+@functools.cache
+def _drill() -> None:
+    costs = np.ones((16, 30))
+    costs[:10, 12] = np.inf
+    with App(Grid(costs)) as app:
+        app.add_plugins(*default_plugins())
+        squad = app.world.spawn_batch(12, Steering(max_speed=8))
+        squad[Position.xy] = np.mgrid[2:6, 2:5].reshape(2, -1).T
+        app.send(MoveInFormation(squad.ids, (22, 5), "line"))
+        app.step(90)
 
 
 def stand(world: World, firm: bool, queue: bool) -> None:

@@ -81,7 +81,9 @@ def add_result(world: World, pen: Pen, troops: Troops) -> None:
 
 def add_prompt(world: World, pen: Pen) -> None:
     wait = (world.resource(Bots).attack_from.get(RED, 0) - world.tick) * world.dt
-    if aiming := world.resource(Interface).aiming:
+    if world.resource(Interface).drilling:
+        text, color = "Drilling the troops...", GOLD
+    elif aiming := world.resource(Interface).aiming:
         text, color = f"Click where to {aiming}", AIM_COLORS[aiming]
     elif world.resource(Playback).paused:
         text, color = "Paused", GOLD

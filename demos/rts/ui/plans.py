@@ -65,7 +65,7 @@ def _sharers(points: Floats) -> Floats:
 def draw_draft(world: World, canvas: Canvas) -> None:
     interface, camera, units = world.resource(Interface), world.resource(Camera), selected(world)
     draft = interface.draft
-    if draft is None or interface.mouse is None or not units:
+    if draft is None or interface.mouse is None or not units or not interface.drilled:
         return
     shape, facing = drafted_formation(world, draft, interface.mouse)
     if shape is None or facing is None:

@@ -4,7 +4,14 @@ import math
 
 from rabble.demos.rts.armies import BLUE, Unit, army
 from rabble.demos.rts.ui import minimap, view
-from rabble.demos.rts.ui.commanding import SHAPES, begin_order, can_order, finish_order, stand
+from rabble.demos.rts.ui.commanding import (
+    SHAPES,
+    begin_order,
+    can_order,
+    drill_when_needed,
+    finish_order,
+    stand,
+)
 from rabble.demos.rts.ui.selection import of_kind, own_units_in, select, selected, toggle, unit_at
 from rabble.demos.rts.ui.state import Interface
 from rabble.engine import Vec2, World
@@ -69,6 +76,7 @@ def read_controls(world: World, controls: Controls) -> None:
     if interface.on_minimap:
         world.resource(Camera).center = minimap.to_world(world, controls.mouse)
     view.move_camera(world, controls)
+    drill_when_needed(world)
     interface.aiming = interface.aiming if selected(world) else ""
 
 

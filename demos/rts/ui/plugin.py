@@ -104,7 +104,13 @@ def draw_hud(world: World, canvas: Canvas) -> None:
     shows = (
         (world.tick // (1 if playback.paused else _REFRESH_TICKS), canvas.size),
         (playback.paused, playback.speed),
-        (interface.selected.tobytes(), frozenset(interface.shown), interface.aiming, interface.shape),
+        (
+            interface.selected.tobytes(),
+            frozenset(interface.shown),
+            interface.aiming,
+            interface.shape,
+            interface.drilling,
+        ),
         interface.mouse and interface.action_at(interface.mouse),
     )
     if shows != frame.hud_shows or not interface.in_window:

@@ -39,6 +39,8 @@ class Interface:
     aiming: str = ""  # "attack" or "patrol", while the next click is the goal of that
     shape: str | None = None  # the formation that orders are given in
     draft: Draft | None = None
+    drilling: bool = False  # formations are wanted for the first time, and get ready in the next frame
+    drilled: bool = False
     box_from: Vec2 | None = None  # in the world, so that the view can move during a drag
     on_minimap: bool = False  # the left button went down there
     mouse: Vec2 | None = None

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from rabble.demos.rts.art import TEAM_COLORS, art_plugin, minimap
 from rabble.demos.rts.art.effects import effect_images
+from rabble.demos.rts.art.elephants import elephant_images
 from rabble.demos.rts.art.terrain import paint_terrain
 from rabble.demos.rts.art.units import unit_images
 from rabble.demos.rts.battlefield import generate
@@ -14,8 +15,11 @@ from rabble.engine import App, Grid, InvalidValueError, load_map
 from rabble.engine.graphics import Atlas, Camera
 
 UNITS = [f"{team}/{kind}" for team in ("blue", "red") for kind in ("soldier", "archer")]
+ELEPHANT = (("idle", 1), ("aim", 1), ("strike", 6), ("corpse", 1))
 CLIPS = {"stand": 1, "walk": 8, "idle": 1, "aim": 1, "strike": 6, "hurt": 2, "corpse": 2}
 NAMES = [
+    *(f"elephant/{clip}/{i}" for clip in ("stand", "walk") for i in range(CLIPS[clip])),
+    *(f"{team}/elephant/{clip}/{i}" for team in ("blue", "red") for clip, n in ELEPHANT for i in range(n)),
     *(f"{unit}/{clip}/{i}" for unit in UNITS for clip, frames in CLIPS.items() for i in range(frames)),
     *(f"hit/{i}" for i in range(4)),
     *(f"blood/{i}" for i in range(3)),
@@ -26,7 +30,10 @@ NAMES = [
 
 @pytest.fixture(scope="module")
 def images():
-    return {name: np.asarray(image).astype(int) for name, image in (unit_images() | effect_images()).items()}
+    return {
+        name: np.asarray(image).astype(int)
+        for name, image in (unit_images() | effect_images() | elephant_images()).items()
+    }
 
 
 def game(grid):

@@ -16,8 +16,10 @@ from rabble.components import (
 from rabble.demos import rts
 from rabble.demos.rts.armies import BLUE, RED, Unit, army
 from rabble.demos.rts.commander import Bots
-from rabble.demos.rts.orders import AttackMove, Halt, Move, Order
+from rabble.demos.rts.elephant import Tusks
+from rabble.demos.rts.orders import AttackMove, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.engine import NO_ENTITY, InvalidValueError
+from rabble.engine.testing import assert_survives_save
 from rabble.systems.combat import Hit
 
 
@@ -144,6 +146,59 @@ def test_an_archer_backs_away_from_an_enemy_while_shooting_at_it(parade):
     app.step(60)
     assert world.get(archer, Position).x < x - 1.5
     assert world.get(enemy, Health).current < 100
+
+
+def test_a_patrol_breaks_off_to_fight_and_then_goes_on(parade):
+    app, blue, red = parade
+    world, middle = app.world, blue[Position.xy].mean(axis=0)
+    world.remove(red, BrainFSM, BTree)
+    world.get(red.ids[0], Position).xy = middle + np.array([10.0, 3.0])
+    red.where(red.ids != red.ids[0])[Position.x] += 8
+    app.send(PatrolTo(blue.ids, tuple(middle + np.array([10.0, 0.0]))))
+    app.step(240)
+    assert not world.exists(red.ids[0])
+    xs = [app.step(15) or blue[Position.x].copy() for _ in range(30)]
+    assert np.ptp(xs, axis=0).min() > 4 and (blue[OrderQueue.tag] == Order.PATROL).all()
+
+
+def test_units_that_hold_fight_what_is_in_reach_and_never_move(parade):
+    app, blue, red = parade
+    world, posts = app.world, blue[Position.xy]
+    world.remove(red, BrainFSM, BTree)
+    red[Health.current] = 5000
+    world.get(red.ids[0], Position).xy = posts[0] + np.array([1.1, 0.0])
+    app.send(HoldGround(blue.ids))
+    hitters = set()
+    for _ in range(90):
+        app.step()
+        hitters.update(world.gather(Unit.kind, *world.event_arrays(Hit, "attacker")))
+    assert hitters == {"soldier", "archer"} and (blue[Position.xy] == posts).all()
+
+
+def elephants(world):
+    return world.query(Tusks)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_each_armys_elephant_reaches_the_fight_and_hits_several_enemies_at_once(seed):
+    with rts.build(seed=seed, units=400) as app:
+        world, most = app.world, dict.fromkeys(elephants(app.world), 0)
+        assert elephants(world)[Faction.name].tolist() == [BLUE, RED] and rts.count_units(world) == 400
+        while min(most.values()) < 2:
+            app.step()
+            targets, attackers = world.event_arrays(Hit, "target", "attacker")
+            for elephant in elephants(world):
+                struck = targets[attackers == elephant]
+                most[elephant] = max(most[elephant], len(struck))
+                assert world.get(elephant, Faction).name not in world.gather(Faction.name, struck)
+            assert world.tick < 1500, most
+        assert_survives_save(app, lambda: rts.build(units=2), 50)
+
+
+def test_a_map_with_no_wide_way_has_no_elephants(tmp_path):
+    (tmp_path / "lanes.map").write_text(("." * 90 + "\n" + "#..." * 22 + "#.\n") * 20)
+    with rts.build(units=400, map_path=tmp_path / "lanes.map") as app:
+        assert not elephants(app.world) and rts.count_units(app.world) == 400
 
 
 def shared_maps(shared_data):

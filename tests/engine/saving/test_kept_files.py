@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rabble.components import BrainFSM, BTree, Health, Position, Projectile
+from rabble.components import BrainFSM, BTree, Health, OrderQueue, Position, Projectile
 from rabble.demos import rts
+from rabble.demos.rts.orders import Order
 from rabble.engine import App, Column, Component, Vec2, column, load_replay
 from rabble.systems import default_plugins
 from rabble.systems.combat import Hit
@@ -119,8 +120,14 @@ def test_version_1_of_a_battle_keeps_every_value_and_is_fought_out(opened):
         world = app.world
         kinds = {kind.__name__: kind for kind in world.component_types()}
         for name, saved in file.state["components"].items():
-            members = world.query(kinds[name])
+            members = world.query(kinds["OrderQueue" if name == "Orders" else name])
             assert members.ids.tolist() == file.arrays[saved["ids"]].tolist()
+            if name == "Orders":  # a unit's one order is now the first of a queue
+                held, goals = saved["columns"]["order"], file.arrays[saved["columns"]["goal"]]
+                orders = [Order[held["values"][place]] for place in file.arrays[held["places"]]]
+                assert members[OrderQueue.tag].tolist() == orders and any(orders)
+                assert (members[OrderQueue.point] == goals)[members[OrderQueue.tag] > 0].all()
+                continue
             for field, held in saved["columns"].items():
                 if (name, field) == ("Destination", "route_from"):  # it named a cached path, found anew now
                     continue

@@ -3,10 +3,20 @@ import math
 import numpy as np
 import pytest
 
-from rabble.components import Destination, OrderKind, OrderQueue, Position, Steering, SteerMode, Travel
+from rabble.components import (
+    Destination,
+    InFormation,
+    OrderKind,
+    OrderQueue,
+    Position,
+    Steering,
+    SteerMode,
+    Travel,
+)
 from rabble.engine import App, Grid, InvalidValueError, NotFoundError
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import default_plugins
+from rabble.systems.formations import MoveInFormation
 from rabble.systems.navigation import MoveTo, Stop, move_to, stop
 from rabble.systems.orders import (
     Follow,
@@ -330,3 +340,39 @@ def test_commands_pass_over_what_cannot_obey_and_functions_name_it():
     assert app.world.query(OrderQueue).ids.tolist() == unit.ids.tolist()
     with pytest.raises(NotFoundError, match=f"hold: entity {rock} has no Steering"):
         hold(app.world, app.world.batch([rock]))
+
+
+def test_a_formation_takes_its_queued_legs_together_and_a_straggler_rejoins():
+    app = build(np.ones((50, 50)))
+    world, squad = app.world, block(app, 4, 3, (4, 8))
+    app.send(MoveInFormation(squad.ids, (22, 10), "column"))
+    app.send(MoveVia(squad.ids, [(36, 14), (36, 36)], queue=True, shape="line", facing=0))
+    app.step(60)
+    straggler = squad.where(squad.ids == 1)
+    stop(world, straggler)
+    app.step(15)
+    assert straggler[OrderQueue.paused][0]
+    resume_orders(world, straggler)
+    assert_survives_save(app, lambda: build(np.ones((50, 50))), 15)
+    middles = []
+    for _ in range(1200):
+        app.step()
+        middles.append(squad[Position.xy].mean(axis=0))
+        busy = squad.where(squad[OrderQueue.kind] != OrderKind.NONE)
+        assert (
+            len(set(squad[InFormation.formation])) == 1
+            and len(np.unique(busy[OrderQueue.point], axis=0)) <= 1
+        )
+    assert visits(np.array(middles), [(22, 10), (36, 14), (36, 36)], near=2.5) == [0, 1, 2]
+    assert not busy and np.ptp(squad[Position.x]) < 0.5 < 10 < np.ptp(squad[Position.y])
+
+
+def test_a_formation_patrols_and_a_shape_is_checked_when_it_is_queued():
+    app = build()
+    squad = block(app, 3, 3, (-1.2, -1.2))
+    app.send(Patrol(squad.ids, (12, 0), shape="wedge"))
+    assert visits(track(app, squad, 800).mean(axis=1), [(0, 0), (12, 0)], near=2.5)[:4] == [0, 1, 0, 1]
+    with pytest.raises(NotFoundError, match="Did you mean 'wedge'"):
+        move_via(app.world, squad, (5, 5), queue=True, shape="wegde")
+    with pytest.raises(InvalidValueError, match=r"MoveVia\.shape: a facing needs a formation"):
+        MoveVia(squad.ids, (5, 5), facing=1)

@@ -6,6 +6,7 @@ import pytest
 from rabble.components import Position
 from rabble.demos.rts import build
 from rabble.demos.rts.armies import army
+from rabble.demos.rts.art import elephants
 from rabble.demos.rts.art import units as unit_art
 from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.ui import Interface, minimap
@@ -92,6 +93,7 @@ def painted_once():
     """Painting the units takes longer than any test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(unit_art, "unit_images", functools.cache(unit_art.unit_images))
+        patch.setattr(elephants, "elephant_images", functools.cache(elephants.elephant_images))
         yield
 
 

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from rabble.components import OrderQueue, Position
+from rabble.components import Facing, OrderQueue, Position
 from rabble.demos.rts import build, game
 from rabble.demos.rts.armies import Unit, army
 from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.state import within
 from rabble.engine.graphics import Camera, Controls, Playback
+from rabble.systems.orders import queued_orders
 
 
 def of_kind(units, kind):
@@ -121,6 +122,56 @@ def test_the_ways_to_attack(s):
     assert orders(s) == (Order.ATTACK_MOVE, (50, 20))
 
 
+def test_shift_queues_orders_of_every_kind(s):
+    s.keys("q")
+    leader, pixels = s.first(s.blue, len(s.blue) - 1), [(500, 300), (560, 400), (600, 300), (620, 420)]
+    s.right_click(pixels[0])
+    s.click(pixels[1], "shift", button="mouse_right")
+    s.keys("a")
+    s.click(pixels[2], "shift")
+    s.click(s.pixels(leader)[0], "shift", button="mouse_right")
+    s.keys("p")
+    s.click(pixels[3], "shift")
+    s.app.step()
+    s.frame()
+    queue = queued_orders(s.world, s.first(s.blue))
+    assert [Order(tag).name for tag in queue.tag] == [
+        "MOVE",
+        "MOVE",
+        "ATTACK_MOVE",
+        "FOLLOW",
+        *["PATROL"] * 3,
+    ]
+    assert np.allclose(s.camera.to_screen(queue.point[[0, 1, 2, 4]]), pixels, atol=0.1)
+    assert not s.ui.aiming
+    s.keys("d")
+    s.app.step()
+    assert queued_orders(s.world, s.first(s.blue)).tag.tolist() == [Order.HOLD]
+
+
+def test_a_drag_shows_the_slots_in_which_the_units_then_stand_facing_its_way(s):
+    s.keys("e")
+    s.keys("g")
+    s.press_button("shape")
+    s.keys("g")
+    assert s.ui.shape == "wedge"
+    archers = s.world.batch(s.selected)
+    start = s.camera.to_screen(s.blue[Position.xy].mean(0) + np.array([11, 0]))
+    s.controls.move(tuple(start))
+    s.controls.press("mouse_right")
+    s.controls.move((start[0], start[1] - 60))
+    s.frame()
+    s.frame()
+    slots = s.ui.draft.slots
+    s.keys()
+    s.app.step(450)
+    assert (
+        len(slots) == len(archers) and np.hypot(*(slots[:, None] - archers[Position.xy]).T).min(0).max() < 0.4
+    )
+    assert archers[Facing.angle] == pytest.approx(-np.pi / 2, abs=0.1)
+    assert (archers[OrderQueue.tag] == Order.GUARD).all()
+
+
 def test_what_gives_no_order(s):
     s.right_click((600, 300))
     s.keys("a")
@@ -130,6 +181,7 @@ def test_what_gives_no_order(s):
         s.keys("a")
         cancel()
         assert not s.ui.aiming
+    s.click((600, 300), "mouse_right")
     s.right_click((640, 25))  # the strength bars
     s.click((640, 25))
     assert orders(s)[0] == Order.GUARD
