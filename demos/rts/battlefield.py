@@ -95,7 +95,10 @@ def elephant_places(field: Battlefield, count: int, radius: float) -> tuple[Floa
     for army in field.places:
         taken[army[:, 1].astype(int), army[:, 0].astype(int)] = True
     # A body of an even width is centred on the bottom right corner of its cell.
-    room = np.argwhere(((regions == 1) & ~_grow(taken, math.ceil(radius) + 1)).T) + 1.0
+    taken = _grow(taken, math.ceil(radius))
+    taken[:-1] |= taken[1:].copy()
+    taken[:, :-1] |= taken[:, 1:].copy()
+    room = np.argwhere(((regions == 1) & ~taken).T) + 1.0
     herds: tuple[list[Floats], list[Floats]] = ([], [])
     for herd, army, camp, enemy in zip(herds, field.places, field.camps, field.camps[::-1], strict=True):
         ahead = np.subtract(enemy, camp)

@@ -16,19 +16,22 @@ class Tusks(Component):
 
     damage: Column[float] = column(24.0, low=0)
     sweep: Column[float] = column(1.1, low=0)
+    swept_tick: Column[int] = column(-2)
 
 
 def sweep_tusks(world: World, dt: float) -> None:
     if not world.query(Tusks):
         return
     attackers, struck = world.event_arrays(Hit, "attacker", "target")
-    blows = np.flatnonzero(world.gather(Tusks.damage, attackers, default=0.0))
+    # The hits of the last tick's sweeps are among these, and must not set off more.
+    blows = np.flatnonzero(world.gather(Tusks.swept_tick, attackers, default=world.tick) < world.tick - 1)
     for elephant, target in zip(attackers[blows].tolist(), struck[blows].tolist(), strict=True):
         _sweep(world, elephant, target)
 
 
 def _sweep(world: World, elephant: int, target: int) -> None:
     tusks, weapon = world.get(elephant, Tusks), world.get(elephant, Weapon)
+    tusks.swept_tick = world.tick
     (x, y), reach = world.get(elephant, Position).xy, world.get(elephant, Steering).radius + weapon.reach
     units = world.query(Health, Faction, Steering, Position)
     units = units.where(np.abs(units[Position.x] - x) < 2 * reach)

@@ -62,7 +62,7 @@ def finish_order(world: World, pixel: Vec2, queue: bool) -> None:
 
 
 def drill_when_needed(world: World) -> None:
-    """Formations' kernels would slow every launch. They load when first wanted, after a frame that says so."""
+    """Formations' kernels would slow each launch. They load when first wanted, after a frame that says so."""
     interface = world.resource(Interface)
     if interface.drilling:
         interface.drilling, interface.drilled = False, True

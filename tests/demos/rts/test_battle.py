@@ -184,11 +184,16 @@ def test_each_armys_elephant_reaches_the_fight_and_hits_several_enemies_at_once(
     with rts.build(seed=seed, units=400) as app:
         world, most = app.world, dict.fromkeys(elephants(app.world), 0)
         assert elephants(world)[Faction.name].tolist() == [BLUE, RED] and rts.count_units(world) == 400
+        last_blow = {}
         while min(most.values()) < 2:
             app.step()
             targets, attackers = world.event_arrays(Hit, "target", "attacker")
             for elephant in elephants(world):
                 struck = targets[attackers == elephant]
+                assert len(set(struck)) == len(struck)
+                if len(struck):
+                    assert world.tick - last_blow.get(elephant, -99) >= 45
+                    last_blow[elephant] = world.tick
                 most[elephant] = max(most[elephant], len(struck))
                 assert world.get(elephant, Faction).name not in world.gather(Faction.name, struck)
             assert world.tick < 1500, most
