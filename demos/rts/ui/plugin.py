@@ -91,9 +91,9 @@ def draw_over_units(world: World, canvas: Canvas) -> None:
     if DOTS_BELOW <= troops.zoom < marks.CLOSE_FROM:
         marks.draw_rings(world, canvas, troops)
     (marks.draw_dots if troops.zoom < DOTS_BELOW else marks.draw_health_bars)(world, canvas, troops)
+    plans.draw_queues(world, canvas)
     overlays = (draw for name, draw in OVERLAYS.items() if name in shown)
     frame.legends = [legend for draw in overlays for legend in draw(world, canvas, troops)]
-    plans.draw_queues(world, canvas)
     plans.draw_draft(world, canvas)
     effects.draw_sparks_and_markers(world, canvas)
 

@@ -103,6 +103,8 @@ def test_the_drag_box_and_the_order_marker(s):
     s.right_click((640, 360))
     assert count(s.picture()[320:400, 600:680], RING) > 100
     s.app.step(30)
+    assert 20 < count(s.picture()[320:400, 600:680], RING) < 100  # the line of the order stays...
+    s.keys("escape")  # ...while its units are selected
     assert count(s.picture()[320:400, 600:680], RING) == 0
 
 
