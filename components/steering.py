@@ -20,6 +20,7 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     """A body of some radius that heads for `target`, round other bodies and along walls."""
 
     radius: Column[float] = column(0.5, dtype=np.float32, low=0.01, high=64)
+    mass: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)  # 0 for its diameter squared
     max_speed: Column[float] = column(2.0, dtype=np.float32, low=0, high=1000)
     velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
@@ -27,8 +28,9 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     turn_rate: Column[float] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
     pace: Column[float] = column(1.0, dtype=np.float32, low=0, high=1)  # the part of top speed that it wants
     movement: Column[str] = column("")  # the name of a Movement, or none for the grid as it is
-    # Kept by the steering system: how held up it has lately been, how far it need look for neighbours,
-    # and how hard it is turning right (or left, below 0) to get round units that hold.
+    # Kept by the steering system: how held up it has lately been, its news of an oncoming crowd,
+    # how far it need look for neighbours, and how hard it turns right (left, below 0) round those who hold.
     strain: Column[float] = column(0.0, dtype=np.float32, low=0, high=1)
+    opposed: Column[float] = column(0.0, dtype=np.float32, low=0, high=1)
     outlook: Column[float] = column(FAR, dtype=np.float32, low=0, high=FAR)
     swerve: Column[float] = column(0.0, dtype=np.float32, low=-1, high=1)

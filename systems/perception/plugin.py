@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rabble.components import Facing, Faction, Position, Relations, Sight, Stance, Think
+from rabble.components import Facing, Faction, Position, Sight, Think
 from rabble.engine import App, Phase, World
-from rabble.systems.factions import factions_plugin
-from rabble.systems.perception._buckets import SHARED_BIT, fill_buckets, roll_call
+from rabble.systems.factions import Sides, factions_plugin
+from rabble.systems.perception._buckets import fill_buckets, roll_call
 from rabble.systems.perception._looking import look, remember
 from rabble.systems.thinking import thinking_plugin
 
@@ -16,38 +16,8 @@ _OPEN_PLANE.flags.writeable = False  # as a grid's walls are, so that one compil
 def perception_plugin(app: App) -> None:
     app.require(thinking_plugin)
     app.require(factions_plugin)
-    app.add_resource(_Sides(), transient=True)
     app.add_resource(_Scratch(), transient=True)
     app.add_system(see_enemies, phase=Phase.PERCEPTION, after="thinking", label="sight")
-
-
-class _Sides:
-    """`Relations` as kernels read it. Its size follows the table's, however many factions there are.
-
-    The factions in `listed` are the first sides. One more row and column of `hostile` stands for all others,
-    each of which is hostile to the rest of them.
-    """
-
-    def __init__(self) -> None:
-        self._build(Relations())
-
-    def follow(self, world: World) -> None:
-        relations = world.resource(Relations)
-        if relations.table != self._table:
-            self._build(relations)
-        for side, name in enumerate(self.listed):  # loading a game may renumber texts
-            self.codes[side] = world.code(name)
-
-    def _build(self, relations: Relations) -> None:
-        self._table: dict[tuple[str, str], Stance] = dict(relations.table)
-        self.listed = sorted({"", *(name for pair in self._table for name in pair)})
-        self.codes = np.empty(len(self.listed), np.int64)
-        self.hostile = np.pad(relations.hostility(self.listed), (0, 1), constant_values=True)
-        self.hostile[0, -1] = self.hostile[-1, 0] = False  # the empty faction
-        # For each row of `hostile`, a bit for each side that may be an enemy.
-        bits = np.uint64(1) << np.arange(len(self.hostile), dtype=np.uint64).clip(max=SHARED_BIT)
-        bits[-1] = ~(bits[-1] - np.uint64(1))
-        self.enemy_bits = np.bitwise_or.reduce(self.hostile * bits, axis=1).view(np.int64)
 
 
 class _Scratch:
@@ -74,7 +44,7 @@ def see_enemies(world: World, dt: float) -> None:
     sighted = present(Sight)
     if not np.count_nonzero(sighted):
         return
-    sides, room = world.resource(_Sides), world.resource(_Scratch)
+    sides, room = world.resource(Sides), world.resource(_Scratch)
     sides.follow(world)
     walls = _OPEN_PLANE if world.grid is None else world.grid.walls
     room.fit(len(sighted), len(world.names), len(walls))

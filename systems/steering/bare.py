@@ -37,7 +37,7 @@ def orca_velocities(
     bodies[:, [orca.X, orca.Y]] = xy
     bodies[:, [orca.VX, orca.VY]] = _checked("velocities", velocities, (count, 2), -LARGEST)
     bodies[:, orca.RADIUS] = _checked("radius", radius, (count,), 0)
-    bodies[:, orca.SHARE], bodies[:, orca.HASTE] = 0.5, 1 / horizon
+    bodies[:, orca.HASTE] = 1 / horizon
     limits = _checked("max_speed", max_speed, (count,), 0)
     wishes = _checked("preferred", preferred, (count, 2), -LARGEST)
 
@@ -49,7 +49,8 @@ def orca_velocities(
     ranges = np.full(count, reach, np.float32)
     find_neighbours(xy[order, 0], xy[order, 1], ranges, keys[side], strip, LANES, neighbours)
     chosen, result = np.empty_like(wishes), np.empty_like(wishes)
-    orca.avoid(bodies[order], everyone, neighbours, wishes[order], limits[order], float(dt), chosen)
+    halves = np.full(neighbours.shape, 0.5, np.float32)
+    orca.avoid(bodies[order], everyone, neighbours, halves, wishes[order], limits[order], float(dt), chosen)
     result[order] = chosen
     return result
 

@@ -9,16 +9,16 @@ from rabble.systems.steering.neighbours import Floats, Indices
 
 CONTACTS = 6  # as many equal discs as fit round one
 LANES = 64
-X, Y, RADIUS, GIVE = range(4)  # the fields of a disc. GIVE is how easily it is pushed
+X, Y, RADIUS = range(3)  # the fields of a disc
 DISC_FIELDS = 4
 
 FRICTION = 0.006  # a push under this part of its radius leaves a unit be, so that a crowd comes to rest
 FIRMNESS = 1.3  # how many whole overlaps a unit may undo at once; from 2 up, a packed crowd shakes
 
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
-_X, _Y, _RADIUS, _GIVE, _ITS_X, _ITS_Y, _ITS_RADIUS, _ITS_GIVE = range(0, 8 * LANES, LANES)
-_PUSH_X, _PUSH_Y, _SHARES, _FROM_X, _FROM_Y, _MOST = range(8 * LANES, 14 * LANES, LANES)
-_BLOCK = 14 * LANES
+_X, _Y, _RADIUS, _ITS_X, _ITS_Y, _ITS_RADIUS, _SHARE = range(0, 7 * LANES, LANES)
+_PUSH_X, _PUSH_Y, _SHARES, _FROM_X, _FROM_Y, _MOST = range(7 * LANES, 13 * LANES, LANES)
+_BLOCK = 13 * LANES
 
 ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-20)
 
@@ -28,6 +28,7 @@ def separate(
     discs: Floats,
     movers: Indices,
     neighbours: Indices,
+    pushes: Floats,
     x: Floats,
     y: Floats,
     limits: Floats,
@@ -41,21 +42,21 @@ def separate(
         for a in range(lanes):
             i = movers[np.uint64(start + a)]
             s[_X + a], s[_Y + a] = discs[i, X], discs[i, Y]
-            s[_RADIUS + a], s[_GIVE + a] = discs[i, RADIUS], discs[i, GIVE]
+            s[_RADIUS + a] = discs[i, RADIUS]
             s[_FROM_X + a], s[_FROM_Y + a], s[_MOST + a] = x[i], y[i], limits[i] * np.float32(dt)
             s[_PUSH_X + a] = s[_PUSH_Y + a] = s[_SHARES + a] = ZERO
 
         for k in range(CONTACTS):
             for a in range(lanes):
-                j = neighbours[movers[np.uint64(start + a)], k]
+                i = movers[np.uint64(start + a)]
+                j = neighbours[i, k]
                 s[_ITS_X + a], s[_ITS_Y + a] = discs[j, X], discs[j, Y]
-                s[_ITS_RADIUS + a], s[_ITS_GIVE + a] = discs[j, RADIUS], discs[j, GIVE]
+                s[_ITS_RADIUS + a], s[_SHARE + a] = discs[j, RADIUS], pushes[i, k]
             for a in range(lanes):
                 dx, dy = s[_X + a] - s[_ITS_X + a], s[_Y + a] - s[_ITS_Y + a]
                 distance = np.float32(math.sqrt(dx * dx + dy * dy))
                 depth = s[_RADIUS + a] + s[_ITS_RADIUS + a] - distance
-                share = s[_GIVE + a] / (s[_GIVE + a] + s[_ITS_GIVE + a])
-                share = share if (depth > ZERO) & (distance > ZERO) else ZERO
+                share = s[_SHARE + a] if (depth > ZERO) & (distance > ZERO) else ZERO
                 push = share * depth / max(distance, TINY)
                 s[_PUSH_X + a] += dx * push
                 s[_PUSH_Y + a] += dy * push

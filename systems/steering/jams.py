@@ -11,6 +11,7 @@ from rabble.systems.steering.neighbours import Floats, Indices
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 X, Y, VX, VY, RADIUS = range(5)
+SIZE, VEER = 2, 11  # of a manner
 IDLING, WALKING, FIXED = range(3)
 
 LOOK = 4  # the nearest neighbours, which alone can be in the way
@@ -24,9 +25,7 @@ PRESS = 0.1  # the part of its wish with which a unit that is held up leans on t
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
 STEADYING = 0.1  # seconds over which its changes of velocity are smoothed
 CONTACT_SIZE = 0.99  # so that units spaced exactly a diameter apart stay still
-IDLE_GIVE = 9.0  # how much more easily an idle unit is pushed than a walking one
 STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
-FIRM, SOLID = 0.92, 0.84  # between these parts of their summed radii, it loses that ease
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
 CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
@@ -53,7 +52,8 @@ def sidestep(
     rows: Indices,
     neighbours: Indices,
     roles: Roles,
-    bodies: Floats,
+    manners: Floats,
+    dodges: Floats,
     strains: Floats,
     wishes: Floats,
     dt: float,
@@ -75,10 +75,11 @@ def sidestep(
         lefts = 0  # ...and for each that is better passed on the left
         for k in range(LOOK):
             j = neighbours[i, k]
-            dx, dy = bodies[j, X] - bodies[i, X], bodies[j, Y] - bodies[i, Y]
+            dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
             ahead, offset = dx * wish_x + dy * wish_y, wish_x * dy - wish_y * dx
-            both = bodies[i, RADIUS] + bodies[j, RADIUS]
-            holders |= ((ahead > ZERO) & (roles[j] == FIXED) & (offset * offset < both * both * wished)) << k
+            both = np.float32(0.965) * (manners[i, SIZE] + manners[j, SIZE])
+            stands = (roles[j] != WALKING) & (dodges[i, k] == ONE)
+            holders |= ((ahead > ZERO) & stands & (offset * offset < both * both * wished)) << k
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
             lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
         # Round holders it keeps to one side, or it would dither in the notch between two of them.
@@ -87,6 +88,7 @@ def sidestep(
         kept *= np.float32(abs(kept) > np.float32(0.02) * blend)
         swerve[rows[i]] = kept
         dodge = np.float32(ROUND_ONCOMING) * _side(oncoming, lefts) * np.float32(holders == 0)
+        dodge += manners[i, VEER] * np.float32(holders | oncoming == 0)
         turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
         scale = ONE / (ONE + turn * turn)
         cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
@@ -104,6 +106,7 @@ def advance(
     limits: Floats,
     common_radius: float,
     strains: Floats,
+    pushes: Floats,
     wishes: Floats,
     detours: Floats,
     velocities: Floats,
@@ -122,13 +125,13 @@ def advance(
     coasting = np.float32(COASTING / (COASTING + dt))
     for i in range(len(rows)):
         x, y, r = bodies[i, X], bodies[i, Y], radii[i]
-        vx = vy = give = ZERO
+        vx = vy = ZERO
         nearest = np.uint32(i) if roles[i] == FIXED else neighbours[i, 0]
         dx, dy = x - bodies[nearest, X], y - bodies[nearest, Y]
         squared = dx * dx + dy * dy
         if roles[i] == WALKING:
             # Politeness alone would lock an arch across a door.
-            vx, vy, give = velocities[i, 0], velocities[i, 1], ONE
+            vx, vy = velocities[i, 0], velocities[i, 1]
             # Each presses harder and softer by turns, or a ring of them would stay in balance.
             entity = ids[rows[i]]
             mood = np.float32(_scramble(entity, int((tick + entity) * moods_a_tick))) * np.float32(2**-15)
@@ -142,19 +145,15 @@ def advance(
             keep = steadying * min(np.float32(5.0) * strains[i], ONE)
             vx, vy = vx + keep * (bodies[i, VX] - vx), vy + keep * (bodies[i, VY] - vy)
         elif roles[i] == IDLING:
-            give = np.float32(IDLE_GIVE)
             apart = np.float32(math.sqrt(squared)) / (r + radii[nearest])
             if apart < SQUEEZED and nearest != i:
-                # With nowhere to go it pushes back, or walkers would crush it in a dead end.
-                firmness = (np.float32(FIRM) - apart) * np.float32(1 / (FIRM - SOLID))
-                give += (ONE - give) * min(max(firmness, ZERO), ONE)
                 # With momentum a crush spreads as a wave. Without, it seeps, and a large one takes minutes.
                 vx, vy = coasting * bodies[i, VX], coasting * bodies[i, VY]
                 if (vx * vx + vy * vy) * seconds * seconds < np.float32(CREEP * CREEP) * r * r:
                     vx = vy = ZERO
             for k in range(LOOK):
                 j = neighbours[i, k]
-                if roles[j] == WALKING:
+                if roles[j] == WALKING and pushes[i, k] >= np.float32(0.5):
                     dx, dy, its_x, its_y = x - bodies[j, X], y - bodies[j, Y], detours[j, 0], detours[j, 1]
                     offset, both = its_x * dy - its_y * dx, r + radii[j]
                     lane = both * both * (its_x * its_x + its_y * its_y)
@@ -170,7 +169,7 @@ def advance(
             end_y += r * np.float32((bits >> 8) / 255 - 0.5)
         for copy in range(2):
             discs[copy, i, 0], discs[copy, i, 1] = end_x, end_y
-            discs[copy, i, 2], discs[copy, i, 3] = np.float32(CONTACT_SIZE) * r, give / r
+            discs[copy, i, 2] = np.float32(CONTACT_SIZE) * r
         # No later neighbour is both nearer to touching and larger than is common. Pushing caps speeds too.
         near = r + max(radii[nearest], np.float32(common_radius)) + (limits[i] + limits[nearest]) * seconds
         too_fast = vx * vx + vy * vy > np.float32(1.001) * limits[i] * limits[i]

@@ -16,7 +16,7 @@ Doubles = NDArray[np.float64]
 Roles = NDArray[np.uint8]
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
-X, Y, VX, VY, RADIUS, SHARE, HASTE = range(7)
+X, Y, VX, VY, RADIUS, HASTE = range(6)
 IDLING, WALKING, FIXED = range(3)
 NEIGHBOURS = 10
 FAR = 1e6
@@ -104,12 +104,12 @@ def make_wishes(
         wish_x = wish_y = 0.0
         reach = 1.1 * (r + common_radius) + 2.0 * limit * dt
         if mode[row] == hold or limit == 0:
-            role, size, share, haste, reach = FIXED, 1.0, 1.0, FIXED_HASTE, 0.0
+            role, size, haste, reach = FIXED, 1.0, FIXED_HASTE, 0.0
             vx = vy = limit = np.float32(0.0)
         elif mode[row] == idle:
-            role, size, share, haste = IDLING, 1.0, 0.0, 0.0  # walkers count on it to make way
+            role, size, haste = IDLING, 1.0, FIXED_HASTE
         else:
-            role, size, share, haste = WALKING, WALKER_SIZE, 0.5, 1.0 / HORIZON + CROWDED_HASTE * strain[row]
+            role, size, haste = WALKING, WALKER_SIZE, 1.0 / HORIZON + CROWDED_HASTE * strain[row]
             dx, dy = float(target[row, 0]) - x, float(target[row, 1]) - y
             distance = math.sqrt(dx * dx + dy * dy)
             speed = min(limit * (pace[row] if 0 <= pace[row] < 1 else np.float32(1.0)), distance * (1.0 / dt))
@@ -123,7 +123,7 @@ def make_wishes(
         numbers[0, i], numbers[1, i], numbers[2, i] = x, y, r
         numbers[3, i], numbers[4, i], numbers[5, i], roles[i] = limit, reach, strain[row], role
         bodies[i, X], bodies[i, Y], bodies[i, VX], bodies[i, VY] = x, y, vx, vy
-        bodies[i, RADIUS], bodies[i, SHARE], bodies[i, HASTE] = size * r, share, min(haste, 1.0 / dt)
+        bodies[i, RADIUS], bodies[i, HASTE] = size * r, min(haste, 1.0 / dt)
         wishes[i, 0], wishes[i, 1] = wish_x, wish_y
     return walking
 

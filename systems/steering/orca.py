@@ -15,9 +15,8 @@ from rabble.systems.steering.neighbours import Floats, Indices
 NEIGHBOURS = 10
 LANES = 64
 
-# The fields of a body: what others see of a unit. SHARE is the part of the avoiding left to them
-# (with 0 they ignore it), and HASTE the least inverse time horizon that they use for it.
-X, Y, VX, VY, RADIUS, SHARE, HASTE = range(7)
+# The fields of a body: what others see of a unit. HASTE is the least inverse time horizon to use for it.
+X, Y, VX, VY, RADIUS, HASTE = range(6)
 BODY_FIELDS = 8
 
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
@@ -35,12 +34,13 @@ def avoid(
     bodies: Floats,
     movers: Indices,
     neighbours: Indices,
+    dodges: Floats,
     wishes: Floats,
     limits: Floats,
     dt: float,
     velocities: Floats,
 ) -> None:
-    """Write the velocity of each of `movers`.
+    """Write the velocity of each of `movers`, which takes its share in `dodges` of avoiding each neighbour.
 
     Neighbours are taken nearest first, and one that can't be satisfied along with those
     before it is passed over.
@@ -65,10 +65,11 @@ def avoid(
 
         for k in range(NEIGHBOURS):
             for a in range(lanes):
-                j = neighbours[movers[np.uint64(start + a)], k]
+                i = movers[np.uint64(start + a)]
+                j = neighbours[i, k]
                 s[_ITS_X + a], s[_ITS_Y + a] = bodies[j, X], bodies[j, Y]
                 s[_ITS_VX + a], s[_ITS_VY + a] = bodies[j, VX], bodies[j, VY]
-                s[_ITS_RADIUS + a], s[_ITS_SHARE + a] = bodies[j, RADIUS], bodies[j, SHARE]
+                s[_ITS_RADIUS + a], s[_ITS_SHARE + a] = bodies[j, RADIUS], dodges[i, k]
                 s[_ITS_HASTE + a] = bodies[j, HASTE]
 
             # The half-plane, and the stretch of its edge that lies within the speed limit.

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from rabble.components import Destination, Facing, Position, Steering, SteerMode, Travel
+from rabble.components import Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.systems.factions import Sides, factions_plugin
 from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import spread_arrival
 from rabble.systems.steering.contacts import DISC_FIELDS, separate
@@ -16,11 +17,14 @@ from rabble.systems.steering.motion import make_wishes, measure, store_motion
 from rabble.systems.steering.neighbours import (
     LANES,
     NEIGHBOURS,
+    Indices,
     announce_giants,
     find_neighbours,
     sort_into_strips,
 )
 from rabble.systems.steering.orca import BODY_FIELDS, avoid
+from rabble.systems.steering.passages import survey_passages
+from rabble.systems.steering.yielding import MANNER_FIELDS, share_out, take_manners
 
 STRIP = 4.0  # the height of a strip, in mean radii
 GIANT = 1.5  # in mean radii
@@ -50,6 +54,9 @@ class Scratch:
         self.everyone = np.arange(capacity, dtype=np.uint32)
         self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
         self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
+        self.manners = np.empty((capacity, MANNER_FIELDS), np.float32)
+        self.factions = np.empty(capacity, np.int32)
+        self.dodges, self.pushes = np.empty((2, capacity, NEIGHBOURS), np.float32)
         self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
 
 
@@ -63,6 +70,7 @@ def steer(world: World, dt: float) -> None:
     x, y, radii, limits, ranges, strains = scratch.numbers[:, :count]
     wishes, detours, velocities = scratch.wishes, scratch.detours, scratch.velocities
     roles, bodies, neighbours = scratch.roles, scratch.bodies, scratch.neighbours
+    manners, dodges = scratch.manners, scratch.dodges
     xy, velocity = world.array(Position.xy), world.array(Steering.velocity)
     target, swerve = world.array(Steering.target), world.array(Steering.swerve)
     radius, mode = world.array(Steering.radius), world.array(Steering.mode)
@@ -95,11 +103,12 @@ def steer(world: World, dt: float) -> None:
     if largest > common_radius:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
-    sidestep(walkers, rows, neighbours, roles, bodies, strains, wishes, dt, swerve, detours)
-    avoid(bodies, walkers, neighbours, detours, limits, dt, velocities)
+    _settle_right_of_way(world, units, rows, scratch)
+    sidestep(walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt, swerve, detours)
+    avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
-        wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
+        scratch.pushes, wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
     )
     jostled = scratch.jostled[:jostling]
     if agility:
@@ -107,7 +116,7 @@ def steer(world: World, dt: float) -> None:
     # Twice, so that a unit pressed against a wall passes the push back.
     ends, spare = scratch.discs
     for sliding in (jostled, scratch.everyone[:count]):
-        separate(ends, jostled, neighbours, x, y, limits, dt, spare)
+        separate(ends, jostled, neighbours, scratch.pushes, x, y, limits, dt, spare)
         ends, spare = spare, ends
         footing.slide(sliding, rows, x, y, radii, ends)
 
@@ -125,6 +134,23 @@ def steer(world: World, dt: float) -> None:
     # fmt: on
 
 
+def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scratch) -> None:
+    array, sides, confronted = world.array, world.resource(Sides), scratch.jostled
+    sides.follow(world)
+    count = take_manners(
+        rows, scratch.neighbours, scratch.numbers, scratch.wishes,
+        array(Steering.mass), array(Steering.opposed),
+        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING,
+        world.present(Faction), array(Faction.name), scratch.manners, scratch.factions, confronted,
+    )  # fmt: skip
+    if count:
+        survey_passages(world, units.rows, rows, confronted[:count], scratch.manners)
+    share_out(
+        rows, scratch.neighbours, scratch.roles, scratch.manners, scratch.factions,
+        sides.codes, sides.hostile, world.dt, array(Steering.opposed), scratch.dodges, scratch.pushes,
+    )  # fmt: skip
+
+
 def _refuse_unchecked_writes(units: Batch) -> None:
     """A kernel may have written anything to `world.array`, and NaN would send ours outside their arrays."""
     for column in (Position.xy, Steering.velocity, Steering.target, Steering.radius, Steering.max_speed):
@@ -134,6 +160,7 @@ def _refuse_unchecked_writes(units: Batch) -> None:
 
 def steering_plugin(app: App) -> None:
     """Moves every entity that has `Steering`: round other units, and along walls."""
+    app.require(factions_plugin)
     app.require(movement_plugin)
     app.add_resource(Scratch(), transient=True)
     app.add_system(steer, phase=Phase.STEERING, label="steering")

@@ -6,7 +6,17 @@ import pytest
 from rabble.components import Facing, Position, Steering, SteerMode
 from rabble.engine import App, InvalidValueError
 from rabble.systems.navigation import MoveTo
-from rabble.systems.steering import contacts, jams, motion, neighbours, orca, plugin, steering_plugin
+from rabble.systems.steering import (
+    contacts,
+    jams,
+    motion,
+    neighbours,
+    orca,
+    passages,
+    plugin,
+    steering_plugin,
+    yielding,
+)
 
 
 @pytest.mark.parametrize("tick_rate", [5, 30, 240])
@@ -146,16 +156,15 @@ def test_copied_constants_agree():
 
     assert motion.FAR == FAR
     assert motion.NEIGHBOURS == orca.NEIGHBOURS == neighbours.NEIGHBOURS
-    for name in ("X", "Y", "VX", "VY", "RADIUS", "SHARE", "HASTE"):
+    assert (yielding.NEIGHBOURS, yielding.CONTACTS) == (orca.NEIGHBOURS, contacts.CONTACTS)
+    for name in ("X", "Y", "VX", "VY", "RADIUS", "HASTE"):
         assert getattr(motion, name) == getattr(orca, name) == getattr(jams, name, getattr(orca, name))
     for name in ("IDLING", "WALKING", "FIXED"):
-        assert getattr(motion, name) == getattr(jams, name)
-    assert (contacts.X, contacts.Y, contacts.RADIUS, contacts.GIVE) == (
-        0,
-        1,
-        2,
-        3,
-    )  # as `advance` writes them
+        assert getattr(motion, name) == getattr(jams, name) == getattr(yielding, name)
+    for name in ("X", "Y", "RADIUS", "WAY_X", "WAY_Y", "PASSAGE", "ASTRAY", "OPEN", "CORRIDOR", "NARROWS"):
+        assert getattr(yielding, name) == getattr(passages, name)
+    assert (yielding.X, yielding.Y, yielding.RADIUS, yielding.VEER) == (jams.X, jams.Y, jams.SIZE, jams.VEER)
+    assert (contacts.X, contacts.Y, contacts.RADIUS) == (0, 1, 2)  # as `advance` writes them
 
 
 def test_pace_is_the_part_of_top_speed_that_it_walks_at(crowd_of):
