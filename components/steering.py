@@ -34,3 +34,7 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     opposed: Column[float] = column(0.0, dtype=np.float32, low=0, high=1)
     outlook: Column[float] = column(FAR, dtype=np.float32, low=0, high=FAR)
     swerve: Column[float] = column(0.0, dtype=np.float32, low=-1, high=1)
+    # Roughly the seconds for which it has got nowhere; below 0, those for which it may still squeeze past.
+    stalled: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    # The same over a longer time, and whatever its neighbours do. Being shoved to and fro adds up in this one.
+    thwarted: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)

@@ -10,10 +10,11 @@ from rabble.systems.steering.neighbours import Floats, Indices
 
 CONTACTS = 6
 NEAR = 1.1  # units within this many times their summed radii are touching
-PACKING = 0.75  # the part of the ground that a group covers
-HELD_UP = 0.85  # the strain at which a unit settles for less...
+PACKING = 0.75  # the part of the ground that a group covers...
+LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
+HELD_UP = 1.5  # after getting nowhere for these seconds a unit settles for less...
 CRAMPED = 2.2  # ...namely this many group radii, as in a corner
-STUCK = 0.97  # the strain at which it settles for a place in single file, as in a dead end
+STUCK = 4.0  # and after these for a place in single file, as in a dead end
 
 
 @kernel
@@ -34,6 +35,7 @@ def spread_arrival(
     xy: Floats,
     radius: Floats,
     strain: Floats,
+    stalled: Floats,
     target: Floats,
     mode: Codes,
     goal: Floats,
@@ -91,10 +93,10 @@ def spread_arrival(
                         owners[slot] = row
                         areas[slot] += radius[row] * radius[row]
             area = areas[_slot(owners, goal, x, y)]
-            reach = math.sqrt(close * close + area / PACKING) + radius[me]
-            if strain[me] > STUCK:
+            reach = math.sqrt(close * close + area / (PACKING - LOOSENESS * strain[me])) + radius[me]
+            if stalled[me] > STUCK:
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
-            elif strain[me] > HELD_UP:
+            elif stalled[me] > HELD_UP:
                 reach = close + CRAMPED * (reach - close)
             joins |= squared <= reach * reach
         if joins:

@@ -29,6 +29,8 @@ WALKER_SIZE = 0.93  # the part of a radius that avoidance respects; contacts see
 FIXED_HASTE = 2.0  # those who hold are approached closely, as to fight beside them
 STRAIN_TIME = 0.4  # seconds over which a lack of progress is averaged
 CRAWL = 0.01  # a wish under this part of top speed, both squared, is too slight to be thwarted
+CREEP = 0.1  # the part of its wish that a unit must make good, or it is getting nowhere
+LONGEST_STALL, MOST_THWARTED = 10.0, 100.0  # seconds
 PURPOSEFUL = 0.2  # the part of top speed, made good toward the wish, below which a unit does not turn
 
 
@@ -145,6 +147,8 @@ def store_motion(
     strain: Floats,
     outlook: Floats,
     swerve: Floats,
+    stalled: Floats,
+    thwarted: Floats,
 ) -> None:
     """Move the units to `ends`, and record their velocity, facing and what the next tick needs."""
     per_tick, blend = np.float32(1.0 / dt), min(dt / STRAIN_TIME, 1.0)
@@ -160,7 +164,8 @@ def store_motion(
             vx, vy = vx * scale, vy * scale
         velocity[row, 0], velocity[row, 1] = vx, vy
         if roles[i] != WALKING:
-            strain[row], swerve[row], outlook[row] = 0.0, 0.0, edge
+            strain[row] = swerve[row] = stalled[row] = thwarted[row] = 0.0
+            outlook[row] = edge
             continue
         # Next tick it need look little farther than its last neighbour is now.
         last = neighbours[i, NEIGHBOURS - 1]
@@ -174,6 +179,13 @@ def store_motion(
         lag = min(max(1.0 - made / wished, 0.0), 2.0) if wished > np.float32(CRAWL) * top else 0.0
         felt = min(strain[row] + blend * (lag - strain[row]), 1.0)
         strain[row] = felt if felt > 1e-4 else 0.0
+        progress = max(made / wished, -1.0) if wished > np.float32(CRAWL) * top else 1.0
+        wasted = dt * (1.0 - progress * (1 / CREEP))
+        thwarted[row] = min(max(thwarted[row] + wasted, 0.0), MOST_THWARTED)
+        if stalled[row] < 0:  # it is squeezing past, and will soon try again if that does not free it
+            stalled[row] = stalled[row] + dt if stalled[row] < -dt else 0.6 * LONGEST_STALL
+        else:
+            stalled[row] = min(max(stalled[row] + wasted, 0.0), LONGEST_STALL)
         if made > PURPOSEFUL * top:
             # The more it is jostled, the more it faces where it wants to go, and not where it is pushed.
             lean = 3.0 * felt

@@ -123,11 +123,12 @@ def steer(world: World, dt: float) -> None:
     store_motion(
         rows, roles, neighbours, limits, ranges, wishes, ends, dt,
         xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), strain, outlook, swerve,
+        world.array(Steering.stalled), world.array(Steering.thwarted),
     )
     if agility:
         agility.settle()
     spread_arrival(
-        walkers, rows, neighbours, xy, radius, strain, target, mode,
+        walkers, rows, neighbours, xy, radius, strain, world.array(Steering.stalled), target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
         (IDLE, ARRIVE, MOVING, ARRIVED),
     )
@@ -139,7 +140,7 @@ def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scr
     sides.follow(world)
     count = take_manners(
         rows, scratch.neighbours, scratch.numbers, scratch.wishes,
-        array(Steering.mass), array(Steering.opposed),
+        array(Steering.mass), array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted),
         array(Steering.target), array(Destination.goal), array(Destination.status), MOVING,
         world.present(Faction), array(Faction.name), scratch.manners, scratch.factions, confronted,
     )  # fmt: skip
@@ -147,7 +148,8 @@ def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scr
         survey_passages(world, units.rows, rows, confronted[:count], scratch.manners)
     share_out(
         rows, scratch.neighbours, scratch.roles, scratch.manners, scratch.factions,
-        sides.codes, sides.hostile, world.dt, array(Steering.opposed), scratch.dodges, scratch.pushes,
+        sides.codes, sides.hostile, world.dt, array(Steering.opposed), array(Steering.stalled),
+        scratch.dodges, scratch.pushes,
     )  # fmt: skip
 
 
