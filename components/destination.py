@@ -40,6 +40,7 @@ class Destination(Component, requires=(Position,)):
     recheck_tick: Column[int] = column(0, low=0)
     # The rest serve routes on the grid. `planned_for` stands for a movement class and a size of body.
     planned_for: Column[int] = column(0, low=0)
+    detouring: Column[bool] = column(False)  # its route goes round standing bodies
     asked_tick: Column[int] = column(0, low=0)  # one more than when it joined the queue for a search, or 0
     outdated: Column[bool] = column(False)  # it follows its route only until it gets a new one
     route_to: Column[int] = column(-1, dtype=np.int32, low=-1)  # the last cell of its route or field

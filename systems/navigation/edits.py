@@ -65,11 +65,9 @@ def announce_edits(
         array(Destination.route_first), array(Destination.route_coarse), array(Destination.route_end),
         array(Destination.route_step),
     )  # fmt: skip
-    if len(eased):
-        _wake_the_blocked(world, rows, shift, terrain)
 
 
-def _wake_the_blocked(world: World, rows: Longs, shift: float, terrain: Terrain) -> None:
+def wake_the_blocked(world: World, rows: Longs, shift: float, terrain: Terrain) -> None:
     """Those that can now get nearer go on, unless a brain has given them something else to do."""
     array = world.array
     rows = rows[array(Destination.status).take(rows) == _BLOCKED]
@@ -77,14 +75,15 @@ def _wake_the_blocked(world: World, rows: Longs, shift: float, terrain: Terrain)
     if len(rows) == 0:
         return
     goal = array(Destination.goal)[rows] - shift
-    # Its old end is sure to have had room for it.
+    # A wide body may stand where its square has no room. Its old end had.
     end = array(Destination.end)[rows] - shift
     cells = np.clip([array(Position.xy)[rows] - shift, end, goal], 0, (terrain.width - 1, terrain.height - 1))
     here, there, wanted = cells.astype(np.int64) @ (1, terrain.width)
-    nearest = terrain.zones.nearest_reachable(np.where(terrain.costs[here] < np.inf, here, there), wanted)
+    start = np.where(terrain.costs[here] < np.inf, here, there)
+    nearest = terrain.zones.nearest_reachable(start, wanted)
     y, x = np.divmod([nearest, there, wanted], terrain.width)
     now, before = (x[:2] - x[2]) ** 2 + (y[:2] - y[2]) ** 2
-    array(Destination.status)[rows[now < before]] = _MOVING
+    array(Destination.status)[rows[(now < before) & (terrain.costs[start] < np.inf)]] = _MOVING
 
 
 @inlined

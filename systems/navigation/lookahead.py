@@ -144,8 +144,8 @@ def choose_waypoints(
         recheck_tick[row] = tick + 1
         if not on_ground:
             asked_tick[row] = 0
-            # Steering is about to push it out. A body too wide for where it stands gives up once it sticks.
-            if size > 1:
+            # Steering is about to push it out. One with no room here, or anywhere, gives up once it sticks.
+            if size > 1 or lowest_cost == np.inf:
                 end_point[row, 0], end_point[row, 1], reachable[row] = xy[row, 0], xy[row, 1], False
             continue
 

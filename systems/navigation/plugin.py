@@ -7,8 +7,10 @@ import numpy as np
 from rabble.components import Destination, Position, Steering
 from rabble.engine import App, Batch, Grid, Phase, World
 from rabble.engine.rows import Rows
+from rabble.systems.factions import factions_plugin
 from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
 from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
+from rabble.systems.navigation.detours import CHECK_SECONDS, Detours, look_for_detours, split_off_detours
 from rabble.systems.navigation.following.plugin import following_plugin
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive, go_straight
@@ -26,6 +28,8 @@ def navigate(world: World, dt: float) -> None:
         return
     array, rows, grid = world.array, units.rows, world.grid
     status = array(Destination.status)
+    if grid is not None and world.tick % world.ticks(CHECK_SECONDS) == 0:
+        look_for_detours(world, grid, units)
     # A game in which nobody travels compiles nothing. The codes of MOVING and BLOCKED are the odd ones.
     if not np.count_nonzero(status.take(rows) & 1):
         return
@@ -39,9 +43,11 @@ def navigate(world: World, dt: float) -> None:
                 array(Destination.waypoint), array(Destination.leg),
             )  # fmt: skip
         else:
-            on_grid += _by_size(world, grid, movement, members)
+            for kind, some in split_off_detours(world, movement, members):
+                on_grid += _by_size(world, grid, kind, some)
     budget = BUDGET + BUDGET_PER_UNIT * len(rows)
     for index, (ground, members, view) in enumerate(on_grid):
+        members.flags.writeable = False  # as a query's rows are, so that kernels are compiled once
         share = max(budget // (len(on_grid) - index), 1)
         budget -= share - ground.derived(Router).plan(world, members, view, share)
     drive(
@@ -78,7 +84,9 @@ def _prepare(world: World, units: Batch) -> None:
 def navigation_plugin(app: App) -> None:
     """Leads each unit to its `Destination`, and handles `MoveTo` and `Stop`."""
     app.require(movement_plugin)
+    app.require(factions_plugin)
     app.add_resource(Routes())
+    app.add_resource(Detours())
     app.add_renames({"SharedFields": None, "Destination.route_from": None})
     app.on_add(Steering, _prepare)
     app.on_load(check_routes)

@@ -11,7 +11,7 @@ from rabble.engine import Grid, World
 from rabble.engine.grid import Follower
 from rabble.systems.navigation import corridors, lookahead
 from rabble.systems.navigation.clearance import shift
-from rabble.systems.navigation.edits import announce_edits
+from rabble.systems.navigation.edits import announce_edits, wake_the_blocked
 from rabble.systems.navigation.lookahead import CELL, END, NEED, NEEDS_ROUTE, RANK, ROW
 from rabble.systems.navigation.progress import find_due
 from rabble.systems.navigation.route_book import RouteBook, Routes
@@ -23,6 +23,7 @@ Longs = NDArray[np.int64]
 SIZES = 256  # a view is a movement class and a size of body, as `class * SIZES + size`
 _FIELD_SHARE = 0.75  # of the budget, while single units are waiting too
 _LOOK_WORK = 45  # what it took to learn that a unit needs a route
+_WAKE_SECONDS = 0.5
 _NO_SEARCH = (0, 0, 0, 0)
 
 
@@ -60,8 +61,11 @@ class Router(Follower):
         books, size = world.resource(Routes).books, view % SIZES
         if (book := books.get(view)) is None:
             book = books[view] = RouteBook(terrain.digest, zones.digests.copy(), zones.ease.copy())
-        if book.digest != terrain.digest:
+        if edited := book.digest != terrain.digest:
             announce_edits(world, rows, shift(size), terrain, book, self._fields[view])
+        # Also now and then, since a unit may have been moved, or changed its class or size.
+        if edited or world.tick % world.ticks(_WAKE_SECONDS) == 0:
+            wake_the_blocked(world, rows, shift(size), terrain)
         if self._due.shape[1] < len(rows):
             self._due = np.empty((lookahead.DUE_FIELDS, 2 * len(rows)), np.int64)
         self._crowd_stamp += 8

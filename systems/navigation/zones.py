@@ -23,6 +23,7 @@ X, Y, FIRST_LINK, END_LINK = range(4)
 _MOST_ZONES = BLOCK * BLOCK // 2
 _MOST_LINKS = 4 * (BLOCK // 2) + 4  # every other cell of each side, and the corners
 _DEAREST = 1e30  # float32 holds sums of it
+_OPENNESS = 1e6  # so that a wall that falls counts for more than any ground that gets dearer
 _SQRT2 = math.sqrt(2.0)
 _STEP_X = np.array((1, 1, 0, -1, -1, -1, 0, 1))
 _STEP_Y = np.array((0, 1, 1, 1, 0, -1, -1, -1))
@@ -100,7 +101,7 @@ def _summarise(
             for cell in range(np.uint64(y * width + left), np.uint64(y * width + left + wide)):
                 cost = costs[cell]
                 least, most = min(least, cost), max(most, cost if cost < np.inf else 0.0)
-                total += 1.0 / max(cost, 1.0 / _DEAREST)
+                total += 1.0 / max(cost, 1.0 / _DEAREST) + _OPENNESS * (cost < np.inf)
                 digest = (digest ^ bits[cell]) * np.uint64(0x9E3779B97F4A7C15)
                 digest ^= digest >> np.uint64(32)
         lowest[block], highest[block], ease[block], digests[block] = least, most, total, np.int64(digest)

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from rabble.engine.kernels import kernel
-from rabble.systems.steering.motion import Codes
+from rabble.systems.steering.motion import Codes, Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
+WALKING = 1  # a role, as in motion.py
 CONTACTS = 6
+BAULKED = 0.6  # the strain at which it stops beside a body that stands on its goal and will not move
 NEAR = 1.1  # units within this many times their summed radii are touching
 PACKING = 0.75  # the part of the ground that a group covers...
 LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
@@ -32,6 +34,8 @@ def spread_arrival(
     walkers: Indices,
     rows: Indices,
     neighbours: Indices,
+    roles: Roles,
+    dodges: Floats,
     xy: Floats,
     radius: Floats,
     strain: Floats,
@@ -57,7 +61,7 @@ def spread_arrival(
         i = walkers[w]
         me = rows[i]
         if status[me] == moving:
-            if not anyone:
+            if not anyone and (mode[me] != arrive or strain[me] < BAULKED):
                 continue
             x, y, close = goal[me, 0], goal[me, 1], float(within[me])
         elif mode[me] == arrive:
@@ -67,7 +71,7 @@ def spread_arrival(
         squared = (xy[me, 0] - x) * (xy[me, 0] - x) + (xy[me, 1] - y) * (xy[me, 1] - y)
         # Steered by hand, a group has no navigation to declare its first arrival.
         first = status[me] != moving and squared < 4 * radius[me] * radius[me]
-        near = first
+        near = first or (mode[me] == arrive and strain[me] >= BAULKED)
         for k in range(CONTACTS):
             near |= settled[neighbours[i, k]] != 0
         if not near:
@@ -80,6 +84,9 @@ def spread_arrival(
             if j != i and dx * dx + dy * dy < NEAR * NEAR * both * both:
                 if settled[j] and goal[other, 0] == x and goal[other, 1] == y:
                     beside = radius[other]
+                if strain[me] >= BAULKED and roles[j] != WALKING and dodges[i, k] == 1:
+                    covered = (xy[other, 0] - x) ** 2 + (xy[other, 1] - y) ** 2 < both * both
+                    joins |= covered and squared < (both + 2 * radius[me]) ** 2 and mode[me] == arrive
                 joins |= first and mode[other] == arrive and target[other, 0] == x and target[other, 1] == y
         if beside > 0:
             if not tallied:

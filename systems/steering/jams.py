@@ -29,7 +29,8 @@ STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
 CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
-ZERO, ONE = np.float32(0.0), np.float32(1.0)
+HELD_UP = 0.6  # a strain
+ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-9)
 
 
 @inlined
@@ -153,7 +154,10 @@ def advance(
                     vx = vy = ZERO
             for k in range(LOOK):
                 j = neighbours[i, k]
-                if roles[j] == WALKING and pushes[i, k] >= np.float32(0.5):
+                # It makes way for a much lighter friend only once that one is held up, and never for an enemy.
+                if roles[j] == WALKING and pushes[i, k] >= (
+                    np.float32(0.5) if strains[j] < HELD_UP else TINY
+                ):
                     dx, dy, its_x, its_y = x - bodies[j, X], y - bodies[j, Y], detours[j, 0], detours[j, 1]
                     offset, both = its_x * dy - its_y * dx, r + radii[j]
                     lane = both * both * (its_x * its_x + its_y * its_y)

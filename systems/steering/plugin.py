@@ -128,7 +128,8 @@ def steer(world: World, dt: float) -> None:
     if agility:
         agility.settle()
     spread_arrival(
-        walkers, rows, neighbours, xy, radius, strain, world.array(Steering.stalled), target, mode,
+        walkers, rows, neighbours, roles, dodges,
+        xy, radius, strain, world.array(Steering.stalled), target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
         (IDLE, ARRIVE, MOVING, ARRIVED),
     )

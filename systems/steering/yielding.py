@@ -16,7 +16,9 @@ IDLING, WALKING, FIXED = range(3)
 NEIGHBOURS, CONTACTS = 10, 6
 
 # The fields of a manner: what others see of a unit when they settle who gives way. The way is a unit vector.
-X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER, STALLED, DESPERATE = range(14)
+X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER, STALLED, DESPERATE, CLAIM = (
+    range(15)
+)
 MANNER_FIELDS = 16
 UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)  # a PASSAGE. Of two units' the higher counts
 
@@ -78,6 +80,7 @@ def take_manners(
         manners[i, OPPOSED], manners[i, PASSAGE], manners[i, ASTRAY] = opposed[row], UNSEEN, 0.0
         manners[i, STALLED] = stalled[row]
         manners[i, DESPERATE] = (stalled[row] >= LOCKED) | ((thwarted[row] >= DESPAIR) & (stalled[row] >= 0))
+        manners[i, CLAIM] = _clamp(thwarted[row] * np.float32(2 / DESPAIR) - ONE, ZERO)
         # By its goal, so that a group has one rank for its whole journey. Few goals tie on this axis.
         if status[row] == moving:
             manners[i, RANK] = np.float32(0.8317) * goal[row, 0] + np.float32(0.5552) * goal[row, 1]
@@ -173,7 +176,7 @@ def share_out(
             in_my_way, in_its_way = dx * way_x + dy * way_y > 0, dx * its_x + dy * its_y < 0
             # Some knots no shoving can undo, such as idle units in a tunnel, or two files at a junction.
             if its_role != role or (role == WALKING and cosine < np.float32(CROSSING) and rank != 0):
-                if my_stall < 0 and in_my_way and depth > np.float32(SOLID):
+                if my_stall < 0 and depth > np.float32(SOLID):
                     stalled[rows[i]] = min(stalled[rows[i]], np.float32(-3 * dt))
                 stuck = its_role == IDLING or manners[j, DESPERATE] != 0
                 if (
@@ -213,8 +216,10 @@ def share_out(
                     lose = np.float32(LANE) * _clamp(manners[i, ASTRAY] - manners[j, ASTRAY], -ONE)
                 elif passage == OPEN and k < CONTACTS and (in_my_way or in_its_way):
                     heard = max(heard, jam)
-                loser, winner = (mass, its_mass) if lose > 0 else (its_mass, mass)
+                # A light unit that has long been swept along is heeded as an equal.
                 push = its_mass * its_mass / (its_mass * its_mass + mass * mass)
+                push += (manners[i, CLAIM] if mass < its_mass else manners[j, CLAIM]) * (HALF - push)
+                loser, winner = (mass, its_mass) if lose > 0 else (its_mass, mass)
                 if loser < np.float32(OVERBEARING) * winner:
                     push += jam * abs(lose) * (HALF + np.float32(0.49) * np.sign(lose) - push)
                 dodge = push if push > np.float32(UNHEEDED) else ZERO

@@ -307,3 +307,26 @@ def test_a_rewind_is_not_taken_for_an_edit_and_caches_change_nothing(monkeypatch
         app.restore(snapshots[tick])
         app.step(3)
         assert app.checksum() == sums[tick + 2]
+
+
+@pytest.mark.parametrize("change", ["rubble", "moved", "shrunk"])
+def test_the_blocked_go_on_whatever_has_freed_them(change):
+    app, unit = game(two_halls(NORTH_DOOR) if change == "shrunk" else two_halls(), [(140, 40)], radius=2.2)
+    move_to(app.world, unit, (170, 40))
+    assert finish(app, unit, 5) == [Travel.BLOCKED]
+    if change == "rubble":
+        app.world.grid.set([(x, y) for x in range(146, 155) for y in range(50, 58)], 3)
+    elif change == "moved":
+        unit[Position.xy] = (200, 100)
+    else:
+        unit[Steering.radius] = 1
+    app.step(15)
+    assert finish(app, unit, 12) == [Travel.ARRIVED]
+
+
+def test_a_unit_with_no_ground_anywhere_ends_blocked():
+    app, unit = game(np.full((9, 9), np.inf), [(4, 4)])
+    move_to(app.world, unit, (8, 8))
+    assert finish(app, unit, 3) == [Travel.BLOCKED]
+    app.step(40)
+    assert unit[Destination.status][0] == Travel.BLOCKED

@@ -1,0 +1,70 @@
+"""What kind of place it is where two friends meet head on, which decides who has the right of way.
+
+In the open neither has, and both bear right. In a corridor each has it on its own right-hand side, so lanes
+form. In the narrows one rank has it, so that one stream goes through and then the other.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine import World
+from rabble.engine.kernels import inlined, kernel
+from rabble.engine.rows import Rows
+from rabble.systems.movement import Movements, body_grid
+from rabble.systems.steering.neighbours import Floats, Indices
+
+# Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
+X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER = range(12)
+UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)
+
+FURTHEST_WALL = 24.0  # in radii: to either side, for a corridor...
+NEAR_WALL = 12.0  # ...and in any direction, for the narrows
+TWO_LANES = 7.0  # the width of a corridor, at least, in radii
+
+
+def survey_passages(
+    world: World, everyone: Rows, rows: Indices, confronted: Indices, manners: Floats
+) -> None:
+    groups = world.resource(Movements).split(world, everyone)
+    for movement, members in groups:
+        units = confronted if len(groups) == 1 else confronted[np.isin(rows[confronted], members)]
+        if movement.follows is not None:  # the walls of a mesh are not seen from here
+            manners[units, PASSAGE] = NARROWS
+        elif world.grid is None:
+            manners[units, PASSAGE] = OPEN
+        else:
+            _survey(units, body_grid(world.grid, movement).walls, manners)
+
+
+@inlined
+def _room(walls: NDArray[np.bool_], x: float, y: float, dx: float, dy: float, most: float) -> float:
+    step = 0.5
+    while step < most:
+        column, row = math.floor(x + dx * step), math.floor(y + dy * step)
+        if not (0 <= column < walls.shape[1] and 0 <= row < walls.shape[0]) or walls[row, column]:
+            return step - 0.25
+        step += 0.5
+    return math.inf
+
+
+@kernel
+def _survey(units: Indices, walls: NDArray[np.bool_], manners: Floats) -> None:
+    for i in units:
+        x, y, radius = manners[i, X], manners[i, Y], manners[i, RADIUS]
+        way_x, way_y = manners[i, WAY_X], manners[i, WAY_Y]
+        right = left = nearest = math.inf
+        for eighth in range(8):
+            cos, sin = math.cos(eighth * math.pi / 4), math.sin(eighth * math.pi / 4)
+            most = (FURTHEST_WALL if eighth & 3 == 2 else NEAR_WALL) * max(radius, 0.25)
+            room = _room(walls, x, y, way_x * cos - way_y * sin, way_y * cos + way_x * sin, most)
+            right, left, nearest = (
+                room if eighth == 2 else right,
+                room if eighth == 6 else left,
+                min(nearest, room),
+            )
+        if TWO_LANES * radius <= right + left < math.inf:
+            manners[i, PASSAGE], manners[i, ASTRAY] = CORRIDOR, 0.5 * (right - left)
+        else:
+            manners[i, PASSAGE] = NARROWS if nearest < math.inf else OPEN
