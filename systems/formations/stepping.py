@@ -201,7 +201,7 @@ def advance(
             own = units.max_speed[row] * units.own_pace[row]
             sums[g, PACE] = min(sums[g, PACE], own) if sums[g, COUNT] else own
             sums[g, NEEDS] = max(sums[g, NEEDS], away / own)
-            sums[g, LAG] += away
+            sums[g, LAG] += min(away, STRAGGLING * groups.spacing[group_rows[g]])
             sums[g, COUNT] += 1
             if away > OUT_OF_ORDER * groups.spacing[group_rows[g]]:
                 sums[g, MUDDLED] = 1
@@ -214,7 +214,7 @@ def advance(
             sums[g, STEP] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
             most = stride / groups.extent[at] * 2
             sums[g, TURN] = min(max(wanted - groups.twist[at], -most), most)
-            sums[g, PART] = min(max(1.2 - 0.7 * sums[g, LAG] / spacing, CRAWL), 1.0)
+            sums[g, PART] = min(max(1.25 - 0.7 * sums[g, LAG] / spacing, CRAWL), 1.0)
     # A trial stride shows how fast each slot would move: faster on the outside of a wheel, and in a choke.
     for trial in range(2):
         for i in range(len(rows)):
@@ -325,6 +325,8 @@ def direct(
         x, y, radius = float(units.xy[row, 0]), float(units.xy[row, 1]), float(units.radius[row])
         marching, spacing = groups.marching[at], groups.spacing[at]
         looking, leeway = (tick + ids[i]) % looks == 0, limits[i, LEEWAY]
+        if duty >= _SETTLED and units.status[row] == _MOVING:  # it was cut off, and a way has opened
+            duty = units.duty[row] = _ALONE
         if duty < _SETTLED:
             sums[g, ASTIR] = 1
         if groups.plan_tick[at] == 0 and duty < _SETTLED:  # its turn to plan has not come
@@ -335,31 +337,8 @@ def direct(
         to_x, to_y = units.slot[row, 0], units.slot[row, 1]
 
         if duty >= _SETTLED:
-            dx, dy = units.rest[row, 0] - x, units.rest[row, 1] - y
-            off, waited = _length(dx, dy), (tick - units.duty_tick[row]) * dt
-            # It waits twice as long after each push, so that two who want one place don't keep jostling.
-            patience = (1 << min(units.returns[row], 30)) - 1
-            if duty == _RETURNING:
-                if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
-                    units.duty[row], units.duty_tick[row] = _SETTLED, tick
-                    units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
-                    if off > PUSHED_OFF * radius and units.returns[row] >= TRIES:
-                        units.rest[row, 0], units.rest[row, 1] = x, y
-                    if not groups.reachable[at]:  # steering may have called its return an arrival
-                        units.status[row] = _BLOCKED
-            elif off <= max(PUSHED_OFF * radius, AT_PLACE):
-                if tick % REST_TICKS == 0 and waited > QUIET_TIME + 2 * patience:
-                    units.returns[row] = 0
-            elif tick % REST_TICKS == 0 and units.mode[row] == _IDLE and waited > patience and leeway == 0:
-                units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
-                units.target[row, 0], units.target[row, 1] = x + dx, y + dy
-                units.returns[row] += 1
-            # Once it has had time to face about, the game may turn it as it likes.
             rate = min(units.turn_rate[row], limits[i, TURNS])
-            if duty == _SETTLED and rate > 0 and (waited - 2 * dt - leeway) * rate < math.pi:
-                units.angle[row] = _turned(units.angle[row], groups.facing[at], rate * dt)
-                sums[g, ASTIR] = 1
-            if duty == _RETURNING or units.duty[row] == _RETURNING:
+            if _stand(units, row, groups.facing[at], groups.reachable[at], rate, leeway, tick, dt):
                 sums[g, ASTIR] = 1
             continue
 
@@ -449,3 +428,36 @@ def _out_of_wall(
                 return to_x, to_y
     part = max(part - radius / max(far, 1e-9), 0.0)
     return route_x + part * (x - route_x), route_y + part * (y - route_y)
+
+
+@inlined
+def _stand(
+    units: Members, row: int, facing: float, reachable: bool, rate: float, leeway: float, tick: int, dt: float
+) -> bool:
+    """Turn a settled member to the facing, and bring it back when it is pushed. Returns whether it stirs."""
+    x, y, radius, duty = units.xy[row, 0], units.xy[row, 1], units.radius[row], units.duty[row]
+    dx, dy = units.rest[row, 0] - x, units.rest[row, 1] - y
+    off, waited = _length(dx, dy), (tick - units.duty_tick[row]) * dt
+    # It waits twice as long after each push, so that two who want one place don't keep jostling.
+    patience = (1 << min(units.returns[row], 30)) - 1
+    if duty == _RETURNING:
+        if off <= AT_PLACE or units.strain[row] > STUCK or units.mode[row] != _ARRIVE:
+            units.duty[row], units.duty_tick[row] = _SETTLED, tick
+            units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
+            if off > PUSHED_OFF * radius and units.returns[row] >= TRIES:
+                units.rest[row, 0], units.rest[row, 1] = x, y
+            if not reachable:  # steering may have called its return an arrival
+                units.status[row] = _BLOCKED
+    elif off <= max(PUSHED_OFF * radius, AT_PLACE):
+        if tick % REST_TICKS == 0 and waited > QUIET_TIME + 2 * patience:
+            units.returns[row] = 0
+    elif tick % REST_TICKS == 0 and units.mode[row] == _IDLE and waited > patience and leeway == 0:
+        units.duty[row], units.mode[row] = _RETURNING, _ARRIVE
+        units.target[row, 0], units.target[row, 1] = x + dx, y + dy
+        units.returns[row] += 1
+    # Once it has had time to face about, the game may turn it as it likes.
+    turning = duty == _SETTLED and rate > 0 and (waited - 2 * dt - leeway) * rate < math.pi
+    if turning:
+        units.angle[row] = _turned(units.angle[row], facing, rate * dt)
+    stirs: bool = turning or duty == _RETURNING or units.duty[row] == _RETURNING
+    return stirs

@@ -146,6 +146,20 @@ def test_it_stops_at_a_shut_gate_and_goes_on_when_that_opens(parade):
     assert p.xy.mean(axis=0) == pytest.approx((50, 15), abs=0.1)
 
 
+def test_one_that_is_cut_off_holds_nobody_up_and_follows_when_it_can(parade):
+    costs = np.ones((30, 60))
+    costs[25] = np.inf
+    p = parade(costs, 12, (8, 5), max_speed=4)
+    p.world.get(p.units.ids[0], Position).xy = (8, 28)
+    p.order((50, 5))
+    assert p.finish(30) < 16
+    assert p.units[Destination.status].tolist() == [Travel.BLOCKED] + [Travel.ARRIVED] * 11
+    p.world.grid.set([(45, 25)], 1)
+    p.app.step(10)
+    p.finish(30)
+    p.assert_stands()
+
+
 def test_each_class_keeps_to_its_own_ground(parade):
     p = parade(gate(4), 9, (10, 6), max_speed=4)
     p.world.grid.set([(x, y) for x in (28, 29) for y in range(12)], 1, terrain="ford")
