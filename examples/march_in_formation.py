@@ -93,7 +93,7 @@ def build() -> App:
 if __name__ == "__main__":
     game = build()
     if sys.argv[1:]:
-        game.step(390)
+        game.step(255)
         game.screenshot(sys.argv[1])
     else:
         game.run(title="March in formation")

@@ -82,7 +82,7 @@ def make_plan(world: World, units: Batch, order: Formation, shape: Callable[[int
         return plan._replace(places=plan.places[chosen], offsets=layout.offsets[chosen])
 
     route = _ending_at(path, centre, walls)
-    # Those who must change their shape anyway take up the new one on the route, and don't wheel.
+    # Those who must change their shape anyway don't wheel.
     stance = order.heading if order.formed and (short or _in_shape(xy, order.heading, layout)) else None
     plan, heading, last_heading = _route(plan, stance, layout, route, short, walls, search)
     chosen = _paired(xy, turned(layout.offsets, heading), layout)
