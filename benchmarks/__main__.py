@@ -147,19 +147,22 @@ def scenes() -> Iterator[Row]:
     from benchmarks import scenes
 
     for name, make in scenes.SCENES.items():
-        ours, peer = scenes.measure("rabble", name), scenes.measure("pyrvo", name)
+        scene, ours, peer = make(0), scenes.measure("rabble", name), scenes.measure("pyrvo", name)
         shown = (f"{ours.arrived:.1%}", f"pyrvo {peer.arrived:.1%}", "")
         yield Row(f"{name.capitalize()}: arrived", *shown, "as many", ours.arrived >= peer.arrived)
-        limit = make(0).limit
-        took = [
-            f"{each.seconds:.1f} s" if each.seconds <= limit else f"over {limit} s" for each in (ours, peer)
-        ]
-        holds = ours.seconds <= min(peer.seconds, limit)
-        yield Row("  the last of them after", took[0], f"pyrvo {took[1]}", "", "as soon", holds)
+        took, peer_took = (
+            f"{each.seconds:.1f} s" if each.seconds <= scene.limit else f"over {scene.limit} s"
+            for each in (ours, peer)
+        )
+        shown = ("  the last of them after", took, f"pyrvo {peer_took}")
+        if scene.shapes or scene.has_leader:  # no race, since only Rabble's keep together
+            yield Row(*shown, "its agents go singly", "", None)
+        else:
+            yield Row(*shown, "", "as soon", ours.seconds <= min(peer.seconds, scene.limit))
         if name == "circle":
-            straight = make(0).straight_time
-            shown = (took[0], f"straight: {straight:.1f} s", f"{ours.seconds / straight:.2f}x as long")
-            yield Row("  beside a straight walk", *shown, "at most 2x", ours.seconds <= 2 * straight)
+            ratio = ours.seconds / scene.straight_time
+            shown = (took, f"straight: {scene.straight_time:.1f} s", f"{ratio:.2f}x as long")
+            yield Row("  beside a straight walk", *shown, "at most 2x", ratio <= 2)
         shown = (f"{ours.overlap:.3f}", f"pyrvo {peer.overlap:.3f}", "")
         yield Row("  worst overlap, in diameters", *shown, "under 0.25", ours.overlap < 0.25)
 

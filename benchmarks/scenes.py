@@ -6,17 +6,18 @@
 import argparse
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from rabble.components import Position, Steering
+from rabble.components import Position
+from rabble.demos.crowd import build
 from rabble.demos.crowd.scenes import RADIUS, SCENES, SPEED, TICK_RATE, Floats, Scene
-from rabble.engine import App, Grid
-from rabble.systems import default_plugins
-from rabble.systems.navigation import move_to
+from rabble.demos.crowd.state import goals_of, walkers
+from rabble.engine import Grid
+from rabble.systems.navigation import flow_directions
 
 SEEDS = (1, 2, 3)
 PERTURBATION = 1e-4  # of preferred velocities, as in RVO2's examples, against deadlock by symmetry
@@ -28,21 +29,28 @@ class Outcome(NamedTuple):
     overlap: float  # the deepest on any tick, in diameters
 
 
-def in_rabble(scene: Scene, seed: int) -> Iterator[Floats]:
-    """Where everyone is after each tick."""
-    with App(Grid(scene.costs()), seed=seed, tick_rate=TICK_RATE) as app:
-        app.add_plugins(*default_plugins())
-        units = app.world.spawn_batch(len(scene.starts), Steering(radius=RADIUS, max_speed=SPEED))
-        units[Position.xy] = scene.starts
-        move_to(app.world, units, scene.goals)
+Run = Generator[
+    tuple[Floats, Floats], None, None
+]  # where everyone is after each tick, and where each is bound
+Guide = Callable[[Floats], Floats]  # RVO2 finds no paths: this gives preferred velocities from places
+
+
+def in_rabble(name: str, seed: int) -> Run:
+    with build(scene=name, seed=seed) as app:
+        units = walkers(app.world)
         while True:
             app.step()
-            yield units[Position.xy].astype(float)
+            yield units[Position.xy].astype(float), goals_of(app.world, units)
 
 
-def in_pyrvo(scene: Scene, seed: int) -> Iterator[Floats]:
+def in_pyrvo(name: str, seed: int) -> Run:
+    """It has no flocks or formations, so each agent goes by itself: to the leader's goal, or its slot."""
     import pyrvo
 
+    scene = SCENES[name](seed)
+    with contextlib.closing(in_rabble(name, seed)) as ours:
+        goals = next(ours)[1] if scene.shapes else scene.goals
+    guide = by_flow_fields(scene, goals) if scene.shapes or scene.has_leader else by_the_passage(scene)
     peer, rng = pyrvo.RVOSimulator(), np.random.default_rng(seed)
     peer.set_time_step(1 / TICK_RATE)
     peer.set_agent_defaults(4.0, 10, 2.0, 2.0, RADIUS, SPEED)
@@ -55,40 +63,60 @@ def in_pyrvo(scene: Scene, seed: int) -> Iterator[Floats]:
     places = scene.starts
     while True:
         nudges = rng.uniform(0, PERTURBATION, len(agents)) * np.exp(2j * np.pi * rng.random(len(agents)))
-        wishes = preferred_velocities(scene, places) + np.column_stack([nudges.real, nudges.imag])
+        wishes = guide(places) + np.column_stack([nudges.real, nudges.imag])
         for agent, wish in zip(agents, wishes.tolist(), strict=True):
             peer.set_agent_pref_velocity(agent, tuple(wish))
         peer.do_step()
         places = np.array([peer.get_agent_position(agent).to_tuple() for agent in agents])
-        yield places
+        yield places, goals
 
 
-def preferred_velocities(scene: Scene, places: Floats) -> Floats:
-    """RVO2 finds no paths. These lead into the passage's mouth, along it, and then to the goal."""
-    ahead = scene.goals - places
-    if scene.passage is not None:
+def by_the_passage(scene: Scene) -> Guide:
+    """Into the passage's mouth and along it, if there is one, and then to the goal."""
+
+    def guide(places: Floats) -> Floats:
+        if scene.passage is None:
+            return _capped(scene.goals - places)
         left, top, right, bottom = scene.passage
         (x, y), way = places.T, np.where(scene.goals[:, 0] > right, 1, -1)
         to_mouth = (np.where(way > 0, left, right) - x) * way
         aside = np.clip(y, top + RADIUS, bottom - RADIUS) - y
         through = np.column_stack([np.maximum(to_mouth, RADIUS) * way, aside])
         through *= SPEED / np.hypot(*through.T)[:, None]
-        ahead = np.where(scene.arrived(places)[:, None], ahead, through)
+        return np.where(scene.arrived(places, scene.goals)[:, None], _capped(scene.goals - places), through)
+
+    return guide
+
+
+def by_flow_fields(scene: Scene, goals: Floats) -> Guide:
+    """Along Rabble's flow field to the team's goal and, once past the walls, straight to its own."""
+    grid, past = Grid(scene.costs()), max(right for _, _, right, _ in scene.walls) + RADIUS
+    points, which = np.unique(scene.goals, axis=0, return_inverse=True)
+    fields = np.array([flow_directions(grid, tuple(point)) for point in points.tolist()])
+
+    def guide(places: Floats) -> Floats:
+        x, y = places.astype(int).T
+        return np.where(places[:, :1] >= past, _capped(goals - places), SPEED * fields[which, y, x])
+
+    return guide
+
+
+def _capped(ahead: Floats) -> Floats:
     return ahead * SPEED / np.maximum(np.hypot(*ahead.T), SPEED)[:, None]
 
 
-ENGINES: dict[str, Callable[[Scene, int], Iterator[Floats]]] = {"rabble": in_rabble, "pyrvo": in_pyrvo}
+ENGINES = {"rabble": in_rabble, "pyrvo": in_pyrvo}
 
 
 def run(engine: str, name: str, seed: int) -> Outcome:
     scene = SCENES[name](seed)
     arrived, nearest, seconds = np.zeros(len(scene.starts), bool), 2 * RADIUS, math.inf
-    with contextlib.closing(ENGINES[engine](scene, seed)) as ticks:
-        for tick, places in zip(range(1, round(scene.limit * TICK_RATE) + 1), ticks, strict=False):
+    with contextlib.closing(ENGINES[engine](name, seed)) as ticks:
+        for tick, (places, goals) in zip(range(1, round(scene.limit * TICK_RATE) + 1), ticks, strict=False):
             # Only a pair that is closer than any before it matters, which keeps the search short.
             pairs = KDTree(places, balanced_tree=False).query_pairs(nearest, output_type="ndarray")
             nearest = np.hypot(*(places[pairs[:, 0]] - places[pairs[:, 1]]).T).min(initial=nearest)
-            arrived |= scene.arrived(places)
+            arrived |= scene.arrived(places, goals)
             if arrived.all():
                 seconds = tick / TICK_RATE
                 break

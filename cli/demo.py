@@ -91,3 +91,13 @@ class PathsFlags(Flags):
     map_path: Annotated[
         Path | None, typer.Option("--map", metavar="FILE", help="Open this Tiled, Moving AI or ASCII map.")
     ] = None
+
+
+@_demo("crowd")
+@dataclass(frozen=True)
+class CrowdFlags(Flags):
+    """Watch crowds, flocks and formations find their way, and give them orders."""
+
+    scene: Annotated[
+        str, typer.Option(metavar="NAME", help="circle, doorway, counterflow, flock or formations.")
+    ] = "circle"

@@ -22,6 +22,8 @@ class Scene:
     limit: float  # seconds, after which a run is given up
     walls: tuple[Box, ...] = ()
     passage: Box | None = None  # the gap in the walls that all must go through, to the left or the right
+    shapes: tuple[str, ...] = ()  # of each team's formation, which is to stand round its goal and face right
+    has_leader: bool = False  # only the first unit knows the goal, and the rest flock after it
 
     def costs(self) -> Floats:
         costs = np.ones(self.size[::-1])
@@ -29,13 +31,13 @@ class Scene:
             costs[top:bottom, left:right] = np.inf
         return costs
 
-    def arrived(self, places: Floats) -> NDArray[np.bool_]:
+    def arrived(self, places: Floats, goals: Floats) -> NDArray[np.bool_]:
         """Who is clear of the passage's far end or, with no passage, within a diameter of its goal."""
         if self.passage is None:
-            return np.asarray(np.hypot(*(places - self.goals).T) <= 2 * RADIUS)
+            return np.asarray(np.hypot(*(places - goals).T) <= 2 * RADIUS)
         left, _, right, _ = self.passage
         x = places[:, 0]
-        return np.where(self.goals[:, 0] > right, x >= right + RADIUS, x <= left - RADIUS)
+        return np.where(goals[:, 0] > right, x >= right + RADIUS, x <= left - RADIUS)
 
     @property
     def straight_time(self) -> float:
@@ -56,7 +58,7 @@ def doorway(seed: int) -> Scene:
     """500 through a door 2 wide."""
     starts = _scattered(_block(20, 25, (22, 25)), seed)
     walls = ((40, 0, 41, 24), (40, 26, 41, 50))
-    goals, teams = np.tile((68.0, 25.0), (500, 1)), np.zeros(500, np.int64)
+    goals, teams = np.tile((68.0, 25.0), (500, 1)), np.arange(500) // 100
     return Scene((90, 50), starts, goals, teams, limit=400, walls=walls, passage=(40, 24, 41, 26))
 
 
@@ -70,7 +72,27 @@ def counterflow(seed: int) -> Scene:
     return Scene((148, 40), starts, goals, teams, limit=400, walls=walls, passage=(26, 16, 122, 24))
 
 
-SCENES: dict[str, Callable[[int], Scene]] = {make.__name__: make for make in (circle, doorway, counterflow)}
+def flock(seed: int) -> Scene:
+    """150 follow a leader round two hedges, and through a gate 8 wide."""
+    starts = _scattered(np.concatenate([[(23, 13)], _block(12, 13, (13, 13))[-150:]]), seed)
+    goals, teams = np.tile((105.0, 27.0), (151, 1)), np.minimum(np.arange(151), 1)
+    hedges = ((30, 0, 32, 29), (53, 25, 55, 54))
+    walls = (*hedges, (73, 0, 74, 23), (73, 31, 74, 54))
+    return Scene((112, 54), starts, goals, teams, 300, walls, passage=(73, 23, 74, 31), has_leader=True)
+
+
+def formations(seed: int) -> Scene:
+    """Four companies of 36 form up, each pass a gate 4 wide, and form up again."""
+    starts = _scattered(np.concatenate([_block(6, 6, (12, y)) for y in (14, 30, 41, 52)]), seed)
+    teams = np.arange(4).repeat(36)
+    goals = np.array([(96.0, y) for y in (15, 32, 42, 53)])[teams]
+    walls = tuple((53, top, 56, bottom) for top, bottom in ((0, 9), (13, 26), (30, 39), (43, 52), (56, 60)))
+    return Scene((112, 60), starts, goals, teams, 200, walls, shapes=("line", "column", "wedge", "box"))
+
+
+SCENES: dict[str, Callable[[int], Scene]] = {
+    make.__name__: make for make in (circle, doorway, counterflow, flock, formations)
+}
 
 
 def _block(columns: int, rows: int, centre: tuple[float, float]) -> Floats:

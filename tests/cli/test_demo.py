@@ -48,6 +48,7 @@ def no_opengl(tmp_path_factory):
     ("command", "flags"),
     [
         ("demo rts", "seed ticks headless json screenshot record save-replay plugin units map"),
+        ("demo crowd", "seed ticks headless json screenshot record save-replay plugin scene"),
         ("demo paths", "seed ticks headless json screenshot record save-replay plugin map"),
         ("replay", "verify to json screenshot record plugin game"),
     ],
