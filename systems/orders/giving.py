@@ -274,10 +274,12 @@ def _give(
         points = array(Position.xy).take(rows, 0)[:, None]
     if kind == PATROL and points.shape[1] == 1:
         starts, new_loop = _patrol_starts(world, rows, fresh)
-        _append(world, rows, kind, points, within, crowd, tag, march=march)
         if march and new_loop.any():
-            starts[:], march = starts[new_loop].mean(axis=0), (march[0], None)
-        _append(world, rows[new_loop], kind, starts[new_loop, None], within, crowd, tag, march=march)
+            starts[:] = starts[new_loop].mean(axis=0)
+        # The start is the loop's first point, so that points queued later come before the way back to it.
+        loops = np.stack(np.broadcast_arrays(starts, points[:, 0]), axis=1)
+        _append(world, rows[new_loop], kind, loops[new_loop], within, crowd, tag, march=march, enter_at=1)
+        _append(world, rows[~new_loop], kind, loops[~new_loop, 1:], within, crowd, tag, march=march)
     else:
         _append(world, rows, kind, points, within, crowd, tag, leaders, march)
     array(OrderQueue.paused)[rows[fresh & pausing]] = True
@@ -335,6 +337,7 @@ def _append(
     tag: int,
     leaders: ArrayLike = 0,
     march: March | None = None,
+    enter_at: int = 0,
 ) -> None:
     """Write a line for each point of each unit, after those that it has."""
     if not len(rows):
@@ -366,6 +369,6 @@ def _append(
         if kind == PATROL:  # more points join the loop that is there
             back = book.links[before, NEXT]
             links[-1, busy, NEXT] = np.where(back == END, lines[0, busy], back)
-        book.links[before, NEXT] = lines[0, busy]
+        book.links[before, NEXT] = lines[enter_at, busy]
     last[rows] = lines[-1]
-    turn_to(world, rows[~busy], lines[0, ~busy])
+    turn_to(world, rows[~busy], lines[enter_at, ~busy])

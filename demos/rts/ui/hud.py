@@ -33,6 +33,7 @@ _SHAPE_ICONS = {
     "wedge": "# #.# #.#.# #.#.#.#",
     "box": "#.#.#.# #.#.#.# #.#.#.# #.#.#.#",
 }
+_CORNERS = 230  # the width that the minimap takes, and the switches are allowed
 _ORDER_KEYS = {"attack": "A", "patrol": "P", "stop": "S", "hold": "D"}
 
 
@@ -134,7 +135,9 @@ def add_selection(world: World, pen: Pen, troops: Troops) -> None:
     interface, commands = world.resource(Interface), player_commands(world)
     codes, health = world.array(Unit.kind).take(rows), troops.health[troops.selected]
     kinds = [(kind, mask) for kind in KINDS if (mask := codes == world.code(kind)).any()]
-    width = 6 + 156 * len(kinds) + 246 * commands
+    roomy = pen.width >= 156 * len(kinds) + 246 * commands + 2 * _CORNERS
+    card = 156 if roomy else 58
+    width = 6 + card * len(kinds) + 246 * commands
     x, bottom = (pen.width - width) / 2, pen.height - MARGIN
     top = bottom - 64
     pen.panel((x, top, x + width, bottom))
@@ -142,13 +145,16 @@ def add_selection(world: World, pen: Pen, troops: Troops) -> None:
     for kind, mask in kinds:
         count, share = int(np.count_nonzero(mask)), float(health[mask].mean())
         doing = _DOING[Order(int(np.bincount(world.array(OrderQueue.tag).take(rows[mask])).argmax()))]
-        pen.button((x, top + 6, x + 150, bottom - 6), f"only {kind}")
+        pen.button((x, top + 6, x + card - 6, bottom - 6), f"only {kind}")
         large = kind == "elephant"
         pen.icon(f"{BLUE}/{kind}/aim/0", x + 26, top + 37 - 4 * large, 0.28 if large else 0.72, -math.pi / 2)
-        pen.text(f"{count:,} {kind}{'s' * (count > 1)}", x + 56, top + 18)
-        pen.text(doing, x + 56, top + 34, DIM)
-        pen.bar((x + 56, top + 46, x + 142, top + 51), share, int(health_color(share)))
-        x += 156
+        if roomy:
+            pen.text(f"{count:,} {kind}{'s' * (count > 1)}", x + 56, top + 18)
+            pen.text(doing, x + 56, top + 34, DIM)
+            pen.bar((x + 56, top + 46, x + 142, top + 51), share, int(health_color(share)))
+        else:
+            pen.text(f"{count:,}", x + 26, top + 14, align=0.5)
+        x += card
     if commands:
         for number, (name, key) in enumerate(_ORDER_KEYS.items()):
             left, y = x + 80 * (number // 2), top + 6 + 28 * (number % 2)

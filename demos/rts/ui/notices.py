@@ -30,7 +30,7 @@ _REPLAY_HELP = (_SELECTING, (*_LOOKING, ("C", "See the selection")), _SHOWING)
 _HELP = (
     _SELECTING,
     (
-        ("Right-click", "Move, attack, or follow a friend"),
+        ("Right-click", "Move, attack, or follow"),
         ("Right-drag", "Form up, facing that way"),
         ("A or P, then click", "Attack-move, patrol"),
         ("S,  D", "Stop, hold ground"),

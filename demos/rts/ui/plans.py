@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from rabble.components import OrderKind, Steering
+from rabble.components import OrderKind, OrderQueue, Steering
 from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.commanding import drafted_formation
 from rabble.demos.rts.ui.pen import AIM_COLORS, ATTACK, FRIENDLY, GOLD, PATROL, WHITE, faded
 from rabble.demos.rts.ui.selection import selected
-from rabble.demos.rts.ui.state import Floats, Interface, player_commands
-from rabble.engine import World
+from rabble.demos.rts.ui.state import Interface, Mask, player_commands
+from rabble.engine import Batch, World
 from rabble.engine.graphics import Camera, Canvas
 from rabble.systems.formations import formation_slots
-from rabble.systems.orders import queued_orders
+from rabble.systems.orders import QueuedOrders, queued_orders
 
 _ORDER_COLORS = {
     Order.GUARD: WHITE,
@@ -31,17 +31,16 @@ def draw_queues(world: World, canvas: Canvas) -> None:
     units = selected(world)
     if not units or not player_commands(world):
         return
-    orders = queued_orders(world, units.where(np.arange(len(units)) % (1 + len(units) // _MOST_READ) == 0))
+    orders = queued_orders(world, _sample(units.having(OrderQueue)))
     if not len(orders.tag):
         return
     zoom, holds = world.resource(Camera).zoom, orders.kind == OrderKind.HOLD
     current = np.append(True, np.diff(orders.entity) != 0)
     # Posts are each unit's own, as are the ends of a patrol that began where it stood. Those are merged.
-    own = holds | (orders.kind == OrderKind.PATROL) & (_sharers(orders.point) == 1) & (len(units) > 1)
-    ends = np.where(own[:, None], np.rint(orders.point / 64), orders.point)
-    _, first, leg = np.unique(
-        np.c_[ends, orders.tag, current], axis=0, return_index=True, return_inverse=True
-    )
+    own = (orders.kind == OrderKind.PATROL) & _unshared(orders) & (len(units) > 1)
+    ends = np.where(holds[:, None], np.rint(orders.point / 24), orders.point * ~own[:, None])
+    legs = np.c_[ends, np.roll(ends, 1, axis=0) * ~current[:, None], orders.tag, current]
+    _, first, leg = np.unique(legs, axis=0, return_index=True, return_inverse=True)
     leg = leg.reshape(-1)
     starts, points = (
         np.column_stack([np.bincount(leg, axis) for axis in each.T]) / np.bincount(leg)[:, None]
@@ -57,9 +56,18 @@ def draw_queues(world: World, canvas: Canvas) -> None:
     canvas.sprites("diamond", points, scale=13 / zoom, tint=colors)
 
 
-def _sharers(points: Floats) -> Floats:
-    _, which, counts = np.unique(points[:, 0] + 1j * points[:, 1], return_inverse=True, return_counts=True)
-    return np.asarray(counts[which])
+def _sample(units: Batch) -> Batch:
+    """Every so many, and one of each small party that this would miss."""
+    chosen = np.arange(len(units)) % (1 + len(units) // _MOST_READ) == 0
+    x, y = units[OrderQueue.point].T
+    chosen[np.unique(x + 1j * y, return_index=True)[1][:_MOST_READ]] = True
+    return units.where(chosen)
+
+
+def _unshared(orders: QueuedOrders) -> Mask:
+    """Whether no other unit has the same point."""
+    _, first, which = np.unique(orders.point @ (1, 1j), return_index=True, return_inverse=True)
+    return np.asarray(np.bincount(which, orders.entity != orders.entity[first][which])[which] == 0)
 
 
 def draw_draft(world: World, canvas: Canvas) -> None:

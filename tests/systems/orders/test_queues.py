@@ -131,9 +131,9 @@ def test_a_patrol_loops_grows_by_queued_points_and_ends_its_round_for_another_or
     assert visits(track(app, unit, 150)[:, 0], CORNERS, near=1)[:4] == [3, 0, 3, 0]
     app.send(Patrol(unit.ids, CORNERS[2], queue=True))
     assert visits(track(app, unit, 330)[:, 0], CORNERS, near=1)[-6:] in (
-        [3, 2, 0] * 2,
-        [2, 0, 3] * 2,
-        [0, 3, 2] * 2,
+        [3, 0, 2] * 2,
+        [0, 2, 3] * 2,
+        [2, 3, 0] * 2,
     )
     app.send(MoveVia(unit.ids, CORNERS[1], queue=True))
     assert visits(track(app, unit, 300)[:, 0], CORNERS, near=1)[-2:] == [2, 1]
