@@ -49,3 +49,7 @@ class WayRoute(Component):
     # Its place on a mesh, finer than `Position`: a gap just as wide as the body is a hair's breadth there.
     at: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
     cell: Column[int] = column(-1, dtype=np.int32, low=-2)
+    # Where it was last tick and at its last search, and for about how many ticks it has been held up.
+    seen_at: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
+    tried_at: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
+    held: Column[int] = column(0, dtype=np.int32, low=0)

@@ -61,12 +61,29 @@ class Movement:
         terrain = {name: self._cost(f"terrain[{name!r}]", cost) for name, cost in self._items("terrain")}
         elsewhere = None if self.elsewhere is None else self._cost("elsewhere", self.elsewhere)
         avoid = {name: self._weight(name, weight) for name, weight in self._items("avoid")}
+        self._check_follows()
         body = _Prices(tuple(terrain.items()), elsewhere, ())
         route = body._replace(avoid=tuple((name, weight) for name, weight in avoid.items() if weight))
         object.__setattr__(self, "terrain", _Fixed(terrain))
         object.__setattr__(self, "avoid", _Fixed(avoid))
         object.__setattr__(self, "_body", body if any(body) else None)
         object.__setattr__(self, "_route", route if any(route) else None)
+
+    def _check_follows(self) -> None:
+        follows = self.follows
+        if follows is None:
+            return
+        if not (callable(follows) or hasattr(follows, "find_path")):
+            hint = " Leave it out to follow the grid." if isinstance(follows, Grid) else ""
+            raise InvalidValueError(
+                f"Movement {self.name!r}: follows must be a NavMesh, a WaypointGraph, or a function of the "
+                f"world that returns one, not {follows!r:.60}.{hint}"
+            )
+        if self.avoid:
+            raise InvalidValueError(
+                f"Movement {self.name!r}: avoid weighs the grid's layers, which no mesh or graph sees. "
+                "Give a cost to a Carver, a Volume or the graph's edges, or leave out follows."
+            )
 
     def _items(self, option: str) -> list[tuple[str, object]]:
         given = getattr(self, option)
@@ -138,15 +155,18 @@ class Movements:
         self.by_name = {PLAIN.name: PLAIN}
 
     def split(self, world: World, rows: Rows) -> list[tuple[Movement, Rows]]:
-        """The rows of each class that is in use, in order of name."""
+        """The rows of each class that is in use, in order of name.
+
+        All are read-only, since a kernel that got both kinds would be compiled twice.
+        """
         codes = world.array(Steering.movement)
         if not np.count_nonzero(codes):
-            return [(PLAIN, rows)]
+            return [(PLAIN, _read_only(rows.view()) if rows.flags.writeable else rows)]
         codes = codes.take(rows)
         groups = []
         used = np.bincount(codes).nonzero()[0].tolist()
         for name, code in sorted((world.names[code], code) for code in used):
-            members = rows[codes == code]
+            members = _read_only(rows[codes == code])
             if name not in self.by_name:
                 raise NotFoundError(
                     f"Entity {world.row_ids[members[0]]} has the movement {name!r}, which add_movements was "
@@ -154,6 +174,11 @@ class Movements:
                 )
             groups.append((self.by_name[name], members))
         return groups
+
+
+def _read_only(rows: Rows) -> Rows:
+    rows.flags.writeable = False
+    return rows
 
 
 def _update_saved_names(world: World) -> None:

@@ -259,7 +259,8 @@ def _on_graph(grid: Grid, query: Query) -> Runs:
     run = functools.partial(graph.find_path, middle(query.start), middle(query.goal), weight=query.weight)
 
     def answer() -> Answer:
-        path = run()
+        path = run(explored=True)
+        assert path.explored is not None
         # A graph does not see swamp. Its path is priced as the others are, so that they can be compared.
         cost = ground_cost(grid, path.points) if len(path.points) else math.inf
         return Answer(path.status, path.points, cost, path.explored, over=graph)
@@ -277,13 +278,9 @@ def _on_mesh(grid: Grid, query: Query) -> Runs:
     )
 
     def answer() -> Answer:
-        path = run()
-        # A mesh does not tell in which order it looked into its cells, so they spread from the start.
-        cells = path.explored
-        distances = [math.dist(mesh.cells[cell].mean(axis=0), query.start) for cell in cells]
-        return Answer(
-            path.status, path.points, path.cost, cells[np.argsort(distances, kind="stable")], over=mesh
-        )
+        path = run(explored=True)
+        assert path.explored is not None
+        return Answer(path.status, path.points, path.cost, path.explored, over=mesh)
 
     return run, answer
 

@@ -8,12 +8,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.grid import Grid
-from rabble.systems.perception._points import as_floats
+from rabble.engine.world import World
 
 
 def check_grid(grid: Grid) -> Grid:
     if not isinstance(grid, Grid):
-        raise InvalidValueError(f"grid must be a Grid, not {grid!r:.60}.")
+        hint = ""
+        if isinstance(grid, np.ndarray | list):
+            hint = " Grid(costs) makes one."
+        elif isinstance(grid, World):
+            hint = " Give world.grid."
+        elif hasattr(grid, "find_path"):
+            hint = " It has a find_path of its own."
+        shown = f"an array of shape {grid.shape}" if isinstance(grid, np.ndarray) else f"{grid!r:.60}"
+        raise InvalidValueError(f"grid must be a Grid, not {shown}.{hint}") from None
     return grid
 
 
@@ -54,6 +62,8 @@ def check_inside(points: NDArray[np.float64], name: str, shape: tuple[int, ...])
 
 
 def one_each(values: ArrayLike, name: str, count: int, things: str) -> NDArray[np.float64]:
+    from rabble.systems.perception._points import as_floats
+
     array = as_floats(values, name)
     if array.shape not in ((), (count,)):
         raise InvalidValueError(

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
+from rabble.systems.navigation.arguments import check_grid
 from rabble.systems.navigation.terrain import DIRECTIONS, Terrain, connected_regions
 
 OPEN = 16  # a copy, checked by a test: a kernel's disk cache would miss an edit to an imported constant
@@ -42,7 +43,7 @@ class FlowField:
 
 def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
     """The cost and first step of the cheapest path to `goal` from every cell, by the rules of `find_path`."""
-    terrain = grid.derived(Terrain)
+    terrain = check_grid(grid).derived(Terrain)
     cell = terrain.cell(goal, "goal")
     y, x = divmod(cell, grid.width)
     if grid.walls[y, x]:
@@ -63,7 +64,7 @@ def flow_directions(grid: Grid, goal: ArrayLike) -> NDArray[np.float32]:
     They are (0, 0) at the goal and wherever there is no way. A goal in a wall stands for the nearest cell
     of the main region. Recent results are kept, so an overlay may ask for every frame.
     """
-    cell = grid.derived(Terrain).cell(goal, "goal")
+    cell = check_grid(grid).derived(Terrain).cell(goal, "goal")
     kept = grid.derived(_kept_directions)
     directions = kept.pop(cell, None)
     if directions is None:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.grid import Grid
+from rabble.systems.navigation.arguments import check_grid
 
 if TYPE_CHECKING:
     from rabble.systems.movement import Movement
@@ -94,7 +95,11 @@ def find_path(
             grid, start, goal, Traveller(movement, radius, turn_cost, max_turn, heading, directions),
             method=method, directions=directions, heuristic=heuristic, weight=weight, explored=explored,
         )  # fmt: skip
-    methods = grid.derived(_methods)
+    try:
+        methods = grid.derived(_methods)
+    except AttributeError:
+        check_grid(grid)
+        raise
     terrain = methods.terrain
     first, last = terrain.cell(start, "start"), terrain.cell(goal, "goal")
     if method is None and heuristic is None and weight is None and directions == 8 and methods.can_jump:

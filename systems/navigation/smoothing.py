@@ -16,6 +16,7 @@ class SmoothPath:
     """`points` is n x 2: the body's centre where the path starts, turns and ends.
 
     `cost` weighs each stretch by the cost of the ground under it, and includes any price of turning.
+    A `GridPath` charges each step to the cell entered, so on uneven ground the two don't compare.
     """
 
     points: NDArray[np.float64]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Follower, Grid
+from rabble.systems.navigation.arguments import check_grid
 from rabble.systems.navigation.ground import BLOCK, find_moves, shape_ground
 from rabble.systems.navigation.zones import Zones
 
@@ -91,7 +92,7 @@ def connected_regions(grid: Grid) -> NDArray[np.int32]:
 
     Walls are 0. Regions count from 1, largest first, so `connected_regions(grid) == 1` is the main one.
     """
-    zones = grid.derived(Terrain).zones
+    zones = check_grid(grid).derived(Terrain).zones
     regions = zones.regions.take(zones.of_cell)
     sizes = np.bincount(regions)[1:]
     label = np.zeros(len(sizes) + 1, np.int32)

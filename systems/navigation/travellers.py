@@ -1,7 +1,7 @@
 """`find_path` for someone in particular: a movement class, a wide body, or one that turns badly."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -57,11 +57,14 @@ class Traveller:
         return route, clear_grid(route, self.size)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TravellersPath(GridPath):
     """It remembers whom it is for, so that smoothing keeps to the same rules."""
 
-    traveller: Traveller = field(repr=False)
+    traveller: Traveller
+
+    def __repr__(self) -> str:
+        return repr(GridPath(self.cells, self.cost, self.status, self.explored))
 
     @property
     def points(self) -> NDArray[np.float64]:

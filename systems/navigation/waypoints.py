@@ -50,7 +50,7 @@ class WaypointPath:
     nodes: Longs
     cost: float
     status: PathStatus
-    explored: Longs
+    explored: Longs | None = None  # in order, if they were asked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +187,7 @@ class WaypointGraph:
         *,
         method: SearchMethod | str | None = None,
         weight: float | None = None,
+        explored: bool = False,
     ) -> WaypointPath:
         """A path between two ends, each a node's number or a point (x, y).
 
@@ -195,7 +196,8 @@ class WaypointGraph:
         """
         weight = check_search(method, weight, METHODS)
         ends = self._end(start, "start"), self._end(goal, "goal")
-        return finished(self._planning(*ends, method or "astar", weight, UNLIMITED))
+        path = finished(self._planning(*ends, method or "astar", weight, UNLIMITED))
+        return path if explored else WaypointPath(path.points, path.nodes, path.cost, path.status)
 
     def __repr__(self) -> str:
         return f"<WaypointGraph of {len(self._nodes)} nodes and {len(self._edges)} edges>"

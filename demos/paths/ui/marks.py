@@ -61,7 +61,7 @@ def draw_squad(world: World, canvas: Canvas) -> None:
     if units := walkers.squad(world):
         zoom, places = zoom_of(canvas), drawn_positions(world, canvas, units)
         for entity in units:
-            ahead = way_ahead(world, entity)  # on a mesh or graph
+            ahead = way_ahead(world, entity)
             canvas.line(ahead[:-1], ahead[1:], 0xFFFFFF50)
         across = np.maximum(2 * units[Steering.radius], 7 / zoom)
         tint = np.where(units[Destination.status] == Travel.BLOCKED, art.WARNING, art.TEXT)

@@ -1,6 +1,6 @@
 """What the panels say."""
 
-from rabble.demos.paths.state import MESH_SEARCHES, Method, Value
+from rabble.demos.paths.state import Method, Value
 
 # Each method's name, what it explores, and what it does.
 METHODS = {
@@ -71,7 +71,7 @@ SETTINGS = {
 }
 
 # What the two ends of the colours stand for, where that is not the order of the search.
-SHADES = {Method.POTENTIAL: ("low", "high"), **dict.fromkeys(MESH_SEARCHES, ("near", "far"))}
+SHADES = {Method.POTENTIAL: ("low", "high")}
 
 MOUSE_HELP = (
     ("Drag", "paint, or move S and G"),

@@ -13,6 +13,7 @@ from rabble.systems.navigation.following import crossing
 from rabble.systems.navigation.following.carving import place_carvers
 from rabble.systems.navigation.following.paths import serve
 from rabble.systems.navigation.following.pursuit import Longs, Units, disturb, pursue, review_goals
+from rabble.systems.navigation.following.setbacks import resume, review_setbacks
 from rabble.systems.navigation.following.state import FollowedWays, Guides, WayState
 from rabble.systems.navigation.following.ways import Guide, MeshWay, differences, guide_of
 from rabble.systems.navigation.mesh.surface import DISPLACED, Bodies
@@ -43,6 +44,7 @@ def lead(world: World, dt: float) -> None:
             _take_in_changes(guide, state, units, rows, now, dt)
         if isinstance(guide.way, MeshWay):
             _hold(world, guide.way, rows, 0.0)
+        review_setbacks(world, movement, guide.way, state, units, rows, now)
         review_goals(guide.way.ground, units, rows, now, dt)
         serve(guide, state, units, rows, now)
         boarding = np.empty(len(rows), np.int64)
@@ -55,7 +57,9 @@ def keep(world: World, dt: float) -> None:
     codes = world.array(WayRoute.movement).take(rows)
     for name, guide in world.resource(Guides).items():
         if isinstance(guide.way, MeshWay):
-            _hold(world, guide.way, rows[codes == world.code(name)], dt)
+            members = rows[codes == world.code(name)]
+            members.flags.writeable = False  # as those of `lead`, or the kernel is compiled twice
+            _hold(world, guide.way, members, dt)
     crossing.carry(world)
 
 
@@ -71,11 +75,14 @@ def _enrol(world: World) -> list[tuple[Movement, Longs]]:
             newcomers = world.batch(world.row_ids[rows[~known]])
             world.add(newcomers, WayRoute(movement.name, asked=world.tick + 1))
             newcomers[Destination.planned_for] = newcomers[Destination.asked_tick] = 0  # as to the grid
+            newcomers[WayRoute.seen_at] = newcomers[Position.xy]
+            resume(world, newcomers.rows)
     enrolled = world.query(WayRoute)
     if len(enrolled) > sum(len(rows) for _, rows in groups):
         staying = np.concatenate([np.empty(0, np.int64), *(rows for _, rows in groups)])
         leaving = enrolled.where(~np.isin(enrolled.rows, staying))
         leaving.having(Destination)[Destination.recheck_tick] = 0
+        resume(world, leaving.having(Steering, Destination).rows)
         world.remove(leaving, WayRoute)
     return groups
 

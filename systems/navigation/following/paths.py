@@ -12,6 +12,7 @@ from rabble.systems.navigation.following.ways import Found, Guide
 BUDGET = 10_000  # the work of one movement's searches in a tick, give or take a slice. A node counts 1
 _FEE = 400  # what a search takes besides its nodes
 _RESTARTS = 2  # after which a search runs to its end, since a world that keeps changing would starve it
+_CALM, _RUSH = 16, 128  # goals waiting: between these, a search's weight rises from 1 to 2
 _SPARE_POINTS = 1024
 _MOVING, _IDLE = int(Travel.MOVING), int(SteerMode.IDLE)
 
@@ -26,10 +27,11 @@ def serve(guide: Guide, state: WayState, units: Units, rows: Longs, now: int) ->
         waiting = waiting[np.argsort(units.asked[waiting], kind="stable")]
     if state.search and state.search.entity not in units.ids[waiting]:
         state.search = guide.running = None
-    budget = BUDGET
+    budget, weight = BUDGET, _haste(units, waiting)
     while len(waiting) and budget > 0:
         if state.search is None:
             state.search = _request(units, int(waiting[0]))
+            state.search.weight = weight
             budget -= _FEE
         search = state.search
         found, budget = _run(guide, search, budget)
@@ -46,6 +48,15 @@ def serve(guide: Guide, state: WayState, units: Units, rows: Longs, now: int) ->
             length, found.cost / length if length > 0 else 1.0, found.reaches, now,
         )  # fmt: skip
         waiting = waiting[units.asked[waiting] > 0]
+
+
+def _haste(units: Units, waiting: Longs) -> float:
+    """With many journeys waiting, a fair path soon is worth more than the best one late."""
+    if len(waiting) <= _CALM:
+        return 1.0
+    goals = np.sort(units.goal.view(np.int64).take(waiting))
+    count = 1 + int(np.count_nonzero(goals[1:] != goals[:-1]))
+    return 1.0 + min(max(count - _CALM, 0) / (_RUSH - _CALM), 1.0)
 
 
 def _request(units: Units, row: int) -> WaySearch:

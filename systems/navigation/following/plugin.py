@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.components import Steering
 from rabble.engine import App, InvalidValueError, NotFoundError, Phase, World
 from rabble.engine.errors import suggest
 from rabble.systems.movement import Movement, Movements
@@ -37,7 +38,13 @@ def open_way(world: World, movement: str, way: "Link | tuple[int, int]") -> None
 
 
 def way_ahead(world: World, entity: int) -> NDArray[np.float64]:
-    """The line that a unit has yet to walk on its mesh or graph, n x 2. With no path there, it is empty."""
+    """The line that a unit has yet to walk, n x 2. While it has no path, that is empty."""
+    steering = world.try_get(entity, Steering)
+    movement = world.resource(Movements).by_name.get(steering.movement if steering else "")
+    if movement is not None and movement.follows is None:
+        from rabble.systems.navigation.lines import line_on_grid
+
+        return line_on_grid(world, entity, movement)
     from rabble.systems.navigation.following.paths import line_ahead
 
     return line_ahead(world, entity)

@@ -74,6 +74,6 @@ def _is_search(search: Any) -> bool:
         and all(isinstance(point, tuple) and len(point) == 2 for point in (search.start, search.goal))
         and all(
             isinstance(each, float) and abs(each) <= FAR
-            for each in (*search.start, *search.goal, search.radius)
+            for each in (*search.start, *search.goal, search.radius, search.weight)
         )
     )

@@ -54,6 +54,7 @@ class WaySearch:
     radius: float
     slices: int = 0
     restarts: int = 0
+    weight: float = 1.0  # above 1 it is hurried
 
 
 @dataclass(eq=False)

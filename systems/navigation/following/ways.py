@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from rabble.engine import InvalidValueError, NotFoundError, World
+from rabble.engine import Grid, InvalidValueError, NotFoundError, World
 from rabble.systems.movement import Movement, body_grid
 from rabble.systems.navigation.following.carving import carver_table, volumes_of
+from rabble.systems.navigation.following.nearing import nearest_place
 from rabble.systems.navigation.following.pursuit import CORNERS, MESH, ROADS, Ground
 from rabble.systems.navigation.following.roads import Roads
 from rabble.systems.navigation.following.state import (
@@ -24,7 +25,7 @@ from rabble.systems.navigation.following.state import (
     WaySearch,
 )
 from rabble.systems.navigation.mesh import Link, NavMesh, Volume
-from rabble.systems.navigation.mesh.cells import Floats
+from rabble.systems.navigation.mesh.cells import AFTER, TWIN, Floats
 from rabble.systems.navigation.search import PathStatus
 from rabble.systems.navigation.waypoint_edits import changed_boxes
 from rabble.systems.navigation.waypoints import WaypointGraph
@@ -33,6 +34,7 @@ SLICE = 2_500
 HARMS, HELPS = 1, 2  # a change may spoil the paths through its box, or give better ones
 _LOOK = 100  # the work of looking round for the nodes in sight
 _MARGIN = 1.42  # in radii: the widest that a mesh's margin gets
+_NOOK = 3.0  # in radii: how far into a sharp corner a goal counts as reached
 _AT_NODE = 4.0  # in radii
 _EVERYWHERE = np.array([[-1e9, -1e9, 1e9, 1e9]])
 _NO_WALLS = np.empty((0, 0), np.bool_)
@@ -74,17 +76,32 @@ class MeshWay:
 
     def planning(self, search: WaySearch) -> Planning:
         mesh = self.current
-        path = yield from mesh._planning(search.start, search.goal, math.inf, mesh._cells.uniform, 1.0, SLICE)
+        exact = mesh._cells.uniform and search.weight == 1
+        path = yield from mesh._planning(search.start, search.goal, math.inf, exact, search.weight, SLICE, [])
         if path.status == PathStatus.NONE:
             return Found(np.array([search.start]), 0.0, False)
-        # A goal on open ground may lie in the margin, and the body then covers it.
-        reaches = math.dist(path.points[-1], search.goal) <= 1.1 * mesh.radius + 1e-3
+        reaches = self._in_margin(search.goal, path.points[-1])
         return Found(path.points, path.cost, reaches, tuple((at, link.kind) for at, link in path.links))
+
+    def _in_margin(self, goal: tuple[float, float], end: Floats) -> bool:
+        """Whether a goal is on the open ground between `end` and the walls, which may meet in a corner."""
+        mesh, beyond = self.current, goal - end
+        distance, depth = math.hypot(*beyond), 1.1 * mesh.radius + 1e-3
+        if not depth < distance <= _NOOK * mesh.radius:
+            return distance <= depth
+        xy, edges, firsts, _ = mesh._tables
+        sides = np.array(
+            [a for cell in mesh._locate(tuple(end)) for a in range(*firsts[cell : cell + 2])], int
+        )
+        sides = sides[edges[sides, TWIN] < 0]
+        tails, heads = xy[sides] - end, xy[edges[sides, AFTER]] - end
+        dx, dy = (heads - tails)[np.minimum(np.hypot(*tails.T), np.hypot(*heads.T)) < 1e-6].T
+        return len(dx) > 1 and bool((dy * beyond[0] - dx * beyond[1] <= depth * np.hypot(dx, dy)).all())
 
 
 class GraphWay:
-    def __init__(self, graph: WaypointGraph) -> None:
-        self.current, sight = graph, graph._sight
+    def __init__(self, graph: WaypointGraph, grid: Grid | None) -> None:
+        self.current, self._grid, sight = graph, grid, graph._sight
         self.lowest_rate = graph._arcs.lowest_rate
         kind = ROADS if graph._bends is None else CORNERS
         walls, radius = (sight.walls, sight.radius) if sight else (_NO_WALLS, 0.0)
@@ -117,14 +134,25 @@ class GraphWay:
         if graph._join == "nearest" and start.place is not None:
             aim = goal.point if goal.place is None else goal.place
             path = yield from self._roads.planning(start.place, aim, _AT_NODE * search.radius, SLICE)
-        if path is None:
+        if path is None or path.status != PathStatus.COMPLETE:  # an end's nearest road may lead nowhere
             yield 2 * _LOOK
-            path = yield from graph._planning(start, goal, "astar", 1.0, SLICE)
+            by_nodes = yield from graph._planning(start, goal, "astar", search.weight, SLICE)
+            if path is None or by_nodes.status == PathStatus.COMPLETE:
+                path = by_nodes
         if path.status == PathStatus.NONE:
             return Found(points[:1], 0.0, False)
         line, whole = path.points, path.status == PathStatus.COMPLETE
         if whole and goal.place is not None:  # a body gets no nearer to a wall than that
             line = np.vstack([line[:-1], goal.place])
+        elif not whole and self.ground.kind == CORNERS and start.place is not None:
+            yield 2 * _LOOK
+            self._grid = self._grid or Grid(np.where(walls, np.inf, 1.0))
+            place = nearest_place(self._grid, self.ground.radius, start.place, goal.point)
+            nearer = yield from graph._planning(
+                start, graph._end(place, "goal"), "astar", search.weight, SLICE
+            )
+            if nearer.status == PathStatus.COMPLETE:
+                path, line = nearer, nearer.points
         line = line[np.append(True, np.abs(np.diff(line, axis=0)).max(axis=1) > 1e-6)]
         return Found(line, path.cost, whole and bool((inside[1] == points[1]).all()))
 
@@ -184,7 +212,7 @@ def guide_of(world: World, movement: Movement) -> Guide:
             with suppress(InvalidValueError, NotFoundError):  # a function has since given another graph
                 pairs.append(_pair(given, each))
         try:
-            way = GraphWay(given.changed(grid, closed=pairs))
+            way = GraphWay(given.changed(grid, closed=pairs), grid)
         except InvalidValueError as error:
             raise InvalidValueError(f"Movement {movement.name!r}: {error}") from None
     guides[movement.name] = Guide(made_from, way, running=guide.running if guide else None)

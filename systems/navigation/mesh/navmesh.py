@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -34,18 +34,14 @@ class MeshPath:
     """`points` is n x 2, with both ends. For each `(i, link)` in `links`, that leads from point i to i + 1.
 
     With the status `none`, `points` is empty and `cost` is inf.
+    `explored` is the numbers of the cells that the search looked into, in order, if they were asked for.
     """
 
     points: NDArray[np.float64]
     cost: float
     status: PathStatus
     links: tuple[tuple[int, Link], ...] = ()
-    _visits: tuple[Ints, ...] = field(default=(), repr=False)
-
-    @property
-    def explored(self) -> NDArray[np.int64]:
-        """The cells that the search looked into, as indices into the mesh's `cells`."""
-        return np.unique(np.concatenate([np.empty(0, np.int64), *self._visits]))
+    explored: NDArray[np.int64] | None = None
 
 
 class NavMesh:
@@ -196,6 +192,7 @@ class NavMesh:
         method: SearchMethod | str | None = None,
         weight: float | None = None,
         snap: float | None = None,
+        explored: bool = False,
     ) -> MeshPath:
         """A path between two points: the shortest there is, if all cells cost the same and no link is there.
 
@@ -208,20 +205,32 @@ class NavMesh:
         origin, wanted = as_point(start, "The start"), as_point(goal, "The goal")
         reach = self._radius if snap is None else as_amount(snap, "snap")
         exact = self._cells.uniform and method != "astar" and weight is None
-        return finished(self._planning(origin, wanted, reach, exact, scale, UNLIMITED))
+        searches: list[Search] = []
+        path = finished(self._planning(origin, wanted, reach, exact, scale, UNLIMITED, searches))
+        if not explored:
+            return path
+        visits = np.concatenate([np.empty(0, np.int64), *(search.explored() for search in searches)])
+        return replace(path, explored=visits[np.sort(np.unique(visits, return_index=True)[1])])
 
     def _planning(
-        self, origin: Point, wanted: Point, snap: float, exact: bool, weight: float, size: int
+        self,
+        origin: Point,
+        wanted: Point,
+        snap: float,
+        exact: bool,
+        weight: float,
+        size: int,
+        searches: list[Search],
     ) -> Generator[int, None, MeshPath]:
-        """`find_path`, in slices of up to `size` nodes. It yields the work of each."""
+        """`find_path`, in slices of up to `size` nodes. It yields the work of each, and fills `searches`."""
         first = self._place(origin, snap)
         if first is None:
             return MeshPath(np.empty((0, 2)), math.inf, PathStatus.NONE)
         last, status = self._end(first[1], wanted)
         if exact and not self._hops.links:
-            points, cost, visits = yield from self._shortest(first, last, size)
-            return MeshPath(points, cost, status, (), (visits,))
-        return (yield from self._by_corridor(first, last, status, exact, weight, size))
+            points, cost = yield from self._shortest(first, last, size, searches)
+            return MeshPath(points, cost, status)
+        return (yield from self._by_corridor(first, last, status, exact, weight, size, searches))
 
     def _end(self, starts: Ints, goal: Point) -> tuple[Place, PathStatus]:
         """The goal, or else the nearest place to it that walking and links lead to."""
@@ -239,23 +248,32 @@ class NavMesh:
         return ((x, y), self._locate((x, y))), PathStatus.PARTIAL
 
     def _shortest(
-        self, first: Place, last: Place, size: int
-    ) -> Generator[int, None, tuple[Floats, float, Ints]]:
+        self, first: Place, last: Place, size: int, searches: list[Search]
+    ) -> Generator[int, None, tuple[Floats, float]]:
         search = Search(self._cells, None, *first, *last)
+        searches.append(search)
         yield from search.slices(size)
         points = _corners_of([*search.chain()[0].tolist(), search.target[[BEND_X, BEND_Y]].tolist(), last[0]])
         length = sum(map(math.dist, points, points[1:]))
-        return np.array(points), length * self._cells.cheapest, search.explored()
+        return np.array(points), length * self._cells.cheapest
 
     def _by_corridor(
-        self, first: Place, last: Place, status: PathStatus, exact: bool, weight: float, size: int
+        self,
+        first: Place,
+        last: Place,
+        status: PathStatus,
+        exact: bool,
+        weight: float,
+        size: int,
+        searches: list[Search],
     ) -> Generator[int, None, MeshPath]:
         """A* picks the cells and the links. Each walk between links is then straightened."""
         hops, edge_count = self._hops, len(self._cells.xy)
         search = Search(self._cells, hops, *first, *last, weight)
+        searches.append(search)
         yield from search.slices(size)
         points, ways, cells = search.chain()
-        visits, walks, total = [search.explored()], [], 0.0
+        walks, total = [], 0.0
         links: list[tuple[int, Link]] = []
         begin = 0
         for end in [*np.flatnonzero(ways >= edge_count).tolist(), len(ways)]:
@@ -264,8 +282,7 @@ class NavMesh:
             if exact:
                 start = tuple(points[begin].tolist())
                 ends = (start, self._locate(start)), (stop, self._locate(stop))
-                walk, cost, seen = yield from self._shortest(*ends, size)
-                visits.append(seen)
+                walk, cost = yield from self._shortest(*ends, size, searches)
             else:
                 guess = np.vstack([points[begin:end], stop])
                 doors = ways[begin + 1 : end]
@@ -277,7 +294,7 @@ class NavMesh:
                 links.append((sum(map(len, walks)) - 1, self._links[hops.links[hop]]))
                 total += float(hops.table[hop, PRICE])
             begin = end
-        return MeshPath(np.vstack(walks), total, status, tuple(links), tuple(visits))
+        return MeshPath(np.vstack(walks), total, status, tuple(links))
 
     @cached_property
     def _hops(self) -> Hops:

@@ -19,9 +19,9 @@ AFTER, TWIN, CELL, CORNER = range(4)
 # A node's numbers. (X, Y) is where its path was last at, and LEFT to RIGHT is the part of its edge in view.
 KEY, SPENT, X, Y, LEFT, RIGHT = range(6)
 # A node's indices. WAY is the edge that it came in by, -1 for a start, or beyond the edges for a hop.
-PARENT, WAY, INTO, ROOT, EXPANDED = range(5)
+PARENT, WAY, INTO, ROOT, EXPANDED = range(5)  # EXPANDED counts from 1 in the order of that, or is 0
 STATE = ROOT  # A* has no roots, and keeps there the node's place in `least`
-NODES, QUEUED, FINISH = range(3)  # the counters
+NODES, QUEUED, FINISH, EXPANSIONS = range(4)  # the counters
 FROM_X, FROM_Y, TO_X, TO_Y, PRICE = range(5)  # a hop: one way of a link
 GOAL_X, GOAL_Y, BEST, BEND_X, BEND_Y = range(5)
 IS_START, IS_GOAL = 1, 2
@@ -76,7 +76,7 @@ class Search:
         self.numbers[:count] = (0.0, 0.0, *start, 0.0, 1.0)
         self.indices[:count] = (-1, -1, 0, -1, 0)
         self.indices[:count, INTO] = starts
-        self.counters = np.array([count, count, -1])
+        self.counters = np.array([count, count, -1, 0])
         self._unspent = 0
 
     def slices(self, size: int) -> Iterator[int]:
@@ -102,9 +102,11 @@ class Search:
             self.heap = np.concatenate([self.heap, self.heap])
 
     def explored(self) -> Ints:
-        """The cell of each node that was expanded, with repeats."""
+        """The cell of each node that was expanded, in order and with repeats."""
         nodes = self.indices[: self.counters[NODES]]
-        return np.asarray(nodes[:, INTO][nodes[:, EXPANDED] == 1])
+        cells = np.empty(self.counters[EXPANSIONS] + 1, np.int64)
+        cells[nodes[:, EXPANDED]] = nodes[:, INTO]
+        return cells[1:]
 
     def chain(self) -> tuple[Floats, Ints, Ints]:
         """The point, way and cell of each node from the start to the goal's cell."""
@@ -200,7 +202,8 @@ def _astar(
             if numbers[node, KEY] > least[indices[node, STATE]]:
                 continue
             least[indices[node, STATE]] = -1.0  # closed
-        indices[node, EXPANDED] = 1
+        counters[EXPANSIONS] += 1
+        indices[node, EXPANDED] = counters[EXPANSIONS]
         if marks[cell] & IS_GOAL:
             total = spent + costs[cell] * _length(gx - x, gy - y)
             if total < target[BEST]:
@@ -316,7 +319,8 @@ def _any_angle(
                 if root < 0 or spent >= least[root] - _ON_LINE:
                     continue
                 least[root], x, y = spent, xy[end, 0], xy[end, 1]
-        indices[node, EXPANDED] = 1
+        counters[EXPANSIONS] += 1
+        indices[node, EXPANDED] = counters[EXPANSIONS]
 
         if marks[cell] & IS_GOAL:
             via_x, via_y = x, y

@@ -253,7 +253,7 @@ def test_ends_off_the_mesh():
     mesh = NavMesh.from_grid(Grid([[1, 1, np.inf]]), radius=0.25)
     assert mesh.find_path((0.5, 0.5), (2.5, 0.5)).status == "partial"
     assert mesh.find_path((0.1, 0.5), (1, 0.5)).points[0] == pytest.approx((0.25, 0.5), abs=1e-4)
-    lost = mesh.find_path((2.5, 0.5), (0.5, 0.5))
+    lost = mesh.find_path((2.5, 0.5), (0.5, 0.5), explored=True)
     assert (lost.status, lost.cost, lost.points.shape, len(lost.explored)) == ("none", math.inf, (0, 2), 0)
     assert mesh.find_path((2.5, 0.5), (0.5, 0.5), snap=1).status == "complete"
     assert mesh.raycast((2.5, 0.5), (0.5, 0.5)) == (2.5, 0.5)
@@ -321,7 +321,7 @@ ISLANDS = [box(0, 0, 4, 4), box(6, 0, 10, 4), box(12, 0, 16, 4)]
 def test_links_are_reported_and_may_be_one_way(method):
     jump, lift = Link((4, 2), (6, 2), both_ways=False), Link((13, 2), (9, 2), "lift", cost=1)
     mesh = NavMesh(ISLANDS).changed(links=[lift, jump])
-    path = mesh.find_path((1, 2), (15, 2), method=method)
+    path = mesh.find_path((1, 2), (15, 2), method=method, explored=True)
     assert path.points[:, 0].tolist() == [1, 4, 6, 9, 13, 15] and path.links == ((1, jump), (3, lift))
     assert path.cost == pytest.approx(11) and path.explored.tolist() == [0, 1, 2]
     back = mesh.find_path((15, 2), (1, 2), method=method)
@@ -370,9 +370,11 @@ def test_a_greater_weight_explores_less():
     walls = np.random.default_rng(1).random((40, 40)) < 0.15
     mesh = NavMesh.from_grid(Grid(np.where(walls, np.inf, 1.0)))
     ends = mesh.nearest((2, 2)), mesh.nearest((30, 30))
-    blind, plain, greedy = (len(mesh.find_path(*ends, weight=each).explored) for each in (0, 1, 3))
+    blind, plain, greedy = (
+        len(mesh.find_path(*ends, weight=each, explored=True).explored) for each in (0, 1, 3)
+    )
     assert blind > plain > greedy
-    assert len(mesh.find_path(*ends, method=SearchMethod.ASTAR).explored) == plain
+    assert len(mesh.find_path(*ends, method=SearchMethod.ASTAR, explored=True).explored) == plain
 
 
 @dataclass

@@ -94,7 +94,9 @@ def test_each_method_keeps_its_promise_on_one_way_and_priced_edges(seed):
 def test_the_methods_explore_in_their_own_orders():
     nodes = [(0, 0), (-1, 1), (1, 1), (-2, 2), (2, 2), (9, 9)]
     graph = WaypointGraph(nodes, [(0, 1), (0, 2), (1, 3), (2, 4)], costs=[9, 2, 2, 2])
-    explored = {method: graph.find_path(0, 5, method=method).explored.tolist() for method in METHODS}
+    explored = {
+        method: graph.find_path(0, 5, method=method, explored=True).explored.tolist() for method in METHODS
+    }
     assert explored["breadth-first"] == [0, 1, 2, 3, 4]
     assert explored["depth-first"] == explored["dijkstra"] == [0, 2, 4, 1, 3]
 
@@ -103,7 +105,7 @@ def test_the_methods_explore_in_their_own_orders():
     )
     options = [{"weight": 2}, {}, {"method": "dijkstra"}]
     greedy, exact, blind = (
-        len(graph.find_path(9, len(graph.nodes) - 9, **each).explored) for each in options
+        len(graph.find_path(9, len(graph.nodes) - 9, **each, explored=True).explored) for each in options
     )
     assert greedy < exact < blind
 
@@ -111,7 +113,7 @@ def test_the_methods_explore_in_their_own_orders():
 @pytest.mark.parametrize("method", METHODS)
 def test_a_search_in_slices_is_the_same_search(method):
     graph, _ = random_graph(0)
-    goal = int(graph.find_path(0, 1, method=method).explored[-1])
+    goal = int(graph.find_path(0, 1, method=method, explored=True).explored[-1])
     whole = graph.find_path(0, goal, method=method)
     ends = [(np.array([node]), np.zeros(1)) for node in (0, goal)]
     search = GraphSearch(graph._arcs, *ends, graph.nodes[goal], method, graph._arcs.lowest_rate)
