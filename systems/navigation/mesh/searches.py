@@ -43,6 +43,7 @@ class Hops:
         # The estimate must not exceed the cost of any link, or a lift would be overlooked.
         rates = (price / math.dist(start, end) for *_, start, end, price in rows if start != end)
         self.rate = min([cells.cheapest, *rates])
+        self.spare: list[Floats] = []  # tables of `least` that finished searches have cleared
         self.onward: dict[int, list[int]] = {}
         for leaves, enters, *_ in rows:
             self.onward.setdefault(int(cells.regions[leaves]), []).append(int(cells.regions[enters]))
@@ -67,7 +68,8 @@ class Search:
         self.marks[starts] = IS_START
         self.marks[goals] |= IS_GOAL
         states = (len(cells.xy) + len(hops.into)) * (1 if cells.uniform else _SPOTS) if hops else 0
-        self.least = np.full(states if hops else cells.corner_count, np.inf)
+        size = states if hops else cells.corner_count
+        self.least = hops.spare.pop() if hops and hops.spare else np.full(size, np.inf)
         self.target = np.array([*goal, np.inf, *goal])
         count = len(starts)
         self.numbers: Floats = np.empty((count + 1024, 6))
@@ -81,9 +83,12 @@ class Search:
 
     def slices(self, size: int) -> Iterator[int]:
         """Run to the end, `size` nodes at a time, and yield the work of each slice."""
-        yield len(self.least) // _CLEARED_PER_NODE
+        yield len(self.marks if self.hops else self.least) // _CLEARED_PER_NODE
         while not self.run(size):
             yield size
+        if self.hops:
+            self.least[self.indices[: self.counters[NODES], STATE]] = np.inf
+            self.hops.spare.append(self.least)
         yield size - self._unspent
 
     def run(self, budget: int = 2**62) -> bool:
