@@ -81,7 +81,7 @@ def _is_misled(way: Way, units: Units, row: int) -> bool:
     """Whether the way knows nothing of the wall ahead. If it does, a crowd has pushed the unit behind it."""
     if isinstance(way, MeshWay):
         hit = way.current.raycast(units.at[row], units.waypoint[row])
-        return hit is None or math.dist(hit, units.waypoint[row]) < units.radius[row]
+        return hit is None or math.dist(hit, units.waypoint[row]) < float(units.radius[row])
     return way.ground.walls.size == 0
 
 
@@ -89,7 +89,7 @@ def _is_alone(world: World, units: Units, row: int) -> bool:
     """Whether it touches no body, but for those that are blocked."""
     others = world.query(Steering, Position).rows
     gaps = np.hypot(*(units.xy.take(others, axis=0) - units.xy[row]).T) - units.radius.take(others)
-    return np.count_nonzero(units.status[others[gaps < 2 * units.radius[row]]] != _BLOCKED) == 1
+    return int(np.count_nonzero(units.status[others[gaps < 2 * units.radius[row]]] != _BLOCKED)) == 1
 
 
 @kernel

@@ -273,6 +273,7 @@ class NavMesh:
         searches.append(search)
         yield from search.slices(size)
         points, ways, cells = search.chain()
+        yield len(ways)  # straightening takes about a node's work for each cell
         walks, total = [], 0.0
         links: list[tuple[int, Link]] = []
         begin = 0

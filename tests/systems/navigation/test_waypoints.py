@@ -114,7 +114,7 @@ def test_the_methods_explore_in_their_own_orders():
 def test_a_search_in_slices_is_the_same_search(method):
     graph, _ = random_graph(0)
     goal = int(graph.find_path(0, 1, method=method, explored=True).explored[-1])
-    whole = graph.find_path(0, goal, method=method)
+    whole = graph.find_path(0, goal, method=method, explored=True)
     ends = [(np.array([node]), np.zeros(1)) for node in (0, goal)]
     search = GraphSearch(graph._arcs, *ends, graph.nodes[goal], method, graph._arcs.lowest_rate)
     slices = 0
