@@ -235,7 +235,7 @@ def _steer(
             mates, middle_x, middle_y = mates + mate, middle_x + mate * dx, middle_y + mate * dy
             mean_vx, mean_vy = mean_vx + mate * bodies[j, _VX], mean_vy + mate * bodies[j, _VY]
 
-        full = min(3.0 * ahead, 1.0)  # how far the way ahead is taken
+        full: float = min(3.0 * float(ahead), 1.0)  # how far the way ahead is taken
         if own < 0:
             wish_x, wish_y = way_x * CRUISE * top, way_y * CRUISE * top
         elif in_sight and moving[own]:

@@ -9,8 +9,8 @@ from rabble.systems.steering import steering_plugin
 
 
 class Scene:
-    def __init__(self, costs=None, seed=0):
-        self.app = App(None if costs is None else Grid(costs), seed=seed)
+    def __init__(self, costs=None, seed=0, tick_rate=30):
+        self.app = App(None if costs is None else Grid(costs), seed=seed, tick_rate=tick_rate)
         self.app.add_plugins(navigation_plugin, steering_plugin, behaviours_plugin)
         self.world = self.app.world
 

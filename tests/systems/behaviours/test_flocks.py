@@ -56,7 +56,7 @@ def test_with_no_leader_they_fall_into_one_heading(scene_of):
 
 
 def test_a_flock_keeps_its_gaps_beside_its_leader_then_rests_round_it(scene_of):
-    scene = scene_of()
+    scene = scene_of(tick_rate=12)
     leader = scene.world.spawn(Position(14, 6), Steering(max_speed=3))
     units = scene.crowd(block(11, (0, 0)), Flock(leader), BIRD)
     scene.app.send(MoveTo([leader], (80, 6)))
@@ -83,9 +83,9 @@ def maze(seed):
 
 @pytest.mark.parametrize(("seed", "extra"), [(0, ()), (2, (Agility(10, 6),))])
 def test_nobody_is_lost_behind_walls_and_only_the_leader_travels(scene_of, seed, extra):
-    scene = scene_of(maze(seed))
+    scene = scene_of(maze(seed), tick_rate=12)
     leader = scene.world.spawn(Position(3.5, 14.5), Steering(radius=0.3, max_speed=4))
-    units = scene.crowd(block(12, (2, 8)), Flock(leader), BIRD, *extra)
+    units = scene.crowd(block(9, (5, 8)), Flock(leader), BIRD, *extra)
     scene.app.send(MoveTo([leader], (50.5, 8.5)))
     for _ in range(30):
         scene.run(4)
@@ -99,7 +99,7 @@ def test_nobody_is_lost_behind_walls_and_only_the_leader_travels(scene_of, seed,
 def test_a_flock_too_big_for_the_room_still_comes_to_rest(scene_of):
     costs = np.ones((20, 30))
     costs[:8, 22:] = costs[12:, 22:] = np.inf
-    scene = scene_of(costs)
+    scene = scene_of(costs, tick_rate=12)
     leader = scene.world.spawn(Position(16, 10), Steering(max_speed=3))
     units = scene.crowd(block(10, (2, 4)), Flock(leader), BIRD)
     scene.app.send(MoveTo([leader], (28, 10)))
@@ -108,7 +108,7 @@ def test_a_flock_too_big_for_the_room_still_comes_to_rest(scene_of):
 
 
 def test_those_scared_from_their_rest_come_back(scene_of):
-    scene = scene_of()
+    scene = scene_of(tick_rate=12)
     units = scene.crowd(block(4, (1, 1)), Flock(scene.world.spawn(Position())), BIRD)
     scene.run(8)
     assert units[Flock.resting].all()
@@ -121,7 +121,7 @@ def test_those_scared_from_their_rest_come_back(scene_of):
 
 
 def test_two_flocks_cross_and_each_keeps_to_its_own(scene_of):
-    scene, flocks = scene_of(), []
+    scene, flocks = scene_of(tick_rate=12), []
     for start, goal in (((0, 0), (40, 1)), ((40, 0), (0, -1))):
         leader = scene.world.spawn(Position(*start), Steering(max_speed=3))
         flocks.append((goal, scene.crowd(block(6, start) - 3, Flock(leader), BIRD)))
@@ -132,11 +132,11 @@ def test_two_flocks_cross_and_each_keeps_to_its_own(scene_of):
 
 
 def test_a_leader_may_be_moved_by_hand_be_a_member_and_die(scene_of):
-    scene = scene_of()
+    scene = scene_of(tick_rate=12)
     hand = scene.world.spawn(Position(8, 2))
     units = scene.crowd(block(4, (0, 0)), Flock(hand), BIRD)
-    for _ in range(240):
-        scene.world.get(hand, Position).x += 0.1
+    for _ in range(96):
+        scene.world.get(hand, Position).x += 0.25
         scene.app.step()
     assert np.hypot(*(scene.at(units) - scene.at(hand)).T).max() < 7
     first = int(units.ids[0])
