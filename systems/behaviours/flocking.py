@@ -24,8 +24,11 @@ PACKING = 0.75  # the part of the ground that a flock's members, with their gaps
 HUDDLE = 0.2  # the part of its gap that a member at rest still claims on each side
 PATIENCE = 2.0  # seconds held up beside one that rests, after which a member rests too
 ROAMING = 0.08  # what a second counts for while it is still getting round them
-RELENTING = 8.0  # each second of waiting, it settles for a place this many gaps further out
-ROUND = 2.0  # the tangent of the angle by which it then turns aside
+RELENTING = 8.0  # each second of waiting, it settles for a place this many gaps further out...
+OUTSKIRTS = 1.3  # ...up to this many times the radius of those that rest
+LAST_FEW, HURRY = 8, 0.4  # so few block nobody, and for them a second counts for this much
+CRAWL = 0.1  # the part of top speed under which it is held up
+ROUND = 2.0  # the tangent of the angle by which it turns aside to get round them
 SHOVED = 3.0  # an idle leader may be pushed this far, or half across its flock, before the flock follows
 REFUGE = 64.0  # a lost member goes back no further than this to where it last saw the trail
 SWING = 0.7  # the tangent of the angle by which the outer lane swings wide of a corner
@@ -185,9 +188,12 @@ def _steer(
     """Bring each member's `drift` toward the sum of the three rules and its leader's pull, or let it rest."""
     bodies, flocks = np.empty((len(rows), 5), np.float32), np.empty(len(rows), np.int64)
     heaps = np.zeros((len(sizes), 3))  # of those that rest: their area, and its moments about the leader
+    astir = np.zeros(len(sizes), np.int64)
     for place in range(len(rows)):
         row, own = rows[place], trail_of[place]
-        if resting[row] and own >= 0:
+        if own >= 0 and not resting[row]:
+            astir[own] += 1
+        elif own >= 0:
             area = (radius[row] + HUDDLE * gap[row]) ** 2 / PACKING
             heaps[own, 0] += area
             heaps[own, 1] += area * (xy[row, 0] - leaders[own, 0])
@@ -258,11 +264,16 @@ def _steer(
             way_x, way_y = scale * (way_x - swing * way_y), scale * (way_y + swing * way_x)
             wish_x, wish_y = way_x * pull, way_y * pull
         if own >= 0 and not moving[own]:
-            if beside_rest[place]:
-                waited[row] += dt if vx * way_x + vy * way_y < 0.15 * top else ROAMING * dt
             reach = r + leader_radii[own] + 1.5 * gap[row]
             if beside_rest[place]:
-                reach = math.sqrt(heaps[own, 0] + reach * reach) + r + RELENTING * gap[row] * waited[row]
+                reach = math.sqrt(heaps[own, 0] + reach * reach) + r
+                # Far out, progress makes up for waiting: one that rested there would block the way.
+                harmless = in_sight and distance < OUTSKIRTS * reach
+                least = HURRY if astir[own] <= LAST_FEW else ROAMING if harmless else -0.5
+                progress = vx * way_x + vy * way_y if harmless else vx * along_x + vy * along_y
+                stalled = 1.0 - progress / (CRAWL * top + 1e-9)
+                waited[row] = max(waited[row] + dt * min(max(stalled, least), 1.0), 0.0)
+                reach = min(reach + RELENTING * gap[row] * waited[row], OUTSKIRTS * reach)
             if (in_sight and distance <= reach) or waited[row] > PATIENCE:
                 resting[row], waited[row], drift[row, 0], drift[row, 1] = True, 0.0, 0.0, 0.0
                 refuge[row, 0], refuge[row, 1] = x, y

@@ -103,7 +103,7 @@ def test_a_flock_too_big_for_the_room_still_comes_to_rest(scene_of):
     leader = scene.world.spawn(Position(16, 10), Steering(max_speed=3))
     units = scene.crowd(block(10, (2, 4)), Flock(leader), BIRD)
     scene.app.send(MoveTo([leader], (28, 10)))
-    scene.run(25)
+    scene.run(35)
     assert_at_rest(scene, units)
 
 
