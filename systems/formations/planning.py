@@ -163,8 +163,8 @@ def _close_ranks(world: World, units: Batch, order: Formation, layout: Layout, w
         walls if walls is not None and on_ground(walls, end[None])[0] else None, layout, end, order.facing
     )
     plan = Plan(
-        places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, order.facing, order.reachable, centre,
-        stations, order.progress, order.twist, order.last_twist, order.wheel_from, rerouted=False,
+        places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, order.facing, order.reachable,
+        centre, stations, order.progress, order.twist, order.last_twist, order.wheel_from, rerouted=False,
     )  # fmt: skip
     chosen = _paired(np.array(units[InFormation.offset]), layout.offsets, layout)
     return _placed(plan, layout, chosen, math.atan2(stations[-1, SIN], stations[-1, COS]) + order.last_twist)

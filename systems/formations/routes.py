@@ -57,14 +57,13 @@ def ease(walls: Walls | None, path: Points, half: float, kept: float) -> Points:
 
     The first stretch, of length `kept`, stays as it is.
     """
-    if walls is None and len(path) == 2:
+    if walls is None:
         return path
     points, step = _resampled(path)
-    reach, field, corner = max(half, 1.0), np.zeros((0, 0), np.float32), np.zeros(2)
-    if walls is not None:
-        if len(path) == 2 and measure_room(walls, points, _ways(points, 1.0), half).min() >= half:
-            return points
-        field, corner = _nearness(walls, points, reach)
+    if len(path) == 2 and measure_room(walls, points, _ways(points, 1.0), half).min() >= half:
+        return points
+    reach = min(max(half, 1.0), float(max(walls.shape)))
+    field, corner = _nearness(walls, points, reach)
     points = points - corner
     for _ in range(ROUNDS):
         relax(points, int(kept / step) + 1, step, field, reach, SWEEPS)
