@@ -110,6 +110,8 @@ def _at_rest(world: World, groups: Batch) -> bool:
 
 def report(world: World, groups: Batch) -> None:
     """A member is `MOVING` until it settles, though navigation has seen it idle, or at a passing goal."""
+    if not all_true(world.array(Formation.reachable).take(groups.rows)):
+        _keep_blocked(world)
     if _at_rest(world, groups):
         return
     array, rows = world.array, _members(world).rows
@@ -124,6 +126,16 @@ def report(world: World, groups: Batch) -> None:
         blocked = ~marching & ~world.gather(Formation.reachable, array(InFormation.formation)[at])
         status[at[blocked]] = int(Travel.BLOCKED)
     status[rows[busy]] = int(Travel.MOVING)
+
+
+def _keep_blocked(world: World) -> None:
+    """Navigation wakes a blocked unit that can reach its goal, but a member's goal is only its place."""
+    members = _members(world)
+    reachable = world.gather(Formation.reachable, members[InFormation.formation])
+    settled = world.array(InFormation.duty).take(members.rows) == Duty.SETTLED.value
+    members = members.where(settled & ~reachable & members[Destination.led])
+    members.where(members[Destination.status] == Travel.MOVING)[Steering.mode] = SteerMode.IDLE
+    members[Destination.status] = Travel.BLOCKED
 
 
 def _muster(world: World, groups: Batch) -> tuple[Batch, Longs]:

@@ -146,6 +146,16 @@ def test_it_stops_at_a_shut_gate_and_goes_on_when_that_opens(parade):
     assert p.xy.mean(axis=0) == pytest.approx((50, 15), abs=0.1)
 
 
+def test_a_point_outside_the_grid_leaves_all_blocked_whatever_is_built(parade):
+    p = parade(np.ones((20, 20)), 9, max_speed=9)
+    p.order((-1000, 5))
+    p.finish(10)
+    p.world.grid.set([(15, 15)], np.inf)
+    p.app.send(MoveTo([p.world.spawn(Position(18, 2), Steering())], (18, 18)))
+    p.assert_stands(status=Travel.BLOCKED)
+    assert p.xy[:, 0].min() < 1.5
+
+
 def test_one_that_is_cut_off_holds_nobody_up_and_follows_when_it_can(parade):
     costs = np.ones((30, 60))
     costs[25] = np.inf
