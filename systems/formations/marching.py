@@ -162,7 +162,7 @@ def _limits(world: World, members: Batch) -> Floats:
         limits[:, TURNS] = world.gather(Agility.turn_rate, members)
         circle = world.gather(Agility.turn_radius, members)
         clumsy = (circle > 0) | (limits[:, TURNS] < np.inf)
-        limits[:, LEEWAY] = clumsy * (members[Steering.radius] + circle)
+        limits[:, LEEWAY] = clumsy * (members[Steering.radius] + 2 * circle)
     return limits
 
 

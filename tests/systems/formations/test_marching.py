@@ -223,7 +223,7 @@ def test_those_that_brake_or_turn_badly_come_to_rest_too(parade, limits):
     p.finish(30)
     p.app.step(150)
     assert not p.units[Steering.velocity].any()
-    assert np.hypot(*(p.units[InFormation.place] - p.xy).T).max() < 0.5 + limits.get("turn_radius", 0)
+    assert np.hypot(*(p.units[InFormation.place] - p.xy).T).max() < 0.5 + 2 * limits.get("turn_radius", 0)
 
 
 @pytest.mark.parametrize("point", [(10, 10), (10.5, 10), (25, 3)])
