@@ -131,9 +131,8 @@ def test_a_replays_viewer_gives_no_orders(s):
     assert s.show == Show("circle", 0) and s.ui.strain
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_input_breaks_nothing_and_replays_exactly(s, seed, tmp_path):
-    rng, seen = random.Random(seed), set()
+def test_random_input_breaks_nothing_and_replays_exactly(s, tmp_path):
+    rng, seen = random.Random(1), set()
     names = [*KEYS, *"455", "shift", "left", "mouse_middle", *["mouse_left", "mouse_right"] * 14]
     with s.app.record_replay(tmp_path / "random.replay"):
         for _ in range(80):

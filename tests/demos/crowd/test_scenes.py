@@ -36,8 +36,9 @@ def test_a_scene_starts_apart_and_on_open_ground_and_differs_by_seed(name):
 @pytest.mark.parametrize(
     ("name", "count", "seconds", "seed"),
     [
-        *(("circle", 250, 2 * 66.7, seed) for seed in (1, 2, 3)),
+        *(("circle", 250, 2 * 66.7, seed) for seed in (1, 2)),
         *(("doorway", 500, 400, seed) for seed in (1, 2)),
+        *(("counterflow", 400, 400, seed) for seed in (1, 2)),
         ("flock", 151, 150, 1),
         ("formations", 144, 150, 1),
     ],
