@@ -32,7 +32,7 @@ class Drag:
 
 def ring(count: int) -> NDArray[np.float64]:
     angles = np.arange(count) * math.tau / count
-    return np.column_stack((np.cos(angles), np.sin(angles))) * max(count / 6, 1)
+    return np.asarray(np.column_stack((np.cos(angles), np.sin(angles))) * max(count / 6, 1))
 
 
 def draw(world: World, canvas: Canvas) -> None:
