@@ -32,7 +32,7 @@ from rabble.systems.orders.steps import (
 )
 
 # A crowd turns for its next point this part of its own radius short of a waypoint, and farther when held up.
-_FREE_REACH, _STRAINED_REACH = 0.4, 0.9
+_FREE_REACH, _STRAINED_REACH = 0.6, 1.0
 
 
 def carry_out_orders(world: World, dt: float) -> None:
