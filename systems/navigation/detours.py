@@ -12,14 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Destination, Faction, Position, Relations, Steering, SteerMode, Travel
-from rabble.engine import Batch, Grid, World
+from rabble.engine import Batch, Grid, InvalidValueError, World
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movement
+from rabble.systems.navigation.route_book import check_array
 
 LAYER = "standing bodies"
-CHECK_SECONDS = 1.0
-_THWARTED = 2.0  # seconds of getting nowhere...
-_SWERVING = 0.3  # ...while turning this hard to get round standing bodies
+CHECK_SECONDS = 0.5
+_SWERVING = 0.15  # a unit that turns this hard to get round standing bodies is watched...
+_PATIENCE, _MEMORY = 2.5, 10.0  # ...and is stuck if, between these many seconds later, it still does...
+_PROGRESS = 1.5  # ...and has not come this much nearer to its goal
 _PRICE = 1000.0  # of a cell under one: if there is no other way, the unit waits at the thinnest place
 _MARGIN = 0.8  # in the radii of those who go round, so that a line of bodies has no gap
 _WITH_LAYER: WeakKeyDictionary[Movement, Movement] = WeakKeyDictionary()
@@ -27,17 +29,19 @@ _WITH_LAYER: WeakKeyDictionary[Movement, Movement] = WeakKeyDictionary()
 
 @dataclass
 class Detours:
-    """The goal of each unit that was held up at the last check, and the goals that are reached by a detour.
+    """The units that are watched, in order of id, and the goals that are reached by a detour.
 
-    A chaser takes none, since its goal does not last from one check to the next.
+    A chaser takes none, since its goal does not last.
     """
 
-    suspected: dict[int, tuple[float, float]] = field(default_factory=dict)
-    goals: set[tuple[float, float]] = field(default_factory=set)
+    ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    # For each, as it was first seen: the goal's x and y, the distance to it, and the tick.
+    sightings: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 4)))
+    goals: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
 
 def split_off_detours(world: World, movement: Movement, rows: Rows) -> list[tuple[Movement, Rows]]:
-    if not world.resource(Detours).goals:
+    if len(world.resource(Detours).goals) == 0:
         return [(movement, rows)]
     if movement not in _WITH_LAYER:
         avoid = {**movement.avoid, LAYER: _PRICE}
@@ -49,23 +53,45 @@ def split_off_detours(world: World, movement: Movement, rows: Rows) -> list[tupl
 def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
     detours, array, rows = world.resource(Detours), world.array, units.rows
     moving = array(Destination.status).take(rows) == int(Travel.MOVING)
-    held = moving & (array(Steering.thwarted).take(rows) > _THWARTED)
-    held &= np.abs(array(Steering.swerve).take(rows)) > _SWERVING
-    if not (held.any() or detours.suspected or detours.goals):
+    held = moving & (np.abs(array(Steering.swerve).take(rows)) > _SWERVING)
+    if not (held.any() or len(detours.ids) or len(detours.goals)):
+        return
+    wanted = np.concatenate([detours.goals, _goals_of_the_stuck(world, detours, units.where(held))])
+    if len(wanted) == 0:
         return
     goals = array(Destination.goal)[rows]
-    suspected = dict(zip(units.ids[held].tolist(), map(tuple, goals[held].tolist()), strict=True))
-    wanted = detours.goals | {goal for _, goal in suspected.items() & detours.suspected.items()}
-    detours.suspected = suspected
-    if not wanted:
-        return
-    detouring = moving & np.isin(_as_one(goals), _as_one(np.array(list(wanted), np.float32)))
+    detouring = moving & np.isin(_as_one(goals), _as_one(wanted))
     array(Destination.detouring)[rows] = detouring
-    detours.goals = set(map(tuple, np.unique(goals[detouring], axis=0).tolist()))
-    if detours.goals:
-        grid.set_layer(LAYER, _covered(world, grid, units, units.where(detouring)))
-    else:
-        grid.set_layer(LAYER, None)
+    detours.goals = np.unique(goals[detouring], axis=0)
+    grid.set_layer(LAYER, _covered(world, grid, units, units.where(detouring)) if detouring.any() else None)
+
+
+def _goals_of_the_stuck(world: World, detours: Detours, held: Batch) -> NDArray[np.float32]:
+    goals = world.array(Destination.goal)[held.rows]
+    distances = np.hypot(*(goals - world.array(Position.xy)[held.rows]).T)
+    now = np.column_stack([goals, distances, np.full(len(held), world.tick)])
+    _, known, again = np.intersect1d(detours.ids, held.ids, assume_unique=True, return_indices=True)
+    change = now[again] - detours.sightings[known]
+    same = ~change[:, :2].any(axis=1) & (change[:, 2] > -_PROGRESS)
+    now[again[same]] = detours.sightings[known[same]]
+
+    kept = detours.sightings[:, 3] > world.tick - world.ticks(_MEMORY)
+    kept[known] = False
+    ids = np.concatenate([detours.ids[kept], held.ids])
+    order = ids.argsort()
+    detours.ids, detours.sightings = ids[order], np.concatenate([detours.sightings[kept], now])[order]
+    return np.asarray(goals[again[same & (change[:, 3] >= world.ticks(_PATIENCE))]])
+
+
+def check_detours(world: World) -> None:
+    detours = world.resource(Detours)
+    check_array("Detours.ids", detours.ids, np.int64, None)
+    for name, array, kind, shape in (
+        ("sightings", detours.sightings, np.float64, (len(detours.ids), 4)),
+        ("goals", detours.goals, np.float32, (np.size(detours.goals) // 2, 2)),
+    ):
+        if not isinstance(array, np.ndarray) or (array.dtype, array.shape) != (kind, shape):
+            raise InvalidValueError(f"Detours.{name}: expected {shape[0]} x {shape[1]} {kind.__name__}")
 
 
 def _as_one(points: NDArray[np.float32]) -> NDArray[np.complex64]:

@@ -147,6 +147,7 @@ def choose_waypoints(
             # Steering is about to push it out. One with no room here, or anywhere, gives up once it sticks.
             if size > 1 or lowest_cost == np.inf:
                 end_point[row, 0], end_point[row, 1], reachable[row] = xy[row, 0], xy[row, 1], False
+                leg[row] = _LAST if lowest_cost == np.inf else leg[row]
             continue
 
         trail, base, last, need = field_trail, 0, -1, _NOTHING

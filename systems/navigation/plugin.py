@@ -10,7 +10,13 @@ from rabble.engine.rows import Rows
 from rabble.systems.factions import factions_plugin
 from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
 from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
-from rabble.systems.navigation.detours import CHECK_SECONDS, Detours, look_for_detours, split_off_detours
+from rabble.systems.navigation.detours import (
+    CHECK_SECONDS,
+    Detours,
+    check_detours,
+    look_for_detours,
+    split_off_detours,
+)
 from rabble.systems.navigation.following.plugin import following_plugin
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
 from rabble.systems.navigation.progress import drive, go_straight
@@ -90,6 +96,7 @@ def navigation_plugin(app: App) -> None:
     app.add_renames({"SharedFields": None, "Destination.route_from": None})
     app.on_add(Steering, _prepare)
     app.on_load(check_routes)
+    app.on_load(check_detours)
     app.add_command(MoveTo, obey_move_to)
     app.add_command(Stop, obey_stop)
     app.require(following_plugin)

@@ -81,8 +81,8 @@ def check_routes(world: World) -> None:
     """Kernels use the numbers of a loaded save as indices."""
     routes, grid = world.resource(Routes), world.grid
     cells = 0 if grid is None else grid.costs.size
-    _check("Routes.cells", routes.cells, np.int32, None, 0, max(cells, 1))
-    _check("Routes.filled", np.array([routes.filled]), np.int64, 1, 0, len(routes.cells) + 1)
+    check_array("Routes.cells", routes.cells, np.int32, None, 0, max(cells, 1))
+    check_array("Routes.filled", np.array([routes.filled]), np.int64, 1, 0, len(routes.cells) + 1)
     if not isinstance(routes.books, dict) or not all(
         type(each) is RouteBook for each in routes.books.values()
     ):
@@ -91,18 +91,18 @@ def check_routes(world: World) -> None:
         if grid is None:
             raise InvalidValueError("Routes.books: there is no grid for them to be on")
         down, across = block_shape(grid.width, grid.height)
-        _check("RouteBook.digests", book.digests, np.int64, down * across)
-        _check("RouteBook.ease", book.ease, np.float64, down * across)
-        _check("RouteBook.goals", book.goals, np.int64, MAX_FIELDS, -1, cells)
-        _check("RouteBook.used", book.used, np.int64, MAX_FIELDS)
-        _check("RouteBook.stamps", book.stamps, np.int64, MAX_FIELDS)
-        _check("RouteBook.origins", book.origins, np.int64, MAX_FIELDS, 0, cells)
-        _check("RouteBook.costs", book.costs, np.float64, MAX_FIELDS)
-        _check("RouteBook.finished_tick", np.array([book.finished_tick]), np.int64, 1)
+        check_array("RouteBook.digests", book.digests, np.int64, down * across)
+        check_array("RouteBook.ease", book.ease, np.float64, down * across)
+        check_array("RouteBook.goals", book.goals, np.int64, MAX_FIELDS, -1, cells)
+        check_array("RouteBook.used", book.used, np.int64, MAX_FIELDS)
+        check_array("RouteBook.stamps", book.stamps, np.int64, MAX_FIELDS)
+        check_array("RouteBook.origins", book.origins, np.int64, MAX_FIELDS, 0, cells)
+        check_array("RouteBook.costs", book.costs, np.float64, MAX_FIELDS)
+        check_array("RouteBook.finished_tick", np.array([book.finished_tick]), np.int64, 1)
         if not isinstance(book.corridors, dict):
             raise InvalidValueError("RouteBook.corridors: expected a dict of arrays")
         for corridor in book.corridors.values():
-            _check("RouteBook.corridors", corridor, np.int32, None, 0, zone_numbers(down * across))
+            check_array("RouteBook.corridors", corridor, np.int32, None, 0, zone_numbers(down * across))
         for name, numbers, limits in (
             ("building", book.building, ((-1, MAX_FIELDS), (0, cells), (0, 2**61))),
             ("searching", book.searching, ((0, 2**63), (0, cells), (0, cells), (0, 2**61))),
@@ -124,7 +124,7 @@ def check_routes(world: World) -> None:
         )
 
 
-def _check(
+def check_array(
     name: str, array: object, kind: type, length: int | None, low: int | None = None, end: int = 0
 ) -> None:
     if not isinstance(array, np.ndarray) or array.dtype != kind or array.shape != (length or array.size,):

@@ -14,6 +14,7 @@ BAULKED = 0.6  # the strain at which it stops beside a body that stands on its g
 NEAR = 1.1  # units within this many times their summed radii are touching
 PACKING = 0.75  # the part of the ground that a group covers...
 LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
+IMPATIENCE = 100.0  # a large group would take minutes to flow round to its far side, so it need not
 HELD_UP = 1.5  # after getting nowhere for these seconds a unit settles for less...
 CRAMPED = 2.2  # ...namely this many group radii, as in a corner
 STUCK = 4.0  # and after these for a place in single file, as in a dead end
@@ -105,6 +106,8 @@ def spread_arrival(
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
             elif stalled[me] > HELD_UP:
                 reach = close + CRAMPED * (reach - close)
+            else:
+                reach += max(stalled[me], 0.0) * reach * reach / IMPATIENCE
             joins |= squared <= reach * reach
         if joins:
             goal[me, 0], goal[me, 1], mode[me], status[me] = x, y, idle, arrived

@@ -187,8 +187,8 @@ def share_out(
                     and depth > np.float32(-0.1)
                 ):
                     stalled[rows[i]] = -SQUEEZE_TIME
-                if (my_stall < 0 and in_my_way) or (manners[j, STALLED] < 0 and in_its_way):
-                    dodges[i, k] = pushes[i, k] = ZERO
+                if squeezing:
+                    dodges[i, k], pushes[i, k] = ZERO, np.float32(my_stall >= 0 and not in_its_way)
                     continue
 
             if its_role != role:

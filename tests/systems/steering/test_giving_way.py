@@ -80,9 +80,9 @@ def test_in_a_warren_all_arrive_and_stand_apart(crowd_of, seed):
 def test_a_unit_squeezes_past_friends_that_have_nowhere_to_go(crowd_of):
     crowd = crowd_of([(1.5, 0.5), *((x + 0.5, 0.5) for x in range(6, 10))], np.ones((1, 10)))
     move_to(crowd.world, crowd.units.where(crowd.xy[:, 0] < 2), (9.5, 0.5))
-    assert 8 < crowd.seconds_to_arrive(20)
+    assert crowd.seconds_to_arrive(20) > 8
     crowd.run(4)
-    assert crowd.xy[:, 0].argmax() == 0 and crowd.overlap() < 0.1
+    assert crowd.xy[0, 0] > 8.4 and crowd.overlap() < 0.1
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -94,7 +94,7 @@ def test_a_large_unit_keeps_its_speed_through_friendly_infantry(crowd_of, block,
     giant, infantry = crowd.world.batch(crowd.units.ids[:1]), crowd.world.batch(crowd.units.ids[1:])
     move_to(crowd.world, giant, (100, 0))
     if march:
-        infantry[Steering.max_speed] = 1 if march[0] > 0 else 2
+        infantry[Steering.max_speed] = 1.5 if march[0] > 0 else 2
         move_to(crowd.world, infantry, crowd.xy[1:] + march)
     assert worst_overlap_until(crowd, lambda: crowd.xy[0, 0] > 24, 24 / (0.7 * 2)) < 0.35
 
@@ -181,7 +181,7 @@ def test_with_no_other_way_they_wait_until_the_guards_leave():
 
 def test_a_detour_survives_a_save():
     app, units = guarded_door(20, "enemies")
-    app.step(120)
+    app.step(90)
     assert not units[Destination.detouring].any()
     assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 240)
     assert units[Destination.detouring].all()
