@@ -36,5 +36,5 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     swerve: Column[float] = column(0.0, dtype=np.float32, low=-1, high=1)
     # Roughly the seconds for which it has got nowhere; below 0, those for which it may still squeeze past.
     stalled: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
-    # The same over a longer time, and whatever its neighbours do. Being shoved to and fro adds up in this one.
+    # The same over a longer time, whatever its neighbours do. Being shoved to and fro adds up in this one.
     thwarted: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)

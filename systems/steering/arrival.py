@@ -14,7 +14,7 @@ BAULKED = 0.6  # the strain at which it stops beside a body that stands on its g
 NEAR = 1.1  # units within this many times their summed radii are touching
 PACKING = 0.75  # the part of the ground that a group covers...
 LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
-IMPATIENCE = 100.0  # a large group would take minutes to flow round to its far side, so it need not
+AMID = 2  # it also settles for less if it is baulked while touching this many that have arrived
 HELD_UP = 1.5  # after getting nowhere for these seconds a unit settles for less...
 CRAMPED = 2.2  # ...namely this many group radii, as in a corner
 STUCK = 4.0  # and after these for a place in single file, as in a dead end
@@ -77,14 +77,14 @@ def spread_arrival(
             near |= settled[neighbours[i, k]] != 0
         if not near:
             continue
-        joins, beside = False, 0.0
+        joins, beside, fellows = False, 0.0, 0
         for k in range(CONTACTS):
             j = neighbours[i, k]
             other = rows[j]
             dx, dy, both = xy[other, 0] - xy[me, 0], xy[other, 1] - xy[me, 1], radius[me] + radius[other]
             if j != i and dx * dx + dy * dy < NEAR * NEAR * both * both:
                 if settled[j] and goal[other, 0] == x and goal[other, 1] == y:
-                    beside = radius[other]
+                    beside, fellows = radius[other], fellows + 1
                 if strain[me] >= BAULKED and roles[j] != WALKING and dodges[i, k] == 1:
                     covered = (xy[other, 0] - x) ** 2 + (xy[other, 1] - y) ** 2 < both * both
                     joins |= covered and squared < (both + 2 * radius[me]) ** 2 and mode[me] == arrive
@@ -104,10 +104,8 @@ def spread_arrival(
             reach = math.sqrt(close * close + area / (PACKING - LOOSENESS * strain[me])) + radius[me]
             if stalled[me] > STUCK:
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
-            elif stalled[me] > HELD_UP:
+            elif stalled[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
                 reach = close + CRAMPED * (reach - close)
-            else:
-                reach += max(stalled[me], 0.0) * reach * reach / IMPATIENCE
             joins |= squared <= reach * reach
         if joins:
             goal[me, 0], goal[me, 1], mode[me], status[me] = x, y, idle, arrived

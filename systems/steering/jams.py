@@ -29,8 +29,7 @@ STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
 CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
-HELD_UP = 0.6  # a strain
-ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-9)
+ZERO, ONE = np.float32(0.0), np.float32(1.0)
 
 
 @inlined
@@ -107,7 +106,7 @@ def advance(
     limits: Floats,
     common_radius: float,
     strains: Floats,
-    pushes: Floats,
+    dodges: Floats,
     wishes: Floats,
     detours: Floats,
     velocities: Floats,
@@ -154,10 +153,7 @@ def advance(
                     vx = vy = ZERO
             for k in range(LOOK):
                 j = neighbours[i, k]
-                # It makes way for a much lighter friend only once that one is held up, and never for an enemy.
-                if roles[j] == WALKING and pushes[i, k] >= (
-                    np.float32(0.5) if strains[j] < HELD_UP else TINY
-                ):
+                if roles[j] == WALKING and dodges[i, k] > 0:
                     dx, dy, its_x, its_y = x - bodies[j, X], y - bodies[j, Y], detours[j, 0], detours[j, 1]
                     offset, both = its_x * dy - its_y * dx, r + radii[j]
                     lane = both * both * (its_x * its_x + its_y * its_y)

@@ -108,7 +108,7 @@ def steer(world: World, dt: float) -> None:
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
-        scratch.pushes, wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
+        dodges, wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
     )
     jostled = scratch.jostled[:jostling]
     if agility:
@@ -140,7 +140,7 @@ def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scr
     array, sides, confronted = world.array, world.resource(Sides), scratch.jostled
     sides.follow(world)
     count = take_manners(
-        rows, scratch.neighbours, scratch.numbers, scratch.wishes,
+        rows, scratch.neighbours, scratch.roles, scratch.numbers, scratch.wishes,
         array(Steering.mass), array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted),
         array(Steering.target), array(Destination.goal), array(Destination.status), MOVING,
         world.present(Faction), array(Faction.name), scratch.manners, scratch.factions, confronted,

@@ -51,6 +51,7 @@ def _clamp(value: np.float32, low: np.float32) -> np.float32:
 def take_manners(
     rows: Indices,
     neighbours: Indices,
+    roles: Roles,
     numbers: Floats,
     wishes: Floats,
     mass: Floats,
@@ -82,7 +83,7 @@ def take_manners(
         manners[i, DESPERATE] = (stalled[row] >= LOCKED) | ((thwarted[row] >= DESPAIR) & (stalled[row] >= 0))
         manners[i, CLAIM] = _clamp(thwarted[row] * np.float32(2 / DESPAIR) - ONE, ZERO)
         # By its goal, so that a group has one rank for its whole journey. Few goals tie on this axis.
-        if status[row] == moving:
+        if status[row] == moving or (roles[i] == IDLING and status[row] != 0):
             manners[i, RANK] = np.float32(0.8317) * goal[row, 0] + np.float32(0.5552) * goal[row, 1]
         else:
             manners[i, RANK] = np.float32(0.8317) * target[row, 0] + np.float32(0.5552) * target[row, 1]
@@ -167,7 +168,10 @@ def share_out(
                 # Each undoes as much of an overlap as it is making, so that neither shoves the other.
                 mine = max(dx * way_x + dy * way_y, ZERO) + np.float32(0.05) * distance * (role >= its_role)
                 its = max(-dx * its_x - dy * its_y, ZERO) + np.float32(0.05) * distance * (its_role >= role)
-                dodges[i, k], pushes[i, k] = HALF if its_role == WALKING else ONE, mine / (mine + its)
+                dodges[i, k], pushes[i, k] = (
+                    (HALF if its_role == WALKING else ONE) * (role == WALKING),
+                    mine / (mine + its),
+                )
                 continue
 
             smaller, larger = min(radius, manners[j, RADIUS]), max(radius, manners[j, RADIUS])
@@ -178,7 +182,9 @@ def share_out(
             if its_role != role or (role == WALKING and cosine < np.float32(CROSSING) and rank != 0):
                 if my_stall < 0 and depth > np.float32(SOLID):
                     stalled[rows[i]] = min(stalled[rows[i]], np.float32(-3 * dt))
-                stuck = its_role == IDLING or manners[j, DESPERATE] != 0
+                stuck = (its_role == IDLING and (rank != 0 or my_stall >= LOCKED)) or manners[
+                    j, DESPERATE
+                ] != 0
                 if (
                     manners[i, DESPERATE] != 0
                     and my_jam == 1
@@ -196,6 +202,9 @@ def share_out(
                 heavy = idler > np.float32(TOO_HEAVY) * walker
                 push = idler / (idler + (walker if heavy else np.float32(IDLE_GIVE) * walker))
                 dodge, push = np.float32(heavy), push if role == WALKING else ONE - push
+                if role == IDLING:
+                    # It steps aside, but not at once for one that is much lighter or shares its goal.
+                    dodge = np.float32((jam == 1 or not heavy) if rank != 0 else manners[j, STALLED] > 2)
                 depth -= np.float32(IDLE_SOFTNESS)
             else:
                 lose, passage = ZERO, max(manners[i, PASSAGE], manners[j, PASSAGE])

@@ -47,7 +47,7 @@ def test_a_crowd_files_through_a_door_one_body_wide(crowd_of, block, seed, radiu
 def test_two_crowds_take_turns_at_a_door(crowd_of, block, wide, deep, side):
     west, count = block(side, side, 1.3, (15, 11)), side * side
     crowd = crowd_of(
-        jittered(np.r_[west, west + (30, 0)], wide), wall_with((15, wide), deep=deep), radius=0.45
+        jittered(np.r_[west, np.add(west, (30, 0))], wide), wall_with((15, wide), deep=deep), radius=0.45
     )
     move_to(crowd.world, crowd.units, np.repeat([(54, 15), (6, 15)], count, axis=0))
     assert (
@@ -57,7 +57,7 @@ def test_two_crowds_take_turns_at_a_door(crowd_of, block, wide, deep, side):
 
 def test_streams_in_a_corridor_keep_to_their_right(crowd_of, block):
     west = block(15, 6, 1.3, (20, 0.75))
-    crowd = crowd_of(jittered(np.r_[west, west + (25, 0)], 0), np.ones((8, 90)))
+    crowd = crowd_of(jittered(np.r_[west, np.add(west, (25, 0))], 0), np.ones((8, 90)))
     move_to(crowd.world, crowd.units, np.repeat([(88, 4), (2, 4)], 90, axis=0))
     crowd.run(11)
     assert crowd.xy[:90, 1].mean() > 5 and crowd.xy[90:, 1].mean() < 3
