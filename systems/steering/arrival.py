@@ -40,7 +40,7 @@ def spread_arrival(
     xy: Floats,
     radius: Floats,
     strain: Floats,
-    stalled: Floats,
+    thwarted: Floats,
     target: Floats,
     mode: Codes,
     goal: Floats,
@@ -102,9 +102,9 @@ def spread_arrival(
                         areas[slot] += radius[row] * radius[row]
             area = areas[_slot(owners, goal, x, y)]
             reach = math.sqrt(close * close + area / (PACKING - LOOSENESS * strain[me])) + radius[me]
-            if stalled[me] > STUCK:
+            if thwarted[me] > STUCK:
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
-            elif stalled[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
+            elif thwarted[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
                 reach = close + CRAMPED * (reach - close)
             joins |= squared <= reach * reach
         if joins:

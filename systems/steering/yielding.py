@@ -22,7 +22,7 @@ X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER, STA
 MANNER_FIELDS = 16
 UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)  # a PASSAGE. Of two units' the higher counts
 
-JAM_FROM, JAM_AT = 0.15, 0.6  # between these strains, equal shares give way to the rules
+JAM_FROM, JAM_AT = 0.3, 0.6  # between these strains, equal shares give way to the rules
 HEAD_ON = -0.5  # the cosine between two ways
 CROSSING = 0.3  # below this one, two that each stand in the other's way are not a queue
 QUEUE = 4.0  # how sharply being ahead counts
