@@ -637,14 +637,31 @@ def test_a_goal_in_the_margin_of_an_inside_corner_is_reached(goal, status):
     assert all_are(unit, status)
 
 
-@pytest.mark.parametrize("start", [(14, 11.5), (18, 11.9), (11.3, 11.6), (4, 11.5)])
+@pytest.mark.parametrize("start", [(14, 10.5), (7.3, 11.52), (4, 11.5)])
 def test_a_unit_turns_off_a_wall_into_a_gap_of_its_own_width(start):
     costs = np.ones((20, 20))
-    costs[9:11, :10] = costs[9:11, 11:] = np.inf
+    costs[9:11, :10] = costs[9, 11:] = np.inf
     app = game(NavMesh.from_grid(Grid(costs), 0.5))
     unit = crowd(app, [start], speed=3, radius=0.5)
     app.send(MoveTo(unit.ids, (9.2, 5.2)))
-    travel(app, unit, 200)
+    travel(app, unit, 160)
+    assert all_are(unit, Travel.ARRIVED)
+
+
+@pytest.mark.parametrize(
+    ("seed", "start", "goal", "speed"),
+    [
+        (43, (10.76, 10.11), (6.25, 3.89), 2),
+        (65, (6.91, 1.19), (0.02, 6.08), 4),
+        (88, (0.84, 10.16), (4.59, 2.04), 4),
+    ],
+)
+def test_a_unit_is_not_wedged_at_a_corner_of_a_mesh_with_no_margin(seed, start, goal, speed):
+    mesh = NavMesh.from_grid(Grid(np.where(np.random.default_rng(seed).random((12, 12)) < 0.22, np.inf, 1.0)))
+    app = game(mesh)
+    unit = crowd(app, [start], speed=speed)
+    app.send(MoveTo(unit.ids, goal))
+    travel(app, unit, int((1.4 * mesh.find_path(start, goal).cost + 4) / speed * 30))
     assert all_are(unit, Travel.ARRIVED)
 
 
