@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rabble.components import Crossing, Facing, Position, Steering
+from rabble.components import Crossing, Destination, Facing, Position, Steering, Travel
 from rabble.components.ways import WayRoute
 from rabble.engine import Batch, World
 from rabble.systems.navigation.following.pursuit import Longs
@@ -40,6 +40,11 @@ def carry(world: World) -> None:
     riders[Position.xy] = riders[Crossing.end] - (1 - progress)[:, None] * ways
     riders[Steering.velocity] = ways * (moving * riders[Crossing.speed] / np.maximum(lengths, 1e-9))[:, None]
     riders[Steering.strain] = 0.0
+    # Steering may have counted a rider in with a crowd that it passes.
+    led = riders.having(WayRoute, Destination)
+    led.where(led[WayRoute.routed] & (led[Destination.status] == Travel.ARRIVED))[Destination.status] = (
+        Travel.MOVING
+    )
     riders.where(moving)[Facing.angle] = np.arctan2(ways[moving, 1], ways[moving, 0])
     if landed := riders.where((progress == 1) & ~riders[Crossing.held]):
         _announce(world, LinkCrossed, landed)
