@@ -167,9 +167,18 @@ def scenes() -> Iterator[Row]:
         yield Row("  worst overlap, in diameters", *shown, "under 0.25", ours.overlap < 0.25)
 
 
+def armies() -> Iterator[Row]:
+    from benchmarks import armies
+
+    for path in sorted(armies.MAPS.glob("*.map")):
+        found = armies.cross(path)
+        shown = (f"{found.seconds:.0f} s", f"allowed {found.allowed:.0f} s", f"{found.arrived:.1%} arrived")
+        yield Row(f"{found.units:,} cross {found.name}", *shown, "99%", found.arrived >= armies.SHARE)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
-    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes)
+    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes, armies)
 }
 
 
