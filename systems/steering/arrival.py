@@ -17,7 +17,7 @@ LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
 AMID = 2  # it also settles for less if it is baulked while touching this many that have arrived
 HELD_UP = 1.5  # after getting nowhere for these seconds a unit settles for less...
 CRAMPED = 2.2  # ...namely this many group radii, as in a corner
-STUCK = 4.0  # and after these for a place in single file, as in a dead end
+STUCK = 3.0  # and after these for a place in single file, as in a dead end
 
 
 @kernel
@@ -40,7 +40,7 @@ def spread_arrival(
     xy: Floats,
     radius: Floats,
     strain: Floats,
-    thwarted: Floats,
+    stalled: Floats,
     target: Floats,
     mode: Codes,
     goal: Floats,
@@ -102,9 +102,9 @@ def spread_arrival(
                         areas[slot] += radius[row] * radius[row]
             area = areas[_slot(owners, goal, x, y)]
             reach = math.sqrt(close * close + area / (PACKING - LOOSENESS * strain[me])) + radius[me]
-            if thwarted[me] > STUCK:
+            if stalled[me] > STUCK:
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
-            elif thwarted[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
+            elif stalled[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
                 reach = close + CRAMPED * (reach - close)
             joins |= squared <= reach * reach
         if joins:

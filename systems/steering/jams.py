@@ -20,6 +20,10 @@ ROUND_HOLDERS = 1.4  # past a right angle, to follow a line of them to its end
 ROUND_ONCOMING = 0.6
 SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
+CALM_FROM, CALM_AT = 0.5, 0.8  # between these strains a unit begins to keep to the speed of the one ahead...
+HEADWAY = 0.3  # ...and closes a gap in these seconds...
+SHUFFLE = 0.1  # ...but for this part of its own speed
+LANE = 0.7  # how squarely ahead that one must be, as the square of a part of their summed radii
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
@@ -52,6 +56,7 @@ def sidestep(
     rows: Indices,
     neighbours: Indices,
     roles: Roles,
+    bodies: Floats,
     manners: Floats,
     dodges: Floats,
     strains: Floats,
@@ -73,6 +78,7 @@ def sidestep(
         against = np.float32(-0.5) * wished
         holders = oncoming = 0  # a bit for each neighbour that is in the way...
         lefts = 0  # ...and for each that is better passed on the left
+        speed = room = np.sqrt(wished)
         for k in range(LOOK):
             j = neighbours[i, k]
             dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
@@ -81,6 +87,11 @@ def sidestep(
             stands = (roles[j] != WALKING) & (dodges[i, k] == ONE)
             holders |= ((ahead > ZERO) & stands & (offset * offset < both * both * wished)) << k
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
+            in_lane = (ahead > ZERO) & (offset * offset < np.float32(LANE) * both * both * wished)
+            if in_lane & (roles[j] == WALKING) & (dodges[i, k] > np.float32(0.75)) & (oncoming >> k & 1 == 0):
+                gap = np.sqrt(dx * dx + dy * dy) - both
+                its_speed = (bodies[j, VX] * wish_x + bodies[j, VY] * wish_y) / speed
+                room = min(room, max(its_speed, ZERO) + max(gap, ZERO) * np.float32(1 / HEADWAY))
             lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
         # Round holders it keeps to one side, or it would dither in the notch between two of them.
         side = _side(holders, lefts if kept == 0 else -int(kept < 0))
@@ -90,7 +101,10 @@ def sidestep(
         dodge = np.float32(ROUND_ONCOMING) * _side(oncoming, lefts) * np.float32(holders == 0)
         dodge += manners[i, VEER] * np.float32(holders | oncoming == 0)
         turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
-        scale = ONE / (ONE + turn * turn)
+        # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
+        calm = min(max((felt - np.float32(CALM_FROM)) * np.float32(1 / (CALM_AT - CALM_FROM)), ZERO), ONE)
+        haste = ONE - calm * np.float32(1 - SHUFFLE) * (ONE - room / max(speed, np.float32(1e-9)))
+        scale = haste / (ONE + turn * turn)
         cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
         detours[i, 0], detours[i, 1] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin
 

@@ -104,7 +104,7 @@ def steer(world: World, dt: float) -> None:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
     _settle_right_of_way(world, units, rows, scratch)
-    sidestep(walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt, swerve, detours)
+    sidestep(walkers, rows, neighbours, roles, bodies, manners, dodges, strains, wishes, dt, swerve, detours)
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
@@ -129,7 +129,7 @@ def steer(world: World, dt: float) -> None:
         agility.settle()
     spread_arrival(
         walkers, rows, neighbours, roles, dodges,
-        xy, radius, strain, world.array(Steering.thwarted), target, mode,
+        xy, radius, strain, world.array(Steering.stalled), target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
         (IDLE, ARRIVE, MOVING, ARRIVED),
     )
