@@ -22,8 +22,8 @@ SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
 CALM_FROM, CALM_AT = 0.5, 0.8  # between these strains a unit begins to keep to the speed of the one ahead...
 HEADWAY = 0.3  # ...and closes a gap in these seconds...
-SHUFFLE = 0.1  # ...but for this part of its own speed
-LANE = 0.7  # how squarely ahead that one must be, as the square of a part of their summed radii
+STANDOFF = 1.08  # ...down to this part of their summed radii
+LANE = 0.95  # how squarely ahead that one must be, as the square of a part of their summed radii
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
@@ -89,7 +89,7 @@ def sidestep(
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
             in_lane = (ahead > ZERO) & (offset * offset < np.float32(LANE) * both * both * wished)
             if in_lane & (roles[j] == WALKING) & (dodges[i, k] > np.float32(0.75)) & (oncoming >> k & 1 == 0):
-                gap = np.sqrt(dx * dx + dy * dy) - both
+                gap = np.sqrt(dx * dx + dy * dy) - np.float32(STANDOFF) * both
                 its_speed = (bodies[j, VX] * wish_x + bodies[j, VY] * wish_y) / speed
                 room = min(room, max(its_speed, ZERO) + max(gap, ZERO) * np.float32(1 / HEADWAY))
             lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
@@ -103,7 +103,8 @@ def sidestep(
         turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
         # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
         calm = min(max((felt - np.float32(CALM_FROM)) * np.float32(1 / (CALM_AT - CALM_FROM)), ZERO), ONE)
-        haste = ONE - calm * np.float32(1 - SHUFFLE) * (ONE - room / max(speed, np.float32(1e-9)))
+        calm *= ONE - min(np.float32(5.0) * manners[i, VEER], ONE)  # a roundabout must keep turning
+        haste = ONE - calm * (ONE - room / max(speed, np.float32(1e-9)))
         scale = haste / (ONE + turn * turn)
         cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
         detours[i, 0], detours[i, 1] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin

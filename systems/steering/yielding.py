@@ -4,6 +4,8 @@ In a jam, the one behind gives way to the one ahead. So the front of a queue is 
 push from the front is passed back through the whole of it. Head on, the passage decides: see `passages.py`.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,14 +13,15 @@ from rabble.engine.kernels import inlined, kernel
 from rabble.systems.steering.motion import Codes, Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
+Number = np.float32
+
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 IDLING, WALKING, FIXED = range(3)
 NEIGHBOURS, CONTACTS = 10, 6
 
 # The fields of a manner: what others see of a unit when they settle who gives way. The way is a unit vector.
-X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER, STALLED, DESPERATE, CLAIM = (
-    range(15)
-)
+X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER = range(12)
+STALLED, DESPERATE, CLAIM = range(12, 15)
 MANNER_FIELDS = 16
 UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)  # a PASSAGE. Of two units' the higher counts
 
@@ -43,7 +46,7 @@ ZERO, HALF, ONE, TINY = np.float32(0.0), np.float32(0.5), np.float32(1.0), np.fl
 
 
 @inlined
-def _clamp(value: np.float32, low: np.float32) -> np.float32:
+def _clamp(value: Number, low: Number) -> Number:
     return min(max(value, low), ONE)
 
 
@@ -109,11 +112,44 @@ def take_manners(
 def _are_enemies(one: int, other: int, listed: NDArray[np.int64], hostile: NDArray[np.bool_]) -> bool:
     side = other_side = len(listed)
     for place in range(len(listed)):
-        side, other_side = (
-            place if listed[place] == one else side,
-            place if listed[place] == other else other_side,
-        )
+        side = place if listed[place] == one else side
+        other_side = place if listed[place] == other else other_side
     return bool(hostile[side, other_side] | hostile[other_side, side])
+
+
+@inlined
+def _of_enemies(role: int, its_role: int, toward: Number, its_toward: Number) -> tuple[Number, Number]:
+    """Each undoes as much of an overlap as it is making, so that neither shoves the other."""
+    mine = max(toward, ZERO) + (np.float32(0.05) if role >= its_role else ZERO)
+    its = max(its_toward, ZERO) + (np.float32(0.05) if its_role >= role else ZERO)
+    return ZERO if role == IDLING else HALF if its_role == WALKING else ONE, mine / (mine + its)
+
+
+@inlined
+def _of_walker_and_idler(
+    manners: Floats, i: Any, j: Any, walking: bool, jam: Number
+) -> tuple[Number, Number]:
+    """An idle unit steps aside, but not at once for one that is much lighter or shares its goal."""
+    walker, idler = (manners[i, MASS], manners[j, MASS]) if walking else (manners[j, MASS], manners[i, MASS])
+    heavy = idler > np.float32(TOO_HEAVY) * walker
+    push = idler / (idler + (walker if heavy else np.float32(IDLE_GIVE) * walker))
+    if walking:
+        return np.float32(heavy), push
+    fellows = manners[i, RANK] == manners[j, RANK]
+    return np.float32(manners[j, STALLED] > 2 if fellows else jam == 1 or not heavy), ONE - push
+
+
+@inlined
+def _by_mass(manners: Floats, i: Any, j: Any, lose: Number) -> Number:
+    """The share of i, given how clearly it must give way to j, from -1 to 1."""
+    mass, its_mass = manners[i, MASS], manners[j, MASS]
+    share: Number = its_mass * its_mass / (its_mass * its_mass + mass * mass)
+    # A light unit that has long been swept along is heeded as an equal.
+    share += (manners[i, CLAIM] if mass < its_mass else manners[j, CLAIM]) * (HALF - share)
+    loser, winner = (mass, its_mass) if lose > 0 else (its_mass, mass)
+    if loser < np.float32(OVERBEARING) * winner:
+        share += abs(lose) * (HALF + np.copysign(np.float32(0.49), lose) - share)
+    return share
 
 
 @kernel
@@ -142,101 +178,66 @@ def share_out(
             continue
         x, y, radius, mass = manners[i, X], manners[i, Y], manners[i, RADIUS], manners[i, MASS]
         way_x, way_y, my_jam, faction = manners[i, WAY_X], manners[i, WAY_Y], manners[i, JAM], factions[i]
-        my_stall = hope = manners[i, STALLED]
+        my_stall = new_stall = manners[i, STALLED]
         for k in range(NEIGHBOURS if role == WALKING else CONTACTS):
             j = neighbours[i, k]
-            its_role, its_mass, jam = roles[j], manners[j, MASS], max(my_jam, manners[j, JAM])
-            if its_role == WALKING and manners[j, STALLED] >= 0:
-                hope = min(hope, manners[j, STALLED] + np.float32(HOPE))
-            squeezing = min(my_stall, manners[j, STALLED]) < 0
-            if (
-                not squeezing
-                and its_role == role
-                and its_mass == mass
-                and jam == 0
-                and factions[j] == faction
-            ):
-                dodges[i, k] = pushes[i, k] = HALF
-                continue
-            if its_role == FIXED:
-                dodges[i, k] = pushes[i, k] = ONE
+            its_role, its_stall, jam = roles[j], manners[j, STALLED], max(my_jam, manners[j, JAM])
+            if (its_role == WALKING) & (its_stall >= 0):
+                new_stall = min(new_stall, its_stall + np.float32(HOPE))
+            squeezing = min(my_stall, its_stall) < 0
+            alike = (its_role == role) & (manners[j, MASS] == mass) & (factions[j] == faction)
+            if (alike & (jam == 0) & (not squeezing)) | (its_role == FIXED):
+                dodges[i, k] = pushes[i, k] = ONE if its_role == FIXED else HALF
                 continue
             dx, dy = manners[j, X] - x, manners[j, Y] - y
             distance = np.sqrt(max(dx * dx + dy * dy, TINY))
-            its_x, its_y = manners[j, WAY_X], manners[j, WAY_Y]
+            its_x, its_y, closeness = manners[j, WAY_X], manners[j, WAY_Y], ONE / distance
+            toward, its_toward = (dx * way_x + dy * way_y) * closeness, (-dx * its_x - dy * its_y) * closeness
             if factions[j] != faction and _are_enemies(faction, factions[j], listed, hostile):
-                # Each undoes as much of an overlap as it is making, so that neither shoves the other.
-                mine = max(dx * way_x + dy * way_y, ZERO) + np.float32(0.05) * distance * (role >= its_role)
-                its = max(-dx * its_x - dy * its_y, ZERO) + np.float32(0.05) * distance * (its_role >= role)
-                dodges[i, k], pushes[i, k] = (
-                    (HALF if its_role == WALKING else ONE) * (role == WALKING),
-                    mine / (mine + its),
-                )
+                dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, toward, its_toward)
                 continue
 
             smaller, larger = min(radius, manners[j, RADIUS]), max(radius, manners[j, RADIUS])
             depth = (smaller + larger - distance) / (smaller + min(larger, smaller + smaller))
             cosine, rank = way_x * its_x + way_y * its_y, manners[j, RANK] - manners[i, RANK]
-            in_my_way, in_its_way = dx * way_x + dy * way_y > 0, dx * its_x + dy * its_y < 0
+            opposite = (role == WALKING) & (cosine < np.float32(CROSSING)) & (rank != 0)
             # Some knots no shoving can undo, such as idle units in a tunnel, or two files at a junction.
-            if its_role != role or (role == WALKING and cosine < np.float32(CROSSING) and rank != 0):
-                if my_stall < 0 and depth > np.float32(SOLID):
-                    stalled[rows[i]] = min(stalled[rows[i]], np.float32(-3 * dt))
-                stuck = (its_role == IDLING and (rank != 0 or my_stall >= LOCKED)) or manners[
-                    j, DESPERATE
-                ] != 0
-                if (
-                    manners[i, DESPERATE] != 0
-                    and my_jam == 1
-                    and stuck
-                    and in_my_way
-                    and depth > np.float32(-0.1)
-                ):
-                    stalled[rows[i]] = -SQUEEZE_TIME
+            if (squeezing | (manners[i, DESPERATE] != 0)) & (opposite | (its_role != role)):
                 if squeezing:
-                    dodges[i, k], pushes[i, k] = ZERO, np.float32(my_stall >= 0 and not in_its_way)
+                    if my_stall < 0 and depth > np.float32(SOLID):
+                        new_stall = min(new_stall, np.float32(-3 * dt))
+                    dodges[i, k], pushes[i, k] = ZERO, np.float32(my_stall >= 0 and its_toward <= 0)
                     continue
+                stuck = (
+                    (rank != 0 or my_stall >= LOCKED) if its_role == IDLING else manners[j, DESPERATE] != 0
+                )
+                if stuck and my_jam == 1 and toward > 0 and depth > np.float32(-0.1):
+                    new_stall = np.float32(-SQUEEZE_TIME)
 
             if its_role != role:
-                walker, idler = (mass, its_mass) if role == WALKING else (its_mass, mass)
-                heavy = idler > np.float32(TOO_HEAVY) * walker
-                push = idler / (idler + (walker if heavy else np.float32(IDLE_GIVE) * walker))
-                dodge, push = np.float32(heavy), push if role == WALKING else ONE - push
-                if role == IDLING:
-                    # It steps aside, but not at once for one that is much lighter or shares its goal.
-                    dodge = np.float32((jam == 1 or not heavy) if rank != 0 else manners[j, STALLED] > 2)
+                dodge, push = _of_walker_and_idler(manners, i, j, role == WALKING, jam)
                 depth -= np.float32(IDLE_SOFTNESS)
             else:
                 lose, passage = ZERO, max(manners[i, PASSAGE], manners[j, PASSAGE])
-                head_on = cosine < np.float32(HEAD_ON)
-                crossing = cosine < np.float32(CROSSING) and in_my_way and in_its_way
-                if passage == NARROWS and rank != 0 and (head_on or crossing):
+                head_on = opposite & (cosine < np.float32(HEAD_ON))
+                if (passage == NARROWS) & (head_on | (opposite & (toward > 0) & (its_toward > 0))):
                     lose = np.sign(rank)
-                elif not head_on or rank == 0:
-                    sum_x, sum_y = way_x + its_x, way_y + its_y
-                    ahead = (dx * sum_x + dy * sum_y) / (
-                        distance * np.sqrt(max(sum_x * sum_x + sum_y * sum_y, TINY))
+                elif not head_on:
+                    ahead = (toward - its_toward) / np.sqrt(
+                        max(np.float32(2.0) * (ONE + cosine), np.float32(1e-4))
                     )
                     lose = _clamp(np.float32(QUEUE) * ahead, -ONE)
-                    heard = max(
-                        heard, np.float32(WORD_OF_MOUTH) * manners[j, OPPOSED] * (ahead > np.float32(0.2))
-                    )
+                    heard = max(heard, manners[j, OPPOSED] if ahead > np.float32(0.2) else ZERO)
                 elif passage == CORRIDOR:
                     lose = np.float32(LANE) * _clamp(manners[i, ASTRAY] - manners[j, ASTRAY], -ONE)
-                elif passage == OPEN and k < CONTACTS and (in_my_way or in_its_way):
+                elif passage == OPEN and k < CONTACTS and max(toward, its_toward) > 0:
                     heard = max(heard, jam)
-                # A light unit that has long been swept along is heeded as an equal.
-                push = its_mass * its_mass / (its_mass * its_mass + mass * mass)
-                push += (manners[i, CLAIM] if mass < its_mass else manners[j, CLAIM]) * (HALF - push)
-                loser, winner = (mass, its_mass) if lose > 0 else (its_mass, mass)
-                if loser < np.float32(OVERBEARING) * winner:
-                    push += jam * abs(lose) * (HALF + np.float32(0.49) * np.sign(lose) - push)
+                push = _by_mass(manners, i, j, jam * lose)
                 dodge = push if push > np.float32(UNHEEDED) else ZERO
             # One that has nowhere to go pushes back, or it would be crushed against a wall.
             firm = _clamp((depth - np.float32(FIRM)) * np.float32(1 / (SOLID - FIRM)), ZERO)
-            dodges[i, k] = dodge + firm * (HALF - dodge) * (its_role == role)
+            dodges[i, k] = dodge + firm * (HALF - dodge) if its_role == role else dodge
             pushes[i, k] = push + firm * (HALF - push)
-        stalled[rows[i]] = min(stalled[rows[i]], hope)
-        news = manners[i, OPPOSED] + blend * (heard - manners[i, OPPOSED])
+        news = manners[i, OPPOSED] + blend * (np.float32(WORD_OF_MOUTH) * heard - manners[i, OPPOSED])
         news = news if news > np.float32(0.01) and role == WALKING else ZERO
-        opposed[rows[i]], manners[i, VEER] = news, np.float32(ROUNDABOUT) * news
+        stalled[rows[i]], opposed[rows[i]], manners[i, VEER] = new_stall, news, np.float32(ROUNDABOUT) * news
