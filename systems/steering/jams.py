@@ -79,6 +79,7 @@ def sidestep(
         holders = oncoming = 0  # a bit for each neighbour that is in the way...
         lefts = 0  # ...and for each that is better passed on the left
         speed = room = np.sqrt(wished)
+        per_speed = ONE / max(speed, np.float32(1e-9))
         for k in range(LOOK):
             j = neighbours[i, k]
             dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
@@ -88,10 +89,13 @@ def sidestep(
             holders |= ((ahead > ZERO) & stands & (offset * offset < both * both * wished)) << k
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
             in_lane = (ahead > ZERO) & (offset * offset < np.float32(LANE) * both * both * wished)
-            if in_lane & (roles[j] == WALKING) & (dodges[i, k] > np.float32(0.75)) & (oncoming >> k & 1 == 0):
-                gap = np.sqrt(dx * dx + dy * dy) - np.float32(STANDOFF) * both
-                its_speed = (bodies[j, VX] * wish_x + bodies[j, VY] * wish_y) / speed
-                room = min(room, max(its_speed, ZERO) + max(gap, ZERO) * np.float32(1 / HEADWAY))
+            waits = (
+                in_lane & (roles[j] == WALKING) & (dodges[i, k] > np.float32(0.75)) & (oncoming >> k & 1 == 0)
+            )
+            gap = np.sqrt(dx * dx + dy * dy) - np.float32(STANDOFF) * both
+            its_speed = (bodies[j, VX] * wish_x + bodies[j, VY] * wish_y) * per_speed
+            allowed = max(its_speed, ZERO) + max(gap, ZERO) * np.float32(1 / HEADWAY)
+            room = min(room, allowed + speed * np.float32(not waits))
             lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
         # Round holders it keeps to one side, or it would dither in the notch between two of them.
         side = _side(holders, lefts if kept == 0 else -int(kept < 0))
@@ -104,7 +108,7 @@ def sidestep(
         # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
         calm = min(max((felt - np.float32(CALM_FROM)) * np.float32(1 / (CALM_AT - CALM_FROM)), ZERO), ONE)
         calm *= ONE - min(np.float32(5.0) * manners[i, VEER], ONE)  # a roundabout must keep turning
-        haste = ONE - calm * (ONE - room / max(speed, np.float32(1e-9)))
+        haste = ONE - calm * (ONE - room * per_speed)
         scale = haste / (ONE + turn * turn)
         cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
         detours[i, 0], detours[i, 1] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin

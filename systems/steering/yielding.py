@@ -4,8 +4,6 @@ In a jam, the one behind gives way to the one ahead. So the front of a queue is 
 push from the front is passed back through the whole of it. Head on, the passage decides: see `passages.py`.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -84,6 +82,7 @@ def take_manners(
         manners[i, OPPOSED], manners[i, PASSAGE], manners[i, ASTRAY] = opposed[row], UNSEEN, 0.0
         manners[i, STALLED] = stalled[row]
         manners[i, DESPERATE] = (stalled[row] >= LOCKED) | ((thwarted[row] >= DESPAIR) & (stalled[row] >= 0))
+        # A light unit that has long been swept along is heeded as an equal.
         manners[i, CLAIM] = _clamp(thwarted[row] * np.float32(2 / DESPAIR) - ONE, ZERO)
         # By its goal, so that a group has one rank for its whole journey. Few goals tie on this axis.
         if status[row] == moving or (roles[i] == IDLING and status[row] != 0):
@@ -126,30 +125,24 @@ def _of_enemies(role: int, its_role: int, toward: Number, its_toward: Number) ->
 
 
 @inlined
-def _of_walker_and_idler(
-    manners: Floats, i: Any, j: Any, walking: bool, jam: Number
-) -> tuple[Number, Number]:
-    """An idle unit steps aside, but not at once for one that is much lighter or shares its goal."""
-    walker, idler = (manners[i, MASS], manners[j, MASS]) if walking else (manners[j, MASS], manners[i, MASS])
-    heavy = idler > np.float32(TOO_HEAVY) * walker
+def _of_walker_and_idler(mass: Number, its_mass: Number, walking: bool) -> tuple[bool, Number]:
+    """Whether the idle one is too heavy to brush aside, and the share of a push."""
+    walker, idler = (mass, its_mass) if walking else (its_mass, mass)
+    heavy = bool(idler > np.float32(TOO_HEAVY) * walker)
     push = idler / (idler + (walker if heavy else np.float32(IDLE_GIVE) * walker))
-    if walking:
-        return np.float32(heavy), push
-    fellows = manners[i, RANK] == manners[j, RANK]
-    return np.float32(manners[j, STALLED] > 2 if fellows else jam == 1 or not heavy), ONE - push
+    return heavy, push if walking else ONE - push
 
 
 @inlined
-def _by_mass(manners: Floats, i: Any, j: Any, lose: Number) -> Number:
-    """The share of i, given how clearly it must give way to j, from -1 to 1."""
-    mass, its_mass = manners[i, MASS], manners[j, MASS]
-    share: Number = its_mass * its_mass / (its_mass * its_mass + mass * mass)
-    # A light unit that has long been swept along is heeded as an equal.
-    share += (manners[i, CLAIM] if mass < its_mass else manners[j, CLAIM]) * (HALF - share)
+def _by_mass(mass: Number, its_mass: Number, claim: Number, its_claim: Number, lose: Number) -> Number:
+    """A unit's share, given how clearly it must give way, from -1 to 1."""
+    if mass == its_mass:
+        return HALF + np.float32(0.49) * lose
+    share = its_mass * its_mass / (its_mass * its_mass + mass * mass)
+    share += (claim if mass < its_mass else its_claim) * (HALF - share)
     loser, winner = (mass, its_mass) if lose > 0 else (its_mass, mass)
-    if loser < np.float32(OVERBEARING) * winner:
-        share += abs(lose) * (HALF + np.copysign(np.float32(0.49), lose) - share)
-    return share
+    weight = abs(lose) if loser < np.float32(OVERBEARING) * winner else ZERO
+    return np.float32(share + weight * (HALF + np.copysign(np.float32(0.49), lose) - share))
 
 
 @kernel
@@ -179,16 +172,23 @@ def share_out(
         x, y, radius, mass = manners[i, X], manners[i, Y], manners[i, RADIUS], manners[i, MASS]
         way_x, way_y, my_jam, faction = manners[i, WAY_X], manners[i, WAY_Y], manners[i, JAM], factions[i]
         my_stall = new_stall = manners[i, STALLED]
-        for k in range(NEIGHBOURS if role == WALKING else CONTACTS):
+        for k in range(CONTACTS, NEIGHBOURS if role == WALKING else CONTACTS):
+            # These are further off, and are only to be avoided.
             j = neighbours[i, k]
-            its_role, its_stall, jam = roles[j], manners[j, STALLED], max(my_jam, manners[j, JAM])
-            if (its_role == WALKING) & (its_stall >= 0):
-                new_stall = min(new_stall, its_stall + np.float32(HOPE))
-            squeezing = min(my_stall, its_stall) < 0
-            alike = (its_role == role) & (manners[j, MASS] == mass) & (factions[j] == faction)
-            if (alike & (jam == 0) & (not squeezing)) | (its_role == FIXED):
-                dodges[i, k] = pushes[i, k] = ONE if its_role == FIXED else HALF
+            light = manners[j, MASS] * np.float32(TOO_HEAVY) < mass
+            heavy = manners[j, MASS] > np.float32(TOO_HEAVY) * mass
+            walks = np.float32(roles[j] == WALKING)
+            dodges[i, k] = max(np.float32(heavy | (roles[j] == FIXED)), HALF * walks * np.float32(not light))
+        for k in range(CONTACTS):
+            j = neighbours[i, k]
+            its_role, its_stall, its_mass = roles[j], manners[j, STALLED], manners[j, MASS]
+            if its_role == FIXED:
+                dodges[i, k] = pushes[i, k] = ONE
                 continue
+            jam = max(my_jam, manners[j, JAM])
+            hopeful = (its_role == WALKING) & (its_stall >= 0)
+            new_stall = min(new_stall, its_stall + np.float32(HOPE) if hopeful else new_stall)
+            squeezing = min(my_stall, its_stall) < 0
             dx, dy = manners[j, X] - x, manners[j, Y] - y
             distance = np.sqrt(max(dx * dx + dy * dy, TINY))
             its_x, its_y, closeness = manners[j, WAY_X], manners[j, WAY_Y], ONE / distance
@@ -215,7 +215,10 @@ def share_out(
                     new_stall = np.float32(-SQUEEZE_TIME)
 
             if its_role != role:
-                dodge, push = _of_walker_and_idler(manners, i, j, role == WALKING, jam)
+                heavy, push = _of_walker_and_idler(mass, its_mass, role == WALKING)
+                # An idle unit steps aside, but not at once for one that is much lighter or shares its goal.
+                steps = its_stall > 2 if rank == 0 else jam == 1 or not heavy
+                dodge = np.float32(heavy if role == WALKING else steps)
                 depth -= np.float32(IDLE_SOFTNESS)
             else:
                 lose, passage = ZERO, max(manners[i, PASSAGE], manners[j, PASSAGE])
@@ -232,7 +235,7 @@ def share_out(
                     lose = np.float32(LANE) * _clamp(manners[i, ASTRAY] - manners[j, ASTRAY], -ONE)
                 elif passage == OPEN and k < CONTACTS and max(toward, its_toward) > 0:
                     heard = max(heard, jam)
-                push = _by_mass(manners, i, j, jam * lose)
+                push = _by_mass(mass, its_mass, manners[i, CLAIM], manners[j, CLAIM], jam * lose)
                 dodge = push if push > np.float32(UNHEEDED) else ZERO
             # One that has nowhere to go pushes back, or it would be crushed against a wall.
             firm = _clamp((depth - np.float32(FIRM)) * np.float32(1 / (SOLID - FIRM)), ZERO)
