@@ -61,8 +61,10 @@ def spread_arrival(
     for w in range(len(walkers)):
         i = walkers[w]
         me = rows[i]
+        beside_standing = (roles[neighbours[i, 0]] != WALKING) | (roles[neighbours[i, 1]] != WALKING)
+        baulked = beside_standing and mode[me] == arrive and strain[me] >= BAULKED
         if status[me] == moving:
-            if not anyone and (mode[me] != arrive or strain[me] < BAULKED):
+            if not (anyone or baulked):
                 continue
             x, y, close = goal[me, 0], goal[me, 1], float(within[me])
         elif mode[me] == arrive:
@@ -72,7 +74,7 @@ def spread_arrival(
         squared = (xy[me, 0] - x) * (xy[me, 0] - x) + (xy[me, 1] - y) * (xy[me, 1] - y)
         # Steered by hand, a group has no navigation to declare its first arrival.
         first = status[me] != moving and squared < 4 * radius[me] * radius[me]
-        near = first or (mode[me] == arrive and strain[me] >= BAULKED)
+        near = first or baulked
         for k in range(CONTACTS):
             near |= settled[neighbours[i, k]] != 0
         if not near:
@@ -85,9 +87,9 @@ def spread_arrival(
             if j != i and dx * dx + dy * dy < NEAR * NEAR * both * both:
                 if settled[j] and goal[other, 0] == x and goal[other, 1] == y:
                     beside, fellows = radius[other], fellows + 1
-                if strain[me] >= BAULKED and roles[j] != WALKING and dodges[i, k] == 1:
+                if baulked and roles[j] != WALKING and dodges[i, k] == 1:
                     covered = (xy[other, 0] - x) ** 2 + (xy[other, 1] - y) ** 2 < both * both
-                    joins |= covered and squared < (both + 2 * radius[me]) ** 2 and mode[me] == arrive
+                    joins |= covered and squared < (both + 2 * radius[me]) ** 2
                 joins |= first and mode[other] == arrive and target[other, 0] == x and target[other, 1] == y
         if beside > 0:
             if not tallied:

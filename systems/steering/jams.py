@@ -11,7 +11,7 @@ from rabble.systems.steering.neighbours import Floats, Indices
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 X, Y, VX, VY, RADIUS = range(5)
-SIZE, VEER = 2, 11  # of a manner
+SIZE, VEER, ROOM = 2, 14, 15  # of a manner
 IDLING, WALKING, FIXED = range(3)
 
 LOOK = 4  # the nearest neighbours, which alone can be in the way
@@ -20,10 +20,7 @@ ROUND_HOLDERS = 1.4  # past a right angle, to follow a line of them to its end
 ROUND_ONCOMING = 0.6
 SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
-CALM_FROM, CALM_AT = 0.5, 0.8  # between these strains a unit begins to keep to the speed of the one ahead...
-HEADWAY = 0.3  # ...and closes a gap in these seconds...
-STANDOFF = 1.08  # ...down to this part of their summed radii
-LANE = 0.95  # how squarely ahead that one must be, as the square of a part of their summed radii
+CALM_FROM, CALM_AT = 0.5, 0.8  # between these strains a unit begins to keep to the speed of the one ahead
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
@@ -56,7 +53,6 @@ def sidestep(
     rows: Indices,
     neighbours: Indices,
     roles: Roles,
-    bodies: Floats,
     manners: Floats,
     dodges: Floats,
     strains: Floats,
@@ -78,8 +74,6 @@ def sidestep(
         against = np.float32(-0.5) * wished
         holders = oncoming = 0  # a bit for each neighbour that is in the way...
         lefts = 0  # ...and for each that is better passed on the left
-        speed = room = np.sqrt(wished)
-        per_speed = ONE / max(speed, np.float32(1e-9))
         for k in range(LOOK):
             j = neighbours[i, k]
             dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
@@ -88,14 +82,6 @@ def sidestep(
             stands = (roles[j] != WALKING) & (dodges[i, k] == ONE)
             holders |= ((ahead > ZERO) & stands & (offset * offset < both * both * wished)) << k
             oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
-            in_lane = (ahead > ZERO) & (offset * offset < np.float32(LANE) * both * both * wished)
-            waits = (
-                in_lane & (roles[j] == WALKING) & (dodges[i, k] > np.float32(0.75)) & (oncoming >> k & 1 == 0)
-            )
-            gap = np.sqrt(dx * dx + dy * dy) - np.float32(STANDOFF) * both
-            its_speed = (bodies[j, VX] * wish_x + bodies[j, VY] * wish_y) * per_speed
-            allowed = max(its_speed, ZERO) + max(gap, ZERO) * np.float32(1 / HEADWAY)
-            room = min(room, allowed + speed * np.float32(not waits))
             lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
         # Round holders it keeps to one side, or it would dither in the notch between two of them.
         side = _side(holders, lefts if kept == 0 else -int(kept < 0))
@@ -108,7 +94,7 @@ def sidestep(
         # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
         calm = min(max((felt - np.float32(CALM_FROM)) * np.float32(1 / (CALM_AT - CALM_FROM)), ZERO), ONE)
         calm *= ONE - min(np.float32(5.0) * manners[i, VEER], ONE)  # a roundabout must keep turning
-        haste = ONE - calm * (ONE - room * per_speed)
+        haste = ONE - calm * (ONE - min(manners[i, ROOM] / np.sqrt(max(wished, np.float32(1e-12))), ONE))
         scale = haste / (ONE + turn * turn)
         cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
         detours[i, 0], detours[i, 1] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin

@@ -16,12 +16,14 @@ from rabble.systems.movement import Movements, body_grid
 from rabble.systems.steering.neighbours import Floats, Indices
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
-X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, RANK, PASSAGE, ASTRAY, VEER = range(12)
-UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)
+X, Y, RADIUS, WAY_X, WAY_Y, PASSAGE, ASTRAY = 0, 1, 2, 3, 4, 12, 13
+
+UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)  # a PASSAGE. Of two units' the higher counts
 
 FURTHEST_WALL = 24.0  # in radii: to either side, for a corridor...
 NEAR_WALL = 12.0  # ...and in any direction, for the narrows
 TWO_LANES = 7.0  # the width of a corridor, at least, in radii
+_COSINES = np.cos(np.arange(8) * math.pi / 4)
 
 
 def survey_passages(
@@ -56,14 +58,12 @@ def _survey(units: Indices, walls: NDArray[np.bool_], manners: Floats) -> None:
         way_x, way_y = manners[i, WAY_X], manners[i, WAY_Y]
         right = left = nearest = math.inf
         for eighth in range(8):
-            cos, sin = math.cos(eighth * math.pi / 4), math.sin(eighth * math.pi / 4)
+            cos, sin = _COSINES[eighth], _COSINES[(eighth - 2) & 7]
             most = (FURTHEST_WALL if eighth & 3 == 2 else NEAR_WALL) * max(radius, 0.25)
-            room = _room(walls, x, y, way_x * cos - way_y * sin, way_y * cos + way_x * sin, most)
-            right, left, nearest = (
-                room if eighth == 2 else right,
-                room if eighth == 6 else left,
-                min(nearest, room),
-            )
+            if eighth & 3 == 2 or nearest == math.inf:
+                room = _room(walls, x, y, way_x * cos - way_y * sin, way_y * cos + way_x * sin, most)
+                right, left = room if eighth == 2 else right, room if eighth == 6 else left
+                nearest = min(nearest, room)
         if TWO_LANES * radius <= right + left < math.inf:
             manners[i, PASSAGE], manners[i, ASTRAY] = CORRIDOR, 0.5 * (right - left)
         else:

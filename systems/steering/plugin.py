@@ -24,7 +24,8 @@ from rabble.systems.steering.neighbours import (
 )
 from rabble.systems.steering.orca import BODY_FIELDS, avoid
 from rabble.systems.steering.passages import survey_passages
-from rabble.systems.steering.yielding import MANNER_FIELDS, share_out, take_manners
+from rabble.systems.steering.queueing import MANNER_FIELDS, queue_up, take_manners
+from rabble.systems.steering.yielding import settle_the_rest
 
 STRIP = 4.0  # the height of a strip, in mean radii
 GIANT = 1.5  # in mean radii
@@ -55,7 +56,7 @@ class Scratch:
         self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
         self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
         self.manners = np.empty((capacity, MANNER_FIELDS), np.float32)
-        self.factions = np.empty(capacity, np.int32)
+        self.unsettled = np.empty((capacity, 2), np.uint32)
         self.dodges, self.pushes = np.empty((2, capacity, NEIGHBOURS), np.float32)
         self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
 
@@ -104,7 +105,7 @@ def steer(world: World, dt: float) -> None:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
     _settle_right_of_way(world, units, rows, scratch)
-    sidestep(walkers, rows, neighbours, roles, bodies, manners, dodges, strains, wishes, dt, swerve, detours)
+    sidestep(walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt, swerve, detours)
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
@@ -137,20 +138,24 @@ def steer(world: World, dt: float) -> None:
 
 
 def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scratch) -> None:
-    array, sides, confronted = world.array, world.resource(Sides), scratch.jostled
-    sides.follow(world)
-    count = take_manners(
-        rows, scratch.neighbours, scratch.roles, scratch.numbers, scratch.wishes,
-        array(Steering.mass), array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted),
-        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING,
-        world.present(Faction), array(Faction.name), scratch.manners, scratch.factions, confronted,
+    array, manners, confronted = world.array, scratch.manners, scratch.jostled
+    opposed, stalled, thwarted = array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted)
+    take_manners(
+        rows, scratch.roles, scratch.numbers, scratch.wishes, array(Steering.velocity), array(Steering.mass),
+        opposed, stalled, thwarted, world.present(Faction), array(Faction.name), manners,
     )  # fmt: skip
-    if count:
-        survey_passages(world, units.rows, rows, confronted[:count], scratch.manners)
-    share_out(
-        rows, scratch.neighbours, scratch.roles, scratch.manners, scratch.factions,
-        sides.codes, sides.hostile, world.dt, array(Steering.opposed), array(Steering.stalled),
-        scratch.dodges, scratch.pushes,
+    left, facing = queue_up(
+        rows, scratch.neighbours, scratch.roles, manners, world.dt,
+        opposed, stalled, scratch.dodges, scratch.pushes, scratch.unsettled, confronted,
+    )  # fmt: skip
+    if facing:
+        survey_passages(world, units.rows, rows, confronted[:facing], manners)
+    sides = world.resource(Sides)
+    sides.follow(world)
+    settle_the_rest(
+        scratch.unsettled[:left], rows, scratch.neighbours, manners, sides.codes, sides.hostile,
+        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING, thwarted, world.dt,
+        opposed, stalled, scratch.dodges, scratch.pushes,
     )  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from rabble.components import Facing, Position, Steering, SteerMode
 from rabble.engine import App, InvalidValueError
 from rabble.systems.navigation import MoveTo
 from rabble.systems.steering import (
+    arrival,
     contacts,
     jams,
     motion,
@@ -14,6 +15,7 @@ from rabble.systems.steering import (
     orca,
     passages,
     plugin,
+    queueing,
     steering_plugin,
     yielding,
 )
@@ -156,14 +158,16 @@ def test_copied_constants_agree():
 
     assert motion.FAR == FAR
     assert motion.NEIGHBOURS == orca.NEIGHBOURS == neighbours.NEIGHBOURS
-    assert (yielding.NEIGHBOURS, yielding.CONTACTS) == (orca.NEIGHBOURS, contacts.CONTACTS)
+    assert (queueing.NEIGHBOURS, queueing.CONTACTS) == (orca.NEIGHBOURS, contacts.CONTACTS)
     for name in ("X", "Y", "VX", "VY", "RADIUS", "HASTE"):
         assert getattr(motion, name) == getattr(orca, name) == getattr(jams, name, getattr(orca, name))
     for name in ("IDLING", "WALKING", "FIXED"):
         assert getattr(motion, name) == getattr(jams, name) == getattr(yielding, name)
-    for name in ("X", "Y", "RADIUS", "WAY_X", "WAY_Y", "PASSAGE", "ASTRAY", "OPEN", "CORRIDOR", "NARROWS"):
-        assert getattr(yielding, name) == getattr(passages, name)
-    assert (yielding.X, yielding.Y, yielding.RADIUS, yielding.VEER) == (jams.X, jams.Y, jams.SIZE, jams.VEER)
+    for one, other in ((queueing, yielding), (queueing, passages), (passages, yielding)):
+        for name in filter(str.isupper, vars(one).keys() & vars(other).keys()):
+            assert getattr(one, name) == getattr(other, name)
+    assert (queueing.RADIUS, queueing.VEER, queueing.ROOM) == (jams.SIZE, jams.VEER, jams.ROOM)
+    assert arrival.WALKING == queueing.WALKING == motion.WALKING
     assert (contacts.X, contacts.Y, contacts.RADIUS) == (0, 1, 2)  # as `advance` writes them
 
 

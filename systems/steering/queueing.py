@@ -1,0 +1,185 @@
+"""Of two units that meet, who gives way: the common case, 64 units at a time. `yielding.py` has the rest.
+
+With equal shares a crowd locks solid. So in a jam the one behind gives way to the one ahead. The front of a
+queue is then always free to move, and a push from the front is passed back through the whole of it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine.kernels import inlined, kernel
+from rabble.systems.steering.motion import Codes, Roles
+from rabble.systems.steering.neighbours import Floats, Indices
+
+# Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
+IDLING, WALKING, FIXED = range(3)
+NEIGHBOURS, CONTACTS, LANES = 10, 6, 64
+
+# The fields of a manner: what others see of a unit when they settle who gives way. Its way is a unit vector,
+# and its KIND is its role, plus 4 if it is squeezing past or may soon, plus 8 times its faction's code.
+X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, STALLED, KIND, VX, VY = range(12)
+# These it alone uses, or few others. ROOM is the speed that those ahead of it allow.
+PASSAGE, ASTRAY, VEER, ROOM = range(12, 16)
+MANNER_FIELDS = 16
+
+JAM_FROM, JAM_AT = 0.3, 0.6  # between these strains, equal shares give way to the rules
+CROSSING = 0.3  # below this cosine between their ways, two units need not be in one queue
+QUEUE = 4.0  # how sharply being ahead counts
+HEADWAY = 0.3  # a unit that waits closes a gap in these seconds...
+STANDOFF = 1.04  # ...down to this part of their summed radii
+ROUNDABOUT = 0.4  # how far a crowd that is opposed in the open bears right, as the tangent of half the angle
+WORD_OF_MOUTH, NEWS_TIME = 0.95, 0.15  # how well that is passed back by each unit, and in how many seconds
+TOO_HEAVY = 3.0  # a unit this many times as heavy is walked round
+UNHEEDED = 0.1  # a unit with a smaller share than this walks on
+FIRM, SOLID = 0.05, 0.13  # between these overlaps, in diameters, friends go back to equal shares
+LOCKED = 8.0  # after getting nowhere for these seconds, a unit squeezes past the friends that lock it in
+DESPAIR = 60.0  # so it does after these, even if the crowd heaves to and fro
+HOPE = 1.5  # it counts at most this many seconds more than any neighbour, so a queue that moves is not locked
+ZERO, HALF, ONE, TINY = np.float32(0.0), np.float32(0.5), np.float32(1.0), np.float32(1e-12)
+
+# Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
+_MY, _ITS = 0, 12 * LANES
+_HEARD, _STALL, _ROOM, _DODGE, _PUSH, _OTHERS, _FACING = range(24 * LANES, 31 * LANES, LANES)
+_BLOCK = 31 * LANES
+
+
+@inlined
+def _clamp(value: np.float32, low: np.float32) -> np.float32:
+    return min(max(value, low), ONE)
+
+
+@kernel
+def take_manners(
+    rows: Indices,
+    roles: Roles,
+    numbers: Floats,
+    wishes: Floats,
+    velocity: Floats,
+    mass: Floats,
+    opposed: Floats,
+    stalled: Floats,
+    thwarted: Floats,
+    has_faction: NDArray[np.bool_],
+    faction: Codes,
+    manners: Floats,
+) -> None:
+    for i in range(len(rows)):
+        row, radius = rows[i], numbers[2, i]
+        scale = ONE / np.sqrt(max(wishes[i, 0] * wishes[i, 0] + wishes[i, 1] * wishes[i, 1], TINY))
+        jam = (numbers[5, i] - np.float32(JAM_FROM)) * np.float32(1 / (JAM_AT - JAM_FROM))
+        desperate = (stalled[row] >= LOCKED) | (stalled[row] < 0) | (thwarted[row] >= DESPAIR)
+        manners[i, X], manners[i, Y], manners[i, RADIUS] = numbers[0, i], numbers[1, i], radius
+        manners[i, WAY_X], manners[i, WAY_Y] = wishes[i, 0] * scale, wishes[i, 1] * scale
+        manners[i, MASS] = max(mass[row], np.float32(1e-6)) if mass[row] > 0 else 4 * radius * radius
+        manners[i, JAM], manners[i, OPPOSED], manners[i, STALLED] = (
+            _clamp(jam, ZERO),
+            opposed[row],
+            stalled[row],
+        )
+        manners[i, KIND] = roles[i] + 4 * desperate + 8 * faction[row] * has_faction[row]
+        manners[i, VX], manners[i, VY] = velocity[row, 0], velocity[row, 1]
+        manners[i, PASSAGE] = manners[i, ASTRAY] = 0.0
+
+
+@kernel
+def queue_up(
+    rows: Indices,
+    neighbours: Indices,
+    roles: Roles,
+    manners: Floats,
+    dt: float,
+    opposed: Floats,
+    stalled: Floats,
+    dodges: Floats,
+    pushes: Floats,
+    unsettled: Indices,
+    confronted: Indices,
+) -> tuple[int, int]:
+    """For each neighbour, a unit's share of avoiding it, and of being pushed when they touch.
+
+    Lists in `unsettled` each unit with a bit for every contact that needs more thought, and in `confronted`
+    those that are held up by one that goes another way. Returns the number of each.
+    """
+    s = np.zeros(_BLOCK, np.float32)
+    blend = np.float32(min(dt / NEWS_TIME, 1.0))
+    left = facing = 0
+    for start in range(0, len(rows), LANES):
+        lanes = min(LANES, len(rows) - start)
+        for a in range(lanes):
+            for field in range(VX):
+                s[_MY + field * LANES + a] = manners[np.uint64(start + a), field]
+            s[_HEARD + a] = s[_OTHERS + a] = s[_FACING + a] = ZERO
+            s[_STALL + a], s[_ROOM + a] = s[_MY + STALLED * LANES + a], np.inf
+
+        for k in range(CONTACTS):
+            for a in range(lanes):
+                i = np.uint64(start + a)
+                j = i if roles[i] == FIXED else np.uint64(neighbours[i, k])  # those have no list
+                for field in range(PASSAGE):
+                    s[_ITS + field * LANES + a] = manners[j, field]
+            bit = np.float32(1 << k)
+            for a in range(LANES):
+                my, its = _MY + a, _ITS + a
+                dx, dy = s[its + X * LANES] - s[my + X * LANES], s[its + Y * LANES] - s[my + Y * LANES]
+                way_x, way_y = s[my + WAY_X * LANES], s[my + WAY_Y * LANES]
+                its_x, its_y = s[its + WAY_X * LANES], s[its + WAY_Y * LANES]
+                kind, its_kind = np.int32(s[my + KIND * LANES]), np.int32(s[its + KIND * LANES])
+                radius, its_radius = s[my + RADIUS * LANES], s[its + RADIUS * LANES]
+                mass, its_mass = s[my + MASS * LANES], s[its + MASS * LANES]
+                jam, its_stall = max(s[my + JAM * LANES], s[its + JAM * LANES]), s[its + STALLED * LANES]
+
+                distance, both = np.sqrt(dx * dx + dy * dy), radius + its_radius
+                along, cosine = dx * way_x + dy * way_y, way_x * its_x + way_y * its_y
+                summed = np.sqrt(max(np.float32(2.0) * (ONE + cosine), TINY))
+                ahead = (along + dx * its_x + dy * its_y) / max(distance * summed, TINY)
+                lose = jam * _clamp(np.float32(QUEUE) * ahead, -ONE)
+                smaller = min(radius, its_radius)
+                depth = (both - distance) / min(both, np.float32(3.0) * smaller)
+                # One that has nowhere to go pushes back, or it would be crushed against a wall.
+                soft = _clamp((np.float32(SOLID) - depth) * np.float32(1 / (SOLID - FIRM)), ZERO)
+                push = HALF + np.float32(0.49) * lose * soft
+                dodge = HALF - HALF * soft if HALF + np.float32(0.49) * lose <= np.float32(UNHEEDED) else push
+                fixed, walks = (its_kind & 3) == FIXED, (its_kind & 3) == WALKING
+                s[_DODGE + a] = ONE if fixed else dodge
+                s[_PUSH + a] = ZERO if (kind & 3) == FIXED else ONE if fixed else push
+
+                crossing = walks & ((kind & 3) == WALKING) & (cosine < np.float32(CROSSING))
+                unlike = ((kind | 4) != (its_kind | 4)) | (mass != its_mass)
+                other = (unlike | (crossing & ((jam > ZERO) | ((kind | its_kind) & 4 != 0)))) & (not fixed)
+                s[_OTHERS + a] += bit if other else ZERO
+                s[_FACING + a] += s[my + JAM * LANES] if crossing else ZERO
+
+                in_file = walks & (not crossing) & ((kind | 7) == (its_kind | 7)) & (ahead > np.float32(0.2))
+                s[_HEARD + a] = max(s[_HEARD + a], s[its + OPPOSED * LANES] if in_file else ZERO) + ZERO
+                hope = its_stall + np.float32(HOPE) if walks & (its_stall >= ZERO) else s[_STALL + a]
+                s[_STALL + a] = min(s[_STALL + a], hope) + ZERO
+                in_lane = (along > ZERO) & (
+                    distance * distance - along * along < np.float32(0.88) * both * both
+                )
+                waits = in_file & in_lane & (mass < np.float32(TOO_HEAVY) * its_mass)
+                allowed = max(s[its + VX * LANES] * way_x + s[its + VY * LANES] * way_y, ZERO)
+                allowed += max(distance - np.float32(STANDOFF) * both, ZERO) * np.float32(1 / HEADWAY)
+                s[_ROOM + a] = min(s[_ROOM + a], allowed if waits else s[_ROOM + a]) + ZERO
+            for a in range(lanes):
+                dodges[np.uint64(start + a), k], pushes[np.uint64(start + a), k] = s[_DODGE + a], s[_PUSH + a]
+
+        for a in range(lanes):
+            i = np.uint64(start + a)
+            walking, mass = roles[i] == WALKING, manners[i, MASS]
+            for k in range(
+                CONTACTS, NEIGHBOURS if walking else CONTACTS
+            ):  # too far off to be more than avoided
+                j = np.uint64(neighbours[i, k])
+                heavy = (manners[j, MASS] > np.float32(TOO_HEAVY) * mass) | (roles[j] == FIXED)
+                equal = (manners[j, MASS] * np.float32(TOO_HEAVY) >= mass) & (roles[j] == WALKING)
+                dodges[i, k] = max(np.float32(heavy), HALF * np.float32(equal))
+            news = manners[i, OPPOSED] + blend * (
+                np.float32(WORD_OF_MOUTH) * s[_HEARD + a] - manners[i, OPPOSED]
+            )
+            news *= np.float32((news > np.float32(0.01)) & walking)
+            stalled[rows[i]], opposed[rows[i]] = s[_STALL + a], news
+            manners[i, VEER], manners[i, ROOM] = np.float32(ROUNDABOUT) * news, s[_ROOM + a]
+            unsettled[np.uint64(left), 0], unsettled[np.uint64(left), 1] = i, s[_OTHERS + a]
+            confronted[np.uint64(facing)] = i
+            left, facing = left + int(s[_OTHERS + a] > 0), facing + int(s[_FACING + a] > 0)
+    return left, facing
