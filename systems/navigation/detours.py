@@ -56,7 +56,13 @@ def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
     held = moving & (np.abs(array(Steering.swerve).take(rows)) > _SWERVING)
     if not (held.any() or len(detours.ids) or len(detours.goals)):
         return
-    wanted = np.concatenate([detours.goals, _goals_of_the_stuck(world, detours, units.where(held))])
+    stuck = _goals_of_the_stuck(world, detours, units.where(held))
+    if len(stuck):
+        # No detour helps a unit that is sent at a standing body, as an attacker is.
+        modes = array(Steering.mode).take(rows)
+        standing = array(Position.xy)[rows[(modes == int(SteerMode.HOLD)) | (modes == int(SteerMode.IDLE))]]
+        stuck = stuck[~np.isin(_as_one(np.floor(stuck)), _as_one(np.floor(standing)))]
+    wanted = np.concatenate([detours.goals, stuck])
     if len(wanted) == 0:
         return
     goals = array(Destination.goal)[rows]
@@ -90,12 +96,12 @@ def check_detours(world: World) -> None:
         ("sightings", detours.sightings, np.float64, (len(detours.ids), 4)),
         ("goals", detours.goals, np.float32, (np.size(detours.goals) // 2, 2)),
     ):
-        if not isinstance(array, np.ndarray) or (array.dtype, array.shape) != (kind, shape):
+        if not isinstance(array, np.ndarray) or array.dtype != kind or array.shape != shape:
             raise InvalidValueError(f"Detours.{name}: expected {shape[0]} x {shape[1]} {kind.__name__}")
 
 
-def _as_one(points: NDArray[np.float32]) -> NDArray[np.complex64]:
-    return np.ascontiguousarray(points).view(np.complex64)[:, 0]
+def _as_one(points: NDArray[np.floating]) -> NDArray[np.complex64]:
+    return np.ascontiguousarray(points, np.float32).view(np.complex64)[:, 0]
 
 
 def _covered(world: World, grid: Grid, units: Batch, detouring: Batch) -> NDArray[np.float32]:
@@ -104,7 +110,8 @@ def _covered(world: World, grid: Grid, units: Batch, detouring: Batch) -> NDArra
     codes = world.array(Faction.name).take(units.rows) * world.present(Faction).take(units.rows)
     present, sides = np.unique(codes, return_inverse=True)
     hostile = world.resource(Relations).hostility([world.names[code] for code in present])
-    enemies = (hostile | hostile.T)[np.unique(sides[np.isin(units.ids, detouring.ids)])].any(axis=0)
+    own = np.unique(sides[np.isin(units.ids, detouring.ids)])
+    enemies = np.count_nonzero((hostile | hostile.T)[own], axis=0) > 0
     bodies = units.where(standing | ((modes == SteerMode.IDLE) & enemies[sides]))
 
     covered = np.zeros((grid.height, grid.width), np.float32)

@@ -154,8 +154,8 @@ def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scr
     sides.follow(world)
     settle_the_rest(
         scratch.unsettled[:left], rows, scratch.neighbours, manners, sides.codes, sides.hostile,
-        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING, thwarted, world.dt,
-        opposed, stalled, scratch.dodges, scratch.pushes,
+        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING, thwarted,
+        world.dt, opposed, stalled, scratch.dodges, scratch.pushes,
     )  # fmt: skip
 
 

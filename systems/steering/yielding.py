@@ -104,7 +104,7 @@ def settle_the_rest(
     blend = np.float32(min(dt / NEWS_TIME, 1.0))
     for entry in range(len(unsettled)):
         i = unsettled[entry, 0]
-        me, kind = rows[i], np.int64(manners[i, KIND])
+        me, kind = rows[i], int(manners[i, KIND])
         role, radius, mass, my_stall = kind & 3, manners[i, RADIUS], manners[i, MASS], manners[i, STALLED]
         way_x, way_y = manners[i, WAY_X], manners[i, WAY_Y]
         by_goal = status[me] == moving or (role == IDLING and status[me] != 0)
@@ -113,7 +113,7 @@ def settle_the_rest(
             if not unsettled[entry, 1] >> k & 1:
                 continue
             j = neighbours[i, k]
-            other, its_kind = rows[j], np.int64(manners[j, KIND])
+            other, its_kind = rows[j], int(manners[j, KIND])
             its_role, its_mass, its_stall = its_kind & 3, manners[j, MASS], manners[j, STALLED]
             dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
             distance = np.sqrt(max(dx * dx + dy * dy, TINY))
