@@ -92,6 +92,8 @@ def _goals_of_the_stuck(world: World, detours: Detours, held: Batch) -> NDArray[
 def check_detours(world: World) -> None:
     detours = world.resource(Detours)
     check_array("Detours.ids", detours.ids, np.int64, None)
+    if (detours.ids[1:] <= detours.ids[:-1]).any():
+        raise InvalidValueError("Detours.ids: expected them in rising order")
     for name, array, kind, shape in (
         ("sightings", detours.sightings, np.float64, (len(detours.ids), 4)),
         ("goals", detours.goals, np.float32, (np.size(detours.goals) // 2, 2)),

@@ -20,7 +20,7 @@ ROUND_HOLDERS = 1.4  # past a right angle, to follow a line of them to its end
 ROUND_ONCOMING = 0.6
 SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
-CALM_FROM, CALM_AT = 0.5, 0.8  # between these strains a unit begins to keep to the speed of the one ahead
+CALM_TIME = 0.5  # after getting nowhere for these seconds, a unit keeps to the speed of the one ahead
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
@@ -58,6 +58,7 @@ def sidestep(
     strains: Floats,
     wishes: Floats,
     dt: float,
+    thwarted: Floats,
     swerve: Floats,
     detours: Floats,
 ) -> None:
@@ -92,7 +93,8 @@ def sidestep(
         dodge += manners[i, VEER] * np.float32(holders | oncoming == 0)
         turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
         # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
-        calm = min(max((felt - np.float32(CALM_FROM)) * np.float32(1 / (CALM_AT - CALM_FROM)), ZERO), ONE)
+        # In a queue that moves it need not, and flows round to use the whole width of a pass.
+        calm = min(thwarted[rows[i]] * np.float32(1 / CALM_TIME), ONE)
         calm *= ONE - min(np.float32(5.0) * manners[i, VEER], ONE)  # a roundabout must keep turning
         haste = ONE - calm * (ONE - min(manners[i, ROOM] / np.sqrt(max(wished, np.float32(1e-12))), ONE))
         scale = haste / (ONE + turn * turn)

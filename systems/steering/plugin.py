@@ -105,7 +105,10 @@ def steer(world: World, dt: float) -> None:
         announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
 
     _settle_right_of_way(world, units, rows, scratch)
-    sidestep(walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt, swerve, detours)
+    sidestep(
+        walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt,
+        world.array(Steering.thwarted), swerve, detours,
+    )
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,

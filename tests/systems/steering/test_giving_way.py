@@ -183,6 +183,7 @@ def test_a_detour_survives_a_save():
     app, units = guarded_door(20, "enemies")
     app.step(90)
     assert not units[Destination.detouring].any()
-    assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 240)
+    while not units[Destination.detouring].any() and app.world.tick < 600:
+        assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 30)
     assert units[Destination.detouring].all()
     assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 45)
