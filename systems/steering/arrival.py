@@ -11,6 +11,7 @@ from rabble.systems.steering.neighbours import Floats, Indices
 WALKING = 1  # a role, as in motion.py
 CONTACTS = 6
 BAULKED = 0.6  # the strain at which it stops beside a body that stands on its goal and will not move
+CIRCLED, ENCLOSED = 12.0, 12.0  # so it does after these seconds of circling them, within these radii
 NEAR = 1.1  # units within this many times their summed radii are touching
 PACKING = 0.75  # the part of the ground that a group covers...
 LOOSENESS = 0.1  # ...less this much for a unit that is at full strain
@@ -41,15 +42,16 @@ def spread_arrival(
     radius: Floats,
     strain: Floats,
     stalled: Floats,
+    thwarted: Floats,
     target: Floats,
     mode: Codes,
     goal: Floats,
     within: Floats,
     status: Codes,
-    codes: tuple[int, int, int, int],
+    codes: tuple[int, int, int, int, int],
 ) -> None:
     """Stop each walker that touches one that has arrived at its goal, if the group can reach that far."""
-    idle, arrive, moving, arrived = codes
+    idle, arrive, hold, moving, arrived = codes
     owners = np.empty(2 * len(rows) + 1, np.int32)
     areas = np.empty(len(owners), np.float64)  # summed squared radii
     tallied = False
@@ -57,6 +59,9 @@ def spread_arrival(
     anyone = 0
     for i in range(len(rows)):
         settled[i] = (mode[rows[i]] == idle) & (status[rows[i]] == arrived)
+        settled[i] |= (mode[rows[i]] == hold) & (
+            status[rows[i]] != moving
+        )  # it may have arrived, and then held
         anyone |= settled[i]
     for w in range(len(walkers)):
         i = walkers[w]
@@ -90,6 +95,7 @@ def spread_arrival(
                 if baulked and roles[j] != WALKING and dodges[i, k] == 1:
                     covered = (xy[other, 0] - x) ** 2 + (xy[other, 1] - y) ** 2 < both * both
                     joins |= covered and squared < (both + 2 * radius[me]) ** 2
+                    joins |= thwarted[me] > CIRCLED and squared < (ENCLOSED * radius[me]) ** 2
                 joins |= first and mode[other] == arrive and target[other, 0] == x and target[other, 1] == y
         if beside > 0:
             if not tallied:

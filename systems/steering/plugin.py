@@ -133,9 +133,9 @@ def steer(world: World, dt: float) -> None:
         agility.settle()
     spread_arrival(
         walkers, rows, neighbours, roles, dodges,
-        xy, radius, strain, world.array(Steering.stalled), target, mode,
+        xy, radius, strain, world.array(Steering.stalled), world.array(Steering.thwarted), target, mode,
         world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
-        (IDLE, ARRIVE, MOVING, ARRIVED),
+        (IDLE, ARRIVE, HOLD, MOVING, ARRIVED),
     )
     # fmt: on
 

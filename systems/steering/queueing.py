@@ -22,7 +22,8 @@ X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, STALLED, KIND, VX, VY = range(12
 PASSAGE, ASTRAY, VEER, ROOM = range(12, 16)
 MANNER_FIELDS = 16
 
-JAM_FROM, JAM_AT = 0.3, 0.6  # between these strains, equal shares give way to the rules
+JAM_FROM, JAM_AT = 0.4, 0.7  # between these strains, equal shares give way to the rules...
+JAM_TIME = 1.5  # ...once a unit has got nowhere for these seconds. A crowd that moves does better without
 CROSSING = 0.3  # below this cosine between their ways, two units need not be in one queue
 QUEUE = 4.0  # how sharply being ahead counts
 HEADWAY = 0.3  # a unit that waits closes a gap in these seconds...
@@ -67,6 +68,7 @@ def take_manners(
         row, radius = rows[i], numbers[2, i]
         scale = ONE / np.sqrt(max(wishes[i, 0] * wishes[i, 0] + wishes[i, 1] * wishes[i, 1], TINY))
         jam = (numbers[5, i] - np.float32(JAM_FROM)) * np.float32(1 / (JAM_AT - JAM_FROM))
+        jam = min(jam, thwarted[row] * np.float32(1 / JAM_TIME))
         desperate = (stalled[row] >= LOCKED) | (stalled[row] < 0) | (thwarted[row] >= DESPAIR)
         manners[i, X], manners[i, Y], manners[i, RADIUS] = numbers[0, i], numbers[1, i], radius
         manners[i, WAY_X], manners[i, WAY_Y] = wishes[i, 0] * scale, wishes[i, 1] * scale

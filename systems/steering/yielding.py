@@ -18,6 +18,7 @@ FIRM, SOLID, LOCKED, DESPAIR = 0.05, 0.13, 8.0, 60.0
 
 HEAD_ON = -0.5  # the cosine between two ways
 LANE = 0.5  # the right of way of one's own side. With more, stragglers are swept along
+SWEPT = 15.0  # the seconds of getting nowhere, more than the other, from which a unit counts as swept along
 IDLE_GIVE = 9.0  # how much more easily an idle unit is pushed than a walking one
 IDLE_SOFTNESS = 0.03  # how much deeper an overlap it bears before it pushes back
 OVERBEARING = 4.5  # a walker this many times as heavy need not wait its turn
@@ -120,6 +121,9 @@ def settle_the_rest(
             its_x, its_y, closeness = manners[j, WAY_X], manners[j, WAY_Y], ONE / distance
             toward, its_toward = (dx * way_x + dy * way_y) * closeness, (-dx * its_x - dy * its_y) * closeness
             if kind >> 3 != its_kind >> 3 and _are_enemies(kind >> 3, its_kind >> 3, listed, hostile):
+                if role == its_role == IDLING:  # they have no way, but one may have been pushed
+                    toward = np.float32(100.0) * (dx * manners[i, VX] + dy * manners[i, VY])
+                    its_toward = np.float32(-100.0) * (dx * manners[j, VX] + dy * manners[j, VY])
                 dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, toward, its_toward)
                 continue
 
@@ -138,7 +142,11 @@ def settle_the_rest(
                         stalled[me] = min(stalled[me], np.float32(-3 * dt))
                     dodges[i, k], pushes[i, k] = ZERO, np.float32(my_stall >= 0 and its_toward <= 0)
                     continue
-                stuck = (rank != 0 or my_stall >= LOCKED) if its_role == IDLING else its_kind & 4 != 0
+                stuck = (
+                    my_stall >= (LOCKED if rank == 0 else LOCKED / 2)
+                    if its_role == IDLING
+                    else its_kind & 4 != 0
+                )
                 if kind & 4 and stuck and manners[i, JAM] == 1 and toward > 0 and depth > np.float32(-0.1):
                     stalled[me] = -SQUEEZE_TIME
 
@@ -152,13 +160,20 @@ def settle_the_rest(
                 lose, passage = ZERO, max(manners[i, PASSAGE], manners[j, PASSAGE])
                 head_on = opposite and cosine < np.float32(HEAD_ON)
                 if passage == NARROWS and (head_on or (opposite and min(toward, its_toward) > 0)):
-                    lose = np.sign(rank)
-                elif not head_on:
+                    # One that has waited very long goes first, or an endless stream would starve it.
+                    overdue = int(thwarted[other] >= DESPAIR) - int(thwarted[me] >= DESPAIR)
+                    lose = np.float32(overdue) if overdue else np.sign(rank)
+                elif not (head_on or (opposite and passage == OPEN)):
                     summed = np.sqrt(max(np.float32(2.0) * (ONE + cosine), np.float32(1e-4)))
                     lose = _clamp(np.float32(QUEUE) * (toward - its_toward) / summed, -ONE)
                 elif passage == CORRIDOR:
                     lose = np.float32(LANE) * _clamp(manners[i, ASTRAY] - manners[j, ASTRAY], -ONE)
-                elif passage == OPEN and max(toward, its_toward) > 0:
+                    # A straggler that is being swept along gets the right of way, and the stream parts.
+                    swept = (thwarted[other] - thwarted[me]) * np.float32(1 / SWEPT)
+                    lose = _clamp(lose + np.copysign(_clamp(abs(swept) - ONE, ZERO), swept), -ONE)
+                    news = blend * (np.float32(LANE) * jam - manners[i, OPPOSED])
+                    opposed[me] = max(opposed[me], manners[i, OPPOSED] + news)
+                elif passage == OPEN and head_on and max(toward, its_toward) > 0:
                     opposed[me] = max(opposed[me], manners[i, OPPOSED] + blend * (jam - manners[i, OPPOSED]))
                 push = _by_mass(mass, its_mass, _claim(thwarted[me]), _claim(thwarted[other]), jam * lose)
                 dodge = push if push > np.float32(UNHEEDED) else ZERO

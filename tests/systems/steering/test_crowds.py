@@ -107,9 +107,11 @@ def test_idle_friends_make_way(crowd_of, block, spacing, y):
     assert crowd.distances(start)[1:].max() < 2.5  # none is swept along
 
 
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("stun", [{"max_speed": 0}, {"mode": SteerMode.HOLD}])
-def test_a_stunned_or_holding_unit_stays_put_in_a_moving_crowd(crowd_of, block, stun):
-    crowd = crowd_of(block(12, 7, 1.2), mode=SteerMode.SEEK)
+def test_a_stunned_or_holding_unit_stays_put_in_a_moving_crowd(crowd_of, block, stun, seed):
+    jitter = np.random.default_rng(seed).uniform(-0.05, 0.05, (84, 2))
+    crowd = crowd_of(block(12, 7, 1.2) + jitter, mode=SteerMode.SEEK)
     crowd.set(target=crowd.xy + np.array([1000, 0]))
     crowd.run(1)
     assert crowd.speeds[59] > 1.9

@@ -187,3 +187,31 @@ def test_a_detour_survives_a_save():
         assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 30)
     assert units[Destination.detouring].all()
     assert_survives_save(app, lambda: guarded_door(1, "hold")[0], 45)
+
+
+@pytest.mark.parametrize("side", [3, 5])
+def test_units_sent_into_a_block_that_holds_stop_beside_it(crowd_of, block, side):
+    holders = block(side, side, 1.1, (20, 0))
+    crowd = crowd_of(np.r_[holders, block(2, 3)], mode=[SteerMode.HOLD] * side**2 + [SteerMode.IDLE] * 6)
+    move_to(crowd.world, crowd.world.batch(crowd.units.ids[-6:]), holders.mean(axis=0))
+    crowd.seconds_to_arrive(45)
+    assert crowd.distances(holders.mean(axis=0)).max() < 7
+
+
+def test_a_group_packs_round_those_of_it_that_arrive_and_hold(crowd_of, block):
+    crowd = crowd_of(block(6, 5))
+    move_to(crowd.world, crowd.units, (25, 3))
+    while (crowd.units[Destination.status] == Travel.MOVING).any():
+        crowd.units.where(crowd.units[Destination.status] == Travel.ARRIVED)[Steering.mode] = SteerMode.HOLD
+        crowd.app.step()
+        assert crowd.world.tick < 30 * 30
+    assert crowd.distances((25, 3)).max() < 8
+
+
+def test_a_crowd_sent_onto_an_idle_enemy_does_not_move_it(crowd_of, block):
+    crowd = crowd_of(np.r_[[(20, 3)], block(6, 5)])
+    enlist(crowd, ["blue"] + ["red"] * 30)
+    move_to(crowd.world, crowd.world.batch(crowd.units.ids[1:]), (20, 3))
+    crowd.seconds_to_arrive(30)
+    crowd.run(5)
+    assert crowd.distances((20, 3))[0] < 0.2
