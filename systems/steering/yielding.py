@@ -54,11 +54,15 @@ def _are_enemies(one: int, other: int, listed: NDArray[np.int64], hostile: NDArr
 
 
 @inlined
-def _of_enemies(role: int, its_role: int, toward: Number, its_toward: Number) -> tuple[Number, Number]:
+def _of_enemies(
+    role: int, its_role: int, closing: Number, its_closing: Number, deep: bool
+) -> tuple[Number, Number]:
     """Each undoes as much of an overlap as it is making, so that neither shoves the other."""
-    mine = max(toward, ZERO) + (np.float32(0.05) if role >= its_role else ZERO)
-    its = max(its_toward, ZERO) + (np.float32(0.05) if its_role >= role else ZERO)
-    return ZERO if role == IDLING else HALF if its_role == WALKING else ONE, mine / (mine + its)
+    mine, its = max(closing, ZERO) + np.float32(1e-3), max(its_closing, ZERO) + np.float32(1e-3)
+    share = mine / (mine + its)
+    if role == WALKING:
+        return (share, share) if its_role == WALKING else (ONE, ONE)
+    return ZERO, share if its_role == IDLING and (deep or closing > 0) else ZERO
 
 
 @inlined
@@ -121,10 +125,10 @@ def settle_the_rest(
             its_x, its_y, closeness = manners[j, WAY_X], manners[j, WAY_Y], ONE / distance
             toward, its_toward = (dx * way_x + dy * way_y) * closeness, (-dx * its_x - dy * its_y) * closeness
             if kind >> 3 != its_kind >> 3 and _are_enemies(kind >> 3, its_kind >> 3, listed, hostile):
-                if role == its_role == IDLING:  # they have no way, but one may have been pushed
-                    toward = np.float32(100.0) * (dx * manners[i, VX] + dy * manners[i, VY])
-                    its_toward = np.float32(-100.0) * (dx * manners[j, VX] + dy * manners[j, VY])
-                dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, toward, its_toward)
+                closing = (dx * manners[i, VX] + dy * manners[i, VY]) * closeness
+                its_closing = (-dx * manners[j, VX] - dy * manners[j, VY]) * closeness
+                deep = distance < np.float32(1 - SOLID) * (radius + manners[j, RADIUS])
+                dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, closing, its_closing, deep)
                 continue
 
             by_goal = status[other] == moving or (its_role == IDLING and status[other] != 0)
