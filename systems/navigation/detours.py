@@ -22,6 +22,7 @@ CHECK_SECONDS = 0.5
 _SWERVING = 0.15  # a unit that turns this hard to get round standing bodies is watched...
 _PATIENCE, _MEMORY = 2.5, 10.0  # ...and is stuck if, between these many seconds later, it still does...
 _PROGRESS = 1.5  # ...and has not come this much nearer to its goal
+_CHECKS_A_LAYER = 4
 _PRICE = 1000.0  # of a cell under one: if there is no other way, the unit waits at the thinnest place
 _MARGIN = 0.8  # in the radii of those who go round, so that a line of bodies has no gap
 _WITH_LAYER: WeakKeyDictionary[Movement, Movement] = WeakKeyDictionary()
@@ -64,6 +65,10 @@ def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
         stuck = stuck[~np.isin(_as_one(np.floor(stuck)), _as_one(np.floor(standing)))]
     wanted = np.concatenate([detours.goals, stuck])
     if len(wanted) == 0:
+        return
+    # A new layer costs everyone on it a new route, so without a new goal it is seldom drawn again.
+    new = not np.isin(_as_one(stuck), _as_one(detours.goals)).all()
+    if not new and world.tick // world.ticks(CHECK_SECONDS) % _CHECKS_A_LAYER:
         return
     goals = array(Destination.goal)[rows]
     detouring = moving & np.isin(_as_one(goals), _as_one(wanted))

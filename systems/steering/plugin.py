@@ -56,6 +56,7 @@ class Scratch:
         self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
         self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
         self.manners = np.empty((capacity, MANNER_FIELDS), np.float32)
+        self.likeness, self.busy = np.empty(capacity, np.int64), np.empty(capacity, np.uint32)
         self.unsettled = np.empty((capacity, 2), np.uint32)
         self.dodges, self.pushes = np.empty((2, capacity, NEIGHBOURS), np.float32)
         self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
@@ -143,12 +144,13 @@ def steer(world: World, dt: float) -> None:
 def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scratch) -> None:
     array, manners, confronted = world.array, scratch.manners, scratch.jostled
     opposed, stalled, thwarted = array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted)
-    take_manners(
+    busy = take_manners(
         rows, scratch.roles, scratch.numbers, scratch.wishes, array(Steering.velocity), array(Steering.mass),
-        opposed, stalled, thwarted, world.present(Faction), array(Faction.name), manners,
+        opposed, stalled, thwarted, world.present(Faction), array(Faction.name), scratch.neighbours, manners,
+        scratch.likeness, scratch.dodges, scratch.pushes, scratch.busy,
     )  # fmt: skip
     left, facing = queue_up(
-        rows, scratch.neighbours, scratch.roles, manners, world.dt,
+        scratch.busy[:busy], rows, scratch.neighbours, scratch.roles, manners, world.dt,
         opposed, stalled, scratch.dodges, scratch.pushes, scratch.unsettled, confronted,
     )  # fmt: skip
     if facing:

@@ -62,8 +62,14 @@ def take_manners(
     thwarted: Floats,
     has_faction: NDArray[np.bool_],
     faction: Codes,
+    neighbours: Indices,
     manners: Floats,
-) -> None:
+    likeness: NDArray[np.int64],
+    dodges: Floats,
+    pushes: Floats,
+    busy: Indices,
+) -> int:
+    """Give equal shares to each unit that is at ease among its like. Lists the others, and counts them."""
     for i in range(len(rows)):
         row, radius = rows[i], numbers[2, i]
         scale = ONE / np.sqrt(max(wishes[i, 0] * wishes[i, 0] + wishes[i, 1] * wishes[i, 1], TINY))
@@ -80,11 +86,26 @@ def take_manners(
         )
         manners[i, KIND] = roles[i] + 4 * desperate + 8 * faction[row] * has_faction[row]
         manners[i, VX], manners[i, VY] = velocity[row, 0], velocity[row, 1]
-        manners[i, PASSAGE] = manners[i, ASTRAY] = 0.0
+        manners[i, PASSAGE] = manners[i, ASTRAY] = manners[i, VEER] = manners[i, ROOM] = 0.0
+        at_ease = (thwarted[row] == 0) & (stalled[row] == 0) & (opposed[row] == 0) & (roles[i] != FIXED)
+        likeness[i] = (
+            np.int64(manners[i, KIND]) << 32 | np.float32(manners[i, MASS]).view(np.int32) if at_ease else -1
+        )
+    count = 0
+    for i in range(len(rows)):
+        unlike = np.int64(likeness[i] < 0)
+        if not unlike:
+            for k in range(NEIGHBOURS):
+                unlike |= likeness[neighbours[i, k]] ^ likeness[i]
+                dodges[i, k], pushes[i, k] = HALF, HALF
+        busy[np.uint64(count)] = i
+        count += int(unlike != 0)
+    return count
 
 
 @kernel
 def queue_up(
+    busy: Indices,
     rows: Indices,
     neighbours: Indices,
     roles: Roles,
@@ -105,17 +126,18 @@ def queue_up(
     s = np.zeros(_BLOCK, np.float32)
     blend = np.float32(min(dt / NEWS_TIME, 1.0))
     left = facing = 0
-    for start in range(0, len(rows), LANES):
-        lanes = min(LANES, len(rows) - start)
+    for start in range(0, len(busy), LANES):
+        lanes = min(LANES, len(busy) - start)
         for a in range(lanes):
+            i = np.uint64(busy[np.uint64(start + a)])
             for field in range(VX):
-                s[_MY + field * LANES + a] = manners[np.uint64(start + a), field]
+                s[_MY + field * LANES + a] = manners[i, field]
             s[_HEARD + a] = s[_OTHERS + a] = s[_FACING + a] = ZERO
             s[_STALL + a], s[_ROOM + a] = s[_MY + STALLED * LANES + a], np.inf
 
         for k in range(CONTACTS):
             for a in range(lanes):
-                i = np.uint64(start + a)
+                i = np.uint64(busy[np.uint64(start + a)])
                 j = i if roles[i] == FIXED else np.uint64(neighbours[i, k])  # those have no list
                 for field in range(PASSAGE):
                     s[_ITS + field * LANES + a] = manners[j, field]
@@ -163,18 +185,17 @@ def queue_up(
                 allowed += max(distance - np.float32(STANDOFF) * both, ZERO) * np.float32(1 / HEADWAY)
                 s[_ROOM + a] = min(s[_ROOM + a], allowed if waits else s[_ROOM + a]) + ZERO
             for a in range(lanes):
-                dodges[np.uint64(start + a), k], pushes[np.uint64(start + a), k] = s[_DODGE + a], s[_PUSH + a]
+                i = np.uint64(busy[np.uint64(start + a)])
+                dodges[i, k], pushes[i, k] = s[_DODGE + a], s[_PUSH + a]
 
         for a in range(lanes):
-            i = np.uint64(start + a)
-            walking, mass = roles[i] == WALKING, manners[i, MASS]
-            for k in range(
-                CONTACTS, NEIGHBOURS if walking else CONTACTS
-            ):  # too far off to be more than avoided
-                j = np.uint64(neighbours[i, k])
-                heavy = (manners[j, MASS] > np.float32(TOO_HEAVY) * mass) | (roles[j] == FIXED)
-                equal = (manners[j, MASS] * np.float32(TOO_HEAVY) >= mass) & (roles[j] == WALKING)
-                dodges[i, k] = max(np.float32(heavy), HALF * np.float32(equal))
+            i = np.uint64(busy[np.uint64(start + a)])
+            walking = roles[i] == WALKING
+            if walking:  # the rest are too far off to be more than avoided, and a giant does not even do that
+                giant = manners[i, MASS] > np.float32(TOO_HEAVY) * manners[neighbours[i, 0], MASS]
+                for k in range(CONTACTS, NEIGHBOURS):
+                    role = roles[neighbours[i, k]]
+                    dodges[i, k] = HALF * np.float32(2 * (role == FIXED) + ((role == WALKING) & (not giant)))
             news = manners[i, OPPOSED] + blend * (
                 np.float32(WORD_OF_MOUTH) * s[_HEARD + a] - manners[i, OPPOSED]
             )
