@@ -37,6 +37,7 @@ LOCKED = 8.0  # after getting nowhere for these seconds, a unit squeezes past th
 DESPAIR = 60.0  # so it does after these, even if the crowd heaves to and fro
 HOPE = 1.5  # it counts at most this many seconds more than any neighbour, so a queue that moves is not locked
 ZERO, HALF, ONE, TINY = np.float32(0.0), np.float32(0.5), np.float32(1.0), np.float32(1e-12)
+FAR = np.float32(1e18)
 
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
 _MY, _ITS = 0, 12 * LANES
@@ -170,12 +171,13 @@ def queue_up(
                 crossing = walks & ((kind & 3) == WALKING) & (cosine < np.float32(CROSSING))
                 unlike = ((kind | 4) != (its_kind | 4)) | (mass != its_mass)
                 other = (unlike | (crossing & ((jam > ZERO) | ((kind | its_kind) & 4 != 0)))) & (not fixed)
-                s[_OTHERS + a] += bit if other else ZERO
-                s[_FACING + a] += s[my + JAM * LANES] if crossing else ZERO
+                s[_OTHERS + a] += bit * np.float32(other)
+                s[_FACING + a] += s[my + JAM * LANES] * np.float32(crossing)
 
                 in_file = walks & (not crossing) & ((kind | 7) == (its_kind | 7)) & (ahead > np.float32(0.2))
-                s[_HEARD + a] = max(s[_HEARD + a], s[its + OPPOSED * LANES] if in_file else ZERO) + ZERO
-                hope = its_stall + np.float32(HOPE) if walks & (its_stall >= ZERO) else s[_STALL + a]
+                # Products, since a choice of what to load or store becomes a masked move, which is slow on AMD.
+                s[_HEARD + a] = max(s[_HEARD + a], s[its + OPPOSED * LANES] * np.float32(in_file)) + ZERO
+                hope = its_stall + np.float32(HOPE) + FAR * np.float32(not (walks & (its_stall >= ZERO)))
                 s[_STALL + a] = min(s[_STALL + a], hope) + ZERO
                 in_lane = (along > ZERO) & (
                     distance * distance - along * along < np.float32(0.88) * both * both
@@ -183,7 +185,7 @@ def queue_up(
                 waits = in_file & in_lane & (mass < np.float32(TOO_HEAVY) * its_mass)
                 allowed = max(s[its + VX * LANES] * way_x + s[its + VY * LANES] * way_y, ZERO)
                 allowed += max(distance - np.float32(STANDOFF) * both, ZERO) * np.float32(1 / HEADWAY)
-                s[_ROOM + a] = min(s[_ROOM + a], allowed if waits else s[_ROOM + a]) + ZERO
+                s[_ROOM + a] = min(s[_ROOM + a], allowed + FAR * np.float32(not waits)) + ZERO
             for a in range(lanes):
                 i = np.uint64(busy[np.uint64(start + a)])
                 dodges[i, k], pushes[i, k] = s[_DODGE + a], s[_PUSH + a]
