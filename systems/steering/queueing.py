@@ -175,7 +175,7 @@ def queue_up(
                 s[_FACING + a] += s[my + JAM * LANES] * np.float32(crossing)
 
                 in_file = walks & (not crossing) & ((kind | 7) == (its_kind | 7)) & (ahead > np.float32(0.2))
-                # Products, since a choice of what to load or store becomes a masked move, which is slow on AMD.
+                # Products, since a choice of what to load or store becomes a masked move: slow on AMD.
                 s[_HEARD + a] = max(s[_HEARD + a], s[its + OPPOSED * LANES] * np.float32(in_file)) + ZERO
                 hope = its_stall + np.float32(HOPE) + FAR * np.float32(not (walks & (its_stall >= ZERO)))
                 s[_STALL + a] = min(s[_STALL + a], hope) + ZERO
