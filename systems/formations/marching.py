@@ -1,7 +1,5 @@
 """A tick of formations: `lead_formations` comes before navigation, and `report` after it."""
 
-from typing import Any
-
 import numpy as np
 
 from rabble.components import (
@@ -17,21 +15,17 @@ from rabble.components import (
     Travel,
 )
 from rabble.components.formation import Duty
-from rabble.engine import Batch, Column, World
+from rabble.engine import Batch, World
 from rabble.engine.batch import all_true
+from rabble.systems.formations.advancing import advance
 from rabble.systems.formations.assignment import improve
-from rabble.systems.formations.orders import shape_of
-from rabble.systems.formations.planning import extent_of, main_class, make_plan
-from rabble.systems.formations.routes import on_ground
-from rabble.systems.formations.shapes import Points
-from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
-from rabble.systems.formations.stepping import (
+from rabble.systems.formations.columns import (
     ASTIR,
-    AT_PLACE,
     BRAKES,
+    GROUPS,
     LEEWAY,
+    MEMBERS,
     MUDDLED,
-    REST_TICKS,
     SUM_FIELDS,
     TURNS,
     Bools,
@@ -39,9 +33,13 @@ from rabble.systems.formations.stepping import (
     Groups,
     Longs,
     Members,
-    advance,
-    direct,
 )
+from rabble.systems.formations.directing import AT_PLACE, REST_TICKS, direct
+from rabble.systems.formations.orders import shape_of
+from rabble.systems.formations.planning import extent_of, main_class, make_plan
+from rabble.systems.formations.routes import on_ground
+from rabble.systems.formations.shapes import Points
+from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.navigation import grid_for
 from rabble.systems.navigation.terrain import Terrain
@@ -53,13 +51,6 @@ REVIEW_TIME = 1.0  # seconds between a formation's looks at its holes, its route
 
 _NO_WALLS = np.empty((0, 0), np.bool_)
 _NO_WALLS.flags.writeable = False  # like a grid's, so that the kernel is compiled once
-_GROUPS: tuple[Column[Any], ...] = tuple(getattr(Formation, name) for name in Groups._fields)
-_MEMBERS: tuple[Column[Any], ...] = (
-    *(Position.xy, Facing.angle, Steering.radius, Steering.max_speed, Steering.turn_rate, Steering.strain),
-    *(Steering.pace, Steering.target, Steering.mode),
-    *(Destination.goal, Destination.within, Destination.status, Destination.recheck_tick),
-    *(getattr(InFormation, name) for name in Members._fields[Members._fields.index("slot") :]),
-)
 
 
 def _members(world: World) -> Batch:
@@ -76,7 +67,7 @@ def lead_formations(world: World, groups: Batch, dt: float) -> None:
     counts = np.bincount(group_of, minlength=len(groups))
     _plan_due(world, groups, members, group_of, counts, reviewing)
     if members:
-        columns, units = Groups(*map(array, _GROUPS)), Members(*map(array, _MEMBERS))
+        columns, units = Groups(*map(array, GROUPS)), Members(*map(array, MEMBERS))
         speeds, classes = _footing(world, rows)
         motions, sums = np.zeros((len(rows), 4)), np.zeros((len(groups), SUM_FIELDS))
         stations, limits = world.resource(Marches).stations, _limits(world, members)

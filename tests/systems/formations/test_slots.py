@@ -1,5 +1,6 @@
 """Shapes, and who stands where."""
 
+import inspect
 import math
 
 import numpy as np
@@ -13,11 +14,13 @@ from rabble.engine import InvalidValueError, NotFoundError
 from rabble.systems.formations import (
     MoveInFormation,
     add_shape,
+    advancing,
+    columns,
+    directing,
     formation_slots,
     move_in_formation,
     shapes,
     state,
-    stepping,
 )
 from rabble.systems.formations.assignment import EXACT, assign
 
@@ -146,4 +149,13 @@ def test_a_bad_shape_is_named_and_changes_nothing(parade):
 
 def test_the_kernels_copies_of_constants_agree():
     for name in ("X", "Y", "COS", "SIN", "PROGRESS", "SQUEEZE", "FREE"):
-        assert getattr(stepping, name) == getattr(state, name)
+        assert getattr(advancing, name) == getattr(state, name)
+    for name in ("PACE", "NEEDS", "MUDDLED", "LAG", "COUNT", "STEP", "TURN", "PART", "ASTIR"):
+        assert getattr(advancing, name) == getattr(directing, name) == getattr(columns, name)
+    for name in ("BRAKES", "TURNS", "LEEWAY"):
+        assert getattr(directing, name) == getattr(columns, name)
+    assert inspect.getsource(advancing._gap.py_func) == inspect.getsource(directing._gap.py_func)
+    assert (advancing.CLOSING_TIME, advancing.WAITING_TIME) == (
+        directing.CLOSING_TIME,
+        directing.WAITING_TIME,
+    )

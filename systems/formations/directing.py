@@ -1,47 +1,27 @@
-"""What formations cost each tick: anchors move on, and members are steered to their slots."""
+"""Each tick, members are steered to their slots, left to navigation, or kept standing."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rabble.components import SteerMode, Travel
 from rabble.components.formation import Duty
 from rabble.engine.kernels import inlined, kernel
-
-Bools = NDArray[np.bool_]
-Codes = NDArray[np.int32]
-Doubles = NDArray[np.float64]
-Floats = NDArray[np.float32]
-Longs = NDArray[np.int64]
+from rabble.systems.formations.columns import Bools, Doubles, Floats, Groups, Longs, Members
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
-X, Y, COS, SIN, PROGRESS, SQUEEZE, FREE = range(7)
-FAR = 1e6
-
-# Worked out for each group: its pace, the seconds that its last member still needs, whether any is out of
-# order, their mean lag, how many can walk, its full stride and turn, and the part of those that it makes.
-# Last, whether any member has more to do than stand.
-SUM_FIELDS = 9
-PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART, ASTIR = range(SUM_FIELDS)
-# A member's acceleration, its rate of turn, and how far off it may have to settle because it turns badly.
+PACE, NEEDS, MUDDLED, LAG, COUNT, STEP, TURN, PART, ASTIR = range(9)
 BRAKES, TURNS, LEEWAY = range(3)
-RESIGNING = 0.15  # the part of that leeway which it accepts for each second of trying
-REST_TICKS = 8  # between the looks of members that stand
+FAR = 1e6
+CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
+WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
 
 _MOVING, _ARRIVED, _BLOCKED, _HALTED = map(int, (Travel.MOVING, Travel.ARRIVED, Travel.BLOCKED, Travel.IDLE))
 _IDLE, _SEEK, _ARRIVE, _HOLD = map(int, SteerMode)
 _LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
 
-# Distances from a slot, in spacings.
-SLACK = 0.1  # a member further behind slows the march...
-STRAGGLING = 2.0  # ...a little, and from here more and more...
-LEFT_BEHIND = 12.0  # ...until it is this much further than the others
-OUT_OF_ORDER = 1.2  # at this, the slots are shared out again
-EASING = 0.3  # how much that little is
-CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
-CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
+RESIGNING = 0.15  # the part of that leeway which it accepts for each second of trying
+REST_TICKS = 8  # between the looks of members that stand
 AT_PLACE = 0.02
 PUSHED_OFF = 0.1  # in radii
 HELD_UP, STUCK = 0.75, 0.9  # strains
@@ -49,57 +29,7 @@ ALONE_TIME = 0.5  # seconds between a member's looks for its slot
 NEW_GOAL = 2.0  # cells that its slot moves before one that is alone heads for it anew
 TRIES = 2  # to get back to a place that is taken, before it makes do
 QUIET_TIME = 10.0  # seconds in place, after which a member forgets that it was pushed
-WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
 AMBLE = 0.25  # the pace below which steering does not turn a unit
-GOLDEN = 0.6180339887498949
-
-
-class Groups(NamedTuple):
-    """Columns of `Formation`."""
-
-    anchor: Doubles
-    heading: Doubles
-    facing: Doubles
-    status: Codes
-    plan_tick: Longs
-    size: Longs
-    spacing: Doubles
-    extent: Doubles
-    reachable: Bools
-    marching: Bools
-    first: Longs
-    last: Longs
-    progress: Doubles
-    finish: Doubles
-    twist: Doubles
-    last_twist: Doubles
-    wheel_from: Doubles
-
-
-class Members(NamedTuple):
-    xy: Floats
-    angle: Floats
-    radius: Floats
-    max_speed: Floats
-    turn_rate: Floats
-    strain: Floats
-    pace: Floats
-    target: Floats
-    mode: Codes
-    goal: Floats
-    within: Floats
-    status: Codes
-    recheck_tick: Longs
-    # The rest are columns of `InFormation`.
-    slot: Doubles
-    place: Doubles
-    offset: Doubles
-    duty: Codes
-    duty_tick: Longs
-    rest: Doubles
-    returns: Longs
-    own_pace: Floats
-    set_pace: Floats
 
 
 @inlined
@@ -123,146 +53,6 @@ def _gap(dx: float, dy: float, vx: float, vy: float, spacing: float) -> tuple[fl
     if seconds > CLOSING_TIME and (seconds < WAITING_TIME or seconds * speed < spacing):
         return dx + (seconds - CLOSING_TIME) * vx, dy + (seconds - CLOSING_TIME) * vy
     return dx, dy
-
-
-@kernel
-def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tuple[float, ...]:
-    """The point, direction and squeeze at some progress."""
-    low, high = first, last - 1
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if stations[middle, PROGRESS] <= progress:
-            low = middle
-        else:
-            high = middle
-    part = (progress - stations[low, PROGRESS]) / max(
-        stations[high, PROGRESS] - stations[low, PROGRESS], 1e-12
-    )
-    part = min(max(part, 0.0), 1.0)
-    rest = 1.0 - part
-    return (
-        rest * stations[low, X] + part * stations[high, X],
-        rest * stations[low, Y] + part * stations[high, Y],
-        rest * stations[low, COS] + part * stations[high, COS],
-        rest * stations[low, SIN] + part * stations[high, SIN],
-        rest * stations[low, SQUEEZE] + part * stations[high, SQUEEZE],
-    )
-
-
-@kernel
-def _slot(
-    stations: Doubles,
-    first: int,
-    last: int,
-    progress: float,
-    twist: float,
-    ahead: float,
-    right: float,
-    spacing: float,
-) -> tuple[float, ...]:
-    """A slot, the point of the route beside it, and the squeeze there."""
-    file = right / spacing * GOLDEN
-    if twist != 0:
-        cos, sin = math.cos(twist), math.sin(twist)
-        ahead, right = ahead * cos - right * sin, ahead * sin + right * cos
-    x, y, cos, sin, squeeze = _on_route(stations, first, last, progress + ahead)
-    if squeeze < 1:
-        # Files that close in fall into the gaps between ranks. Golden steps keep them apart at any width.
-        stagger = (file - math.floor(file + 0.5)) * spacing * min(3.0 * (1.0 - squeeze), 1.0)
-        x, y, cos, sin, squeeze = _on_route(stations, first, last, progress + ahead + stagger)
-    return x - sin * right * squeeze, y + cos * right * squeeze, x, y, squeeze
-
-
-@kernel
-def advance(
-    groups: Groups,
-    group_rows: Longs,
-    units: Members,
-    rows: Longs,
-    group_of: Longs,
-    speeds: Doubles,
-    stations: Doubles,
-    dt: float,
-    motions: Doubles,
-    sums: Doubles,
-) -> None:
-    """Move each anchor as far as lets every member keep up, and the slots with it.
-
-    `motions` gets each slot's velocity and the route's point beside it. `sums` starts as zeros.
-    """
-    for i in range(len(rows)):
-        row, g = rows[i], group_of[i]
-        if units.pace[row] != units.set_pace[row]:
-            units.own_pace[row] = units.set_pace[row] = units.pace[row]
-        away = _length(units.slot[row, 0] - units.xy[row, 0], units.slot[row, 1] - units.xy[row, 1])
-        if units.duty[row] == _RETURNING and away > 0.6 * groups.spacing[group_rows[g]]:
-            sums[g, MUDDLED] = 1
-        if speeds[i] > 0 and units.own_pace[row] > 0 and units.duty[row] < _SETTLED:
-            own = units.max_speed[row] * units.own_pace[row]
-            sums[g, PACE] = min(sums[g, PACE], own) if sums[g, COUNT] else own
-            sums[g, NEEDS] = max(sums[g, NEEDS], away / own)
-            sums[g, LAG] += min(away, STRAGGLING * groups.spacing[group_rows[g]])
-            sums[g, COUNT] += 1
-            if away > OUT_OF_ORDER * groups.spacing[group_rows[g]]:
-                sums[g, MUDDLED] = 1
-    for g in range(len(group_rows)):
-        at = group_rows[g]
-        if groups.marching[at] and sums[g, COUNT]:
-            stride, spacing = sums[g, PACE] * dt, groups.spacing[at]
-            sums[g, LAG] /= sums[g, COUNT]
-            wanted = groups.last_twist[at] if groups.progress[at] >= groups.wheel_from[at] else 0.0
-            sums[g, STEP] = min(stride, max(groups.finish[at] - groups.progress[at], 0.0))
-            most = stride / groups.extent[at] * 2
-            sums[g, TURN] = min(max(wanted - groups.twist[at], -most), most)
-            sums[g, PART] = min(max(1.25 - 0.7 * sums[g, LAG] / spacing, CRAWL), 1.0)
-    # A trial stride shows how fast each slot would move: faster on the outside of a wheel, and in a choke.
-    for trial in range(2):
-        for i in range(len(rows)):
-            row, g = rows[i], group_of[i]
-            at = group_rows[g]
-            if not groups.marching[at]:
-                continue
-            first, last, spacing = groups.first[at], groups.last[at], groups.spacing[at]
-            progress, twist = groups.progress[at], groups.twist[at]
-            ahead, right = units.offset[row, 0], units.offset[row, 1]
-            if trial == 0:
-                x, y, motions[i, 2], motions[i, 3], squeeze = _slot(
-                    stations, first, last, progress, twist, ahead, right, spacing
-                )
-                units.slot[row, 0], units.slot[row, 1] = x, y
-                progress, twist = progress + 0.1 * sums[g, STEP], twist + 0.1 * sums[g, TURN]
-                to_x, to_y, route_x, route_y, _ = _slot(
-                    stations, first, last, progress, twist, ahead, right, spacing
-                )
-                motions[i, 0], motions[i, 1] = 10 * (to_x - x) / dt, 10 * (to_y - y) / dt
-                speed, able = _length(motions[i, 0], motions[i, 1]), speeds[i] * units.own_pace[row]
-                if (
-                    squeeze < 0.9
-                ):  # it may cut the corners of a funnel, so only its way along the route counts
-                    speed = min(speed, 10 * _length(route_x - motions[i, 2], route_y - motions[i, 3]) / dt)
-                dx, dy = _gap(
-                    x - units.xy[row, 0], y - units.xy[row, 1], motions[i, 0], motions[i, 1], spacing
-                )
-                behind = _length(dx, dy)
-                if able > 0 and speed > 0 and behind < sums[g, LAG] + LEFT_BEHIND * spacing:
-                    if units.strain[row] < STUCK:
-                        lag = max(behind / spacing - SLACK, 0.0)
-                        able *= max(1.0 - min(lag, EASING) - max(lag - STRAGGLING, 0.0) / 4, CRAWL)
-                    sums[g, PART] = min(sums[g, PART], max(able / speed, 0.002))
-            else:
-                motions[i, 0] *= sums[g, PART]
-                motions[i, 1] *= sums[g, PART]
-    for g in range(len(group_rows)):
-        at = group_rows[g]
-        if groups.marching[at] and sums[g, COUNT]:
-            groups.progress[at] += sums[g, PART] * sums[g, STEP]
-            groups.twist[at] += sums[g, PART] * sums[g, TURN]
-            x, y, cos, sin, _ = _on_route(stations, groups.first[at], groups.last[at], groups.progress[at])
-            groups.anchor[at, 0], groups.anchor[at, 1] = x, y
-            groups.heading[at] = math.atan2(sin, cos) + groups.twist[at]
-            left = groups.finish[at] - groups.progress[at]
-            if left + abs(groups.last_twist[at] - groups.twist[at]) * groups.extent[at] < 0.05:
-                groups.marching[at], groups.heading[at] = False, groups.facing[at]
 
 
 @kernel
