@@ -19,6 +19,7 @@ LEFT_BEHIND = 12.0  # ...until it is this much further than the others
 OUT_OF_ORDER = 1.2  # at this, the slots are shared out again
 EASING = 0.3  # how much that little is
 CRAWL = 0.35  # the part of its speed at which a slot draws away from a straggler
+STUCK = 0.9  # the strain at which a member is not waited for
 CLOSING_TIME = 0.4  # seconds in which a member means to make up a gap
 WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
 GOLDEN = 0.6180339887498949

@@ -7,15 +7,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rabble.components import Destination, Formation, InFormation, LeftFormation, Position, Steering, Travel
-from rabble.engine import NO_ENTITY, Batch, Entity, InvalidValueError, NotFoundError, Vec2, World
+from rabble.components import (
+    Destination,
+    Formation,
+    InFormation,
+    LeftFormation,
+    Position,
+    Steering,
+    SteerMode,
+    Travel,
+)
+from rabble.engine import NO_ENTITY, Batch, Column, Entity, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kinds import RefusedError
+from rabble.systems.formations.arguments import check_units
 from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed, turned
 from rabble.systems.formations.state import Marches
-from rabble.systems.navigation.orders import _rows, drop_orders, move_to
+from rabble.systems.navigation.orders import WITHIN, drop_orders
 
-STILL_FORMED = 1.0  # the mean distance from their slots, in spacings, at which units still count as formed
+STILL_FORMED = 1.0  # in spacings: units count as formed while most are this near their slots
+
+_IDLE, _HOLD, _MOVING = int(SteerMode.IDLE), int(SteerMode.HOLD), int(Travel.MOVING)
+_CLEARED: tuple[Column[Any], ...] = (
+    InFormation.room,
+    InFormation.duty,
+    InFormation.returns,
+    Destination.recheck_tick,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +47,11 @@ class MoveInFormation:
     spacing: float | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ids", as_ids(self.ids))
         # Refused here, where the traceback shows the sender, and not a tick later.
+        try:
+            object.__setattr__(self, "ids", as_ids(self.ids))
+        except InvalidValueError as error:
+            raise InvalidValueError(f"MoveInFormation.ids: {error}") from None
         checked = _checked("MoveInFormation.", self.point, self.shape, self.facing, self.spacing)
         for name, value in zip(("point", "shape", "facing", "spacing"), checked, strict=True):
             object.__setattr__(self, name, value)
@@ -45,15 +66,10 @@ def move_in_formation(
     spacing: float | None = None,
 ) -> Entity:
     """March `units` to stand round `point`. Returns their new formation, or `NO_ENTITY` if there are none."""
-    order, offsets = _order(world, units, "move_in_formation", point, shape, facing, spacing)
-    if not units:
-        return NO_ENTITY
-    _shape(world, order.shape, offsets)(len(units))  # a faulty one fails here, while nothing has changed
-    group = world.spawn(order)
-    if offsets is not None:
-        world.resource(Marches).offsets[group] = offsets
-    _enlist(world, units, group)
-    return group
+    check_units(world, units, "move_in_formation")
+    return _march(
+        world, units, "move_in_formation: ", *_checked("move_in_formation: ", point, shape, facing, spacing)
+    )
 
 
 def formation_slots(
@@ -65,17 +81,19 @@ def formation_slots(
     spacing: float | None = None,
 ) -> Points:
     """The places, n x 2, that `move_in_formation` would now give `units`. It changes nothing."""
-    order, offsets = _order(world, units, "formation_slots", point, shape, facing, spacing)
+    check_units(world, units, "formation_slots")
+    point, shape, facing, spacing = _checked("formation_slots: ", point, shape, facing, spacing)
+    offsets_for = _shape(world, shape, "formation_slots: ")
     if not units:
         return np.empty((0, 2))
     from rabble.systems.formations.planning import make_plan
 
-    return make_plan(world, units, order, _shape(world, order.shape, offsets)).places
+    return make_plan(world, units, _order(world, units, point, shape, facing, spacing), offsets_for).places
 
 
 def join_formation(world: World, units: Batch, formation: Entity | None = None) -> Batch:
     """Put `units` in a formation, by default the one that each has left. Returns those now in one."""
-    _rows(units, "join_formation")
+    check_units(world, units, "join_formation")
     if formation is None:
         wanted = world.gather(LeftFormation.formation, units, world.gather(InFormation.formation, units))
     elif isinstance(formation, int | np.integer) and world.has(formation, Formation):
@@ -91,54 +109,91 @@ def join_formation(world: World, units: Batch, formation: Entity | None = None) 
 
 def obey(world: World, command: MoveInFormation) -> None:
     units = world.batch(command.ids).having(Steering, Position, Destination)
-    move_in_formation(world, units, command.point, command.shape, command.facing, command.spacing)
+    _march(
+        world, units, "MoveInFormation.shape: ", command.point, command.shape, command.facing, command.spacing
+    )
     drop_orders(world, units)
 
 
 def shape_of(world: World, group: Entity) -> Callable[[int], Points]:
-    return _shape(world, world.get(group, Formation).shape, world.resource(Marches).offsets.get(group))
+    return _shape(world, world.get(group, Formation).shape or world.resource(Marches).offsets[group])
 
 
-def _shape(world: World, name: str, offsets: Points | None) -> Callable[[int], Points]:
-    if offsets is None:
-        return world.resource(Shapes).find(name)
-    return lambda count: np.asarray(fixed(offsets)(count))
+def _shape(world: World, shape: str | ArrayLike, where: str = "") -> Callable[[int], Points]:
+    if isinstance(shape, str):
+        return world.resource(Shapes).find(shape, where)
+    return lambda count: np.asarray(fixed(np.asarray(shape))(count))
+
+
+def _march(
+    world: World,
+    units: Batch,
+    where: str,
+    point: Vec2,
+    shape: str | ArrayLike,
+    facing: float | None,
+    spacing: float | None,
+) -> Entity:
+    offsets_for = _shape(world, shape, where)
+    if not units:
+        return NO_ENTITY
+    offsets_for(len(units))  # a faulty shape fails here, while nothing has changed
+    group = world.spawn(_order(world, units, point, shape, facing, spacing))
+    if not isinstance(shape, str):
+        world.resource(Marches).offsets[group] = np.asarray(shape)
+    _enlist(world, units, group)
+    return group
 
 
 def _enlist(world: World, units: Batch, group: Entity) -> None:
-    formation = world.get(group, Formation)
-    world.remove(units, LeftFormation)
-    world.add(units, InFormation(group, duty_tick=world.tick))
-    units[InFormation.slot] = units[Position.xy]
-    units[InFormation.place] = formation.point
+    """It writes the columns directly, as a hundred groups may get their orders in one tick."""
+    if leavers := units.having(LeftFormation):
+        world.remove(leavers, LeftFormation)
+    if recruits := units.where(~world.present(InFormation).take(units.rows)):
+        world.add(recruits, InFormation())
+    formation, array, rows = world.get(group, Formation), world.array, units.rows
+    xy, point, extent = array(Position.xy).take(rows, 0), formation.point, formation.extent
+    # Those that another formation was steering halt, and get their own pace back.
+    pace, mode = array(Steering.pace), array(Steering.mode)
+    paced = rows[pace.take(rows) == array(InFormation.set_pace).take(rows)]
+    pace[paced] = array(InFormation.own_pace).take(paced)
+    mode[rows[array(Destination.led).take(rows) & (mode.take(rows) != _HOLD)]] = _IDLE
     # A newcomer takes a slot on the side from which it comes.
-    offsets = turned(np.subtract(units[InFormation.slot], formation.anchor), -formation.heading)
-    units[InFormation.offset] = offsets.clip(-formation.extent, formation.extent)
-    move_to(world, units, formation.point)
-    units[Destination.led] = True
+    offsets = turned(np.subtract(xy, formation.anchor), -formation.heading)
+    array(InFormation.offset)[rows] = np.minimum(np.maximum(offsets, -extent), extent)
+    array(InFormation.formation)[rows], array(InFormation.duty_tick)[rows] = group, world.tick
+    array(InFormation.slot)[rows], array(InFormation.set_pace)[rows] = xy, -1
+    array(InFormation.place)[rows] = array(Destination.goal)[rows] = point
+    for column in _CLEARED:
+        array(column)[rows] = 0
+    array(Destination.within)[rows], array(Destination.status)[rows] = WITHIN, _MOVING
+    array(Destination.led)[rows] = True
     formation.status, formation.plan_tick, formation.resting = Travel.MOVING, 0, False
 
 
-def _order(world: World, units: Batch, caller: str, *given: Any) -> tuple[Formation, Points | None]:
-    _rows(units, caller)
-    point, shape, facing, spacing = _checked(f"{caller}: ", *given)
-    name, offsets = (shape, None) if isinstance(shape, str) else ("", shape)
-    _shape(world, name, offsets)
-    order = Formation(name, point, facing or 0.0, faces=facing is not None, given_spacing=spacing or 0.0)
-    if units:
-        _take_over_heading(world, units, order)
-    return order, offsets
-
-
-def _take_over_heading(world: World, units: Batch, order: Formation) -> None:
+def _order(
+    world: World,
+    units: Batch,
+    point: Vec2,
+    shape: str | ArrayLike,
+    facing: float | None,
+    spacing: float | None,
+) -> Formation:
     """Units that mostly stand in one formation turn from its heading."""
-    xy, groups = units[Position.xy], world.gather(InFormation.formation, units)
-    order.anchor = tuple(xy.mean(axis=0, dtype=np.float64))
-    commonest = int(np.sort(groups)[len(groups) // 2])
-    if old := world.try_get(commonest, Formation):
-        astray = np.hypot(*(world.gather(InFormation.slot, units, np.inf) - xy).T)
-        order.heading = old.heading
-        order.formed = old.formed and bool(np.median(astray) <= STILL_FORMED * old.spacing)
+    array, rows = world.array, units.rows
+    xy = array(Position.xy).take(rows, 0)
+    x, y = (xy.sum(axis=0, dtype=np.float64) / len(rows)).tolist()
+    members = world.present(InFormation).take(rows)
+    groups = array(InFormation.formation).take(rows) * members
+    groups.sort()
+    heading, formed = 0.0, False
+    if old := world.try_get(groups.item(len(rows) // 2), Formation):
+        near = np.hypot(*(array(InFormation.slot).take(rows, 0) - xy).T) <= STILL_FORMED * old.spacing
+        heading, formed = old.heading, old.formed and 2 * int(np.count_nonzero(near & members)) > len(rows)
+    return Formation(
+        shape if isinstance(shape, str) else "", point, facing or 0.0, anchor=(x, y), heading=heading,
+        faces=facing is not None, given_spacing=spacing or 0.0, formed=formed,
+    )  # fmt: skip
 
 
 def _checked(

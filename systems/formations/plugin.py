@@ -5,6 +5,7 @@ import numpy as np
 from rabble.components import Destination, Formation, InFormation, LeftFormation, Steering, Travel
 from rabble.components.formation import Duty
 from rabble.engine import App, Batch, Phase, World
+from rabble.systems.formations.arguments import check_app
 from rabble.systems.formations.orders import MoveInFormation, obey
 from rabble.systems.formations.shapes import shapes_plugin
 from rabble.systems.formations.state import Marches, check_saved
@@ -47,6 +48,7 @@ def _disband(world: World, groups: Batch) -> None:
 
 def formations_plugin(app: App) -> None:
     """Marches units in formation, and handles `MoveInFormation`."""
+    check_app(app, "formations_plugin")
     app.require(shapes_plugin)
     app.add_resource(Marches())
     app.on_load(check_saved)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import App, InvalidValueError, NotFoundError
 from rabble.engine.errors import suggest
+from rabble.systems.formations.arguments import check_app
 
 Points: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = Callable[[int], ArrayLike]
@@ -43,6 +45,13 @@ def wedge(count: int) -> Points:
 
 def box(count: int) -> Points:
     return _block(count, math.ceil(math.sqrt(count)))
+
+
+@lru_cache(maxsize=64)
+def _built_in(shape: Callable[[int], Points], count: int) -> Points:
+    offsets = shape(count)
+    offsets.flags.writeable = False
+    return offsets
 
 
 def fixed(offsets: Points) -> Shape:
@@ -86,14 +95,20 @@ class Shapes:
     def __init__(self) -> None:
         self.by_name: dict[str, Shape] = {"line": line, "column": column, "wedge": wedge, "box": box}
 
-    def find(self, name: str) -> Callable[[int], Points]:
+    def find(self, name: str, where: str = "") -> Callable[[int], Points]:
         if name not in self.by_name:
-            raise NotFoundError(f"There is no formation shape {name!r:.60}. {suggest(name, self.by_name)}")
+            raise NotFoundError(
+                f"{where}There is no formation shape {name!r:.60}. {suggest(name, self.by_name)}"
+            )
 
         def checked(count: int) -> Points:
-            offsets = checked_offsets(self.by_name[name](count), f"The shape {name!r}")
+            if self.by_name[name] in (line, column, wedge, box):
+                return _built_in(self.by_name[name], count)
+            offsets = checked_offsets(self.by_name[name](count), f"{where}The shape {name!r}")
             if len(offsets) != count:
-                raise InvalidValueError(f"The shape {name!r} gave {len(offsets)} offsets for {count} units.")
+                raise InvalidValueError(
+                    f"{where}The shape {name!r} gave {len(offsets)} offsets for {count} units."
+                )
             return offsets
 
         return checked
@@ -105,6 +120,7 @@ def shapes_plugin(app: App) -> None:
 
 def add_shape(app: App, name: str, shape: Shape | ArrayLike) -> None:
     """Name a shape: a function from a count to that many offsets (ahead, right), or the offsets."""
+    check_app(app, "add_shape")
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"A formation shape needs a name, which is some text, not {name!r:.60}.")
     app.require(shapes_plugin)

@@ -18,6 +18,8 @@ from rabble.systems.formations import (
     columns,
     directing,
     formation_slots,
+    formations_plugin,
+    join_formation,
     move_in_formation,
     shapes,
     state,
@@ -144,6 +146,42 @@ def test_a_bad_shape_is_named_and_changes_nothing(parade):
         move_in_formation(p.world, p.units, (5, 5), "short")
     with pytest.raises(InvalidValueError, match="already"):
         add_shape(p.app, "box", [(0, 0)])
+    assert p.app.checksum() == before
+
+
+def test_a_misspelt_shape_in_a_command_is_named_and_loses_nothing(parade):
+    p, twin = parade(), parade()
+    for each in (p, twin):
+        each.order((30, 10), "line")
+        each.app.send(MoveInFormation(each.units.ids[:2], (0, 0)))
+        if each is p:
+            each.app.send(MoveInFormation(each.units.ids, (5, 5), "wege"))
+        each.app.send(MoveInFormation(each.units.ids[2:4], (0, 20)))
+    with pytest.raises(NotFoundError, match=r"MoveInFormation\.shape: .*Did you mean 'wedge'"):
+        p.app.step()
+    p.app.step(20)
+    twin.app.step(20)
+    assert p.app.checksum() == twin.app.checksum()
+
+
+def test_an_app_a_world_ids_and_a_batch_are_not_taken_for_each_other(parade):
+    p, stranger = parade(), parade()
+    before = p.app.checksum()
+    for function, rest in ((add_shape, ("pair", [(0, 0), (0, 1)])), (formations_plugin, ())):
+        with pytest.raises(TypeError, match=f"{function.__name__}: expected the App .* got a World"):
+            function(p.world, *rest)
+    for function, rest in ((move_in_formation, [(5, 5)]), (formation_slots, [(5, 5)]), (join_formation, [])):
+        for world, units, message in (
+            (p.app, p.units, "expected a World .* Give app.world"),
+            (p.units, p.world, "expected a World .* got a Batch"),
+            (p.world, p.units.ids, r"expected a Batch, as in world.batch\(ids\)"),
+            (p.world, stranger.units, "these units belong to another app"),
+        ):
+            with pytest.raises((TypeError, InvalidValueError), match=f"{function.__name__}: {message}"):
+                function(world, units, *rest)
+    for ids in (p.world, p.app, (5.5, 5.5)):
+        with pytest.raises(InvalidValueError, match=r"MoveInFormation\.ids: Expected an entity id"):
+            MoveInFormation(ids, (5, 5))
     assert p.app.checksum() == before
 
 
