@@ -19,6 +19,14 @@ class Duty(enum.IntEnum):
     RETURNING = 3  # it had settled, and was pushed off
 
 
+class Bypass(enum.IntEnum):
+    """What a member does about standing bodies between it and its slot."""
+
+    NONE = 0
+    ROUND = 1
+    WAIT = 2
+
+
 class Formation(Component):
     """On an entity of its own, which `move_in_formation` makes. All is for reading."""
 
@@ -50,6 +58,10 @@ class Formation(Component):
     twist: Column[float] = column(0.0, low=-FAR, high=FAR)
     last_twist: Column[float] = column(0.0, low=-FAR, high=FAR)
     wheel_from: Column[float] = column(0.0, low=-LONG, high=LONG)
+    # Once standing bodies have hindered it, its plans count them. `seen` is a digest of those that last did.
+    wary: Column[bool] = column(False)
+    seen: Column[int] = column(0, low=0)
+    waiting: Column[bool] = column(False)  # they bar every way, so its places are only where it waits
 
 
 class InFormation(Component, requires=(Steering,)):
@@ -67,6 +79,10 @@ class InFormation(Component, requires=(Steering,)):
     returns: Column[int] = column(0, low=0)  # how often it has lately been pushed from there
     own_pace: Column[float] = column(1.0, dtype=np.float32, low=0, high=1)
     set_pace: Column[float] = column(-1.0, dtype=np.float32, low=-1, high=1)  # any other is the game's doing
+    bypass: Column[Bypass] = column(Bypass.NONE)
+    via: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)  # for which it heads, on its way round
+    aimed: Column[bool] = column(False)  # in this tick it faces `aim`, however it has to dodge
+    aim: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
 
 
 class LeftFormation(Component):

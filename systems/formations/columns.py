@@ -43,6 +43,7 @@ class Groups(NamedTuple):
     twist: Doubles
     last_twist: Doubles
     wheel_from: Doubles
+    waiting: Bools
 
 
 class Members(NamedTuple):
@@ -69,6 +70,10 @@ class Members(NamedTuple):
     returns: Longs
     own_pace: Floats
     set_pace: Floats
+    bypass: Codes
+    via: Doubles
+    aimed: Bools
+    aim: Floats
 
 
 GROUPS: tuple[Column[Any], ...] = tuple(getattr(Formation, name) for name in Groups._fields)

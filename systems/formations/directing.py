@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rabble.components import SteerMode, Travel
-from rabble.components.formation import Duty
+from rabble.components.formation import Bypass, Duty
 from rabble.engine.kernels import inlined, kernel
 from rabble.systems.formations.columns import Bools, Doubles, Floats, Groups, Longs, Members
 
@@ -19,6 +19,7 @@ WAITING_TIME = 4.0  # seconds for which it would wait for its slot to come
 _MOVING, _ARRIVED, _BLOCKED, _HALTED = map(int, (Travel.MOVING, Travel.ARRIVED, Travel.BLOCKED, Travel.IDLE))
 _IDLE, _SEEK, _ARRIVE, _HOLD = map(int, SteerMode)
 _LED, _ALONE, _SETTLED, _RETURNING = map(int, Duty)
+_NO_BYPASS, _ROUND, _WAIT = map(int, Bypass)
 
 RESIGNING = 0.15  # the part of that leeway which it accepts for each second of trying
 REST_TICKS = 8  # between the looks of members that stand
@@ -29,7 +30,9 @@ ALONE_TIME = 0.5  # seconds between a member's looks for its slot
 NEW_GOAL = 2.0  # cells that its slot moves before one that is alone heads for it anew
 TRIES = 2  # to get back to a place that is taken, before it makes do
 QUIET_TIME = 10.0  # seconds in place, after which a member forgets that it was pushed
-AMBLE = 0.25  # the pace below which steering does not turn a unit
+AMBLE = 0.25  # the part of the march's pace below which a member does not turn
+SIDESTEP = 2.0  # in radii: it steps this far to its place without turning to it
+TURNING_TIME = 0.1  # seconds over which a turn eases out
 
 
 @inlined
@@ -43,6 +46,15 @@ def _turned(angle: float, wanted: float, most: float) -> float:
     turn -= math.tau * math.floor(turn / math.tau + 0.5)
     angle += min(max(turn, -most), most)
     return angle - math.tau * math.floor(angle / math.tau + 0.5)
+
+
+@inlined
+def _aim(units: Members, row: int, x: float, y: float, least: float, dt: float) -> None:
+    """Have a member turn toward (x, y) in this tick, or keep its facing if that is no longer than `least`."""
+    angle, wanted = float(units.angle[row]), math.atan2(y, x)
+    left = abs(wanted - angle - math.tau * math.floor((wanted - angle) / math.tau + 0.5))
+    rate = min(units.turn_rate[row], left / max(TURNING_TIME, dt)) if _length(x, y) > least else 0.0
+    units.aimed[row], units.aim[row] = True, _turned(angle, wanted, rate * dt)
 
 
 @inlined
@@ -115,6 +127,7 @@ def direct(
         x, y, radius = float(units.xy[row, 0]), float(units.xy[row, 1]), float(units.radius[row])
         marching, spacing = groups.marching[at], groups.spacing[at]
         looking, leeway = (tick + ids[i]) % looks == 0, limits[i, LEEWAY]
+        units.aimed[row] = False
         if duty >= _SETTLED and units.status[row] == _MOVING:  # it was cut off, and a way has opened
             duty = units.duty[row] = _ALONE
         if duty < _SETTLED:
@@ -130,6 +143,14 @@ def direct(
             rate = min(units.turn_rate[row], limits[i, TURNS])
             if _stand(units, row, groups.facing[at], groups.reachable[at], rate, leeway, tick, dt):
                 sums[g, ASTIR] = 1
+            if units.duty[row] == _RETURNING:
+                _aim(units, row, units.rest[row, 0] - x, units.rest[row, 1] - y, 2 * SIDESTEP * radius, dt)
+            continue
+        if duty == _ALONE and leeway == 0 and speeds[i] > 0 and _SEEK <= units.mode[row] <= _ARRIVE:
+            _aim(units, row, units.target[row, 0] - x, units.target[row, 1] - y, radius, dt)
+        if units.bypass[row] != _NO_BYPASS:
+            turning = (tick - units.duty_tick[row] - 2) * dt * units.turn_rate[row] < math.pi
+            _bypass(units, row, groups.facing[at], groups.waiting[at] and leeway == 0 and turning, dt)
             continue
 
         vx = vy = 0.0
@@ -148,6 +169,13 @@ def direct(
         there = away <= min(close, max(leeway, AT_PLACE)) or (
             units.strain[row] > STUCK and away <= 2.5 * radius
         )
+        # Only a journey to its place ends the march, and not one to where its slot once was.
+        if _length(units.goal[row, 0] - to_x, units.goal[row, 1] - to_y) > radius:
+            units.status[row] = _MOVING
+        if not marching and groups.waiting[at] and (there or units.status[row] != _MOVING):
+            units.bypass[row], units.duty_tick[row] = _WAIT, tick
+            _bypass(units, row, groups.facing[at], False, dt)
+            continue
         if not marching and (there or units.status[row] != _MOVING):
             reached = groups.reachable[at] and (there or units.status[row] != _BLOCKED)
             units.status[row] = _ARRIVED if reached else _BLOCKED
@@ -178,16 +206,13 @@ def direct(
             units.goal[row, 0], units.goal[row, 1] = units.place[row, 0], units.place[row, 1]
             units.status[row], units.recheck_tick[row] = _HALTED, 0
             if marching:
-                speed = _length(vx, vy)
                 dx, dy = _gap(dx, dy, vx, vy, spacing)
                 # One that is slow to brake closes in no faster than lets it stop.
                 haste = min(1 / CLOSING_TIME, math.sqrt(0.5 * limits[i, BRAKES] / max(_length(dx, dy), 1e-9)))
                 wish_x, wish_y = vx + dx * haste, vy + dy * haste
                 wish = _length(wish_x, wish_y)
-                if leeway == 0 and wish < AMBLE * speeds[i] and speed > AMBLE * sums[g, PACE]:
-                    units.angle[row] = _turned(
-                        units.angle[row], math.atan2(vy, vx), units.turn_rate[row] * dt
-                    )
+                if leeway == 0 and speeds[i] > 0:
+                    _aim(units, row, wish_x + vx, wish_y + vy, 2 * AMBLE * sums[g, PACE], dt)
                 reach = max(away, spacing) / max(wish, 1e-9)
                 to_x, to_y, units.mode[row] = x + wish_x * reach, y + wish_y * reach, _SEEK
             else:
@@ -196,9 +221,26 @@ def direct(
                     away / max(sums[g, NEEDS], dt), min(sums[g, PACE], away / (0.5 * CLOSING_TIME) + 0.3)
                 )
                 units.mode[row] = _ARRIVE
+                if leeway == 0 and speeds[i] > 0:
+                    _aim(units, row, dx, dy, SIDESTEP * radius, dt)
             units.target[row, 0], units.target[row, 1] = min(max(to_x, -FAR), FAR), min(max(to_y, -FAR), FAR)
             pace = min(pace, wish / max(speeds[i], 1e-9))
         units.pace[row] = units.set_pace[row] = pace
+
+
+@inlined
+def _bypass(units: Members, row: int, facing: float, turning: bool, dt: float) -> None:
+    """Send a member on its way round standing bodies, or have it wait for them to leave."""
+    units.duty[row] = _ALONE
+    units.pace[row] = units.set_pace[row] = units.own_pace[row]
+    if units.bypass[row] == _ROUND:
+        units.goal[row, 0], units.goal[row, 1] = units.via[row, 0], units.via[row, 1]
+        units.status[row], units.within[row] = _MOVING, AT_PLACE
+    else:
+        units.status[row], units.recheck_tick[row] = _HALTED, 0
+        units.mode[row] = _HOLD if units.mode[row] == _HOLD else _IDLE
+        if turning:
+            units.angle[row] = _turned(units.angle[row], facing, units.turn_rate[row] * dt)
 
 
 @inlined

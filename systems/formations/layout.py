@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.systems.formations.barriers import touching
 from rabble.systems.formations.shapes import Points, turned
 from rabble.systems.formations.surveying import Walls, count_steps
 
@@ -16,6 +17,7 @@ LARGE = 1.3  # a body this many times the common size takes several slots...
 MOST_LARGE = 32  # ...unless there are more of them than this, or than a third of the group
 DETOUR = 1.3  # a place is cut off if the walk to it is this many times as long as on open ground
 APART = 0.95  # in spacings, the least from a slot that has moved to one that has not
+ELBOW_ROOM = 0.1  # cells between a place and a body that stands there already
 SHIFTS = 8  # the directions, and the distances in each, by which a formation tries to get clear of walls
 
 
@@ -65,7 +67,8 @@ def _make_room(
 class _Site:
     """The ground that is a short walk from a point."""
 
-    def __init__(self, walls: Walls, point: Points, reach: float) -> None:
+    def __init__(self, walls: Walls, point: Points, reach: float, taken: Points) -> None:
+        self._taken = taken
         self._corner = np.maximum(point - reach, 0).astype(np.int64)
         (left, top), (right, bottom) = self._corner, (point + reach + 1).astype(np.int64)
         near = walls[top:bottom, left:right].copy()
@@ -76,7 +79,8 @@ class _Site:
         self._wall_sums = _summed(self._steps < 0)
 
     def fits(self, points: Points, radii: Points | float, *, detours: bool = False) -> NDArray[np.bool_]:
-        return _clear(self._wall_sums if detours else self._sums, points - self._corner, radii)
+        clear = _clear(self._wall_sums if detours else self._sums, points - self._corner, radii)
+        return clear & ~touching(points, radii + ELBOW_ROOM, self._taken) if len(self._taken) else clear
 
     def steps(self, points: Points) -> NDArray[np.int32]:
         x, y = (points - self._corner).astype(np.int64).T
@@ -100,8 +104,13 @@ def _clear(sums: NDArray[np.int32], points: Points, radii: Points | float) -> ND
     )
 
 
-def fit(walls: Walls | None, layout: Layout, point: Points, facing: float) -> tuple[Points, Points]:
-    """The centre and the places of a formation that is sent to `point`, which is on ground."""
+def fit(
+    walls: Walls | None, layout: Layout, point: Points, facing: float, taken: Points
+) -> tuple[Points, Points]:
+    """The centre and the places of a formation that is sent to `point`, which is on ground.
+
+    They keep off the discs that are `taken`.
+    """
     spread, radii = turned(layout.offsets, facing), np.maximum(layout.rooms, layout.radius)
     places = point + spread
     if walls is None:
@@ -109,10 +118,11 @@ def fit(walls: Walls | None, layout: Layout, point: Points, facing: float) -> tu
     margin = radii.max()
     (left, top), (right, bottom) = places.min(axis=0) - margin, places.max(axis=0) + margin
     inside = left >= 0 and top >= 0 and right < walls.shape[1] and bottom < walls.shape[0]
+    inside = inside and not (len(taken) and touching(places, radii, taken).any())
     if inside and not walls[int(top) : int(bottom) + 1, int(left) : int(right) + 1].any():
         return point, places
     extent = float(np.hypot(*spread.T).max() + margin)
-    site = _Site(walls, point, 3 * extent + 4 * layout.spacing)
+    site = _Site(walls, point, 3 * extent + 4 * layout.spacing, taken)
     if site.fits(places, radii).all():
         return point, places
 

@@ -14,7 +14,7 @@ from rabble.components import (
     SteerMode,
     Travel,
 )
-from rabble.components.formation import Duty
+from rabble.components.formation import Bypass, Duty
 from rabble.engine import Batch, World
 from rabble.engine.batch import all_true
 from rabble.systems.formations.advancing import advance
@@ -35,17 +35,20 @@ from rabble.systems.formations.columns import (
     Members,
 )
 from rabble.systems.formations.directing import AT_PLACE, REST_TICKS, direct
+from rabble.systems.formations.ground import NO_DISCS, claimed_places, main_class
 from rabble.systems.formations.orders import shape_of
-from rabble.systems.formations.planning import extent_of, main_class, make_plan
+from rabble.systems.formations.planning import extent_of, make_plan
 from rabble.systems.formations.routes import on_ground
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import FREE, PROGRESS, Marches, X, Y, store_routes
+from rabble.systems.formations.watching import watch_for_bodies
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.navigation import grid_for
 from rabble.systems.navigation.terrain import Terrain
 
 BUDGET = 1000  # the work of a tick's plans: one for each member and station...
 PLAN_WORK = 120  # ...and this much for each plan
+ORDER_WORK = 15  # what each order that came in this tick has used of it
 REVIEW_TIME = 1.0  # seconds between a formation's looks at its holes, its route and who has which slot
 
 
@@ -108,15 +111,30 @@ def report(world: World, groups: Batch) -> None:
     array, rows = world.array, _members(world).rows
     duty, status = array(InFormation.duty).take(rows), array(Destination.status)
     busy = (duty < Duty.SETTLED.value) & array(Destination.led).take(rows)
-    alone = np.flatnonzero(busy & (duty == Duty.ALONE.value) & (status.take(rows) > Travel.MOVING.value))
+    ended = busy & (duty == Duty.ALONE.value) & (status.take(rows) > Travel.MOVING.value)
+    alone = np.flatnonzero(ended & (array(InFormation.bypass).take(rows) == Bypass.NONE.value))
     if len(alone):
         # At the end of the march its verdict stands, if the goal was the member's place.
         at = rows[alone]
         marching = world.gather(Formation.marching, array(InFormation.formation)[at])
+        short = np.hypot(*(array(Destination.goal)[at] - array(InFormation.place)[at]).T)
+        marching = marching | (short > array(Steering.radius)[at])
         busy[alone] = marching
+        # One that has come to where it is to wait has not arrived.
+        if (waiting := world.gather(Formation.waiting, array(InFormation.formation)[at]) & ~marching).any():
+            busy[alone[waiting]], array(InFormation.bypass)[at[waiting]] = True, Bypass.WAIT
+            array(InFormation.duty_tick)[at[waiting]] = world.tick
         blocked = ~marching & ~world.gather(Formation.reachable, array(InFormation.formation)[at])
         status[at[blocked]] = int(Travel.BLOCKED)
     status[rows[busy]] = int(Travel.MOVING)
+
+
+def face(world: World, groups: Batch) -> None:
+    """Steering turns a unit with each small dodge, which in close ranks is a twitch."""
+    if not _at_rest(world, groups):
+        rows = _members(world).rows
+        rows = rows[world.array(InFormation.aimed).take(rows)]
+        world.array(Facing.angle)[rows] = world.array(InFormation.aim).take(rows)
 
 
 def _keep_blocked(world: World) -> None:
@@ -182,7 +200,12 @@ def _plan_due(
     plan_tick[rows[holed]] = world.tick
     since = plan_tick.take(rows)
     due = np.flatnonzero((since >= 0) & (counts > 0))
-    budget, routes = BUDGET, {}
+    if not len(due):
+        return
+    ordered = np.bincount(
+        group_of, world.array(InFormation.duty_tick).take(members.rows) == world.tick, len(rows)
+    )
+    budget, routes = BUDGET - ORDER_WORK * np.count_nonzero(ordered[since == 0]), {}
     try:
         for index in due[since[due].argsort(kind="stable")].tolist():
             group = int(groups.ids[index])
@@ -197,7 +220,9 @@ def _plan_due(
 
 def _plan(world: World, group: int, units: Batch) -> Points:
     formation = world.get(group, Formation)
-    plan = make_plan(world, units, formation, shape_of(world, group))
+    claimed = claimed_places(world, group) if formation.wary else NO_DISCS
+    plan = make_plan(world, units, formation, shape_of(world, group), claimed)
+    formation.waiting, units[InFormation.bypass] = plan.waiting, Bypass.NONE
     marching = len(plan.stations) > 0
     formation.plan_tick, formation.size, formation.formed = -1, len(units), True
     formation.facing, formation.reachable, formation.spacing = plan.facing, plan.reachable, plan.spacing
@@ -224,12 +249,15 @@ def _plan(world: World, group: int, units: Batch) -> Points:
 
 def _review(world: World, group: int, members: Batch, own: Bools, muddled: bool, period: int) -> None:
     formation = world.get(group, Formation)
-    if formation.plan_tick >= 0 or not (formation.marching or muddled or not formation.reachable):
+    moving = formation.status == Travel.MOVING
+    if formation.plan_tick >= 0 or not (moving or muddled or not formation.reachable):
         return
     units = members.where(own)
     if muddled:
         _reshuffle(units, world.tick // period)
         formation.resting = False
+    if moving:
+        watch_for_bodies(world, group, units, world.tick // period)
     if world.grid is None:
         return
     movement, _ = main_class(world, units)
@@ -250,10 +278,14 @@ def _review(world: World, group: int, members: Batch, own: Bools, muddled: bool,
 
 def _reshuffle(units: Batch, turn: int) -> None:
     """Those who have got out of order swap slots, sooner than push past each other."""
-    units = units.where((units[InFormation.room] == 0) & (units[Steering.max_speed] > 0))
-    units = units.where(units[Steering.mode] != SteerMode.HOLD)
-    if len(units) < 2:
-        return
+    units = units.where((units[Steering.mode] != SteerMode.HOLD) & (units[Steering.max_speed] > 0))
+    rooms = units[InFormation.room]
+    for room in np.unique(rooms).tolist():
+        if len(peers := units.where(rooms == room)) > 1:
+            _swap_slots(peers, turn)
+
+
+def _swap_slots(units: Batch, turn: int) -> None:
     chosen = improve(np.array(units[Position.xy], np.float64), np.array(units[InFormation.slot]), turn)
     for column in (InFormation.slot, InFormation.place, InFormation.offset):
         units[column] = units[column][chosen]

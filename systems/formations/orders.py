@@ -32,6 +32,8 @@ _CLEARED: tuple[Column[Any], ...] = (
     InFormation.room,
     InFormation.duty,
     InFormation.returns,
+    InFormation.bypass,
+    InFormation.aimed,
     Destination.recheck_tick,
 )
 

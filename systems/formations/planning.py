@@ -2,27 +2,34 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rabble.components import Formation, InFormation, Position, Steering
 from rabble.components.space import FAR
-from rabble.engine import Batch, Grid, World
+from rabble.engine import Batch, World
 from rabble.systems.formations.assignment import Order, assign
+from rabble.systems.formations.barriers import touching
+from rabble.systems.formations.ground import (
+    NO_DISCS,
+    Ground,
+    discs_of,
+    main_class,
+    standing_bodies,
+    with_bodies,
+)
 from rabble.systems.formations.layout import Layout, fit, lay_out
 from rabble.systems.formations.routes import ease, lengths_along, make_stations, on_ground, point_at
 from rabble.systems.formations.shapes import Points, turned
 from rabble.systems.formations.state import COS, PROGRESS, SIN, STATION_FIELDS, Marches, X, Y
 from rabble.systems.formations.surveying import Walls
-from rabble.systems.movement import Movement, Movements, body_grid
-from rabble.systems.navigation import PathStatus, find_path, smooth_path
 
 NO_ROUTE = np.empty((0, STATION_FIELDS))
 ABOUT_TURN = math.radians(100)  # a sharper turn is made by facing about, and wheeling the rest
 LOPSIDED = 0.22  # a shape with smaller moments than this looks the same after a quarter turn
 OUTGROWN = 1.2  # a formation that grows by more than this needs a new route
+LARGEST_PATCH = 512  # cells from its middle to its edge
 
 Search: TypeAlias = Callable[[Points, Points], tuple[Points, bool]]
 
@@ -35,6 +42,7 @@ class Plan(NamedTuple):
     facing: float
     reachable: bool
     centre: Points
+    waiting: bool
     stations: Points = NO_ROUTE
     progress: float = 0.0
     twist: float = 0.0
@@ -43,41 +51,55 @@ class Plan(NamedTuple):
     rerouted: bool = True
 
 
-def main_class(world: World, units: Batch) -> tuple[Movement, Batch]:
-    """The commonest movement class, by which the formation finds its way, and the units that have it."""
-    classes = world.resource(Movements).split(world, units.rows)
-    movement, rows = max(classes, key=lambda each: len(each[1]))
-    return movement, units if len(classes) == 1 else world.batch(world.row_ids[rows])
+def ground_of(world: World, units: Batch, order: Formation, layout: Layout | None = None) -> Ground:
+    movement, guides = main_class(world, units)
+    largest = float(guides[Steering.radius].max())
+    common = (
+        layout.radius
+        if layout
+        else float(units[Steering.radius][units[InFormation.room] == 0].max(initial=0.01))
+    )
+    bodies = standing_bodies(world, units) if order.wary else NO_DISCS
+    return Ground(world, movement, [largest, min(largest, common)], bodies)
 
 
-def make_plan(world: World, units: Batch, order: Formation, shape: Callable[[int], Points]) -> Plan:
+def make_plan(
+    world: World, units: Batch, order: Formation, shape: Callable[[int], Points], claimed: Points = NO_DISCS
+) -> Plan:
     xy = np.array(units[Position.xy], np.float64)
     layout = lay_out(shape, np.array(units[Steering.radius], np.float64), order.given_spacing)
-    movement, guides = main_class(world, units)
-    grid = world.grid if movement.follows is None else None
-    walls = None if grid is None else body_grid(grid, movement).walls
-    extent = extent_of(layout.offsets, layout.spacing)
+    ground, taken = ground_of(world, units, order, layout), NO_DISCS
+    if order.wary:
+        taken = np.vstack((ground.bodies, claimed))
+        taken = discs_of(taken[:, :2], taken[:, 2])
+    walls, search, extent = ground.walls, ground.search, extent_of(layout.offsets, layout.spacing)
     if order.marching and order.routed_extent * OUTGROWN >= extent:
-        return _close_ranks(world, units, order, layout, walls)
+        return _close_ranks(world, units, order, layout, ground, taken)
 
-    start = _start(xy, np.array(guides[Position.xy], np.float64), walls)
-    largest = float(guides[Steering.radius].max())
-    search = partial(_path, grid, movement, list(dict.fromkeys((largest, min(largest, layout.radius)))))
-    path, reachable = search(start, np.array(order.point))
+    path, reachable, waiting = ground.way(start_of(world, units, ground), np.array(order.point))
     along = lengths_along(path)
     # A short move is a step to the side or the rear. A long one ends facing the way that it came.
     thickness = float(np.abs(layout.offsets).max(axis=0).min())
     short = along[-1] < (thickness + 2 * layout.spacing if order.formed else extent / 2)
-    stands = order.size > 0 and not order.marching and order.reachable >= reachable
+    stands = (
+        order.size > 0 and not order.marching and order.reachable >= reachable and order.waiting <= waiting
+    )
     facing = order.facing
     if not (order.faces or stands):
         back = point_at(path, along, along[-1] - max(extent / 2, 3.0))
         facing = order.heading if order.formed and short else _angle(path[-1] - back, order.heading)
-    centre, places = fit(walls, layout, path[-1], facing)
+    path, centre, places = _make_camp(ground, taken, layout, path, facing)
     plan = Plan(
-        places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, facing, reachable, centre
+        places.clip(-FAR, FAR),
+        layout.offsets,
+        layout.needs,
+        layout.spacing,
+        facing,
+        reachable,
+        centre,
+        waiting,
     )
-    if stands or movement.follows is not None or (short and not order.formed):
+    if stands or main_class(world, units)[0].follows is not None or (short and not order.formed):
         chosen = _paired(xy, places, layout)
         return plan._replace(places=plan.places[chosen], offsets=layout.offsets[chosen])
 
@@ -87,6 +109,40 @@ def make_plan(world: World, units: Batch, order: Formation, shape: Callable[[int
     plan, heading, last_heading = _route(plan, stance, layout, route, short, walls, search)
     chosen = _paired(xy, turned(layout.offsets, heading), layout)
     return _placed(plan, layout, chosen, last_heading)
+
+
+def _make_camp(
+    ground: Ground, taken: Points, layout: Layout, path: Points, facing: float
+) -> tuple[Points, Points, Points]:
+    """The path, cut short if others leave no room at its end, and the centre and places there."""
+    centre, places = _fit(ground, taken, layout, path[-1], facing)
+    along, radii = lengths_along(path), np.maximum(layout.rooms, layout.radius)
+    end, back = path[-1], 0.0
+    while len(taken) and back < along[-1]:
+        if len(np.unique(places, axis=0)) == len(places) and not touching(places, radii, taken).any():
+            break
+        back = min(1.5 * back + 2 * layout.spacing, along[-1])
+        end = point_at(path, along, along[-1] - back)
+        centre, places = _fit(ground, taken, layout, end, facing)
+    if back:
+        path = np.vstack((path[0], path[1:][along[1:] < along[-1] - back], end))
+    return path, centre, places
+
+
+def _fit(
+    ground: Ground, taken: Points, layout: Layout, point: Points, facing: float
+) -> tuple[Points, Points]:
+    walls, corner = ground.walls, np.zeros(2)
+    if walls is not None:
+        point = ground.foothold(point)
+        walls = walls if on_ground(walls, point[None])[0] else None
+    elif len(taken) and (half := int(3 * extent_of(layout.offsets, layout.spacing) + 8)) <= LARGEST_PATCH:
+        # With no grid, a patch of one shows what the bodies enclose.
+        corner = np.floor(point) - half
+        patch = np.zeros((2 * half + 1, 2 * half + 1), np.bool_)
+        walls = with_bodies(patch, ground.bodies - (*corner, 0), layout.radius)
+    centre, places = fit(walls, layout, point - corner, facing, taken - (*corner, 0))
+    return centre + corner, places + corner
 
 
 def extent_of(offsets: Points, spacing: float) -> float:
@@ -155,16 +211,17 @@ def _least_wheel(turn: float, offsets: Points) -> float:
     return _wrapped(turn + math.pi) if abs(turn) > ABOUT_TURN else turn
 
 
-def _close_ranks(world: World, units: Batch, order: Formation, layout: Layout, walls: Walls | None) -> Plan:
+def _close_ranks(
+    world: World, units: Batch, order: Formation, layout: Layout, ground: Ground, taken: Points
+) -> Plan:
     """The same march for other members. They keep their order, wherever the route has strung them out."""
     stations = world.resource(Marches).stations[order.first : order.last]
     end = stations[-2, [X, Y]]
-    centre, places = fit(
-        walls if walls is not None and on_ground(walls, end[None])[0] else None, layout, end, order.facing
-    )
+    centre, places = _fit(ground, taken, layout, end, order.facing)
     plan = Plan(
         places.clip(-FAR, FAR), layout.offsets, layout.needs, layout.spacing, order.facing, order.reachable,
-        centre, stations, order.progress, order.twist, order.last_twist, order.wheel_from, rerouted=False,
+        centre, order.waiting, stations, order.progress, order.twist, order.last_twist, order.wheel_from,
+        rerouted=False,
     )  # fmt: skip
     chosen = _paired(np.array(units[InFormation.offset]), layout.offsets, layout)
     return _placed(plan, layout, chosen, math.atan2(stations[-1, SIN], stations[-1, COS]) + order.last_twist)
@@ -189,9 +246,10 @@ def _paired(xy: Points, slots: Points, layout: Layout) -> Order:
     return chosen
 
 
-def _start(xy: Points, guides: Points, walls: Walls | None) -> Points:
+def start_of(world: World, units: Batch, ground: Ground) -> Points:
     """The middle of the group, or the unit nearest to it if a wall lies between the two."""
-    middle: Points = xy.mean(axis=0)
+    middle: Points = np.array(units[Position.xy], np.float64).mean(axis=0)
+    walls, guides = ground.walls, np.array(main_class(world, units)[1][Position.xy], np.float64)
     if walls is None:
         return middle
     grounded = on_ground(walls, guides)
@@ -204,31 +262,12 @@ def _in_sight(walls: Walls, one: Points, other: Points) -> bool:
     return bool(on_ground(walls, one + parts[:, None] * (other - one)).all())
 
 
-def _path(
-    grid: Grid | None, movement: Movement, radii: list[float], start: Points, goal: Points
-) -> tuple[Points, bool]:
-    """The way for the first of `radii` that gets there, or else for the last, and whether it does."""
-    if grid is None:
-        return np.array((start, goal)), True
-    limits = (grid.width - 1e-3, grid.height - 1e-3)
-    start, inside = start.clip(0, limits), goal.clip(0, limits)
-    for radius in radii:
-        found = find_path(grid, start, inside, movement=movement, radius=radius)
-        if found.status == PathStatus.COMPLETE:
-            break
-    if found.status == PathStatus.NONE:
-        if radii[-1] > 0.5:
-            return _path(grid, movement, [0.5], start, goal)
-        return np.array((start, start)), False
-    points, complete = smooth_path(grid, found).points, found.status == PathStatus.COMPLETE
-    reachable = complete and bool((inside == goal).all())
-    return np.vstack((start, points[1:-1], goal if reachable else points[-1])), reachable
-
-
 def _ending_at(path: Points, centre: Points, walls: Walls | None) -> Points:
     """The path, for a formation that has stepped aside from its last point."""
-    if walls is None or (centre == path[-1]).all():
+    if (centre == path[-1]).all():
         return path
+    if walls is None:
+        return np.array((path[0], centre))
     along = lengths_along(path)
     fork = along[-1] - 2 * math.dist(centre, path[-1])
     turning = point_at(path, along, fork)

@@ -26,6 +26,13 @@ def report_marches(world: World, dt: float) -> None:
         report(world, groups)
 
 
+def face_the_march(world: World, dt: float) -> None:
+    if groups := world.query(Formation):
+        from rabble.systems.formations.marching import face
+
+        face(world, groups)
+
+
 def _release(world: World, members: Batch) -> None:
     members = members.having(Steering, Destination)
     untouched = members.where(members[Steering.pace] == members[InFormation.set_pace])
@@ -57,3 +64,4 @@ def formations_plugin(app: App) -> None:
     app.add_command(MoveInFormation, obey)
     app.add_system(march, phase=Phase.NAVIGATION, before="navigation", label="formations")
     app.add_system(report_marches, phase=Phase.NAVIGATION, after="navigation", label="formations")
+    app.add_system(face_the_march, phase=Phase.STEERING, after="steering")

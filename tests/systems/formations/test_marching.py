@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist
 from rabble.components import (
     Agility,
     Destination,
+    Facing,
     Formation,
     InFormation,
     Position,
@@ -107,6 +108,21 @@ def test_it_narrows_at_a_gate_and_forms_again(parade, shape, width):
     p.finish(35, watch)
     assert min(gaps) > 0.6 and len(errors) > 5 and max(errors) < 1
     p.assert_stands(0)
+
+
+@pytest.mark.parametrize("shape", ["line", "box"])
+def test_nobody_twitches_or_spins_in_a_gate(parade, shape):
+    p = parade(gate(4, 3), 25, (18, 16))
+    p.order((42, 16), shape, facing=0)
+    p.app.step(120)
+    angles = []
+    for _ in range(750):
+        p.app.step()
+        angles.append(np.array(p.units[Facing.angle]))
+    turns = np.diff(np.unwrap(angles, axis=0), axis=0)
+    reversals = (turns[1:] * turns[:-1] < 0) & (np.minimum(abs(turns[1:]), abs(turns[:-1])) > 0.02)
+    assert p.xy[:, 0].min() > 31 and reversals.sum(axis=0).max() <= 5
+    assert np.abs(turns.cumsum(axis=0)).max() < math.tau
 
 
 def test_it_walks_round_trees_without_narrowing(parade):
