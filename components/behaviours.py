@@ -1,7 +1,7 @@
 """Steering behaviours: each is a reason to move, and a unit may have several."""
 
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -30,11 +30,15 @@ class Blend(Component, requires=(Steering,)):
     journey_weight: Column[float] = _amount(1.0)
     journey_priority: Column[int] = _priority(0)
     wish: Column[Vec2] = _point()
+    # Kept by the system: a body that stands on its point, and whether it rests in a file behind its group.
+    kept_off_by: Column[Entity] = column(NO_ENTITY)
+    queued: Column[bool] = column(False)
 
 
 class Behaviour(Component, requires=(Blend,)):
     """The base of all behaviours. A subclass's own fields come first among its arguments."""
 
+    _kept: ClassVar[tuple[str, ...]] = ()  # the system's own fields, which come last
     if TYPE_CHECKING:  # so that type checkers agree; subclasses hide their own defaults to keep it so
         _: KW_ONLY
     weight: Column[float] = _amount(1.0)
@@ -43,15 +47,19 @@ class Behaviour(Component, requires=(Blend,)):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         # Or `Pursue(wolf)` would set the weight.
-        cls._fields = tuple(sorted(cls._fields, key=lambda field: field.name in ("weight", "priority")))
+        ranks = {"weight": 1, "priority": 1} | dict.fromkeys(cls._kept, 2)
+        cls._fields = tuple(sorted(cls._fields, key=lambda field: ranks.get(field.name, 0)))
         for index, field in enumerate(cls._fields):
             field.index = index
 
 
 class Seek(Behaviour):
-    """Head for a point at full speed."""
+    """Head for a point at full speed, and stop there, or in the group that is packed round it."""
 
     point: Column[Vec2] = _point()
+    _kept = ("arrived", "arrived_at")
+    arrived: Column[bool] = column(False)
+    arrived_at: Column[Vec2] = _point()
 
 
 class Flee(Behaviour):
@@ -68,7 +76,7 @@ class Arrive(Behaviour):
 
     point: Column[Vec2] = _point()
     within: Column[float] = _amount(0.1)
-    # Kept by the system.
+    _kept = ("arrived", "arrived_at")
     arrived: Column[bool] = column(False)
     arrived_at: Column[Vec2] = _point()
 
@@ -79,6 +87,9 @@ class Pursue(Behaviour):
     quarry: Column[Entity] = column(NO_ENTITY)
     within: Column[float] = _amount(0.5)
     foresight: Column[float] = _amount(3.0, high=1000)
+    _kept = ("arrived", "seen_at")
+    arrived: Column[bool] = column(False)
+    seen_at: Column[Vec2] = _point()
 
 
 class Evade(Behaviour):
@@ -103,6 +114,7 @@ class Wander(Behaviour):
     if not TYPE_CHECKING:
         priority: Column[int] = _priority(-1)
     # Kept by the system: the present stretch, and the ticks on which it began and will end.
+    _kept = ("heading", "course", "pace", "since", "until")
     heading: Column[float] = _amount(0.0, low=-FAR)
     course: Column[float] = _amount(0.0, low=-FAR)
     pace: Column[float] = _amount(0.0, high=1)
@@ -116,7 +128,7 @@ class FollowTrack(Behaviour):
     track: Column[str] = column("")
     lookahead: Column[float] = _amount(1.5, low=0.05)
     along: Column[float] = column(-1.0, low=-1, high=1e12)  # of its aim; below 0, it has yet to join
-    # Kept by the system.
+    _kept = ("arrived", "joined")
     arrived: Column[bool] = column(False)
     joined: Column[str] = column("")
 
@@ -127,6 +139,7 @@ class AvoidObstacles(Behaviour):
     foresight: Column[float] = _amount(1.5, high=60)
     if not TYPE_CHECKING:
         priority: Column[int] = _priority(2)
+    _kept = ("side",)
     side: Column[int] = column(0, dtype=np.int32, low=-1, high=1)  # the system's: 1 while it bears right
 
 
@@ -139,7 +152,7 @@ class Flock(Behaviour):
     separation: Column[float] = _amount(1.0, high=100)
     alignment: Column[float] = _amount(1.0, high=100)
     cohesion: Column[float] = _amount(1.0, high=100)
-    # Kept by the system.
+    _kept = ("resting", "lost", "drift", "following", "crumb", "last_crumb", "berth", "refuge", "waited")
     resting: Column[bool] = column(False)
     lost: Column[int] = column(0, dtype=np.int32, low=0, high=255)  # the flockmates between it and the trail
     drift: Column[Vec2] = _point()  # its wish, smoothed

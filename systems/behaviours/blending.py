@@ -111,12 +111,16 @@ def blend(world: World, custom: Mapping[type[Behaviour], Wisher]) -> Loan | None
         _tally(votes, everyone.top, wish.view(np.float32), distance, swayed)
     everyone[Blend.wish] = wish
 
-    picks = (swayed & (mode != _HOLD) & ((mode != _IDLE) | (wish != 0))).nonzero()[0]
+    firm = np.zeros(len(rows), np.bool_)
+    for _, units, wishes in answers:
+        if wishes.firm is not None:
+            firm[_places(rows, units)] |= wishes.firm
+    picks = (swayed & (mode != _HOLD) & ((mode != _IDLE) | (wish != 0) | firm)).nonzero()[0]
     if not len(picks):
         return None
     rows, wish, target = rows.take(picks), wish.take(picks), points(world, Steering.target)
     speed, pace = abs(wish), world.array(Steering.pace)
-    lent_mode = np.where(speed > 0, _SEEK, _IDLE)
+    lent_mode = np.where(speed > 0, _SEEK, np.where(firm.take(picks), _HOLD, _IDLE))
     loan = Loan(world.row_ids.take(rows), target.take(rows), mode.take(picks), pace.take(rows), lent_mode)
     ahead = np.maximum(distance.take(picks) / np.maximum(speed, 1e-6), np.float32(world.dt))
     aims = everyone.xy.take(picks) + wish * ahead

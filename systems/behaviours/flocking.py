@@ -32,6 +32,7 @@ ROUND = 2.0  # the tangent of the angle by which it turns aside to get round the
 SHOVED = 3.0  # an idle leader may be pushed this far, or half across its flock, before the flock follows
 REFUGE = 64.0  # a lost member goes back no further than this to where it last saw the trail
 SWING = 0.7  # the tangent of the angle by which the outer lane swings wide of a corner
+VEER = 1.5  # how hard it steps aside for an oncoming flock, in top speeds
 AT_EASE = 0.5  # seconds for which a leader must stand before its flock settles
 
 ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-9)
@@ -228,7 +229,7 @@ def _steer(
         distance = max(math.sqrt(to_x * to_x + to_y * to_y), 1e-9)
         way_x, way_y = to_x / distance, to_y / distance
 
-        apart_x = apart_y = mean_vx = mean_vy = middle_x = middle_y = ahead = mates = ZERO
+        apart_x = apart_y = mean_vx = mean_vy = middle_x = middle_y = ahead = mates = oncoming = ZERO
         room, per_room, along_x, along_y = gap[row], ONE / gap[row], np.float32(way_x), np.float32(way_y)
         for k in range(neighbours.shape[1]):
             j = neighbours[i, k]  # padding is the member itself, which adds nothing
@@ -238,6 +239,8 @@ def _steer(
             apart_x, apart_y = apart_x - dx * close, apart_y - dy * close
             ahead = max(ahead, close * (dx * along_x + dy * along_y))
             mate = np.float32((flocks[j] == own) & (j != i))
+            against = np.float32((flocks[j] != own) & (dx * along_x + dy * along_y > ZERO))
+            oncoming = max(oncoming, -against * (bodies[j, _VX] * along_x + bodies[j, _VY] * along_y))
             mates, middle_x, middle_y = mates + mate, middle_x + mate * dx, middle_y + mate * dy
             mean_vx, mean_vy = mean_vx + mate * bodies[j, _VX], mean_vy + mate * bodies[j, _VY]
 
@@ -281,6 +284,9 @@ def _steer(
 
         push = SEPARATION * separation[row] * top
         wish_x, wish_y = wish_x + push * apart_x, wish_y + push * apart_y
+        # It bears right of another flock that comes the other way, as that one does.
+        veer = VEER * min(oncoming * (1 / CRAWL), top)
+        wish_x, wish_y = wish_x - veer * along_y, wish_y + veer * along_x
         if mates:
             match, draw = ALIGNMENT * alignment[row], COHESION * cohesion[row] * top / (ranges[row] * mates)
             wish_x += match * (mean_vx / mates - vx) + draw * middle_x

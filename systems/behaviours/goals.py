@@ -4,6 +4,7 @@ import numpy as np
 
 from rabble.components import (
     Arrive,
+    Blend,
     Evade,
     Facing,
     Flee,
@@ -13,9 +14,14 @@ from rabble.components import (
     Steering,
     SteerMode,
 )
+from rabble.systems.behaviours.settling import HELD_UP, settled, touching
 from rabble.systems.behaviours.wishes import TINY, Movers, Numbers, Wishes, dot, points, toward
 
 FADE = 0.25  # the outer part of a range, over which fear fades: at a sharp edge a unit would dither
+STANDING = 0.05  # a quarry under this part of its pursuer's speed stands
+ELBOW = 0.5  # the part of its gap, or of its radius, within which a pursuer at rest digs in
+APART = 0.85  # the part of their summed radii under which two bodies must first part
+NUDGE = 0.002  # one that has come this much farther than it walked is being moved by hand
 
 
 def journey(units: Movers) -> Wishes:
@@ -29,9 +35,12 @@ def journey(units: Movers) -> Wishes:
 
 
 def seek(units: Movers) -> Wishes:
-    offset = units[Seek.point] - units.xy
+    point = units[Seek.point]
+    arrived = settled(units, point, 0, units[Seek.arrived] & (units[Seek.arrived_at] == point))
+    units[Seek.arrived], units[Seek.arrived_at] = arrived, point
+    offset = point - units.xy
     distance = abs(offset)
-    return Wishes(toward(offset, np.minimum(units.top, distance / units.world.dt)), 1.0, distance)
+    return Wishes(toward(offset, np.minimum(units.top, distance / units.world.dt) * ~arrived), 1.0, distance)
 
 
 def flee(units: Movers) -> Wishes:
@@ -42,7 +51,7 @@ def flee(units: Movers) -> Wishes:
 def arrive(units: Movers) -> Wishes:
     point = units[Arrive.point]
     before = units[Arrive.arrived] & (units[Arrive.arrived_at] == point)
-    arrived = units.settled(point, units[Arrive.within], before)
+    arrived = settled(units, point, units[Arrive.within], before)
     units[Arrive.arrived], units[Arrive.arrived_at] = arrived, point
     offset = point - units.xy
     distance = abs(offset)
@@ -63,7 +72,34 @@ def pursue(units: Movers) -> Wishes:
     # Its quarry's pace, and as much more as it can shed in the gap. Too close, it drops back.
     pace = np.maximum(dot(aim, velocity) / np.maximum(abs(aim), TINY) + np.minimum(gap, 0) * 4, 0)
     speed = np.minimum(pace + units.stoppable(gap), units.top)
-    return Wishes(toward(aim, speed), known, np.maximum(abs(aim), distance))
+    caught_up, firm = _caught_up(units, known, distance, velocity, radius)
+    return Wishes(toward(aim, speed * ~caught_up), known, np.maximum(abs(aim), distance), firm)
+
+
+def _caught_up(
+    units: Movers, known: Numbers, distance: Numbers, velocity: Numbers, size: Numbers
+) -> tuple[Numbers, Numbers]:
+    """Which are at rest round a quarry that stands, is only pushed, or is hemmed in; and which dig in."""
+    world, radius, gap = units.world, units[Steering.radius], units[Pursue.within]
+    rows = world.rows(units[Pursue.quarry])
+    there, mode = points(world, Position.xy).take(rows), world.array(Steering.mode).take(rows)
+    willing = (mode == int(SteerMode.SEEK)) | (mode == int(SteerMode.ARRIVE))
+    willing |= world.present(Blend).take(rows) & (points(world, Blend.wish).take(rows) != 0)
+    walks = willing & (abs(velocity) > STANDING * units.top)
+    walks &= world.array(Steering.strain).take(rows) < HELD_UP
+    stands = known & ~walks & (abs(there - units[Pursue.seen_at]) < abs(velocity) * world.dt + NUDGE)
+    there = np.where(known, there, 0)
+    arrived = stands
+    if np.count_nonzero(stands):
+        before, core = units[Pursue.arrived] & stands, size + np.minimum(gap, radius)
+        arrived = stands & settled(units, there, size + radius + gap + 0.01, before, core)
+    units[Pursue.arrived], units[Pursue.seen_at] = arrived, there
+    # Or those behind would press them against the quarry, and shove that along.
+    firm = arrived & ~willing & (size > 0) & (distance > APART * (size + radius))
+    firm &= distance < size + radius + ELBOW * np.minimum(gap, radius) + 0.02
+    if np.count_nonzero(firm):
+        firm[firm] = ~touching(units, rows, firm, firm, APART)
+    return arrived, firm
 
 
 def evade(units: Movers) -> Wishes:

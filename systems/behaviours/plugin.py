@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from rabble.components import Behaviour, Blend
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.systems.arguments import check_app
 from rabble.systems.behaviours.state import Tracks, Trails, check_saved
 from rabble.systems.callbacks import check_functions
 from rabble.systems.movement import movement_plugin
@@ -47,6 +48,7 @@ def _drop_loan(world: World) -> None:
 
 def behaviours_plugin(app: App) -> None:
     """Blends each unit's behaviours with its journey, and has steering carry out the result."""
+    check_app(app, "behaviours_plugin")
     app.require(movement_plugin)
     app.add_resource(Blender(), transient=True)
     app.add_resource(Tracks())
@@ -60,6 +62,7 @@ def behaviours_plugin(app: App) -> None:
 
 def add_behaviour(app: App, kind: type[Behaviour], wish: Wisher) -> None:
     """Have `wish(world, units)` give the velocities that the units with this behaviour would like."""
+    check_app(app, "add_behaviour")
     given: Any = kind
     if not isinstance(given, type) or not issubclass(given, Behaviour) or given is Behaviour:
         raise TypeError(f"add_behaviour: expected a subclass of Behaviour, got {given!r:.60}")

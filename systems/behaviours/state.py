@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.components import FollowTrack
 from rabble.components.space import FAR
 from rabble.engine import InvalidValueError, World
+from rabble.systems.arguments import check_world
 
 CRUMBS = 1024  # in a trail, a cell apart; a power of two
 
@@ -37,8 +38,11 @@ class Trails:
 
 def set_track(world: World, name: str, points: ArrayLike | None, *, closed: bool = False) -> None:
     """Name a line for `FollowTrack`, or with None forget it. Units on an earlier one of the name rejoin."""
+    check_world(world, "set_track")
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"set_track: expected a name, got {name!r:.60}")
+    if not isinstance(closed, bool | np.bool_):
+        raise InvalidValueError(f"set_track: expected True or False as closed, got {closed!r:.60}")
     line = None if points is None else _checked_line(name, points, closed)
     tracks = world.resource(Tracks)
     lines = np.split(tracks.points, tracks.starts[1:-1])

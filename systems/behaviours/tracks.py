@@ -5,6 +5,7 @@ import numpy as np
 from rabble.components import Agility, FollowTrack
 from rabble.engine import NotFoundError
 from rabble.engine.errors import suggest
+from rabble.systems.behaviours.settling import settled
 from rabble.systems.behaviours.state import Tracks
 from rabble.systems.behaviours.wishes import TINY, Movers, Numbers, Wishes, dot, toward
 from rabble.systems.steering.limits import GRIP
@@ -47,7 +48,7 @@ def follow_track(units: Movers) -> Wishes:
     if (left < np.inf).any():
         end = line[tracks.starts[numbers + 1] - 1]
         # A group packs round the end, but nobody stops where the track only passes near it.
-        arrived |= units.settled(end, 0.1, arrived) & (left <= 1.5 * abs(end - units.xy))
+        arrived |= settled(units, end, 0.1, arrived) & (left <= 1.5 * abs(end - units.xy))
     units[FollowTrack.along], units[FollowTrack.joined] = np.where(named, along, -1), codes
     units[FollowTrack.arrived] = arrived & named
     speed = units.stoppable(distance + np.minimum(left, 1e6))

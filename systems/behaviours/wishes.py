@@ -17,15 +17,13 @@ Numbers = NDArray[Any]
 
 ONWARD = 64.0  # the distance of a wish that leads to no point in particular
 TINY = 1e-20
-PACKING = 0.7  # the part of the ground that a group covers
-HELD_UP = 0.8  # the strain at which a unit settles for less...
-CRAMPED = 2.2  # ...namely this many group radii, as in a corner
 
 
 class Wishes(NamedTuple):
     velocity: Numbers
     urgency: Numbers | float = 1.0  # from 0, for no opinion, to 1
     distance: Numbers | float = ONWARD  # how far it means to go that way
+    firm: Numbers | None = None  # which stand their ground, if the blend leaves them standing
 
 
 def points(world: World, column: Column[Vec2]) -> NDArray[np.complex64]:
@@ -62,18 +60,6 @@ class Movers:
             speed = np.where(agile, np.sqrt(half * half + 2 * braking * distance) - half, speed)
         allowed: Numbers = np.minimum(np.minimum(speed, distance / dt), self.top)
         return allowed
-
-    def settled(self, point: Numbers, within: Numbers | float, before: Numbers) -> Numbers:
-        """Which are at their point, or in the group packed round it, given those that were `before`."""
-        distance, radius = abs(point - self.xy), self[Steering.radius]
-        _, groups = np.unique(point.astype(np.complex64).view(np.int64), return_inverse=True)
-        area = before * radius.astype(np.float64) ** 2
-        others = np.bincount(groups, area).take(groups) - area
-        reach = np.where(others > 1e-6, np.sqrt(np.maximum(others, 0) / PACKING) + radius, 0)
-        held_up = self[Steering.strain] > HELD_UP
-        slack = np.where(before | held_up, CRAMPED * reach + 2.5 * radius * held_up + radius * before, reach)
-        now: Numbers = distance <= np.maximum(within, 0.01) + slack
-        return now
 
 
 def toward(offset: Numbers, speed: Numbers) -> Numbers:

@@ -62,7 +62,7 @@ def test_a_group_that_arrives_packs_and_stands_still(scene_of):
     units = scene.crowd(BLOCK, Arrive((25, 5)))
     scene.run(25)
     assert units[Arrive.arrived].all() and speeds(scene.record(units, 1)).max() == 0
-    assert np.hypot(*(scene.at(units) - (25, 5)).T).max() < 2 * 4.2  # the radius of 64 packed tight
+    assert np.hypot(*(scene.at(units) - (25, 5)).T).max() < 7
 
 
 def test_pursuit_takes_the_straight_line_to_the_meeting_place(scene_of):

@@ -21,7 +21,7 @@ from rabble.components import (
 )
 from rabble.engine import App, Column, InvalidValueError, NotFoundError, Vec2, column
 from rabble.systems import default_plugins
-from rabble.systems.behaviours import add_behaviour
+from rabble.systems.behaviours import add_behaviour, behaviours_plugin, set_track
 from rabble.systems.navigation import MoveTo
 
 
@@ -45,6 +45,7 @@ def blown(kind):
 def test_a_behaviours_own_fields_come_first():
     assert Seek((3, 4), 0.5, 7) == Seek(point=(3, 4), weight=0.5, priority=7)
     assert Tide((1, 2)).velocity == (1, 2) and Flee().priority == 1
+    assert Arrive((3, 4), 1, 0.5, 7) == Arrive((3, 4), within=1, weight=0.5, priority=7)
 
 
 def test_the_blend_agrees_with_the_rule_worked_by_hand(scene_of):
@@ -158,6 +159,18 @@ def test_a_behaviour_needs_one_function(scene_of):
     scene.world.spawn(Tide())
     with pytest.raises(NotFoundError, match="Entity 1 has the behaviour Tide, which add_behaviour"):
         scene.app.step()
+
+
+def test_an_app_and_its_world_are_told_apart(scene_of):
+    scene = scene_of()
+    with pytest.raises(TypeError, match=r"set_track: expected a World.*got an App\. Give app\.world"):
+        set_track(scene.app, "road", [(0, 0)])
+    with pytest.raises(TypeError, match=r"add_behaviour: expected an App.*got a World"):
+        add_behaviour(scene.world, Wind, blown(Wind))
+    with pytest.raises(TypeError, match="behaviours_plugin: expected an App"):
+        behaviours_plugin(scene.world)
+    with pytest.raises(InvalidValueError, match="True or False as closed"):
+        set_track(scene.world, "road", [(0, 0)], closed="no")
 
 
 def test_a_function_may_replace_a_built_in(scene_of):

@@ -126,7 +126,7 @@ def test_two_flocks_cross_and_each_keeps_to_its_own(scene_of):
         leader = scene.world.spawn(Position(*start), Steering(max_speed=3))
         flocks.append((goal, scene.crowd(block(6, start) - 3, Flock(leader), BIRD)))
         scene.app.send(MoveTo([leader], goal))
-    scene.run(40)
+    scene.run(22)
     for goal, units in flocks:
         assert np.hypot(*(scene.at(units) - goal).T).max() < 7
 
