@@ -30,6 +30,9 @@ class OrderQueue(Component, requires=(Steering,)):
     last: Column[int] = column(0, dtype=np.int32, low=0)
     # The goal that the order gave it. Any other shows that someone else has taken over.
     sent_to: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    # Where this leg began, and for how many seconds the unit has waited for its group at the end of it.
+    came_from: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    waited: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
 
 
 class Place(enum.IntEnum):
@@ -49,3 +52,6 @@ class Surrounding(Component, requires=(Steering,)):
     # For how many seconds it has been held up on the way there; or, below 0, is yet to leave it to others.
     thwarted: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
     sent_to: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    # How many places it last saw empty, and for how many seconds it has been near with no change in that.
+    vacant: Column[int] = column(0, dtype=np.int32, low=0)
+    in_vain: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)

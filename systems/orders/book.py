@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 
 # PARTY is 0 but on a leg in formation. SHAPE is then an index of `shapes`, and FACES whether FACING counts.
 LINKS = NEXT, KIND, LEADER, TAG, PARTY, SHAPE, FACES = range(7)
+# Otherwise that column holds a number shared by all who got the point in one order, or 0 for a unit's own.
+BAND = SHAPE
 # CROWD is the radius of the disc that all who got the order would fill.
 MEASURES = X, Y, WITHIN, CROWD, FACING = range(5)
 END = -1
@@ -33,6 +35,7 @@ class OrderBook:
     used: int = 0
     parties: int = 0
     shapes: list[str] = field(default_factory=list)
+    bands: int = 0
 
     def take_lines(self, world: World, count: int) -> slice:
         """Room for `count` more. It may renumber all lines."""
@@ -82,6 +85,8 @@ def check_book(world: World) -> None:
             raise InvalidValueError(f"OrderBook.{name}: expected {width} {kind.__name__}s for each line")
     if type(book.used) is not int or not 0 <= book.used <= len(book.links):
         raise InvalidValueError(f"OrderBook.used: expected 0 to {len(book.links)}, got {book.used!r:.60}")
+    if type(book.bands) is not int or not 0 <= book.bands < 2**62:
+        raise InvalidValueError(f"OrderBook.bands: expected a count, got {book.bands!r:.60}")
     follows, kinds = book.links[:, NEXT], book.links[: book.used, KIND]
     if ((follows < END) | (follows >= max(book.used, 1))).any() or ((kinds < MOVE) | (kinds > FOLLOW)).any():
         raise InvalidValueError("OrderBook.links: a line is of no kind of order, or leads to no other")

@@ -12,10 +12,12 @@ from rabble.engine import Batch, Column, Entity, InvalidValueError, World
 from rabble.engine.batch import checked_values
 from rabble.engine.kinds import RefusedError
 from rabble.engine.rows import Rows
+from rabble.systems.arguments import check_world
 from rabble.systems.formations.shapes import Shapes
 from rabble.systems.navigation.orders import WITHIN as NEAR
 from rabble.systems.navigation.orders import _rows, drop_orders, let_go, stop
 from rabble.systems.orders.book import (
+    BAND,
     CROWD,
     END,
     FACES,
@@ -73,9 +75,8 @@ def move_via(
     facing: float | None = None,
 ) -> None:
     """Send `units` through `points`: one, k x 2 for all, or n x k x 2. They stop `within` the last."""
-    route = checked_points(
-        points, "move_via: points", len(_rows(units, "move_via")) if shape is None else None
-    )
+    count = len(checked_rows(world, units, "move_via"))
+    route = checked_points(points, "move_via: points", count if shape is None else None)
     _give(
         world,
         units,
@@ -101,7 +102,8 @@ def patrol(
     facing: float | None = None,
 ) -> None:
     """Send `units` round `points` for good. With one point, they go between there and where they start."""
-    route = checked_points(points, "patrol: points", len(_rows(units, "patrol")) if shape is None else None)
+    count = len(checked_rows(world, units, "patrol"))
+    route = checked_points(points, "patrol: points", count if shape is None else None)
     _give(
         world,
         units,
@@ -117,7 +119,7 @@ def patrol(
 
 def hold(world: World, units: Batch, *, queue: bool = False, tag: int = 0, paused: ArrayLike = False) -> None:
     """Have `units` stand their ground. One that has left its post walks back when it resumes."""
-    _rows(units, "hold")
+    checked_rows(world, units, "hold")
     _give(world, units, HOLD, None, NEAR, queue, tag, paused)
 
 
@@ -132,7 +134,7 @@ def follow(
     paused: ArrayLike = False,
 ) -> None:
     """Keep `units` about `gap` from the edge of one leader, or of one each. None follows itself."""
-    _rows(units, "follow")
+    checked_rows(world, units, "follow")
     leaders, gaps, pausing = (
         np.broadcast_to(checked_values(world, column, values, units.ids), len(units))
         for column, values in (
@@ -163,7 +165,7 @@ def resume_orders(world: World, units: Batch) -> None:
 
 def clear_orders(world: World, units: Batch) -> None:
     """Stop `units`, and drop all their orders."""
-    _rows(units, "clear_orders")
+    checked_rows(world, units, "clear_orders")
     drop_orders(world, units)
     stop(world, units)
 
@@ -196,10 +198,15 @@ def queued_orders(world: World, units: Batch) -> QueuedOrders:
     )
 
 
+def checked_rows(world: World, units: Batch, caller: str) -> Rows:
+    check_world(world, caller, units)
+    return _rows(units, caller)
+
+
 def checked_points(points: Any, place: str, units: int | None = None) -> Floats:
     """As 1 x k x 2; or n x k x 2, where each of so many `units` may have its own."""
     try:
-        given = np.asarray(points)
+        given = np.asarray(() if isinstance(points, Batch) else points)  # two ids would pass for a point
     except ValueError:
         given = np.empty(0)
     each = given.ndim == 3 and len(given) == units
@@ -231,13 +238,12 @@ def checked_march(shape: object, facing: object, place: str) -> March | None:
 
 def _march(world: World, units: Batch, caller: str, shape: object, facing: object) -> March | None:
     if march := checked_march(shape, facing, f"{caller}: "):
-        _rows(units, caller)
         world.resource(Shapes).find(march[0])(max(len(units), 1))  # a faulty one fails now, not on its leg
     return march
 
 
 def _with_orders(world: World, units: Batch, caller: str) -> Rows:
-    rows = _rows(units, caller)
+    rows = checked_rows(world, units, caller)
     return rows.compress(
         world.present(OrderQueue).take(rows) & (world.array(OrderQueue.kind).take(rows) != NONE)
     )
@@ -270,6 +276,7 @@ def _give(
         drop_orders(world, units)
     fresh = array(OrderQueue.kind).take(rows) == NONE
     crowd = math.sqrt(np.square(array(Steering.radius).take(rows), dtype=np.float64).sum() / _PACKING)
+    band = points is not None and len(points) == 1 and len(rows) > 1
     if points is None:
         points = array(Position.xy).take(rows, 0)[:, None]
     if kind == PATROL and points.shape[1] == 1:
@@ -278,10 +285,10 @@ def _give(
             starts[:] = starts[new_loop].mean(axis=0)
         # The start is the loop's first point, so that points queued later come before the way back to it.
         loops = np.stack(np.broadcast_arrays(starts, points[:, 0]), axis=1)
-        _append(world, rows[new_loop], kind, loops[new_loop], within, crowd, tag, march=march, enter_at=1)
-        _append(world, rows[~new_loop], kind, loops[~new_loop, 1:], within, crowd, tag, march=march)
+        _append(world, rows[new_loop], kind, loops[new_loop], within, crowd, tag, 0, march, band, enter_at=1)
+        _append(world, rows[~new_loop], kind, loops[~new_loop, 1:], within, crowd, tag, 0, march, band)
     else:
-        _append(world, rows, kind, points, within, crowd, tag, leaders, march)
+        _append(world, rows, kind, points, within, crowd, tag, leaders, march, band)
     array(OrderQueue.paused)[rows[fresh & pausing]] = True
     act(world, rows[fresh & ~pausing])
 
@@ -337,6 +344,7 @@ def _append(
     tag: int,
     leaders: ArrayLike = 0,
     march: March | None = None,
+    band: bool = False,
     enter_at: int = 0,
 ) -> None:
     """Write a line for each point of each unit, after those that it has."""
@@ -363,6 +371,9 @@ def _append(
         )
         links[-1, :, FACES], measures[-1, :, FACING] = facing is not None, facing or 0
         book.parties += count
+    elif band:
+        links[..., BAND] = book.bands + 1 + np.arange(count)[:, None]
+        book.bands += count
     last, busy = world.array(OrderQueue.last), world.array(OrderQueue.kind).take(rows) != NONE
     if busy.any():
         before = last.take(rows[busy])

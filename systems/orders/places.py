@@ -30,7 +30,8 @@ _CLAIM_FROM = 14.0  # from the ring
 _WAIT_AT = 5.0  # from the ring, which leaves a lane...
 _LANE = 2.2  # ...here
 _LOYALTY = 1.5  # how much nearer a rival must be to take a claim over
-_THERE, _STILL_THERE = 0.08, 0.7
+_WAY_ROUND = 8.0  # from the ring, within which a way to its far side must lie
+_THERE, _NEARLY_THERE, _STILL_THERE = 0.08, 0.63, 0.7
 
 _SQUEEZE = 0.85  # the part of their summed radii at which two bodies are in each other's way
 _MOST_PLACES = 512
@@ -38,8 +39,11 @@ _TURNS = 24  # ways to turn a new ring by a wall, of which that with the most pl
 _STEP_ROUND = 0.7  # radians
 _LEAD = 0.5  # seconds by which the place of a moving target is led
 _WALKING = 0.15  # the part of an attacker's top speed from which its target counts as moving
-_HELD_UP = 0.4
+_HELD_UP, _CROWDED = 0.4, 0.6  # strains
 _PATIENCE, _RESPITE = 2.5, 4.0  # seconds: one that is held up so long leaves the places to others so long
+_LAST_TRY = 4.0  # seconds, beyond a walk half round the ring, after which empty places count as out of reach
+_SECTORS = 48
+_MOST_CELLS = 64  # from the target, within which a way round is looked for
 
 
 @kernel
@@ -64,6 +68,8 @@ def assign(
     place: Codes,
     bearing: Floats,
     thwarted: Floats,
+    vacant: Codes,
+    in_vain: Floats,
     seconds: float,
     moves: NDArray[np.int8],
     goals: Points,
@@ -85,7 +91,7 @@ def assign(
                 bucket = _hash(math.floor(xy[row].real / cell), math.floor(xy[row].imag / cell), buckets)
             chain[row], heads[bucket] = heads[bucket], row
 
-    states = np.empty(_MOST_PLACES, np.int64)
+    states, sides = np.empty(_MOST_PLACES, np.int64), np.empty(_SECTORS, np.int64)
     ring_of, slots = np.empty(len(xy), np.int64), np.empty(len(rows), np.int64)
     for row in bodies:
         ring_of[row] = -1
@@ -103,7 +109,7 @@ def assign(
         step, side = math.tau / count, faction[rows[order[first]]]
 
         # Who is near enough to want a place, and by whose the ring is turned.
-        end, anchor, rank = first, -1, np.inf
+        end, anchor, rank, quiet = first, -1, np.inf, True
         while end < len(order):
             row = rows[order[end]]
             if others[order[end]] != other or radius[row] != r or gap[row] != space:
@@ -111,17 +117,22 @@ def assign(
             away = complex(xy[row]) - centre
             angles[end], offs[end] = math.atan2(away.imag, away.real), abs(away) - ring
             ring_of[row], slots[end], scores[end], choices[end] = first, -1, np.inf, -1
+            quiet &= place[row] != _CLAIMED
             stuck = place[row] == _CLAIMED and strain[row] > _HELD_UP
             thwarted[row] = thwarted[row] + seconds if stuck or thwarted[row] < 0 else 0.98 * thwarted[row]
             if thwarted[row] > _PATIENCE:
                 thwarted[row] = -_RESPITE
-            if (
-                offs[end] < _CLAIM_FROM * r
-                and thwarted[row] >= 0
-                and _in_sight(walls, centre, size, complex(xy[row]))
-            ):
+            near = offs[end] < _CLAIM_FROM * r and _in_sight(walls, centre, size, complex(xy[row]))
+            held_up = strain[row] > _HELD_UP and (near or in_vain[row] > 0)
+            if held_up or status[row] != _MOVING or (near and offs[end] < _WAIT_AT * r):
+                in_vain[row] = min(in_vain[row] + seconds, 1e4)
+            left_behind = place[row] == _WAITING and abs(sent_to[row] - centre) > 2 * r
+            if left_behind or _walks(has_body[other], mode[other], velocity[other], max_speed[row]):
+                in_vain[row] = 0.0
+            if near and thwarted[row] >= 0:
                 scores[end] = 0.0
                 own = -2.0 if place[row] == _TAKEN else -1.0 if place[row] == _CLAIMED else abs(offs[end])
+                own = min(own, -0.5) if in_vain[row] > _LAST_TRY else own
                 if own < rank:
                     anchor, rank = end, own
             end += 1
@@ -182,15 +193,36 @@ def assign(
                     spot = centre + cmath.rect(ring, phase + slot * step)
                     if states[slot] == _FREE and abs(xy[row] - spot) < _STILL_THERE * r:
                         slots[at], states[slot], scores[at] = slot, _OCCUPIED, np.inf
+            # So does one that has given up, but has been pushed into a place since.
+            for at in range(first, end):
+                row = rows[order[at]]
+                idle = place[row] == _WAITING and status[row] != _MOVING
+                if idle and in_vain[row] > _LAST_TRY / 2 and abs(offs[at]) < r / 2:
+                    slot = math.floor((angles[at] - phase) / step + 0.5) % count
+                    spot = centre + cmath.rect(ring, phase + slot * step)
+                    if states[slot] == _FREE and abs(xy[row] - spot) < _NEARLY_THERE * r:
+                        slots[at], states[slot], scores[at] = slot, _OCCUPIED, np.inf
+                        place[row], thwarted[row] = _TAKEN, 0.0
             # A place in the angle of a wall is shut off once its neighbour is taken, but to one who is in.
             for slot in range(count):
                 before, after = states[(slot - 1) % count], states[(slot + 1) % count]
                 if states[slot] == _FREE and before * after == _WALLED * _OCCUPIED:
                     beside = phase + (slot + (1 if before == _WALLED else -1)) * step
                     shut = not _fits(walls, centre + cmath.rect(ring, beside), 3 * r)
+                    shut &= not _fits(walls, centre + cmath.rect(ring + _LANE * r, phase + slot * step), r)
                     for at in range(first, end):
                         shut &= math.hypot(offs[at], ring * _wrap(phase + slot * step - angles[at])) > r
                     states[slot] = _OCCUPIED if shut else _FREE
+            empty = _count_free(states, count)
+            for at in range(first, end):
+                row = rows[order[at]]
+                # Places that come and go with their own jostling are no news.
+                if empty < vacant[row] or (empty > vacant[row] and quiet):
+                    vacant[row], in_vain[row] = empty, 0.0
+                if _resigned(in_vain[row], ring, r, max_speed[row]):
+                    scores[at] = np.inf
+            if empty:
+                _find_sides(walls, centre, ring, r, sides)
             while True:
                 best = -1
                 for at in range(first, end):
@@ -200,6 +232,8 @@ def assign(
                             if states[slot] == _FREE:
                                 angle = phase + slot * step
                                 walk = math.hypot(offs[at], (ring + r) * _wrap(angle - angles[at]))
+                                if walk > 2 * r and sides[_sector(angle)] != sides[_sector(angles[at])]:
+                                    continue
                                 if place[row] != _WAITING and abs(_wrap(angle - bearing[row])) < step / 2:
                                     walk -= _LOYALTY * r
                                 if walk < scores[at]:
@@ -210,15 +244,19 @@ def assign(
                     break
                 slots[best], states[choices[best]], scores[best] = choices[best], _OCCUPIED, np.inf
 
+        # Those who have stopped farther out are called in for a place that nobody nearer is left to take.
+        wanted = anchor < 0 or _count_free(states, count) > 0
+        for at in range(first, end):
+            if wanted and slots[at] < 0 and offs[at] < _WAIT_AT * r:
+                wanted = not _in_sight(walls, centre, size, complex(xy[rows[order[at]]]))
         for at in range(first, end):
             index = order[at]
             row, slot = rows[index], slots[at]
-            walks = (
-                has_body[other] and mode[other] != _IDLE and abs(velocity[other]) > _WALKING * max_speed[row]
-            )
+            walks = _walks(has_body[other], mode[other], velocity[other], max_speed[row])
             drift = complex(velocity[other]) * _LEAD if walks else 0j
             moving, had_place = status[row] == _MOVING, place[row] != _WAITING
             if slot < 0:
+                bearing[row] = _wrap(phase) if anchor >= 0 else bearing[row]
                 place[row], pace[row], goals[index], within[index] = (
                     _WAITING,
                     1.0,
@@ -226,12 +264,14 @@ def assign(
                     ring + _WAIT_AT * r,
                 )
                 moved = abs(sent_to[row] - centre)
-                near = offs[at] <= _WAIT_AT * r and _in_sight(walls, centre, size, complex(xy[row]))
-                if near or thwarted[row] < 0:
-                    moves[index] = WAIT if moving or mode[row] != _IDLE else KEEP_ON
+                crowded = strain[row] > _CROWDED and not walks
+                near = offs[at] <= (_CLAIM_FROM if crowded else _WAIT_AT) * r
+                near = near and _in_sight(walls, centre, size, complex(xy[row]))
+                if near or thwarted[row] < 0 or _resigned(in_vain[row], ring, r, max_speed[row]):
+                    moves[index] = WAIT if moving or mode[row] != _IDLE or moved > r else KEEP_ON
                 elif had_place or moved > (0.1 * offs[at] if moving else 2 * r):
                     moves[index] = GO
-                elif not moving and _WAIT_AT * r < offs[at] and (anchor < 0 or _any_free(states, count)):
+                elif not moving and _WAIT_AT * r < offs[at] and wanted:
                     moves[index] = GO if status[row] != _BLOCKED else KEEP_ON
                 continue
             angle = _wrap(phase + slot * step)
@@ -243,6 +283,10 @@ def assign(
             there |= (
                 loose and aside < (_STILL_THERE if standing else 2 * _THERE) * r and abs(offs[at]) < r / 2
             )
+            # When nothing else stirs, it settles for as near as walls and neighbours let it get.
+            settles = in_vain[row] > _LAST_TRY / 2 and abs(offs[at]) < r / 2
+            settles &= strain[row] > _HELD_UP or not moving
+            there |= settles and abs(xy[row] - spot) < _NEARLY_THERE * r
             place[row], bearing[row], pace[row] = _TAKEN if there else _CLAIMED, angle, 1.0
             if there and not walks:
                 moves[index], goals[index] = STAND if moving or mode[row] != _HOLD else KEEP_ON, spot
@@ -280,11 +324,66 @@ def _wrap(angle: float) -> float:
 
 
 @kernel
-def _any_free(states: Longs, count: int) -> bool:
-    free = False
+def _walks(has_body: bool, mode: int, velocity: complex, attackers_speed: float) -> bool:
+    return has_body and mode != _IDLE and abs(velocity) > _WALKING * attackers_speed
+
+
+@kernel
+def _resigned(in_vain: float, ring: float, radius: float, speed: float) -> bool:
+    """Whether it has stopped trying, until a place is taken or freed."""
+    return (in_vain - _LAST_TRY) * speed > _WAIT_AT * radius + math.pi * (ring + _LANE * radius)
+
+
+@kernel
+def _count_free(states: Longs, count: int) -> int:
+    free = 0
     for slot in range(count):
-        free |= states[slot] == _FREE
+        free += states[slot] == _FREE
     return free
+
+
+@kernel
+def _sector(angle: float) -> int:
+    return math.floor(angle * (_SECTORS / math.tau) + 0.5) % _SECTORS
+
+
+@kernel
+def _find_sides(walls: Mask, centre: complex, ring: float, radius: float, sides: Longs) -> None:
+    """Number the parts into which walls and a full ring cut the ground nearby, as at a door, by sector."""
+    sides[:] = -1
+    if not walls.size:
+        return
+    half = min(int(ring + _WAY_ROUND * radius) + 2, _MOST_CELLS)
+    left, top, across = math.floor(centre.real) - half, math.floor(centre.imag) - half, 2 * half + 1
+    parts, stack = np.empty(across * across, np.int64), np.empty(across * across, np.int64)
+    for y in range(across):
+        for x in range(across):
+            off_x, off_y = left + x + 0.5 - centre.real, top + y + 0.5 - centre.imag
+            shut = off_x * off_x + off_y * off_y < (ring + radius) ** 2 or _is_wall(walls, left + x, top + y)
+            parts[y * across + x] = -1 if shut else _SECTORS
+    for sector in range(_SECTORS):
+        lane = centre + cmath.rect(ring + _LANE * radius, sector * (math.tau / _SECTORS))
+        x, y = math.floor(lane.real) - left, math.floor(lane.imag) - top
+        if not (0 <= x < across and 0 <= y < across):
+            continue
+        first, waiting = y * across + x, 0
+        if parts[first] == _SECTORS:
+            parts[first], stack[0], waiting = sector, first, 1
+        while waiting:
+            waiting -= 1
+            y, x = divmod(stack[waiting], across)
+            for to_x, to_y in ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):
+                if 0 <= to_x < across and 0 <= to_y < across and parts[to_y * across + to_x] == _SECTORS:
+                    parts[to_y * across + to_x], stack[waiting] = sector, to_y * across + to_x
+                    waiting += 1
+        sides[sector] = parts[first]
+    # The sectors of a wall go to the nearer side.
+    open_sides = sides.copy()
+    for sector in range(_SECTORS):
+        for apart in range(1, _SECTORS // 2 + 1):
+            if sides[sector] >= 0:
+                break
+            sides[sector] = max(open_sides[(sector + apart) % _SECTORS], open_sides[sector - apart])
 
 
 @kernel

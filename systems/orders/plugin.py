@@ -1,6 +1,7 @@
 """The orders plugin."""
 
 from rabble.engine import App, Phase
+from rabble.systems.arguments import check_app
 from rabble.systems.movement import movement_plugin
 from rabble.systems.orders.book import OrderBook, check_book
 from rabble.systems.orders.commands import Follow, Hold, MoveVia, Patrol, Surround, obey
@@ -10,6 +11,7 @@ from rabble.systems.orders.surrounding import share_places
 
 def orders_plugin(app: App) -> None:
     """Takes units through their queues of orders, and into the places round a target."""
+    check_app(app, "orders_plugin")
     app.require(movement_plugin)
     app.add_resource(OrderBook())
     app.on_load(check_book)

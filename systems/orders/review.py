@@ -7,6 +7,7 @@ from rabble.components.destination import Leg
 from rabble.engine import World
 from rabble.engine.rows import Rows
 from rabble.systems.navigation.orders import let_go
+from rabble.systems.orders.bands import doubles_back, turn_together, ways_from
 from rabble.systems.orders.book import (
     CROWD,
     END,
@@ -31,8 +32,10 @@ from rabble.systems.orders.steps import (
     review_ticks,
 )
 
-# A crowd turns for its next point this part of its own radius short of a waypoint, and farther when held up.
-_FREE_REACH, _STRAINED_REACH = 0.6, 1.0
+# In radii of the crowd, how far short of a waypoint a unit turns for the next:
+_FREE_REACH = 0.5  # in the middle of the stream...
+_INNER_REACH = 1.6  # ...at most, on the inside of the bend...
+_STRAINED_REACH = 1.0  # ...and anywhere, if it is held up
 
 
 def carry_out_orders(world: World, dt: float) -> None:
@@ -52,7 +55,9 @@ def carry_out_orders(world: World, dt: float) -> None:
         # Those who are to hold at a point go all the way there.
         passing = more & (kinds < HOLD) & (book.links[book.links[lines, NEXT], KIND] != HOLD)
         alone = book.links[lines, PARTY] == 0
-        done[passing & alone] |= _near_enough(world, rows[passing & alone], dt * review_ticks(world))
+        loose, seconds = passing & alone, dt * review_ticks(world)
+        there = done[loose] | _near_enough(world, rows[loose], seconds)
+        done[loose] = turn_together(world, rows[loose], there, seconds)
         if np.count_nonzero(together := passing & ~alone):
             done[together] = nearly_there(world, rows[together])
     if kinds.max(initial=0) >= HOLD:
@@ -79,8 +84,15 @@ def _near_enough(world: World, rows: Rows, seconds: float) -> Mask:
     goals, ends = (as_complex(world, column).take(rows) for column in (Destination.goal, Destination.end))
     points = np.where(array(Destination.reachable).take(rows), goals, ends)
     stride = 1.5 * seconds * np.abs(as_complex(world, Steering.velocity).take(rows))
-    crowd = measures[:, CROWD] * (_FREE_REACH + _STRAINED_REACH * array(Steering.strain).take(rows))
-    near: Mask = np.abs(as_complex(world, Position.xy).take(rows) - points) <= np.maximum(
-        measures[:, WITHIN], crowd + stride
-    )
+    offset, crowd = as_complex(world, Position.xy).take(rows) - points, measures[:, CROWD]
+    distance, held_up = np.abs(offset), crowd * _STRAINED_REACH * array(Steering.strain).take(rows)
+    near: Mask = distance <= np.maximum(measures[:, WITHIN], held_up + stride)
+    if np.count_nonzero(close := ~near & (distance < _INNER_REACH * crowd + stride)):
+        # All turn on the line that halves the bend, so that no file has to cross another.
+        back, onward = ways_from(world, rows[close])
+        middle, short = onward - back, (_FREE_REACH * crowd + stride)[close]
+        past_line = (offset[close] * middle.conj()).real > -0.5 * short * np.abs(middle) ** 2
+        near[close] = np.where(
+            doubles_back(back, onward), distance[close] < short + held_up[close], past_line
+        )
     return near & np.equal(array(Destination.leg).take(rows), int(Leg.LAST))

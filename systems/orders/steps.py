@@ -16,6 +16,7 @@ from rabble.systems.orders.book import (
     KIND,
     LEADER,
     NEXT,
+    NONE,
     PARTY,
     TAG,
     WITHIN,
@@ -88,7 +89,9 @@ def broken_off(world: World, rows: Rows) -> Mask:
 def turn_to(world: World, rows: Rows, lines: Lines) -> None:
     """Make these lines the units' current orders, without acting on them."""
     book, array = world.resource(OrderBook), world.array
-    links = book.links.take(lines, 0)
+    links, fresh = book.links.take(lines, 0), array(OrderQueue.kind).take(rows) == NONE
+    here, point = as_complex(world, Position.xy).take(rows), as_complex(world, OrderQueue.point).take(rows)
+    as_complex(world, OrderQueue.came_from)[rows] = np.where(fresh, here, point)
     array(OrderQueue.at)[rows], array(OrderQueue.kind)[rows] = lines, links[:, KIND]
     array(OrderQueue.leader)[rows], array(OrderQueue.tag)[rows] = links[:, LEADER], links[:, TAG]
     as_complex(world, OrderQueue.point)[rows] = book.measures[:, X : Y + 1].view(np.complex64)[lines, 0]
@@ -97,7 +100,7 @@ def turn_to(world: World, rows: Rows, lines: Lines) -> None:
 def act(world: World, rows: Rows) -> None:
     """Set units to work on their current orders. Rows may move."""
     book = world.resource(OrderBook)
-    world.array(OrderQueue.paused)[rows] = False
+    world.array(OrderQueue.paused)[rows] = world.array(OrderQueue.waited)[rows] = 0
     if book.parties and (marching := book.links[world.array(OrderQueue.at).take(rows), PARTY] != 0).any():
         _act_alone(world, rows[~marching])
         set_marching(world, rows[marching])

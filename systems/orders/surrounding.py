@@ -8,11 +8,12 @@ from rabble.engine import NO_ENTITY, Batch, Entity, World
 from rabble.engine.batch import checked_values
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movements, body_grid
-from rabble.systems.navigation.orders import _rows
 from rabble.systems.orders.book import Mask, OrderBook
+from rabble.systems.orders.giving import checked_rows
 from rabble.systems.orders.steps import as_complex, rest, review_ticks, send, taken_over
 
 RING_GAP = 0.1
+_UNSEEN = 2**20  # more empty places than any ring has
 _NO_WALLS = np.zeros((0, 0), np.bool_)
 _NO_WALLS.setflags(write=False)  # as a grid's are, so that one kernel serves both
 
@@ -22,7 +23,7 @@ def surround(world: World, units: Batch, targets: Entity | ArrayLike, gap: Array
 
     It lasts, and calling it again with the same target disturbs nothing. `NO_ENTITY` ends it.
     """
-    rows = _rows(units, "surround")
+    rows = checked_rows(world, units, "surround")
     wanted = np.broadcast_to(checked_values(world, Surrounding.target, targets, units.ids), len(rows))
     gap = checked_values(world, Surrounding.gap, gap, units.ids)
     world.resource(OrderBook)  # raises without the plugin
@@ -41,7 +42,8 @@ def surround(world: World, units: Batch, targets: Entity | ArrayLike, gap: Array
         _release(world, rows[ending & (before != NO_ENTITY)])
     rows, others = rows[valid], others[valid]
     target[rows], world.array(Surrounding.place)[rows] = wanted[valid], int(Place.WAITING)
-    world.array(Surrounding.thwarted)[rows] = 0
+    world.array(Surrounding.thwarted)[rows] = world.array(Surrounding.in_vain)[rows] = 0
+    world.array(Surrounding.vacant)[rows] = _UNSEEN
     radius = world.array(Steering.radius)
     near = 3 * radius.take(rows) + radius.take(others) * world.present(Steering).take(others)
     send(world, rows, as_complex(world, Position.xy).take(others), near, Surrounding.sent_to)
@@ -79,8 +81,8 @@ def _share(world: World, rows: Rows, walls: Mask) -> None:
         as_complex(world, Position.xy), as_complex(world, Steering.velocity), radius,
         array(Steering.max_speed), array(Steering.mode), array(Steering.pace), array(Steering.strain),
         array(Destination.status), as_complex(world, Surrounding.sent_to), gap, array(Surrounding.place),
-        array(Surrounding.bearing), array(Surrounding.thwarted), world.dt * review_ticks(world),
-        moves, goals, within,
+        array(Surrounding.bearing), array(Surrounding.thwarted), array(Surrounding.vacant),
+        array(Surrounding.in_vain), world.dt * review_ticks(world), moves, goals, within,
     )  # fmt: skip
     going = moves == places.GO
     send(world, rows[going], goals[going], within[going], Surrounding.sent_to)

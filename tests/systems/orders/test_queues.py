@@ -32,6 +32,7 @@ from rabble.systems.orders import (
     pause_orders,
     queued_orders,
     resume_orders,
+    surround,
 )
 from rabble.systems.orders.book import NEXT, OrderBook
 
@@ -84,7 +85,7 @@ def test_a_unit_passes_its_waypoints_in_order_without_slowing_and_stops_at_the_l
     assert done == [7, 7, 8] and unit[OrderQueue.kind][0] == OrderKind.NONE
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_crowd_keeps_moving_through_a_waypoint_that_few_touch(seed):
     app = build(np.ones((70, 70)))
     crowd = block(app, 14, 14, (3, 3))
@@ -92,10 +93,11 @@ def test_a_crowd_keeps_moving_through_a_waypoint_that_few_touch(seed):
     app.send(MoveVia(crowd.ids, [(50, 12), (50, 55)]))
     trail = track(app, crowd, 1700)
     nearest = np.hypot(*(trail - (50, 12)).T).min(axis=1)
-    assert (nearest < 1).mean() < 0.5 and np.percentile(nearest, 90) < 13
+    assert (nearest < 1).mean() < 0.5 and nearest.max() < 12
+    assert np.hypot(*(trail.mean(axis=1) - (50, 12)).T).min() < 8
     assert np.median(nearest) < 8  # the radius of the crowd, packed
     pace = speeds(trail)[30:950].mean(axis=1)
-    assert pace.min() > 0.9 and pace.mean() > 1.6  # of a top speed of 2
+    assert pace.min() > 1.4 and pace.mean() > 1.6  # of a top speed of 2
     assert (crowd[OrderQueue.kind] == OrderKind.NONE).all()
     assert np.hypot(*(trail[-1] - (50, 55)).T).max() < 11
 
@@ -297,6 +299,7 @@ def test_orders_survive_a_save():
         lambda world: world.resource(OrderBook).links[:, NEXT].fill(10**6),
         lambda world: world.resource(OrderBook).measures.fill(np.inf),
         lambda world: setattr(world.resource(OrderBook), "used", 10**6),
+        lambda world: setattr(world.resource(OrderBook), "bands", "many"),
         lambda world: setattr(world.resource(OrderBook), "links", np.zeros(3)),
         lambda world: world.array(OrderQueue.at).fill(10**6),
     ],
@@ -320,6 +323,7 @@ def test_a_save_with_broken_orders_is_refused(spoil, tmp_path):
         (lambda world, units: move_via(world, units, np.zeros((3, 1, 2))), r"shape \(2, k, 2\)"),
         (lambda world, units: move_via(world, units, ("a", "b")), "move_via: points"),
         (lambda world, units: move_via(world, units, (1, 1), within=-1), "within"),
+        (lambda world, units: move_via(world, units, units), "move_via: points.*got Batch"),
         (lambda world, units: follow(world, units, [1, 2, 3]), "leader"),
     ],
 )
@@ -331,6 +335,24 @@ def test_a_bad_order_is_refused_and_the_old_ones_stand(give, message):
     with pytest.raises(InvalidValueError, match=message):
         give(app.world, units)
     assert app.checksum() == before
+
+
+@pytest.mark.parametrize(
+    ("give", "more"),
+    [(give, ()) for give in (hold, pause_orders, resume_orders, clear_orders, queued_orders)]
+    + [(move_via, [(1, 2)]), (patrol, [(1, 2)]), (follow, [1]), (surround, [1])],
+)
+def test_an_app_a_world_ids_and_a_batch_are_told_apart(give, more):
+    with build() as other, build() as app:
+        units, name = block(app, 2), give.__name__
+        with pytest.raises(TypeError, match=rf"{name}: expected a World.*got an App\. Give app\.world"):
+            give(app, units, *more)
+        with pytest.raises(TypeError, match=f"{name}: expected a World.*got a Batch"):
+            give(units, app.world, *more)
+        with pytest.raises(TypeError, match=f"{name}: expected a Batch"):
+            give(app.world, units.ids, *more)
+        with pytest.raises(InvalidValueError, match=f"{name}: these units belong to another app"):
+            give(other.world, units, *more)
 
 
 def test_commands_pass_over_what_cannot_obey_and_functions_name_it():

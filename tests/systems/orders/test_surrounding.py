@@ -95,6 +95,63 @@ def test_those_who_wait_fill_the_places_of_the_fallen_and_all_stand_down_with_th
     assert (band[Surrounding.place] == Place.NONE).all() and (band[Steering.mode] == SteerMode.IDLE).all()
 
 
+def door(width):
+    costs = np.ones((24, 30))
+    costs[:11, 18] = costs[11 + width :, 18] = np.inf
+    return costs, (18.5, 11 + width / 2)
+
+
+def passage():
+    costs = np.ones((24, 30))
+    costs[:11, 13:] = costs[14:, 13:] = np.inf
+    return costs, (19, 12.5)
+
+
+def corner(x, y):
+    return np.ones((24, 20)), (20 - x, 24 - y)
+
+
+def beset(costs, at, size):
+    app = App(Grid(costs))
+    app.add_plugins(*default_plugins())
+    target = app.world.spawn(Position(*at), Steering(size, mode=SteerMode.HOLD), Faction("red"))
+    band = app.world.spawn_batch(30, Steering(RADIUS), Faction("blue"))
+    band[Position.xy] = np.mgrid[:5, :6].reshape(2, -1).T * 1.3 + (5, 8.3)
+    surround(app.world, band, target)
+    return app, target, band
+
+
+@pytest.mark.parametrize(
+    ("where", "size", "least"),
+    [
+        (door(1), 0.5, 1),
+        (door(2), 0.5, 2),
+        (door(3), 1, 3),
+        (passage(), 0.5, 2),
+        (corner(0.5, 0.5), 0.5, 2),
+        (corner(2.2, 1.9), 1, 4),
+    ],
+)
+def test_where_walls_keep_attackers_from_some_places_they_take_the_rest_and_stand_still(where, size, least):
+    app, target, band = beset(*where, size)
+    app.step(660)
+    taken = band[Surrounding.place] == Place.TAKEN
+    assert taken.sum() >= least and (gaps(app, target, band)[taken] < REACH).all()
+    assert (band[Surrounding.place][~taken] == Place.WAITING).all()
+    assert_calm(app, band)
+
+
+def test_long_after_all_stood_still_at_a_door_a_freed_place_and_the_far_side_are_taken():
+    app, target, band = beset(*door(2), 0.5)
+    app.step(600)
+    app.world.despawn(band.where(band[Surrounding.place] == Place.TAKEN).ids[0])
+    behind = app.world.spawn_batch(1, Position(27, 12), Steering(RADIUS), Faction("blue"))
+    surround(app.world, behind, target)
+    app.step(240)
+    assert (band.alive()[Surrounding.place] == Place.TAKEN).sum() == 2
+    assert behind[Surrounding.place][0] == Place.TAKEN
+
+
 def test_a_brain_may_call_it_at_every_think():
     (once, _, _), (often, target, band) = siege(1, 1), siege(1, 1)
     for tick in range(200):
