@@ -12,12 +12,15 @@ def kernel(function: F) -> F:
     There is no `fastmath`, so results repeat exactly. Division by zero gives inf or NaN as in numpy,
     which lets loops vectorise. Indices are not checked.
     """
-    import numba
+    return _compiled(function, _nrt=True)  # said outright, or it would take after a lean caller
 
-    try:
-        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
-    except RuntimeError:  # typed at a prompt, or with no folder that can take the cache
-        return cast(F, numba.njit(error_model="numpy")(function))
+
+def lean_kernel(function: F) -> F:
+    """A kernel that makes no arrays, and calls only lean kernels and inlined helpers.
+
+    It counts no references, so it compiles a third faster and costs less to call.
+    """
+    return _compiled(function, _nrt=False, no_cfunc_wrapper=True)
 
 
 def inlined(function: F) -> F:
@@ -25,3 +28,12 @@ def inlined(function: F) -> F:
     import numba
 
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _compiled(function: F, **options: bool) -> F:
+    import numba
+
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
+    except RuntimeError:  # typed at a prompt, or with no folder that can take the cache
+        return cast(F, numba.njit(error_model="numpy", **options)(function))

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Think
 from rabble.engine import App, Phase, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 
 __all__ = ["thinking_plugin"]
 
@@ -23,7 +23,7 @@ def stagger_thinking(world: World, dt: float) -> None:
         )
 
 
-@kernel
+@lean_kernel
 def _mark_due(
     thinkers: NDArray[np.bool_],
     ids: NDArray[np.int64],

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine.graphics.canvas import Canvas
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 
 BLANK = -1
 """In a table of images: draw nothing."""
@@ -57,7 +57,7 @@ class Instances:
         self._canvas._add("sprite", packed)
 
 
-@kernel
+@lean_kernel
 def _pack(
     rows: NDArray[np.int64],
     table: NDArray[np.int32],
@@ -101,7 +101,7 @@ def _pack(
     return count
 
 
-@kernel
+@lean_kernel
 def _sort(
     rows: NDArray[np.uint32],
     layers: NDArray[np.int16],

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Health, Steering, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.callbacks import Mask
 
 WALKING = 0.15  # as a share of top speed; any slower is a unit being jostled
@@ -39,7 +39,7 @@ def is_hurt(world: World, units: Batch) -> Mask:
     return holds.take(units.rows)
 
 
-@kernel
+@lean_kernel
 def _keep_moving(
     holds: Mask, rows: NDArray[np.int64], velocity: NDArray[np.float32], max_speed: NDArray[np.float32]
 ) -> None:
@@ -48,7 +48,7 @@ def _keep_moving(
         holds[place] &= velocity[row, 0] ** 2 + velocity[row, 1] ** 2 > (WALKING * max_speed[row]) ** 2
 
 
-@kernel
+@lean_kernel
 def _keep_striking(
     holds: Mask,
     rows: NDArray[np.int64],

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rabble.components import AnimationLayer, Animator, Facing, Weapon
 from rabble.engine import App, Batch, InvalidValueError, NotFoundError, Phase, World
 from rabble.engine.errors import suggest
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.engine.saving.renames import Renames
 from rabble.engine.schedule import name_of
 from rabble.systems.animation.rigs import Rig
@@ -146,7 +146,7 @@ def _ask_all(world: World, library: Rigs, units: Batch, numbers: NDArray[np.int6
     return answers
 
 
-@kernel
+@lean_kernel
 def _play(
     rows: NDArray[np.int64],
     ids: NDArray[np.int64],

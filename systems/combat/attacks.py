@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Facing, Health, Position, Steering, TokenHolder, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.combat.projectiles import launch
 from rabble.systems.perception.rays import line_of_fire
@@ -64,7 +64,7 @@ def cease_fire(world: World, units: Batch) -> None:
     world.array(TokenHolder.held_for)[units.rows] = NO_ENTITY
 
 
-@kernel
+@lean_kernel
 def _take_aim(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],
@@ -100,7 +100,7 @@ def _take_aim(
     return count
 
 
-@kernel
+@lean_kernel
 def _swing(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],

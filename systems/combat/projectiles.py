@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Facing, Health, Position, Projectile, Sprite, Steering, Weapon
 from rabble.engine import NO_ENTITY, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.perception.rays import line_of_fire
 
@@ -61,7 +61,7 @@ def fly(world: World, dt: float) -> None:
         world.despawn(spent)
 
 
-@kernel
+@lean_kernel
 def _advance(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],

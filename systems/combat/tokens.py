@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Position, Steering, TokenHolder, TokenPool, Weapon
 from rabble.engine import NO_ENTITY, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.perception.rays import line_of_fire
 
 _OUT_OF_REACH = 2**63 - 1  # in place of the tick of a rival's last turn, it ranks behind all who are in reach
@@ -39,7 +39,7 @@ def grant_tokens(world: World, dt: float) -> None:
     # fmt: on
 
 
-@kernel
+@lean_kernel
 def _renew(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],
@@ -91,7 +91,7 @@ def _renew(
     return count
 
 
-@kernel
+@lean_kernel
 def _award(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],

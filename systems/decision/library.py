@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rabble.engine import Batch, Column, NotFoundError, World
 from rabble.engine.errors import suggest
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.decision.machines import State, StateMachine
 from rabble.systems.decision.trees import BehaviourTree, Placed
 
@@ -101,7 +101,7 @@ def holding(world: World, units: Batch, column: Column[Any], name: str) -> Batch
     return units.where(world.array(column).take(units.rows) == world.code(name))
 
 
-@kernel
+@lean_kernel
 def _sort(
     rows: NDArray[np.int64],
     ids: NDArray[np.int64],

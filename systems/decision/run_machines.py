@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.components import BrainFSM, Think
 from rabble.engine import Batch, InvalidValueError, RabbleError, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.engine.schedule import name_of
 from rabble.systems.callbacks import ask, call, describe
 from rabble.systems.decision.library import BLANK, UNKNOWN, Brains, holding
@@ -156,7 +156,7 @@ def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:
     return RabbleError(f"{message} Entity {entity} goes through the states {' -> '.join(states)}")
 
 
-@kernel
+@lean_kernel
 def _change_quietly(
     rows: NDArray[np.int64],
     machine: NDArray[np.int32],

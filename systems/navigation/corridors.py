@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.navigation.terrain import Terrain
 
 Ints = NDArray[np.int32]
@@ -85,7 +85,7 @@ class PieceSearch:
         self.anchors = np.empty(MOST_ANCHORS + 1, np.int32)
 
 
-@kernel
+@lean_kernel
 def serve_requests(
     queue: Longs,
     first: int,
@@ -201,7 +201,7 @@ def serve_requests(
     return queue.shape[1], budget, filled, 0
 
 
-@kernel
+@lean_kernel
 def _open_corridor(
     table: Ints,
     linked: Ints,
@@ -232,7 +232,7 @@ def _open_corridor(
     return dearest
 
 
-@kernel
+@lean_kernel
 def _flood(
     table: Ints, linked: Ints, link_costs: Floats, sources: Ints, nodes: Records, heap: Longs, progress: Longs
 ) -> None:
@@ -245,14 +245,14 @@ def _flood(
     _reach(table, linked, link_costs, 0.0, wall, wall, nodes, heap, progress, UNLIMITED + wall)
 
 
-@kernel
+@lean_kernel
 def _begin(nodes: Records, heap: Longs, progress: Longs, source: int) -> None:
     progress[STAMP] += 2
     progress[SIZE], progress[WORK], heap[0] = source != 0, 0, source
     nodes[source]["stamp"], nodes[source]["spent"], nodes[source]["parent"] = progress[STAMP], 0.0, source
 
 
-@kernel
+@lean_kernel
 def _reach(
     table: Ints,
     linked: Ints,
@@ -287,7 +287,7 @@ def _reach(
     return bool(nodes[wanted]["stamp"] > stamp)
 
 
-@kernel
+@lean_kernel
 def _open(table: Ints, linked: Ints, opened: Longs, stamp: int, zone: Any) -> None:
     """Let a piece into a zone, whose mark is one more than `stamp`, and into its neighbours."""
     if opened[zone] <= stamp:
@@ -296,7 +296,7 @@ def _open(table: Ints, linked: Ints, opened: Longs, stamp: int, zone: Any) -> No
             opened[linked[link]] = max(opened[linked[link]], stamp)
 
 
-@kernel
+@lean_kernel
 def _open_line(
     table: Ints, linked: Ints, opened: Longs, stamp: int, of_cell: Ints, width: int, start: int, goal: int
 ) -> None:
@@ -320,7 +320,7 @@ def _window(width: int, start: int, goal: int) -> int:
     return top * width + left
 
 
-@kernel
+@lean_kernel
 def _find_piece(
     costs: Doubles,
     moves: NDArray[np.uint8],

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Destination, Position, Steering, SteerMode, Travel
 from rabble.engine import World
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.navigation.route_book import RouteBook, Routes
 from rabble.systems.navigation.shared_fields import SharedFields
 from rabble.systems.navigation.terrain import Terrain
@@ -91,7 +91,7 @@ def _block(value: float) -> int:
     return int(value) // BLOCK
 
 
-@kernel
+@lean_kernel
 def _mark_affected(
     rows: Longs,
     tick: int,

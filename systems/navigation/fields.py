@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.arguments import check_grid
 from rabble.systems.navigation.terrain import DIRECTIONS, Terrain, connected_regions
 
@@ -167,7 +167,7 @@ class Spread:
         self._progress = np.array([1, 1, -1, 0, 0])
 
 
-@kernel
+@lean_kernel
 def _spread(
     costs: NDArray[np.float64],
     moves: NDArray[np.uint8],

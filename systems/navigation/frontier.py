@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 # A node holds only while its stamp is that of the search. `place` is its place in the heap, or _CLOSED.
 NODE = np.dtype([("stamp", np.int64), ("spent", np.float64), ("parent", np.uint32), ("place", np.int32)])
@@ -27,7 +27,7 @@ _STEP_X = np.array((1, 1, 0, -1, -1, -1, 0, 1))
 _STEP_Y = np.array((0, 1, 1, 1, 0, -1, -1, -1))
 
 
-@kernel
+@lean_kernel
 def best_first(
     costs: NDArray[np.float64],
     moves: NDArray[np.uint8],
@@ -85,7 +85,7 @@ def best_first(
     return size, expanded, 0
 
 
-@kernel
+@lean_kernel
 def jump_points(
     moves: NDArray[np.uint8],
     jumps: NDArray[np.int16],
@@ -193,7 +193,7 @@ def _scan(moves: NDArray[np.uint8], cell: int, direction: int, offset: int) -> A
     return -steps
 
 
-@kernel
+@lean_kernel
 def blind(
     costs: NDArray[np.float64],
     moves: NDArray[np.uint8],
@@ -238,7 +238,7 @@ def blind(
     return size, expanded, _trace(nodes, width, start, goal, trail)
 
 
-@kernel
+@lean_kernel
 def _begin(nodes: Records, heap: Records, start: int, stamp: int) -> int:
     node = nodes[start]
     node["stamp"], node["spent"], node["parent"] = stamp, 0.0, start
@@ -294,7 +294,7 @@ def _pop(nodes: Records, heap: Records, size: int) -> Any:
     return np.int64(best)
 
 
-@kernel
+@lean_kernel
 def _trace(nodes: Records, width: int, start: int, goal: int, trail: NDArray[np.int64]) -> int:
     """Write the path so that it ends in the last row. From a parent it goes aslant, and then straight."""
     y = goal // width

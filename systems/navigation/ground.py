@@ -6,7 +6,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Bytes = NDArray[np.uint8]
 
@@ -18,7 +18,7 @@ WALL = 255
 _MOST_OPEN = OPEN + BLOCK - 2  # so that an edit reaches no further than the next block
 
 
-@kernel
+@lean_kernel
 def find_moves(free: Bytes, dirty: NDArray[np.bool_], moves: Bytes) -> None:
     """Bit d says that a step in direction d enters no wall and cuts no corner."""
     height, width = moves.shape
@@ -35,7 +35,7 @@ def find_moves(free: Bytes, dirty: NDArray[np.bool_], moves: Bytes) -> None:
                 line[x] = (straight | lower | upper) * level[x + 1]
 
 
-@kernel
+@lean_kernel
 def shape_ground(
     free: Bytes,
     moves: Bytes,

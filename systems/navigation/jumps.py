@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 _STEP_X = np.array((1, 1, 0, -1, -1, -1, 0, 1))
 _STEP_Y = np.array((0, 1, 1, 1, 0, -1, -1, -1))
 
 
-@kernel
+@lean_kernel
 def fill_jumps(moves: NDArray[np.uint8], width: int, jumps: NDArray[np.int16]) -> None:
     # An entry is made from those of the next cell, so each sweep runs against its directions.
     for sweep in range(3):
@@ -26,7 +26,7 @@ def fill_jumps(moves: NDArray[np.uint8], width: int, jumps: NDArray[np.int16]) -
                     jumps[np.uint64(8 * cell + direction)] = _entry(moves, width, jumps, cell, direction)
 
 
-@kernel
+@lean_kernel
 def mend_jumps(
     moves: NDArray[np.uint8], width: int, jumps: NDArray[np.int16], cells: NDArray[np.int64]
 ) -> None:
@@ -54,7 +54,7 @@ def mend_jumps(
                     cell -= _STEP_Y[direction] * width + _STEP_X[direction]
 
 
-@kernel
+@lean_kernel
 def _mend(moves: NDArray[np.uint8], width: int, jumps: NDArray[np.int16], cell: int, direction: int) -> bool:
     steps = _entry(moves, width, jumps, cell, direction) if moves[cell] >> direction & 1 else 0
     changed = bool(steps != jumps[8 * cell + direction])

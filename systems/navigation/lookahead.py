@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components.destination import Leg
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 OPEN, WALL = 16, 255
@@ -40,7 +40,7 @@ _STEP_X = (1, 1, 0, -1, -1, -1, 0, 1)
 _STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 
 
-@kernel
+@lean_kernel
 def choose_waypoints(
     due: NDArray[np.int64],
     first_due: int,
@@ -210,7 +210,7 @@ def choose_waypoints(
     return last_due, waiting, -1
 
 
-@kernel
+@lean_kernel
 def _line(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
@@ -275,24 +275,24 @@ def _line(
             return np.inf, cell
 
 
-@kernel
+@lean_kernel
 def _length(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)
 
 
-@kernel
+@lean_kernel
 def _apart(cell: int, other: int, width: int) -> float:
     (x, y), (other_x, other_y) = _centre(cell, width), _centre(other, width)
     return _length(x - other_x, y - other_y)
 
 
-@kernel
+@lean_kernel
 def _centre(cell: int, width: int) -> tuple[float, float]:
     row = int((cell + 0.5) / width)  # faster than an integer division
     return cell - row * width + 0.5, row + 0.5
 
 
-@kernel
+@lean_kernel
 def _end_point(
     ground: NDArray[np.uint8], width: int, height: int, goal_x: float, goal_y: float, end: int, radius: float
 ) -> tuple[float, float]:
@@ -321,7 +321,7 @@ def _end_point(
     return x, y
 
 
-@kernel
+@lean_kernel
 def _pick_route(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
@@ -362,7 +362,7 @@ def _pick_route(
     return NEEDS_ROUTE
 
 
-@kernel
+@lean_kernel
 def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, trail: NDArray[np.int32]) -> int:
     """Write the cells that the field leads through from `cell`, and return the index of the last."""
     owed = 8
@@ -379,7 +379,7 @@ def _walk_field(fields: NDArray[np.uint8], slot: int, width: int, cell: int, tra
     return FIELD_LOOKAHEAD - 1
 
 
-@kernel
+@lean_kernel
 def _furthest_seen(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],
@@ -415,7 +415,7 @@ def _furthest_seen(
     return seen, block
 
 
-@kernel
+@lean_kernel
 def _give_berth(
     ground: NDArray[np.uint8],
     costs: NDArray[np.float64],

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.arguments import check_grid, check_inside, one_each, refuse_unless
 from rabble.systems.navigation.terrain import connected_regions
 from rabble.systems.perception._points import FARTHEST, as_points
@@ -109,7 +109,7 @@ class PotentialField:
         return found
 
 
-@kernel
+@lean_kernel
 def _add_cones(values: Floats, attractors: Flags, points: Floats, heights: Floats, reaches: Floats) -> None:
     rows, columns = values.shape
     for cone in range(len(points)):
@@ -125,7 +125,7 @@ def _add_cones(values: Floats, attractors: Flags, points: Floats, heights: Float
                     attractors[row, column] |= abs(column + 0.5 - x) < 1
 
 
-@kernel
+@lean_kernel
 def _ascend(walls: Flags, values: Floats, steps: int, cells: Longs, on_peak: Flags) -> None:
     """Move each cell up the steepest slope, cutting no corner. One in a wall stays, and is on no peak."""
     height, width = walls.shape
@@ -150,7 +150,7 @@ def _ascend(walls: Flags, values: Floats, steps: int, cells: Longs, on_peak: Fla
         cells[index] = y * width + x
 
 
-@kernel
+@lean_kernel
 def _search_each(
     walls: Flags, values: Floats, peaks: Longs, origins: NDArray[np.int32], queue: NDArray[np.int32]
 ) -> None:
@@ -163,7 +163,7 @@ def _search_each(
             origins[queue[visited]] = -1
 
 
-@kernel
+@lean_kernel
 def _spread(
     walls: Flags,
     values: Floats,

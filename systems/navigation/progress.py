@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from rabble.components import SteerMode, Travel
 from rabble.components.destination import Leg
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import on_stack
 
 Floats = NDArray[np.float32]
 Codes = NDArray[np.int32]
@@ -30,7 +31,7 @@ _BLOCKED_SPREAD = (
 _TALLIES = 256
 
 
-@kernel
+@lean_kernel
 def find_due(
     rows: Longs,
     tick: int,
@@ -97,7 +98,7 @@ def find_due(
     return count, cut_off
 
 
-@kernel
+@lean_kernel
 def go_straight(
     rows: Longs, goal: Floats, end: Floats, can_reach: NDArray[np.bool_], waypoint: Floats, leg: Codes
 ) -> None:
@@ -109,7 +110,7 @@ def go_straight(
         leg[row], can_reach[row] = _LAST, True
 
 
-@kernel
+@lean_kernel
 def drive(
     rows: Longs,
     xy: Floats,
@@ -128,7 +129,7 @@ def drive(
     mode: Codes,
 ) -> None:
     """Steer each travelling unit for its waypoint, or end its journey."""
-    blocked_area = np.empty(_TALLIES, np.float64)
+    blocked_area = on_stack(_TALLIES, np.float64)
     tallied = False
     for index in range(len(rows)):
         row = np.uint64(rows[index])

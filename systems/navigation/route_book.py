@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Destination, Travel
 from rabble.engine import InvalidValueError, World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.zones import block_shape, zone_numbers
 
 Ints = NDArray[np.int32]
@@ -62,7 +62,7 @@ class Routes:
         self.filled = _move_routes(rows, lengths, old, self.cells, first, coarse, end)
 
 
-@kernel
+@lean_kernel
 def _move_routes(
     rows: Longs, lengths: Ints, old: Ints, new: Ints, first: Ints, coarse: Ints, end: Ints
 ) -> int:

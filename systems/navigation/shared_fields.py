@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.corridors import UNLIMITED, ZoneSearch
 from rabble.systems.navigation.fields import NO_HEADING, Spread
 from rabble.systems.navigation.lookahead import CELL, END, NEAR
@@ -126,7 +126,7 @@ class SharedFields:
         )
 
 
-@kernel
+@lean_kernel
 def _fence(
     blocks: Longs,
     width: int,

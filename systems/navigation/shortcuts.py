@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 _ROUNDING = 1.0 + 1e-12
 
 
-@kernel
+@lean_kernel
 def take_shortcuts(
     costs: NDArray[np.float64],
     walls: NDArray[np.bool_],
@@ -63,7 +63,7 @@ def _turn(one: float, other: float) -> float:
     return abs((other - one + math.pi) % math.tau - math.pi)
 
 
-@kernel
+@lean_kernel
 def _has_room(walls: NDArray[np.bool_], x: float, y: float, dx: int, dy: int, radius: float) -> bool:
     """Whether a line keeps `radius` from every wall, given that it crosses none and that its ends have room.
 
@@ -86,7 +86,7 @@ def _has_room(walls: NDArray[np.bool_], x: float, y: float, dx: int, dy: int, ra
     return True
 
 
-@kernel
+@lean_kernel
 def _line_cost(costs: NDArray[np.float64], x: int, y: int, end_x: int, end_y: int) -> float:
     """From the middle of one cell to that of another. It is inf if the line so much as touches a wall."""
     dx, dy = abs(end_x - x), abs(end_y - y)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Floats = NDArray[np.float64]
 Longs = NDArray[np.int64]
@@ -39,7 +39,7 @@ def arcs_of(nodes: Floats, edges: Longs, costs: Floats, one_way: NDArray[np.bool
     return Arcs(nodes, first[:-1], heads, prices, of_edge, lowest_rate)
 
 
-@kernel
+@lean_kernel
 def _sort_arcs(
     nodes: Floats,
     edges: Longs,
@@ -133,7 +133,7 @@ class GraphSearch:
         return nodes, self._came_by[nodes[1:]]
 
 
-@kernel
+@lean_kernel
 def _explore(
     nodes: Floats,
     first: Longs,

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Floats = NDArray[np.float64]
 Longs = NDArray[np.int64]
@@ -153,7 +153,7 @@ class Sight:
         return lines_clear(self.walls, self.radius, starts, self.nodes[nodes])
 
 
-@kernel
+@lean_kernel
 def _is_clear(walls: Walls, reach: float, x0: float, y0: float, x1: float, y1: float) -> bool:
     height, width = walls.shape
     if x0 > x1:
@@ -172,7 +172,7 @@ def _is_clear(walls: Walls, reach: float, x0: float, y0: float, x1: float, y1: f
     return True
 
 
-@kernel
+@lean_kernel
 def _test_lines(walls: Walls, reach: float, starts: Floats, ends: Floats, clear: NDArray[np.bool_]) -> None:
     for line in range(len(starts)):
         clear[line] = _is_clear(walls, reach, starts[line, 0], starts[line, 1], ends[line, 0], ends[line, 1])
@@ -190,14 +190,14 @@ def _touches(boxes: Floats, x0: float, y0: float, x1: float, y1: float) -> bool:
     return False
 
 
-@kernel
+@lean_kernel
 def _test_boxes(nodes: Floats, pairs: Longs, boxes: Floats, touching: NDArray[np.bool_]) -> None:
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
         touching[pair] = _touches(boxes, nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1])
 
 
-@kernel
+@lean_kernel
 def _keep_edges(
     walls: Walls,
     reach: float,
@@ -222,7 +222,7 @@ def _keep_edges(
     return count
 
 
-@kernel
+@lean_kernel
 def _sweep(
     walls: Walls,
     nodes: Floats,

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import kernel, lean_kernel
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -75,7 +75,7 @@ class Zones:
         return found
 
 
-@kernel
+@lean_kernel
 def _bounds(block: int, width: int, cells: int) -> tuple[int, int, int, int]:
     """The left, top, width and height of a block. Those on the grid's far edges may be small."""
     across = (width + BLOCK - 1) // BLOCK
@@ -83,7 +83,7 @@ def _bounds(block: int, width: int, cells: int) -> tuple[int, int, int, int]:
     return left, top, min(BLOCK, width - left), min(BLOCK, cells // width - top)
 
 
-@kernel
+@lean_kernel
 def _summarise(
     blocks: Longs,
     costs: Doubles,
@@ -175,7 +175,7 @@ def _divide(
                                 size += 1
 
 
-@kernel
+@lean_kernel
 def _step_cost(cost: float, other_cost: float, direction: int) -> float:
     """The same in both directions, so that a search may run from either end."""
     return min(cost + other_cost, _DEAREST) * (0.5 * _SQRT2 if direction & 1 else 0.5)
@@ -230,7 +230,7 @@ def _link(
             table[zone, END_LINK] = link
 
 
-@kernel
+@lean_kernel
 def _join(counts: Ints, table: Ints, linked: Ints, regions: Ints, stack: Ints) -> None:
     """Give a label, from 1, to each set of zones that links join."""
     blocks = len(counts)
@@ -254,7 +254,7 @@ def _join(counts: Ints, table: Ints, linked: Ints, regions: Ints, stack: Ints) -
                         size += 1
 
 
-@kernel
+@lean_kernel
 def _move_into_region(
     of_cell: Ints, regions: Ints, counts: Ints, width: int, starts: Longs, goals: Longs
 ) -> None:

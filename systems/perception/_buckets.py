@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
@@ -34,7 +34,7 @@ def _bucket(scaled: float) -> int:
     return math.floor(min(max(scaled, -FARTHEST_BUCKET), FARTHEST_BUCKET))
 
 
-@kernel
+@lean_kernel
 def roll_call(
     placed: Bools, sided: Bools, sighted: Bools, facing: Bools, thinking: Bools, due: Bools, everyone: Longs,
     lookers: Longs,
@@ -49,7 +49,7 @@ def roll_call(
     return count, looking
 
 
-@kernel
+@lean_kernel
 def fill_buckets(
     rows: Longs,
     xy: Floats,

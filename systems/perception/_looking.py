@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Bools = NDArray[np.bool_]
 Doubles = NDArray[np.float64]
@@ -29,7 +29,7 @@ _NO_ROW = 2**31
 _int64 = cast(Callable[[object], int], np.int64)
 
 
-@kernel
+@lean_kernel
 def _is_wall(walls: Bools, x: int, y: int) -> bool:
     # As unsigned numbers, negative ones are too large. With no branch, numba counts no references here.
     column = min(np.uint64(x), np.uint64(walls.shape[1] - 1))
@@ -37,18 +37,18 @@ def _is_wall(walls: Bools, x: int, y: int) -> bool:
     return bool(walls[row, column] | (column != np.uint64(x)) | (row != np.uint64(y)))
 
 
-@kernel
+@lean_kernel
 def _cell(coordinate: float, size: int) -> int:
     """The cell on one axis, or the first one outside the grid."""
     return math.floor(min(coordinate, float(size)) if coordinate > -1 else -1.0)
 
 
-@kernel
+@lean_kernel
 def _on_grid(walls: Bools, x: float, y: float) -> bool:
     return bool((x >= 0) & (x < walls.shape[1]) & (y >= 0) & (y < walls.shape[0]))
 
 
-@kernel
+@lean_kernel
 def _wall_between(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tuple[bool, int, int]:
     """Walk from a's cell to b's, heeding neither. Returns whether it met a wall, and the last cell."""
     x, y = _cell(ax, walls.shape[1]), _cell(ay, walls.shape[0])
@@ -73,7 +73,7 @@ def _wall_between(walls: Bools, ax: float, ay: float, bx: float, by: float) -> t
     return False, x, y
 
 
-@kernel
+@lean_kernel
 def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tuple[bool, int, int]:
     """As `_wall_between`, but the cells at both ends count."""
     x, y = _cell(ax, walls.shape[1]), _cell(ay, walls.shape[0])
@@ -82,7 +82,7 @@ def _first_wall(walls: Bools, ax: float, ay: float, bx: float, by: float) -> tup
     return _is_wall(walls, x, y), x, y
 
 
-@kernel
+@lean_kernel
 def clear_stretches(walls: Bools, starts: Floats, ends: Floats, targets: Floats, clear: Bools) -> None:
     for i in range(len(starts)):
         ax, ay = np.float64(starts[i, 0]), np.float64(starts[i, 1])
@@ -95,13 +95,13 @@ def clear_stretches(walls: Bools, starts: Floats, ends: Floats, targets: Floats,
             clear[i] = not hit and (at_start | at_target or not _is_wall(walls, x, y))
 
 
-@kernel
+@lean_kernel
 def clear_lines(walls: Bools, starts: Doubles, ends: Doubles, clear: Bools) -> None:
     for i in range(len(starts)):
         clear[i] = not _first_wall(walls, starts[i, 0], starts[i, 1], ends[i, 0], ends[i, 1])[0]
 
 
-@kernel
+@lean_kernel
 def cast_rays(walls: Bools, starts: Doubles, stops: Doubles, hit: Bools, cells: Doubles) -> None:
     """For each ray that meets a wall: set `hit`, move its stop to the wall, and write the wall's cell."""
     for i in range(len(starts)):
@@ -121,7 +121,7 @@ def cast_rays(walls: Bools, starts: Doubles, stops: Doubles, hit: Bools, cells: 
         cells[i, 0], cells[i, 1] = x, y
 
 
-@kernel
+@lean_kernel
 def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Longs) -> tuple[int, int]:
     """Outline all that might be seen from a, in the open, so that a crowd behind a wall needs no rays.
 
@@ -160,7 +160,7 @@ def _outline_view(walls: Bools, ax: float, ay: float, reach: float, view: Longs)
     return top, bottom
 
 
-@kernel
+@lean_kernel
 def _is_enemy(hostile: Bools, side: int, other: int) -> bool:
     unlisted = len(hostile) - 1
     return bool(hostile[min(side, unlisted), min(other, unlisted)] & ((side != other) | (side < unlisted)))
@@ -172,7 +172,7 @@ def _in_cone(dx: float, dy: float, cone: Cone) -> bool:
     return along * abs(along) >= cone[2] * (dx * dx + dy * dy)
 
 
-@kernel
+@lean_kernel
 def _window(scaled: float, span: float, first: int, last: int, size: int) -> Window:
     """On one axis: the eye's bucket, its place in it, and the buckets within `span`, counted from it."""
     eye = min(scaled, _FARTHEST_BUCKET) if scaled > -_FARTHEST_BUCKET else -_FARTHEST_BUCKET
@@ -184,7 +184,7 @@ def _window(scaled: float, span: float, first: int, last: int, size: int) -> Win
     return home, eye - home, start - home, end - home
 
 
-@kernel
+@lean_kernel
 def _shortlist(
     places: Floats, members: Ints, start: int, end: int, enemies: int, ax: float, ay: float,
     cone: Cone, limit: float, picks: Ints,
@@ -208,7 +208,7 @@ def _shortlist(
     return count if count > 1 else 0
 
 
-@kernel
+@lean_kernel
 def _outlines(view: Longs, top: int, bottom: int, left: float, upper: float, size: float) -> bool:
     """Whether a view covers any of a square, or a cell next to it, as it does for a tower on a wall."""
     covered = False
@@ -218,7 +218,7 @@ def _outlines(view: Longs, top: int, bottom: int, left: float, upper: float, siz
     return covered
 
 
-@kernel
+@lean_kernel
 def look(
     lookers: Longs,
     seen: Longs,
@@ -320,7 +320,7 @@ def look(
                             outlined = True
 
 
-@kernel
+@lean_kernel
 def remember(
     lookers: Longs, seen: Longs, ids: Longs, everyone: Longs, xy: Floats, factions: Ints, side_of: Ints,
     hostile: Bools, memories: Floats, targets: Longs, visible: Bools, distances: Floats, last_seen: Floats,

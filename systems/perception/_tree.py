@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -20,7 +20,7 @@ START, END, CHILD, LOWEST_ID = range(4)
 _int64 = cast(Callable[[object], int], np.int64)
 
 
-@kernel
+@lean_kernel
 def build(points: Floats, ids: Ints, nodes: Ints, boxes: Floats, spare: Floats, spare_ids: Ints) -> int:
     """Reorder `points` and `ids`, which come in id order, into a tree. Returns the number of nodes."""
     nodes[0, START] = 0
@@ -72,7 +72,7 @@ def _before(distance: float, entity: int, other_distance: float, other: int) -> 
     return distance < other_distance or (distance == other_distance and entity < other)
 
 
-@kernel
+@lean_kernel
 def _sink(distances: Floats, ids: Ints, base: int, size: int, at: int, distance: float, entity: int) -> None:
     """Put a match in place `at` of the heap that starts at `base`, whose root is the worst match."""
     while 2 * at + 1 < size:
@@ -86,7 +86,7 @@ def _sink(distances: Floats, ids: Ints, base: int, size: int, at: int, distance:
     distances[base + at], ids[base + at] = distance, entity
 
 
-@kernel
+@lean_kernel
 def search(
     points: Floats,
     ids: Ints,

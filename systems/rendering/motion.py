@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rabble.components import Facing, Position
 from rabble.engine import App, Batch, World
 from rabble.engine.graphics import Canvas
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 
 LONGEST_GLIDE = 4.0  # cells in one tick; a longer move is a teleport, and is drawn as one
 _TICKS_WATCHED = 256  # how long after a window's last frame the ticks are still remembered
@@ -105,7 +105,7 @@ def drawn_positions(world: World, canvas: Canvas, batch: Batch) -> Floats:
     return world.resource(Motion).pose(world, canvas.blend)[0].take(batch.rows, 0)
 
 
-@kernel
+@lean_kernel
 def _step_back(
     placed: Mask,
     xy: Floats,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import kernel, lean_kernel
 from rabble.systems.steering.motion import Codes, Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
@@ -21,7 +21,7 @@ CRAMPED = 2.2  # ...namely this many group radii, as in a corner
 STUCK = 3.0  # and after these for a place in single file, as in a dead end
 
 
-@kernel
+@lean_kernel
 def _slot(owners: Codes, goal: Floats, x: float, y: float) -> int:
     """The place of a goal in an open-addressed table, which holds a row that has that goal."""
     mixed = (int(x * 7919.13 + y * 104729.7) * 0x61C88647) & 0xFFFFFFFF

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import on_stack, to_lanes
 from rabble.systems.steering.motion import Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
@@ -13,6 +14,7 @@ from rabble.systems.steering.neighbours import Floats, Indices
 X, Y, VX, VY, RADIUS = range(5)
 SIZE, VEER, ROOM = 2, 14, 15  # of a manner
 IDLING, WALKING, FIXED = range(3)
+LANES = 64
 
 LOOK = 4  # the nearest neighbours, which alone can be in the way
 # Turns at full strain, each as the tangent of half its angle.
@@ -30,7 +32,15 @@ STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
 CREEP = 0.008  # ...unless under this many radii a tick, which friction would not stop
-ZERO, ONE = np.float32(0.0), np.float32(1.0)
+ZERO, HALF, ONE = np.float32(0.0), np.float32(0.5), np.float32(1.0)
+
+# Offsets into blocks of scratch. Within one array the compiler can see that they never overlap.
+_X, _Y, _SIZE, _, _ITS_X, _ITS_Y, _ITS_SIZE, _, _, _, _VEER, _ROOM = range(0, 12 * LANES, LANES)
+_WISH_X, _WISH_Y, _ITS_WISH_X, _ITS_WISH_Y = range(12 * LANES, 16 * LANES, LANES)
+_FELT, _KEPT, _THWARTED, _DODGES = range(16 * LANES, 20 * LANES, LANES)
+_BLOCK, _PICKS = _DODGES + LOOK * LANES, (1 + LOOK) * LANES
+# The first two have a bit for each neighbour that is in the way, and _LEFTS for each to pass on the left.
+_HOLDERS, _ONCOMING, _LEFTS, _ITS_ROLE, _BITS = range(0, 5 * LANES, LANES)
 
 
 @inlined
@@ -41,13 +51,13 @@ def _scramble(a: int, b: int) -> int:
 
 
 @inlined
-def _side(blockers: int, lefts: int) -> np.float32:
+def _side(blockers: np.int32, lefts: np.int32) -> np.float32:
     """1 to pass the nearest of `blockers` on the right, -1 on the left, and 0 if there is none."""
-    nearest = blockers & -blockers
-    return np.float32(int(nearest != 0) - 2 * int(nearest & lefts != 0))
+    nearest = np.int32(blockers & -blockers)
+    return np.float32(nearest != 0) - np.float32(2.0) * np.float32(np.int32(nearest & lefts) != 0)
 
 
-@kernel
+@lean_kernel
 def sidestep(
     walkers: Indices,
     rows: Indices,
@@ -63,46 +73,75 @@ def sidestep(
     detours: Floats,
 ) -> None:
     """Turn the wish of a unit held up by one that holds, or comes the other way. Others queue."""
+    s, bits = on_stack(_BLOCK, np.float32), on_stack(_BITS, np.int32)
+    picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     blend = np.float32(min(dt / SWERVE_TIME, 1.0))
-    for w in range(len(walkers)):
-        i = walkers[w]
-        wish_x, wish_y, felt = wishes[i, 0], wishes[i, 1], strains[i]
-        detours[i, 0], detours[i, 1] = wish_x, wish_y
-        kept = swerve[rows[i]]
-        if felt < 0.02 and kept == 0:
-            continue
-        wished = wish_x * wish_x + wish_y * wish_y
-        against = np.float32(-0.5) * wished
-        holders = oncoming = 0  # a bit for each neighbour that is in the way...
-        lefts = 0  # ...and for each that is better passed on the left
+    done = 0
+    while done < len(walkers):
+        lanes = 0
+        while lanes < LANES and done < len(walkers):
+            i = picks[np.uint64(lanes)] = walkers[np.uint64(done)]
+            detours[i, 0], detours[i, 1] = wishes[i, 0], wishes[i, 1]
+            lanes += (strains[i] >= 0.02) | (swerve[rows[i]] != 0)
+            done += 1
+        if lanes == 0:
+            break
+        for a in range(LANES):
+            picks[a] = i = picks[np.uint64(min(a, lanes - 1))]  # the last fills spare lanes
+            s[_WISH_X + a], s[_WISH_Y + a], s[_FELT + a] = wishes[i, 0], wishes[i, 1], strains[i]
+            s[_KEPT + a], s[_THWARTED + a] = swerve[rows[i]], thwarted[rows[i]]
+        to_lanes(manners, X, picks, 0, s, _X)
+        to_lanes(manners, ROOM - 3, picks, 0, s, _ROOM - 3 * LANES)
+        to_lanes(neighbours, 0, picks, 0, picks, LANES)
+        to_lanes(dodges, 0, picks, 0, s, _DODGES)
+        for a in range(_BITS):
+            bits[a] = 0
+
         for k in range(LOOK):
-            j = neighbours[i, k]
-            dx, dy = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
-            ahead, offset = dx * wish_x + dy * wish_y, wish_x * dy - wish_y * dx
-            both = np.float32(0.965) * (manners[i, SIZE] + manners[j, SIZE])
-            stands = (roles[j] != WALKING) & (dodges[i, k] == ONE)
-            holders |= ((ahead > ZERO) & stands & (offset * offset < both * both * wished)) << k
-            oncoming |= ((ahead > ZERO) & (wish_x * wishes[j, 0] + wish_y * wishes[j, 1] < against)) << k
-            lefts |= (offset > np.float32(KEEP_RIGHT) * ahead) << k
-        # Round holders it keeps to one side, or it would dither in the notch between two of them.
-        side = _side(holders, lefts if kept == 0 else -int(kept < 0))
-        kept += blend * (side * felt - kept)
-        kept *= np.float32(abs(kept) > np.float32(0.02) * blend)
-        swerve[rows[i]] = kept
-        dodge = np.float32(ROUND_ONCOMING) * _side(oncoming, lefts) * np.float32(holders == 0)
-        dodge += manners[i, VEER] * np.float32(holders | oncoming == 0)
-        turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
-        # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
-        # In a queue that moves it need not, and flows round to use the whole width of a pass.
-        calm = min(thwarted[rows[i]] * np.float32(1 / CALM_TIME), ONE)
-        calm *= ONE - min(np.float32(5.0) * manners[i, VEER], ONE)  # a roundabout must keep turning
-        haste = ONE - calm * (ONE - min(manners[i, ROOM] / np.sqrt(max(wished, np.float32(1e-12))), ONE))
-        scale = haste / (ONE + turn * turn)
-        cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
-        detours[i, 0], detours[i, 1] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin
+            to_lanes(manners, X, picks, (1 + k) * LANES, s, _ITS_X)
+            for a in range(LANES):
+                j = picks[(1 + k) * LANES + a]
+                s[_ITS_WISH_X + a], s[_ITS_WISH_Y + a] = wishes[j, 0], wishes[j, 1]
+                bits[_ITS_ROLE + a] = roles[j]
+            for a in range(LANES):
+                wish_x, wish_y = s[_WISH_X + a], s[_WISH_Y + a]
+                wished = wish_x * wish_x + wish_y * wish_y
+                dx, dy = s[_ITS_X + a] - s[_X + a], s[_ITS_Y + a] - s[_Y + a]
+                ahead, offset = dx * wish_x + dy * wish_y, wish_x * dy - wish_y * dx
+                both = np.float32(0.965) * (s[_SIZE + a] + s[_ITS_SIZE + a])
+                stands = (bits[_ITS_ROLE + a] != WALKING) & (s[_DODGES + k * LANES + a] == ONE)
+                in_lane = offset * offset < both * both * wished
+                against = wish_x * s[_ITS_WISH_X + a] + wish_y * s[_ITS_WISH_Y + a] < -HALF * wished
+                bit = np.int32(1 << k)
+                bits[_HOLDERS + a] |= bit * np.int32((ahead > ZERO) & stands & in_lane)
+                bits[_ONCOMING + a] |= bit * np.int32((ahead > ZERO) & against)
+                bits[_LEFTS + a] |= bit * np.int32(offset > np.float32(KEEP_RIGHT) * ahead)
+
+        for a in range(LANES):
+            wish_x, wish_y, felt, kept = s[_WISH_X + a], s[_WISH_Y + a], s[_FELT + a], s[_KEPT + a]
+            holders, oncoming, lefts = bits[_HOLDERS + a], bits[_ONCOMING + a], bits[_LEFTS + a]
+            # Round holders it keeps to one side, or it would dither in the notch between two of them.
+            side = _side(holders, np.int32(lefts * np.int32(kept == ZERO) - np.int32(kept < ZERO)))
+            kept += blend * (side * felt - kept)
+            kept *= np.float32(abs(kept) > np.float32(0.02) * blend)
+            dodge = np.float32(ROUND_ONCOMING) * _side(oncoming, lefts) * np.float32(holders == 0)
+            dodge += s[_VEER + a] * np.float32(holders | oncoming == 0)
+            turn = np.float32(ROUND_HOLDERS) * kept + (dodge + np.float32(SWIRL)) * felt
+            # One that has to wait for a friend ahead does so calmly, or the whole queue would mill about.
+            # In a queue that moves it need not, and flows round to use the whole width of a pass.
+            calm = min(s[_THWARTED + a] * np.float32(1 / CALM_TIME), ONE)
+            calm *= ONE - min(np.float32(5.0) * s[_VEER + a], ONE)  # a roundabout must keep turning
+            speed = np.sqrt(max(wish_x * wish_x + wish_y * wish_y, np.float32(1e-12)))
+            scale = (ONE - calm * (ONE - min(s[_ROOM + a] / speed, ONE))) / (ONE + turn * turn)
+            cos, sin = (ONE - turn * turn) * scale, (turn + turn) * scale
+            s[_WISH_X + a], s[_WISH_Y + a] = wish_x * cos - wish_y * sin, wish_y * cos + wish_x * sin
+            s[_KEPT + a] = kept
+        for a in range(lanes):
+            i = picks[a]
+            detours[i, 0], detours[i, 1], swerve[rows[i]] = s[_WISH_X + a], s[_WISH_Y + a], s[_KEPT + a]
 
 
-@kernel
+@lean_kernel
 def advance(
     rows: Indices,
     ids: NDArray[np.int64],

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Agility, Destination, Facing, Position, Steering, SteerMode, Travel
 from rabble.engine import World
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.steering.neighbours import Floats, Indices
 
 Codes = NDArray[np.int32]
@@ -75,7 +75,7 @@ def _stoppable(distance: float, braking: float, dt: float) -> float:
     return math.sqrt(half * half + 2.0 * braking * distance) - half
 
 
-@kernel
+@lean_kernel
 def _brake(
     limited: Places,
     rows: Indices,
@@ -117,7 +117,7 @@ def _brake(
             wishes[i, 1] *= most / speed
 
 
-@kernel
+@lean_kernel
 def _restrain(
     limited: Places,
     rows: Indices,
@@ -205,7 +205,7 @@ def _restrain(
             wishes[i, 0], wishes[i, 1] = vx * scale, vy * scale
 
 
-@kernel
+@lean_kernel
 def _settle(
     limited: Places,
     rows: Indices,

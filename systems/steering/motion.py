@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.steering.neighbours import Floats, Indices
 
 Codes = NDArray[np.int32]
@@ -44,7 +44,7 @@ def _heading(x: float, y: float) -> float:
     return math.copysign(math.pi - angle if x < 0 else angle, y)
 
 
-@kernel
+@lean_kernel
 def measure(
     rows: Indices, xy: Floats, velocity: Floats, target: Floats, radius: Floats, max_speed: Floats
 ) -> tuple[float, float]:
@@ -59,7 +59,7 @@ def measure(
     return total / len(rows), largest
 
 
-@kernel
+@lean_kernel
 def slow_down(rows: Indices, xy: Floats, costs: Doubles, speeds: Floats) -> None:
     """Divide speeds by the cost of the ground, as `make_wishes` does where one grid serves all."""
     for i in range(len(rows)):
@@ -69,7 +69,7 @@ def slow_down(rows: Indices, xy: Floats, costs: Doubles, speeds: Floats) -> None
             speeds[row] = speeds[row] / max(costs[np.uint32(y), np.uint32(x)], 1.0)
 
 
-@kernel
+@lean_kernel
 def make_wishes(
     rows: Indices,
     xy: Floats,
@@ -130,7 +130,7 @@ def make_wishes(
     return walking
 
 
-@kernel
+@lean_kernel
 def store_motion(
     rows: Indices,
     roles: Roles,

@@ -10,7 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import on_stack
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
@@ -26,12 +27,14 @@ HINTS = 16  # a power of two
 STEPS = 8  # steps of x in the height of a strip
 NEXT_STRIP = 2**32
 DIGIT_BITS = 11
+BUCKETS = 1 << DIGIT_BITS
 NO_RANK = 2**31 - 1
 
 # Offsets into blocks of scratch. Within one array the compiler can see that they never overlap.
 _X, _Y, _LIMIT, _SCALE = range(0, 4 * LANES, LANES)
 _ITS_X, _ITS_Y = 4 * LANES, 4 * LANES + SLOTS
 _UNIT, _ITS_UNIT = NEIGHBOURS * LANES, (NEIGHBOURS + 1) * LANES
+_GROUP, _BEST = _ITS_Y + SLOTS, _ITS_UNIT + SLOTS
 
 
 @inlined
@@ -39,7 +42,7 @@ def _step(coordinate: float, per_unit: float) -> int:
     return math.floor(min(max(coordinate * per_unit, -1e9), 1e9)) + 2**30
 
 
-@kernel
+@lean_kernel
 def _first_from(keys: Keys, key: int) -> int:
     """The index of the first key that is not below `key`."""
     base, size = 0, len(keys)
@@ -57,7 +60,7 @@ def _rank(dx: float, dy: float, limit: float, scale: float, slot: int, wanted: b
     return rank if (squared < limit) & wanted else np.int32(NO_RANK)
 
 
-@kernel
+@lean_kernel
 def sort_into_strips(xy: Floats, strip: float, keys: Keys, rows: Indices) -> int:
     """Radix sort of `rows[0]`. Returns which half of `rows` and `keys` (each 2 x n) holds the result."""
     count = rows.shape[1]
@@ -68,7 +71,7 @@ def sort_into_strips(xy: Floats, strip: float, keys: Keys, rows: Indices) -> int
         keys[0, i] = row * NEXT_STRIP + column
         left, right, top, bottom = min(left, column), max(right, column), min(top, row), max(bottom, row)
     corner = top * NEXT_STRIP + left
-    places = np.empty(1 << DIGIT_BITS, np.uint32)
+    places = on_stack(BUCKETS, np.uint32)
     side = 0
     for axis in range(2):
         extent = bottom - top if axis else right - left
@@ -94,7 +97,7 @@ def sort_into_strips(xy: Floats, strip: float, keys: Keys, rows: Indices) -> int
     return side
 
 
-@kernel
+@lean_kernel
 def find_neighbours(
     x: Floats, y: Floats, ranges: Floats, keys: Keys, strip: float, lanes: int, neighbours: Indices
 ) -> None:
@@ -105,9 +108,9 @@ def find_neighbours(
     """
     count = len(x)
     across, down = STEPS / strip, 1.0 / strip
-    group = np.empty(_ITS_Y + SLOTS, np.float32)
-    best = np.empty(_ITS_UNIT + SLOTS, np.int32)
-    hints = np.empty(HINTS, np.int64)  # where the last search of each strip began
+    group = on_stack(_GROUP, np.float32)
+    best = on_stack(_BEST, np.int32)
+    hints = on_stack(HINTS, np.int64)  # where the last search of each strip began
     for k in range(HINTS):
         hints[k] = 0
     i = 0
@@ -195,7 +198,7 @@ def find_neighbours(
                 neighbours[unit, k] = best[np.uint64(slot)]
 
 
-@kernel
+@lean_kernel
 def announce_giants(
     common_radius: float,
     x: Floats,

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
+from rabble.systems.lanes import on_stack, to_lanes
 from rabble.systems.steering.neighbours import Floats, Indices
 
 # As in neighbours.py. A kernel's disk cache would miss an edit to a constant imported from there.
@@ -22,14 +23,15 @@ BODY_FIELDS = 8
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
 _X, _Y, _VX, _VY, _RADIUS, _HASTE, _WISH_X, _WISH_Y, _LIMIT = range(0, 9 * LANES, LANES)
 _BEST_X, _BEST_Y, _LOW, _HIGH, _NX, _NY, _OFFSET = range(9 * LANES, 16 * LANES, LANES)
-_ITS_X, _ITS_Y, _ITS_VX, _ITS_VY, _ITS_RADIUS, _ITS_SHARE, _ITS_HASTE = range(16 * LANES, 23 * LANES, LANES)
-_BLOCK = 23 * LANES
+_ITS_X, _ITS_Y, _ITS_VX, _ITS_VY, _ITS_RADIUS, _ITS_HASTE = range(16 * LANES, 22 * LANES, LANES)
+_SHARES = 24 * LANES
+_BLOCK, _PLANES, _PICKS = _SHARES + NEIGHBOURS * LANES, 3 * NEIGHBOURS * LANES, (1 + NEIGHBOURS) * LANES
 
 ZERO, ONE, TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-12)
 PARALLEL, FAR = np.float32(1e-5), np.float32(1e18)
 
 
-@kernel
+@lean_kernel
 def avoid(
     bodies: Floats,
     movers: Indices,
@@ -45,32 +47,32 @@ def avoid(
     Neighbours are taken nearest first, and one that can't be satisfied along with those
     before it is passed over.
     """
-    s = np.zeros(_BLOCK, np.float32)
-    planes = np.empty(3 * NEIGHBOURS * LANES, np.float32)  # allowed: normal . velocity >= offset
+    s = on_stack(_BLOCK, np.float32)
+    planes = on_stack(_PLANES, np.float32)  # allowed: normal . velocity >= offset
+    picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     per_tick = np.float32(1.0 / dt)
     for start in range(0, len(movers), LANES):
-        lanes = min(LANES, len(movers) - start)
-        for a in range(lanes):
-            i = movers[np.uint64(start + a)]
-            s[_X + a], s[_Y + a] = bodies[i, X], bodies[i, Y]
-            s[_VX + a], s[_VY + a] = bodies[i, VX], bodies[i, VY]
-            s[_RADIUS + a], s[_HASTE + a] = bodies[i, RADIUS], bodies[i, HASTE]
-            wish_x, wish_y, limit = wishes[i, 0], wishes[i, 1], limits[i]
-            s[_WISH_X + a], s[_WISH_Y + a], s[_LIMIT + a] = wish_x, wish_y, limit
+        for a in range(LANES):
+            picks[a] = movers[np.uint64(min(start + a, len(movers) - 1))]  # the last fills spare lanes
+        for field in range(0, BODY_FIELDS, 4):
+            to_lanes(bodies, field, picks, 0, s, _X + field * LANES)
+        for field in range(0, NEIGHBOURS, 4):
+            k = min(field, NEIGHBOURS - 4)
+            to_lanes(neighbours, k, picks, 0, picks, (1 + k) * LANES)
+            to_lanes(dodges, k, picks, 0, s, _SHARES + k * LANES)
+        for a in range(LANES):
+            i = picks[a]
+            s[_WISH_X + a], s[_WISH_Y + a], s[_LIMIT + a] = wishes[i, 0], wishes[i, 1], limits[i]
+        for a in range(LANES):
+            wish_x, wish_y, limit = s[_WISH_X + a], s[_WISH_Y + a], s[_LIMIT + a]
             squared = wish_x * wish_x + wish_y * wish_y
-            scale = ONE
-            if squared > np.float32(1.00001) * limit * limit:
-                scale = limit / np.float32(math.sqrt(squared))
+            scale = limit / np.float32(math.sqrt(squared))
+            scale = scale if squared > np.float32(1.00001) * limit * limit else ONE
             s[_BEST_X + a], s[_BEST_Y + a] = wish_x * scale, wish_y * scale
 
         for k in range(NEIGHBOURS):
-            for a in range(lanes):
-                i = movers[np.uint64(start + a)]
-                j = neighbours[i, k]
-                s[_ITS_X + a], s[_ITS_Y + a] = bodies[j, X], bodies[j, Y]
-                s[_ITS_VX + a], s[_ITS_VY + a] = bodies[j, VX], bodies[j, VY]
-                s[_ITS_RADIUS + a], s[_ITS_SHARE + a] = bodies[j, RADIUS], dodges[i, k]
-                s[_ITS_HASTE + a] = bodies[j, HASTE]
+            for field in range(0, BODY_FIELDS, 4):
+                to_lanes(bodies, field, picks, (1 + k) * LANES, s, _ITS_X + field * LANES)
 
             # The half-plane, and the stretch of its edge that lies within the speed limit.
             for a in range(LANES):
@@ -90,8 +92,9 @@ def avoid(
                 nx = (wx if on_cap else -px * both - py * leg) * scale
                 ny = (wy if on_cap else px * leg - py * both) * scale
                 change = both * haste - root if on_cap else -(vx * nx + vy * ny)
-                offset = s[_VX + a] * nx + s[_VY + a] * ny + s[_ITS_SHARE + a] * change
-                heeded = (squared > ZERO) & (s[_ITS_SHARE + a] > ZERO)  # padding is the unit itself
+                share = s[_SHARES + k * LANES + a]
+                offset = s[_VX + a] * nx + s[_VY + a] * ny + share * change
+                heeded = (squared > ZERO) & (share > ZERO)  # padding is the unit itself
                 offset = offset if heeded else -FAR
                 room = s[_LIMIT + a] * s[_LIMIT + a] - offset * offset
                 half = np.float32(math.sqrt(abs(room)))
@@ -127,6 +130,5 @@ def avoid(
             for a in range(3 * LANES):
                 planes[at + a] = s[_NX + a]
 
-        for a in range(lanes):
-            i = movers[np.uint64(start + a)]
-            velocities[i, 0], velocities[i, 1] = s[_BEST_X + a], s[_BEST_Y + a]
+        for a in range(LANES):
+            velocities[picks[a], 0], velocities[picks[a], 1] = s[_BEST_X + a], s[_BEST_Y + a]

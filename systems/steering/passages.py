@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine import World
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.steering.neighbours import Floats, Indices
@@ -51,7 +51,7 @@ def _room(walls: NDArray[np.bool_], x: float, y: float, dx: float, dy: float, mo
     return math.inf
 
 
-@kernel
+@lean_kernel
 def _survey(units: Indices, walls: NDArray[np.bool_], manners: Floats) -> None:
     for i in units:
         x, y, radius = manners[i, X], manners[i, Y], manners[i, RADIUS]

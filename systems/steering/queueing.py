@@ -7,7 +7,8 @@ queue is then always free to move, and a push from the front is passed back thro
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import from_lanes, on_stack, to_lanes
 from rabble.systems.steering.motion import Codes, Roles
 from rabble.systems.steering.neighbours import Floats, Indices
 
@@ -41,8 +42,9 @@ FAR = np.float32(1e18)
 
 # Offsets into one block of scratch. Within one array the compiler can see that they never overlap.
 _MY, _ITS = 0, 12 * LANES
-_HEARD, _STALL, _ROOM, _DODGE, _PUSH, _OTHERS, _FACING = range(24 * LANES, 31 * LANES, LANES)
-_BLOCK = 31 * LANES
+_HEARD, _STALL, _ROOM, _OTHERS, _FACING, _DODGES = range(24 * LANES, 30 * LANES, LANES)
+_PUSHES = _DODGES + CONTACTS * LANES
+_BLOCK, _PICKS = _PUSHES + CONTACTS * LANES, (1 + CONTACTS) * LANES
 
 
 @inlined
@@ -50,7 +52,7 @@ def _clamp(value: np.float32, low: np.float32) -> np.float32:
     return min(max(value, low), ONE)
 
 
-@kernel
+@lean_kernel
 def take_manners(
     rows: Indices,
     roles: Roles,
@@ -99,12 +101,15 @@ def take_manners(
             for k in range(NEIGHBOURS):
                 unlike |= likeness[neighbours[i, k]] ^ likeness[i]
                 dodges[i, k], pushes[i, k] = HALF, HALF
+        elif roles[i] == FIXED:  # it has no list
+            for k in range(CONTACTS):
+                neighbours[i, k] = i
         busy[np.uint64(count)] = i
         count += int(unlike != 0)
     return count
 
 
-@kernel
+@lean_kernel
 def queue_up(
     busy: Indices,
     rows: Indices,
@@ -124,24 +129,24 @@ def queue_up(
     Lists in `unsettled` each unit with a bit for every contact that needs more thought, and in `confronted`
     those that are held up by one that goes another way. Returns the number of each.
     """
-    s = np.zeros(_BLOCK, np.float32)
+    s = on_stack(_BLOCK, np.float32)
+    picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     blend = np.float32(min(dt / NEWS_TIME, 1.0))
     left = facing = 0
     for start in range(0, len(busy), LANES):
-        lanes = min(LANES, len(busy) - start)
-        for a in range(lanes):
-            i = np.uint64(busy[np.uint64(start + a)])
-            for field in range(VX):
-                s[_MY + field * LANES + a] = manners[i, field]
+        for a in range(LANES):
+            picks[a] = busy[np.uint64(min(start + a, len(busy) - 1))]  # the last fills spare lanes
+        for field in range(0, PASSAGE, 4):
+            to_lanes(manners, field, picks, 0, s, _MY + field * LANES)
+        for k in range(0, CONTACTS - 3, 2):
+            to_lanes(neighbours, k, picks, 0, picks, (1 + k) * LANES)
+        for a in range(LANES):
             s[_HEARD + a] = s[_OTHERS + a] = s[_FACING + a] = ZERO
             s[_STALL + a], s[_ROOM + a] = s[_MY + STALLED * LANES + a], np.inf
 
         for k in range(CONTACTS):
-            for a in range(lanes):
-                i = np.uint64(busy[np.uint64(start + a)])
-                j = i if roles[i] == FIXED else np.uint64(neighbours[i, k])  # those have no list
-                for field in range(PASSAGE):
-                    s[_ITS + field * LANES + a] = manners[j, field]
+            for field in range(0, PASSAGE, 4):
+                to_lanes(manners, field, picks, (1 + k) * LANES, s, _ITS + field * LANES)
             bit = np.float32(1 << k)
             for a in range(LANES):
                 my, its = _MY + a, _ITS + a
@@ -165,8 +170,8 @@ def queue_up(
                 push = HALF + np.float32(0.49) * lose * soft
                 dodge = HALF - HALF * soft if HALF + np.float32(0.49) * lose <= np.float32(UNHEEDED) else push
                 fixed, walks = (its_kind & 3) == FIXED, (its_kind & 3) == WALKING
-                s[_DODGE + a] = ONE if fixed else dodge
-                s[_PUSH + a] = ZERO if (kind & 3) == FIXED else ONE if fixed else push
+                s[_DODGES + k * LANES + a] = ONE if fixed else dodge
+                s[_PUSHES + k * LANES + a] = ZERO if (kind & 3) == FIXED else ONE if fixed else push
 
                 crossing = walks & ((kind & 3) == WALKING) & (cosine < np.float32(CROSSING))
                 unlike = ((kind | 4) != (its_kind | 4)) | (mass != its_mass)
@@ -186,12 +191,12 @@ def queue_up(
                 allowed = max(s[its + VX * LANES] * way_x + s[its + VY * LANES] * way_y, ZERO)
                 allowed += max(distance - np.float32(STANDOFF) * both, ZERO) * np.float32(1 / HEADWAY)
                 s[_ROOM + a] = min(s[_ROOM + a], allowed + FAR * np.float32(not waits)) + ZERO
-            for a in range(lanes):
-                i = np.uint64(busy[np.uint64(start + a)])
-                dodges[i, k], pushes[i, k] = s[_DODGE + a], s[_PUSH + a]
+        for k in range(0, CONTACTS - 3, 2):
+            from_lanes(dodges, k, picks, 0, s, _DODGES + k * LANES)
+            from_lanes(pushes, k, picks, 0, s, _PUSHES + k * LANES)
 
-        for a in range(lanes):
-            i = np.uint64(busy[np.uint64(start + a)])
+        for a in range(min(LANES, len(busy) - start)):
+            i = np.uint64(picks[a])
             walking = roles[i] == WALKING
             if walking:  # the rest are too far off to be more than avoided, and a giant does not even do that
                 giant = manners[i, MASS] > np.float32(TOO_HEAVY) * manners[neighbours[i, 0], MASS]

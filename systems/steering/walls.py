@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.steering.neighbours import Floats, Indices
 
 Walls = NDArray[np.bool_]
@@ -16,14 +16,14 @@ TOUCH = 1e-4  # a body this little into a wall is only touching it
 WEDGED = 0.02  # the part of its radius that a body may squeeze into a gap too narrow for it
 
 
-@kernel
+@lean_kernel
 def _solid(walls: Walls, column: int, row: int) -> bool:
     if column < 0 or row < 0 or column >= walls.shape[1] or row >= walls.shape[0]:
         return True
     return bool(walls[np.uint64(row), np.uint64(column)])
 
 
-@kernel
+@lean_kernel
 def _way_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, float, float]:
     """How deep a body is in the nearest wall, and the shortest move that frees it."""
     span = min(radius, float(min(walls.shape[0], walls.shape[1])))
@@ -43,7 +43,7 @@ def _way_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, fl
     return depth, away_x * depth / distance, away_y * depth / distance
 
 
-@kernel
+@lean_kernel
 def _step(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
     """Move a centre by under a cell, one axis at a time, so it can't pass between diagonal walls."""
     column, row = math.floor(x), math.floor(y)
@@ -58,7 +58,7 @@ def _step(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float
     return x, y
 
 
-@kernel
+@lean_kernel
 def _nearest_ground(walls: Walls, x: float, y: float, inset: float) -> tuple[float, float]:
     """The nearest point that is `inset` inside a free cell, or NaN if there is none."""
     height, width = walls.shape
@@ -80,7 +80,7 @@ def _nearest_ground(walls: Walls, x: float, y: float, inset: float) -> tuple[flo
     return best_x, best_y
 
 
-@kernel
+@lean_kernel
 def leave_walls(xy: Floats, rows: Indices, radius: Floats, walls: Walls) -> None:
     """Put each unit whose centre is in a wall, or outside the grid, on the nearest ground."""
     height, width = walls.shape
@@ -94,7 +94,7 @@ def leave_walls(xy: Floats, rows: Indices, radius: Floats, walls: Walls) -> None
             xy[row, 0], xy[row, 1] = x, y
 
 
-@kernel
+@lean_kernel
 def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, walls: Walls) -> None:
     """Cut the move of each of `units`, from (x, y) to `ends`, down to what the walls allow."""
     height, width = walls.shape

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.steering.motion import Codes
 from rabble.systems.steering.neighbours import Floats, Indices
 
@@ -44,7 +44,7 @@ def _rank(by_goal: bool, goal_x: Number, goal_y: Number, target_x: Number, targe
     return np.float32(0.8317) * x + np.float32(0.5552) * y
 
 
-@kernel
+@lean_kernel
 def _are_enemies(one: int, other: int, listed: NDArray[np.int64], hostile: NDArray[np.bool_]) -> bool:
     side = other_side = len(listed)
     for place in range(len(listed)):
@@ -86,7 +86,7 @@ def _by_mass(mass: Number, its_mass: Number, claim: Number, its_claim: Number, l
     return np.float32(share + weight * (HALF + np.copysign(np.float32(0.49), lose) - share))
 
 
-@kernel
+@lean_kernel
 def settle_the_rest(
     unsettled: Indices,
     rows: Indices,

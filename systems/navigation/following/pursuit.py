@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rabble.components import SteerMode, Travel
 from rabble.components.destination import Leg
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Singles = NDArray[np.float32]
 Floats = NDArray[np.float64]
@@ -103,7 +103,7 @@ def _length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 
 
-@kernel
+@lean_kernel
 def _across_cells(
     xy: Floats,
     edges: Longs,
@@ -152,7 +152,7 @@ def _across_cells(
     return math.inf
 
 
-@kernel
+@lean_kernel
 def _among_walls(walls: Flags, reach: float, x0: float, y0: float, x1: float, y1: float) -> float:
     """1 if a square body can go straight, or else inf. It is round, so it fits at its start anyway."""
     height, width = walls.shape
@@ -173,7 +173,7 @@ def _among_walls(walls: Flags, reach: float, x0: float, y0: float, x1: float, y1
     return 1.0
 
 
-@kernel
+@lean_kernel
 def _look(ground: Ground, cell: int, x: float, y: float, to_x: float, to_y: float, share: float) -> float:
     """The dearest ground on the straight way, or inf. Among walls, `share` of the body must fit."""
     if ground.kind == MESH:
@@ -197,7 +197,7 @@ def _ask(asked: Longs, row: int, due: int) -> None:
         asked[row] = due
 
 
-@kernel
+@lean_kernel
 def review_goals(ground: Ground, u: Units, rows: Longs, now: int, dt: float) -> None:
     """Give a straight line to each unit with a new goal in sight. Queue the rest, when their time comes."""
     period, rest = max(int(_LOOK_SECONDS / dt), 1), int(_REST_SECONDS / dt)
@@ -240,7 +240,7 @@ def review_goals(ground: Ground, u: Units, rows: Longs, now: int, dt: float) -> 
             _ask(u.asked, row, max(now, u.served[row] + max(int(wait / dt), rest)))
 
 
-@kernel
+@lean_kernel
 def hand_out(
     ground: Ground,
     u: Units,
@@ -300,7 +300,7 @@ def _off_line(x: float, y: float, tail: Point, head: Point) -> float:
     return _length(tail[0] + share * dx - x, tail[1] + share * dy - y)
 
 
-@kernel
+@lean_kernel
 def _may_turn(ground: Ground, body: Body, before: Point, corner: Point, after: Point) -> bool:
     """Whether a unit is done with a corner, and may head for the point after it."""
     cell, x, y, r, strain, stride = body
@@ -323,7 +323,7 @@ def _may_turn(ground: Ground, body: Body, before: Point, corner: Point, after: P
     return dearest < math.inf or _rejoin(ground, body, corner, after)[1]
 
 
-@kernel
+@lean_kernel
 def _rejoin(ground: Ground, body: Body, tail: Point, head: Point) -> tuple[Point, bool]:
     """A point in sight ahead on the line from `tail` to `head`, if there is one."""
     cell, x, y, r, _, _ = body
@@ -338,7 +338,7 @@ def _rejoin(ground: Ground, body: Body, tail: Point, head: Point) -> tuple[Point
     return head, False
 
 
-@kernel
+@lean_kernel
 def _along_road(ground: Ground, body: Body, tail: Point, head: Point) -> Point:
     """A point a little way ahead on the road. In a crowd it is in the unit's own lane."""
     cell, x, y, r, strain, stride = body
@@ -354,7 +354,7 @@ def _along_road(ground: Ground, body: Body, tail: Point, head: Point) -> Point:
     return head
 
 
-@kernel
+@lean_kernel
 def _outside(ground: Ground, body: Body, before: Point, corner: Point, after: Point, dearest: float) -> Point:
     """A point a little outside a corner, from where the next comes into sight with room to spare."""
     cell, x, y, r, strain, _ = body
@@ -371,7 +371,7 @@ def _outside(ground: Ground, body: Body, before: Point, corner: Point, after: Po
     return corner
 
 
-@kernel
+@lean_kernel
 def pursue(
     ground: Ground, u: Units, rows: Longs, points: Floats, links: Codes, now: int, dt: float, boarding: Longs
 ) -> int:
@@ -451,7 +451,7 @@ def _gap(boxes: Floats, box: int, x: float, y: float) -> float:
     )
 
 
-@kernel
+@lean_kernel
 def disturb(
     u: Units,
     rows: Longs,

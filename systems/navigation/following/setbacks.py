@@ -7,7 +7,7 @@ import numpy as np
 from rabble.components import Destination, Position, Steering, SteerMode, Travel
 from rabble.components.ways import WayRoute
 from rabble.engine import World
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.movement import Movement, body_grid
 from rabble.systems.navigation.following.pursuit import ROADS, Codes, Flags, Floats, Longs, Units
 from rabble.systems.navigation.following.state import WayState
@@ -92,7 +92,7 @@ def _is_alone(world: World, units: Units, row: int) -> bool:
     return int(np.count_nonzero(units.status[others[gaps < 2 * units.radius[row]]] != _BLOCKED)) == 1
 
 
-@kernel
+@lean_kernel
 def _review(
     u: Units,
     rows: Longs,

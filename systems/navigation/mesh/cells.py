@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -124,7 +124,7 @@ def groups(count: int, these: Ints, those: Ints) -> Ints:
     return labels
 
 
-@kernel
+@lean_kernel
 def _unite(labels: Ints, these: Ints, those: Ints) -> None:
     for pair in range(len(these)):
         _join(labels, these[pair], those[pair])
@@ -143,7 +143,7 @@ def _join(labels: Ints, a: int, b: int) -> None:
     labels[max(a, b)] = min(a, b)
 
 
-@kernel
+@lean_kernel
 def _copy_kept(
     old_xy: Floats, old: Ints, kept: NDArray[np.bool_], moved: Ints, xy: Floats, edges: Ints
 ) -> None:
@@ -161,7 +161,7 @@ def _copy_kept(
         edges[edge, TWIN] = moved[edges[edge, TWIN]]
 
 
-@kernel
+@lean_kernel
 def _survey(
     xy: Floats, edges: Ints, firsts: Ints, known: int, corners: int, exits: Ints, regions: Ints
 ) -> int:

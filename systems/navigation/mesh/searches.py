@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.mesh.cells import Cells, Floats, Ints
 from rabble.systems.navigation.mesh.changes import Point
 
@@ -122,7 +122,7 @@ class Search:
         return self.numbers[nodes, X : Y + 1], self.indices[nodes, WAY], self.indices[nodes, INTO]
 
 
-@kernel
+@lean_kernel
 def _ancestors(indices: Ints, node: int, found: Ints) -> int:
     count = 0
     while node >= 0:
@@ -132,7 +132,7 @@ def _ancestors(indices: Ints, node: int, found: Ints) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def _push(numbers: Floats, heap: Ints, counters: Ints) -> None:
     """Queue the node that was just written."""
     node, place = counters[NODES], counters[QUEUED]
@@ -144,7 +144,7 @@ def _push(numbers: Floats, heap: Ints, counters: Ints) -> None:
     heap[place] = node
 
 
-@kernel
+@lean_kernel
 def _pop(numbers: Floats, heap: Ints, counters: Ints) -> int:
     counters[QUEUED] -= 1
     size = counters[QUEUED]
@@ -161,12 +161,12 @@ def _pop(numbers: Floats, heap: Ints, counters: Ints) -> int:
     return int(first)
 
 
-@kernel
+@lean_kernel
 def _length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 
 
-@kernel
+@lean_kernel
 def _crossing(ax: float, ay: float, dx: float, dy: float, x: float, y: float, gx: float, gy: float) -> float:
     """The share of the line from a to a + d at which to touch it, going from (x, y) to g."""
     near, far = abs(dx * (y - ay) - dy * (x - ax)), abs(dx * (gy - ay) - dy * (gx - ax))
@@ -174,7 +174,7 @@ def _crossing(ax: float, ay: float, dx: float, dy: float, x: float, y: float, gx
     return ((x + mix * (gx - x) - ax) * dx + (y + mix * (gy - y) - ay) * dy) / (dx * dx + dy * dy)
 
 
-@kernel
+@lean_kernel
 def _astar(
     xy: Floats,
     edges: Ints,
@@ -251,14 +251,14 @@ def _astar(
     return _DONE, budget
 
 
-@kernel
+@lean_kernel
 def _offside(ux: float, uy: float, x: float, y: float) -> float:
     """How far (x, y) is to the left of the unit vector u, with 0 for what is all but on its line."""
     side = ux * y - uy * x
     return side if abs(side) > _ON_LINE else 0.0
 
 
-@kernel
+@lean_kernel
 def _clip(low: float, high: float, at_0: float, at_1: float) -> tuple[float, float]:
     """The part of low..high where a linear function is not negative."""
     if at_0 < 0:
@@ -268,7 +268,7 @@ def _clip(low: float, high: float, at_0: float, at_1: float) -> tuple[float, flo
     return low, high
 
 
-@kernel
+@lean_kernel
 def _any_angle(
     xy: Floats,
     edges: Ints,

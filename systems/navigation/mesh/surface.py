@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, kernel, lean_kernel
 from rabble.systems.navigation.mesh.cells import Cells, Floats, Ints
 from rabble.systems.navigation.mesh.changes import Point
 
@@ -109,7 +109,7 @@ def _foot(xy: Floats, a: int, b: int, x: float, y: float) -> tuple[float, float,
     return fx, fy, math.sqrt((fx - x) ** 2 + (fy - y) ** 2)
 
 
-@kernel
+@lean_kernel
 def _locate(
     xy: Floats,
     edges: Ints,
@@ -143,7 +143,7 @@ def _locate(
     return count
 
 
-@kernel
+@lean_kernel
 def _nearest(
     xy: Floats,
     edges: Ints,

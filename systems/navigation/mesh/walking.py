@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.mesh.cells import Floats, Ints
 
 # As in cells.py. They are repeated since the disk cache would miss a change made there.
@@ -15,13 +15,13 @@ _REFRACTIONS = 12
 _MISSES = 6  # corners in a row that a short cut fails to reach, before it tries only the last
 
 
-@kernel
+@lean_kernel
 def _side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> float:
     """How far (x, y) is to the left of the line from a to b."""
     return ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
 
 
-@kernel
+@lean_kernel
 def _foot(xy: Floats, a: int, b: int, x: float, y: float) -> tuple[float, float, float]:
     """The point between corners a and b that is nearest (x, y), and its distance."""
     dx, dy = xy[b, 0] - xy[a, 0], xy[b, 1] - xy[a, 1]
@@ -30,7 +30,7 @@ def _foot(xy: Floats, a: int, b: int, x: float, y: float) -> tuple[float, float,
     return fx, fy, math.sqrt((fx - x) ** 2 + (fy - y) ** 2)
 
 
-@kernel
+@lean_kernel
 def trace(
     xy: Floats,
     edges: Ints,
@@ -86,7 +86,7 @@ def trace(
     return x, y, math.inf, cell
 
 
-@kernel
+@lean_kernel
 def _funnel(gates: Floats, path: Floats, passed: Ints) -> int:
     """The shortest line through gates (left x, y, right x, y), of which the first and last are points.
 
@@ -128,7 +128,7 @@ def _funnel(gates: Floats, path: Floats, passed: Ints) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def _refract(xy: Floats, a: int, b: int, path: Floats, at: int, before: float, beyond: float) -> None:
     """Slide point `at` of a path between corners a and b, to where its two stretches cost least."""
     dx, dy = xy[b, 0] - xy[a, 0], xy[b, 1] - xy[a, 1]
@@ -166,7 +166,7 @@ def pull_taut(
     return path[:count], cost
 
 
-@kernel
+@lean_kernel
 def _pull(
     xy: Floats,
     edges: Ints,
