@@ -119,7 +119,9 @@ else:
             array, size = context.make_array(result)(context, builder), context.get_abi_sizeof(item)
             shape, strides = ([context.get_constant(types.intp, n)] for n in (length.literal_value, size))
             data = builder.bitcast(data, item.as_pointer())
-            context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+            context.populate_array(
+                array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None
+            )
             return array._getvalue()
 
         return result(length, kind), generate

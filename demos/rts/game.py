@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rabble.components import Steering
+from rabble.components import Position, Steering
 from rabble.demos.rts import battlefield
 from rabble.demos.rts.armies import BLUE, ELEPHANT_RADIUS, RED, TEAMS, Unit, armies_plugin, army, raise_army
 from rabble.demos.rts.art import art_plugin
@@ -46,9 +46,13 @@ def build(
 def warm_up() -> None:
     """Fight a small battle, so that every kernel is compiled or loaded before the real one."""
     with build(units=60) as app:
-        app.step(300)
-        app.world.get(army(app.world, BLUE).ids[0], Steering).radius = ELEPHANT_RADIUS
-        app.step(15)
+        blue, red, grid = army(app.world, BLUE), army(app.world, RED), app.world.grid
+        assert grid is not None
+        app.step(30)
+        grid.set((0, 0), 9.0)  # as when a detour changes what routes cost
+        app.world.get(blue.ids[0], Steering).radius = ELEPHANT_RADIUS
+        red[Position.xy] = blue[Position.xy] + 0.5
+        app.step(45)
 
 
 def watch_only(world: World) -> None:

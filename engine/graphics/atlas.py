@@ -30,7 +30,8 @@ class Atlas:
         self._typesetter = Typesetter(self._sheet)
         self._pictures: dict[str, Picture] = {}
         self._indices: dict[str, int] = {}
-        self._waiting: list[Callable[[Atlas], object]] = [_add_built_ins]
+        # In order: pictures under their names, and painters under keys of their own.
+        self._waiting: dict[object, Callable[[Atlas], object]] = {object(): _add_built_ins}
         self._painting = False
 
     def add(
@@ -55,8 +56,8 @@ class Atlas:
         )
         if self._waiting and not self._painting:
             # In turn, so that art which was promised earlier does not replace this.
-            self._waiting = [job for job in self._waiting if not (isinstance(job, _Put) and job.name == name)]
-            self._waiting.append(_Put(picture))
+            self._waiting.pop(name, None)
+            self._waiting[name] = lambda atlas: atlas._put(picture)
         else:
             self._put(picture)
 
@@ -64,7 +65,7 @@ class Atlas:
         """Call `paint(atlas)` once, when an image is next needed: never, in a run that draws nothing."""
         if not callable(paint):
             raise InvalidValueError(f"add_lazily takes a function of the atlas, not {paint!r:.60}.")
-        self._waiting.append(paint)
+        self._waiting[object()] = paint
 
     def index(self, name: str) -> int:
         """A number for the image, for good. `canvas.sprites` takes arrays of these in place of names."""
@@ -93,18 +94,11 @@ class Atlas:
         self._painting = True
         try:
             while self._waiting:
-                self._waiting[0](self)
-                del self._waiting[0]  # only now, so that a failure is met again and not as a missing image
+                key = next(iter(self._waiting))
+                self._waiting[key](self)
+                del self._waiting[key]  # only now, so that a failure is met again and not as a missing image
         finally:
             self._painting = False
-
-
-class _Put:
-    def __init__(self, picture: Picture) -> None:
-        self.name, self.picture = picture.name, picture
-
-    def __call__(self, atlas: Atlas) -> None:
-        atlas._put(self.picture)
 
 
 def _premultiplied(name: str, image: Image | Pixels) -> Pixels:

@@ -54,8 +54,16 @@ def flow_field(grid: Grid, goal: ArrayLike) -> FlowField:
         distances, headings = _whole_field(terrain, cell, any_angle=False)
     steps = np.zeros((256, 2), np.int8)
     steps[:_QUEUED:16] = DIRECTIONS
-    shape = (grid.height, grid.width)
-    return FlowField((x, y), distances.reshape(shape), steps.take(headings.reshape(shape), axis=0))
+    directions = np.empty((grid.height, grid.width, 2), np.int8)
+    _look_up(steps.view(np.int16).reshape(-1), headings, directions.view(np.int16).reshape(-1))
+    return FlowField((x, y), distances.reshape(grid.height, grid.width), directions)
+
+
+@lean_kernel
+def _look_up(table: NDArray[np.int16], codes: NDArray[np.uint8], found: NDArray[np.int16]) -> None:
+    """`take` would first widen every code to 64 bits."""
+    for place in range(len(codes)):
+        found[place] = table[codes[place]]
 
 
 def flow_directions(grid: Grid, goal: ArrayLike) -> NDArray[np.float32]:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from rabble.components import Destination, Travel
 from rabble.engine import InvalidValueError, World
-from rabble.engine.kernels import lean_kernel
 from rabble.systems.navigation.zones import block_shape, zone_numbers
 
 Ints = NDArray[np.int32]
@@ -59,22 +58,10 @@ class Routes:
         live = (array(Destination.status).take(rows) == _MOVING) & (starts < ends) & (ends <= self.filled)
         lengths = (ends - starts) * live
         old, self.cells = self.cells, np.zeros(max(_LEAST_POOL, 3 * (int(lengths.sum()) + wanted)), np.int32)
-        self.filled = _move_routes(rows, lengths, old, self.cells, first, coarse, end)
-
-
-@lean_kernel
-def _move_routes(
-    rows: Longs, lengths: Ints, old: Ints, new: Ints, first: Ints, coarse: Ints, end: Ints
-) -> int:
-    filled = 0
-    for index in range(len(rows)):
-        row, length = rows[index], lengths[index]
-        for at in range(length):
-            new[filled + at] = old[first[row] + at]
-        piece = max(min(coarse[row] - first[row], length), 0)
-        first[row], coarse[row], end[row] = filled, filled + piece, filled + length
-        filled += length
-    return filled
+        self.filled, places = int(lengths.sum()), np.cumsum(lengths) - lengths
+        self.cells[: self.filled] = old.take(np.arange(self.filled) + np.repeat(starts - places, lengths))
+        coarse[rows] = places + np.clip(coarse.take(rows) - starts, 0, lengths)
+        first[rows], end[rows] = places, places + lengths
 
 
 def check_routes(world: World) -> None:
