@@ -8,11 +8,12 @@ edit made here: clear it.
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+ir = cgutils.ir  # llvmlite's, which comes with numba
 
 LANES = 64
 FIELDS = 4  # that one call moves
