@@ -81,6 +81,7 @@ class InFormation(Component, requires=(Steering,)):
     set_pace: Column[float] = column(-1.0, dtype=np.float32, low=-1, high=1)  # any other is the game's doing
     bypass: Column[Bypass] = column(Bypass.NONE)
     via: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)  # for which it heads, on its way round
+    wedged: Column[int] = column(0, low=0)  # the looks at which it has been stuck among standing bodies
     aimed: Column[bool] = column(False)  # in this tick it faces `aim`, however it has to dodge
     aim: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
 

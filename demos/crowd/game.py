@@ -39,6 +39,10 @@ def warm_up() -> None:
             app.send(Send(ids[-20:], (54.5, 20 - turn), "line"))
             app.send(Send(ids[40:43], (54.5, 45 + turn)))
             app.step(3)
+        # Two formations that are sent to one place make room for each other at their next look.
+        app.send(Send(ids[-20:], (14, 47), "box"))
+        app.send(Send(ids[-40:-20], (14, 47), "box"))
+        app.step(TICK_RATE + 3)
 
 
 def watch_only(world: World) -> None:

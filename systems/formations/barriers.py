@@ -10,7 +10,7 @@ from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.surveying import Walls
 
 SQUEEZE = 0.97  # the part of its width that a body needs of a gap
-GRAZE = 0.8  # the part of their summed radii at which one body still slips past another
+GRAZE = 0.9  # the part of their summed radii at which one body still slips past another
 
 
 @inlined

@@ -33,19 +33,21 @@ def standing_bodies(world: World, units: Batch, *, own: bool = False) -> Points:
     array, rows = world.array, world.query(Steering, Position).rows
     modes = array(Steering.mode).take(rows)
     standing = (modes == SteerMode.HOLD.value) | (array(Steering.max_speed).take(rows) == 0)
-    if world.query(Faction):
-        codes = array(Faction.name) * world.present(Faction)
-        sides = codes.take(rows)
-        ours = np.bincount(codes.take(units.rows)).nonzero()[0]
+    codes = array(Faction.name) * world.present(Faction)
+    sides, idle = codes.take(rows), modes == SteerMode.IDLE.value
+    own_sides = codes.take(units.rows)
+    if np.count_nonzero(idle & (sides != own_sides[0])):
+        ours = np.bincount(own_sides).nonzero()[0]
         present = np.bincount(sides).nonzero()[0]
         hostile = world.resource(Relations).hostility([world.names[code] for code in present.tolist()])
         enemies = np.zeros(present[-1] + 1, np.bool_)
         enemies[present] = (hostile | hostile.T)[present.searchsorted(ours)].any(axis=0)
         enemies[ours] = False
-        standing |= enemies.take(sides) & (modes == SteerMode.IDLE.value)
+        standing |= enemies.take(sides) & idle
     if not own:
         standing[rows.searchsorted(units.rows)] = False
-    rows = rows[standing]
+    if not len(rows := rows[standing]):
+        return NO_DISCS
     return discs_of(array(Position.xy).take(rows, 0), array(Steering.radius).take(rows))
 
 
@@ -54,7 +56,7 @@ def claimed_places(world: World, group: int) -> Points:
     groups = world.query(Formation)
     first = (groups.ids < group) | ~world.array(Formation.marching).take(groups.rows)
     first &= (groups.ids != group) & (world.array(Formation.size).take(groups.rows) > 0)
-    if not first.any():
+    if not np.count_nonzero(first):
         return NO_DISCS
     rows = world.query(InFormation, Steering).rows
     at = groups.ids.searchsorted(world.array(InFormation.formation).take(rows))

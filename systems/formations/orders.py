@@ -33,6 +33,7 @@ _CLEARED: tuple[Column[Any], ...] = (
     InFormation.duty,
     InFormation.returns,
     InFormation.bypass,
+    InFormation.wedged,
     InFormation.aimed,
     Destination.recheck_tick,
 )

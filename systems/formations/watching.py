@@ -10,12 +10,12 @@ from rabble.components.formation import Bypass, Duty
 from rabble.engine import Batch, World
 from rabble.engine.rows import Rows
 from rabble.systems.formations.barriers import in_sight, touching
-from rabble.systems.formations.ground import Ground, claimed_places, main_class, standing_bodies
+from rabble.systems.formations.ground import NO_DISCS, Ground, claimed_places, main_class, standing_bodies
 from rabble.systems.formations.planning import ground_of, start_of
 from rabble.systems.formations.routes import lengths_along, point_at
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.state import COS, PROGRESS, SIN, SQUEEZE, Marches, X, Y
-from rabble.systems.formations.surveying import measure_room
+from rabble.systems.formations.surveying import Walls, measure_room
 from rabble.systems.movement import Movements
 
 LOOK, LOOK_TIME = 4.0, 1.5  # it looks this many cells beyond its front, and these seconds of its march more
@@ -24,6 +24,8 @@ SWERVING = 0.1  # a member that turns this hard to get round standing bodies may
 CLOSE = 1.5  # ...unless its slot is within this many cells
 PRESSED = 0.8  # the strain at which one that touches a body needs a way, though the cells show none barred
 VIA_TIME = 2.5  # seconds along that way, to the point for which it heads
+TRIES, RETRY = 6, 30  # the looks for which a wedged member tries, and between its later tries
+MAKING_DO = 8.0  # cells from its place, within which it stays where it is
 SEARCHES = 8  # for such ways, in one look
 
 
@@ -31,9 +33,12 @@ def watch_for_bodies(world: World, group: int, units: Batch, turn: int) -> None:
     """Have the formation plan again if bodies are in its way, or else lead its members round them."""
     formation = world.get(group, Formation)
     bodies = standing_bodies(world, units, own=True)
-    if _way_has_opened(world, formation, units) or _is_hindered(world, group, units, len(bodies) > 0):
+    look = formation.extent + LOOK + LOOK_TIME * float(world.array(Steering.max_speed).take(units.rows).min())
+    xy = world.array(Position.xy).take(units.rows, 0)
+    any_near = len(bodies) > 0 and len(_near(bodies, xy, look + formation.extent)) > 0
+    if _way_has_opened(world, formation, units) or _is_hindered(world, group, units, look, any_near):
         formation.plan_tick, formation.routed_extent, formation.wary = world.tick, 0.0, True
-    elif world.grid is not None and (len(bodies) or world.array(InFormation.bypass).take(units.rows).any()):
+    elif any_near or np.count_nonzero(world.array(InFormation.bypass).take(units.rows)):
         _lead_round(world, formation, units, bodies, turn)
 
 
@@ -44,19 +49,25 @@ def _way_has_opened(world: World, formation: Formation, units: Batch) -> bool:
     return not ground.way(start_of(world, units, ground), np.array(formation.point))[2]
 
 
-def _is_hindered(world: World, group: int, units: Batch, any_bodies: bool) -> bool:
+def _is_hindered(world: World, group: int, units: Batch, look: float, any_bodies: bool) -> bool:
     """Whether bodies that it has not planned for narrow the route just ahead, or take its places."""
     formation, array, rows = world.get(group, Formation), world.array, units.rows
-    look = formation.extent + LOOK + LOOK_TIME * float(array(Steering.max_speed).take(rows).min())
     ending = not formation.marching or formation.finish - formation.progress < look + formation.extent
     if not (ending or any_bodies):
         return False
-    bodies = standing_bodies(world, units) if any_bodies else np.empty((0, 3))
+    bodies = standing_bodies(world, units) if any_bodies else NO_DISCS
     found = []
     if ending:
         places, radii = array(InFormation.place).take(rows, 0), array(Steering.radius).take(rows)
-        for discs in (bodies, claimed_places(world, group)):
-            if len(near := _near(discs, places, float(radii.max()))) and touching(places, radii, near).any():
+        for discs in (
+            bodies,
+            claimed_places(world, group) if _has_neighbours(world, group, places) else NO_DISCS,
+        ):
+            if (
+                len(discs)
+                and len(near := _near(discs, places, float(radii.max())))
+                and touching(places, radii, near).any()
+            ):
                 found.append(near)
     if formation.marching and len(bodies) and world.grid is not None:
         stations = world.resource(Marches).stations[formation.first + 1 : formation.last - 1]
@@ -68,6 +79,18 @@ def _is_hindered(world: World, group: int, units: Batch, any_bodies: bool) -> bo
     seen = zlib.crc32(b"".join(np.rint(4 * discs).astype("<i8").tobytes() for discs in found))
     new, formation.seen = bool(found) and seen != formation.seen, seen
     return new
+
+
+def _has_neighbours(world: World, group: int, places: Points) -> bool:
+    """Whether another formation ends near enough for their places to overlap."""
+    array, groups = world.array, world.query(Formation)
+    rows = groups.rows
+    ends = np.where(
+        array(Formation.marching)[rows, None], array(Formation.point)[rows], array(Formation.anchor)[rows]
+    )
+    reach = array(Formation.extent).take(rows) + world.get(group, Formation).extent
+    near = np.hypot(*(ends - places[0]).T) < 2 * reach
+    return bool(np.count_nonzero(near & (groups.ids != group)))
 
 
 def _near(discs: Points, points: Points, margin: float) -> Points:
@@ -105,6 +128,7 @@ def _lead_round(world: World, formation: Formation, units: Batch, bodies: Points
     drawn_up = formation.waiting & (before == Bypass.WAIT.value) & (away <= formation.spacing + CLOSE)
     bypass[rows[~troubled & ~drawn_up]] = Bypass.NONE
     rows = rows[troubled & ~drawn_up]
+    rows = rows[~_give_up(world, formation, rows, bodies)]
     if not len(rows):
         return
     for movement, own in world.resource(Movements).split(world, rows):
@@ -114,10 +138,26 @@ def _lead_round(world: World, formation: Formation, units: Batch, bodies: Points
             _find_ways(world, Ground(world, movement, [radius], bodies), np.roll(some, turn * SEARCHES))
 
 
+def _give_up(world: World, formation: Formation, rows: Rows, bodies: Points) -> Walls:
+    """Those that stay wedged among bodies make do near their places, or else rest between tries."""
+    array, bypass, tries = world.array, world.array(InFormation.bypass), world.array(InFormation.wedged)
+    xy, radii = array(Position.xy).take(rows, 0), array(Steering.radius).take(rows)
+    failing = (array(Steering.strain).take(rows) > PRESSED) | (tries.take(rows) > TRIES)
+    tries[rows] = (tries.take(rows) + failing) * touching(xy, radii + 0.5, bodies)
+    resting: Walls = (tries.take(rows) > TRIES) & (tries.take(rows) % RETRY < RETRY - 3)
+    bypass[rows[resting]] = Bypass.WAIT
+    if not (formation.marching or formation.waiting):
+        near = resting & (np.hypot(*(array(InFormation.place).take(rows, 0) - xy).T) < MAKING_DO)
+        bypass[rows[near]], array(InFormation.place)[rows[near]] = Bypass.NONE, xy[near]
+        array(InFormation.duty)[rows[near]] = Duty.LED
+    return resting
+
+
 def _find_ways(world: World, ground: Ground, rows: Rows) -> None:
-    if ground.walls is None or ground.bare_walls is None:
-        return
     array, bypass = world.array, world.array(InFormation.bypass)
+    if ground.walls is None or ground.bare_walls is None:
+        bypass[rows] = Bypass.NONE
+        return
     xy, slots = array(Position.xy).take(rows, 0).astype(np.float64), array(InFormation.slot).take(rows, 0)
     pressed = (array(Steering.strain).take(rows) > PRESSED) & touching(
         xy, 1.1 * array(Steering.radius).take(rows), ground.bodies
@@ -137,7 +177,10 @@ def _find_ways(world: World, ground: Ground, rows: Rows) -> None:
             free = ground.passes(xy[one], spots)
             if pressed[one]:
                 free &= in_sight(ground.bare_walls, np.full_like(spots, xy[one]), spots)
-            via = spots[np.flatnonzero(free).max(initial=0)]
+            # A cell's middle may be close to a body, past which steering will slide it.
+            onward = np.hypot(*(spots - xy[one]).T) > 0.8
+            onward[-1] = True
+            via = spots[max(np.flatnonzero(free).max(initial=0), onward.argmax())]
             outcome = Bypass.ROUND
         else:  # where walls cut it off too, navigation has it
             outcome = Bypass.WAIT if ground.bare_search(xy[one], slots[one])[1] else Bypass.NONE

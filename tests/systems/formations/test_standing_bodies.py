@@ -139,3 +139,13 @@ def test_the_cells_show_no_way_through_bodies_that_a_unit_would_not_find(seed):
     assert passable or regions[6, 0] != regions[6, 11]
     points = rng.uniform(0, 12, (50, 2))
     assert (touching(points, 0.4, discs) == (cdist(points, centres) < 0.899).any(axis=1)).all()
+
+
+def test_a_member_that_is_wedged_near_its_place_makes_do(parade):
+    p = parade(None, 4, (10, 10), max_speed=4)
+    p.world.get(p.units.ids[0], Position).xy = (15, 10)
+    angles = np.arange(5) * np.pi * 2 / 5
+    post(p, 1.1 * np.column_stack((np.cos(angles), np.sin(angles))) + (15, 10))
+    p.order((9, 10), facing=0)
+    p.finish(20)
+    p.assert_stands()
