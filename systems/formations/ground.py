@@ -70,6 +70,13 @@ def discs_of(points: NDArray[np.floating], radii: NDArray[np.floating]) -> Point
     return discs.take(discs[:, 0].argsort(kind="stable"), 0)
 
 
+def discs_near(discs: Points, points: Points, margin: float) -> Points:
+    (left, top), (right, bottom), (x, y, size) = points.min(axis=0), points.max(axis=0), discs.T
+    reach = size + margin
+    near: Points = discs[(x > left - reach) & (x < right + reach) & (y > top - reach) & (y < bottom + reach)]
+    return near
+
+
 def with_bodies(walls: Walls, bodies: Points, radius: float) -> Walls:
     """The walls for a body of `radius`, with those that `bodies` make."""
     barred, given = walls.copy(), walls.view()

@@ -149,3 +149,13 @@ def test_a_member_that_is_wedged_near_its_place_makes_do(parade):
     p.order((9, 10), facing=0)
     p.finish(20)
     p.assert_stands()
+
+
+def test_a_member_backs_out_of_a_notch(parade):
+    p = parade(None, 6, (44, 33), max_speed=4, radius=0.4)
+    p.world.get(p.units.ids[0], Position).xy = (35.9, 20)
+    post(p, [(36, 19), (37, 20), (36, 21), (38, 21)])
+    p.order((44, 33), facing=0)
+    p.finish(15)
+    p.assert_stands(0)
+    assert p.xy[:, 1].min() > 30
