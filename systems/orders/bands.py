@@ -1,15 +1,16 @@
-"""Those who got a point in one order are a band. It gathers there if its head would run into its tail."""
+"""Those who got a point in one order are a band. It gathers there if its head would be in its tail's way."""
 
 import numpy as np
 
-from rabble.components import Destination, OrderQueue
+from rabble.components import Destination, OrderQueue, Steering
 from rabble.components.destination import Leg
 from rabble.engine import World
 from rabble.engine.rows import Rows
-from rabble.systems.orders.book import BAND, KIND, NEXT, PATROL, Mask, OrderBook, X, Y
+from rabble.systems.orders.book import BAND, HOLD, KIND, NEXT, PATROL, Mask, OrderBook, X, Y
 from rabble.systems.orders.steps import Points, as_complex
 
 _DOUBLING_BACK = 0.7  # the cosine between the way back and the way on
+_AT_REST = 0.05
 _PATIENCE = 8.0  # seconds since the last one came, after which a band waits no longer
 
 
@@ -39,7 +40,11 @@ def turn_together(world: World, rows: Rows, there: Mask, seconds: float) -> Mask
     bands, band_of = np.unique(links[:, BAND], return_inverse=True)
     # A patrol that a wall had strung out would stay so, and meet itself in the door at every lap.
     hidden = (links[:, KIND] == PATROL) & (array(Destination.leg).take(rows) != int(Leg.LAST))
-    awaited = np.bincount(band_of, ~there & (doubles_back(*ways_from(world, rows)) | hidden)) > 0
+    missed = ~there & (doubles_back(*ways_from(world, rows)) | hidden)
+    # Holders make no room, so all pack first.
+    astir = ~there | (np.abs(as_complex(world, Steering.velocity).take(rows)) > _AT_REST)
+    missed |= astir & (book.links[links[:, NEXT], KIND] == HOLD)
+    awaited = np.bincount(band_of, missed) > 0
     lately = np.bincount(band_of, there & (waited < _PATIENCE)) > 0
     waiting = there & (awaited & lately & (bands != 0)).take(band_of)
     array(OrderQueue.waited)[rows] = (waited + seconds) * waiting

@@ -321,6 +321,9 @@ def _adopt_journeys(world: World, rows: Rows) -> None:
         crowd = np.sqrt(np.bincount(group, np.square(array(Steering.radius).take(rows))) / _PACKING)[group]
         _append(world, rows, MOVE, goals[:, None], array(Destination.within).take(rows), crowd, 0)
         array(OrderQueue.sent_to)[rows] = goals
+        book = world.resource(OrderBook)
+        book.links[array(OrderQueue.at).take(rows), BAND] = book.bands + 1 + group
+        book.bands += len(rows)
 
 
 def _patrol_starts(world: World, rows: Rows, fresh: Mask) -> tuple[Floats, Mask]:

@@ -53,17 +53,18 @@ def carry_out_orders(world: World, dt: float) -> None:
     done, more = array(Destination.status).take(rows) != MOVING, book.links[lines, NEXT] != END
     if np.count_nonzero(more):
         # Those who are to hold at a point go all the way there.
-        passing = more & (kinds < HOLD) & (book.links[book.links[lines, NEXT], KIND] != HOLD)
+        going_on, seconds = more & (kinds < HOLD), dt * review_ticks(world)
+        passing = going_on & (book.links[book.links[lines, NEXT], KIND] != HOLD)
         alone = book.links[lines, PARTY] == 0
-        loose, seconds = passing & alone, dt * review_ticks(world)
-        there = done[loose] | _near_enough(world, rows[loose], seconds)
-        done[loose] = turn_together(world, rows[loose], there, seconds)
+        done[passing & alone] |= _near_enough(world, rows[passing & alone], seconds)
+        loose = going_on & alone
+        done[loose] = turn_together(world, rows[loose], done[loose], seconds)
         if np.count_nonzero(together := passing & ~alone):
             done[together] = nearly_there(world, rows[together])
     if kinds.max(initial=0) >= HOLD:
         holding, following = kinds == HOLD, kinds == FOLLOW
         back = rows[holding & done]
-        rest(world, back, as_complex(world, OrderQueue.point).take(back), SteerMode.HOLD, OrderQueue.sent_to)
+        rest(world, back, as_complex(world, Destination.goal).take(back), SteerMode.HOLD, OrderQueue.sent_to)
         done[holding] = more[holding]
         if following.any():
             done[following] = keep_up(world, rows[following], more[following])

@@ -116,7 +116,10 @@ def _act_alone(world: World, rows: Rows) -> None:
     if kinds.max(initial=0) >= HOLD:
         here, following = as_complex(world, Position.xy).take(rows), kinds == FOLLOW
         at_post = (kinds == HOLD) & (np.abs(here - points) <= array(Steering.radius).take(rows))
-        rest(world, rows[at_post], points[at_post], SteerMode.HOLD, OrderQueue.sent_to)
+        # One that has arrived keeps its goal, by which latecomers know where to stop.
+        arrived = array(Destination.status).take(rows) == ARRIVED
+        goals = np.where(arrived, as_complex(world, Destination.goal).take(rows), points)
+        rest(world, rows[at_post], goals[at_post], SteerMode.HOLD, OrderQueue.sent_to)
         # A follower's next review sets it off, if its leader is far enough away.
         rest(world, rows[following], here[following], SteerMode.IDLE, OrderQueue.sent_to)
         leaders = world.gather(Position.xy, array(OrderQueue.leader).take(rows[following]))

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from rabble.components import OrderKind, OrderQueue, Position, Steering
+from rabble.components import OrderKind, OrderQueue, Position, Steering, SteerMode
 from rabble.engine import App, Grid
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import default_plugins
-from rabble.systems.orders import move_via, patrol, pause_orders
+from rabble.systems.navigation import move_to
+from rabble.systems.orders import hold, move_via, patrol, pause_orders
 
 RATE = 15
 
@@ -53,6 +54,18 @@ def test_a_group_that_doubles_back_gathers_first_and_survives_a_save_meanwhile()
     assert_survives_save(app, build, 30)
     counts, lead = crossings(app, units, 35)
     assert (counts == 2).all() and lead == 1 and (units[OrderQueue.kind] == OrderKind.NONE).all()
+
+
+@pytest.mark.parametrize("go", [move_to, move_via])
+def test_a_group_packs_round_its_point_before_it_holds_and_a_latecomer_joins_it(go):
+    app = build()
+    units = band(app, 6, 6)
+    units.where(units.ids == 1)[Steering.max_speed] = 0.4
+    go(app.world, units, (26, 15))
+    hold(app.world, units, queue=True)
+    app.step(45 * RATE)
+    assert (units[Steering.mode] == SteerMode.HOLD).all()
+    assert np.hypot(*(units[Position.xy] - (26, 15)).T).max() < 5.5
 
 
 @pytest.mark.parametrize(("absent", "patience"), [("stunned", 8), ("paused", 0), ("on its own beat", 0)])
