@@ -42,6 +42,7 @@ _WALKING = 0.15  # the part of an attacker's top speed from which its target cou
 _HELD_UP, _CROWDED = 0.4, 0.6  # strains
 _PATIENCE, _RESPITE = 2.5, 4.0  # seconds: one that is held up so long leaves the places to others so long
 _LAST_TRY = 4.0  # seconds, beyond a walk half round the ring, after which empty places count as out of reach
+_QUEUE = 4.0  # how far out those who are stuck wait, in radii of all the attackers' joint area
 _SECTORS = 48
 _MOST_CELLS = 64  # from the target, within which a way round is looked for
 
@@ -62,6 +63,7 @@ def assign(
     mode: Codes,
     pace: Floats,
     strain: Floats,
+    stuck_for: Floats,
     status: Codes,
     sent_to: Points,
     gap: Floats,
@@ -97,11 +99,15 @@ def assign(
         ring_of[row] = -1
     angles, offs, scores = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
     choices, spots = np.empty(len(rows), np.int64), np.empty(len(rows), np.complex128)
-    first = first_of_target = 0
+    first, first_of_target, area = 0, 0, 0.0
     while first < len(order):
         other, r, space = others[order[first]], float(radius[rows[order[first]]]), gap[rows[order[first]]]
         if other != others[order[first_of_target]]:
-            first_of_target = first
+            first_of_target, area = first, 0.0
+        for at in range(first, len(order) if area == 0 else 0):
+            if others[order[at]] != other:
+                break
+            area += radius[rows[order[at]]] ** 2
         centre = complex(xy[other])
         size = float(radius[other]) if has_body[other] else 0.0
         ring = size + r + space
@@ -267,6 +273,7 @@ def assign(
                 crowded = strain[row] > _CROWDED and not walks
                 near = offs[at] <= (_CLAIM_FROM if crowded else _WAIT_AT) * r
                 near = near and _in_sight(walls, centre, size, complex(xy[row]))
+                near |= stuck_for[row] > _PATIENCE and not walks and offs[at] < _QUEUE * math.sqrt(area)
                 if near or thwarted[row] < 0 or _resigned(in_vain[row], ring, r, max_speed[row]):
                     moves[index] = WAIT if moving or mode[row] != _IDLE or moved > r else KEEP_ON
                 elif had_place or moved > (0.1 * offs[at] if moving else 2 * r):

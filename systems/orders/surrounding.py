@@ -80,9 +80,10 @@ def _share(world: World, rows: Rows, walls: Mask) -> None:
         order, rows, others, world.query(Steering, Position).rows, world.present(Steering), factions, walls,
         as_complex(world, Position.xy), as_complex(world, Steering.velocity), radius,
         array(Steering.max_speed), array(Steering.mode), array(Steering.pace), array(Steering.strain),
-        array(Destination.status), as_complex(world, Surrounding.sent_to), gap, array(Surrounding.place),
-        array(Surrounding.bearing), array(Surrounding.thwarted), array(Surrounding.vacant),
-        array(Surrounding.in_vain), world.dt * review_ticks(world), moves, goals, within,
+        array(Steering.thwarted), array(Destination.status), as_complex(world, Surrounding.sent_to), gap,
+        array(Surrounding.place), array(Surrounding.bearing), array(Surrounding.thwarted),
+        array(Surrounding.vacant), array(Surrounding.in_vain), world.dt * review_ticks(world),
+        moves, goals, within,
     )  # fmt: skip
     going = moves == places.GO
     send(world, rows[going], goals[going], within[going], Surrounding.sent_to)
