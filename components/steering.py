@@ -38,3 +38,6 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     stalled: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
     # The same over a longer time, whatever its neighbours do. Being shoved to and fro adds up in this one.
     thwarted: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
+    # Where it has been held up, and for how many seconds. Rocking on the spot shows only in these.
+    spot: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    lingered: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)

@@ -20,10 +20,10 @@ from rabble.components import (
 from rabble.engine import NO_ENTITY, Batch, Column, Entity, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kinds import RefusedError
-from rabble.systems.formations.arguments import check_units
+from rabble.systems.arguments import check_world
 from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed, turned
 from rabble.systems.formations.state import Marches
-from rabble.systems.navigation.orders import WITHIN, drop_orders
+from rabble.systems.navigation.orders import WITHIN, _rows, drop_orders
 
 STILL_FORMED = 1.0  # in spacings: units count as formed while most are this near their slots
 
@@ -69,7 +69,7 @@ def move_in_formation(
     spacing: float | None = None,
 ) -> Entity:
     """March `units` to stand round `point`. Returns their new formation, or `NO_ENTITY` if there are none."""
-    check_units(world, units, "move_in_formation")
+    _check_units(world, units, "move_in_formation")
     return _march(
         world, units, "move_in_formation: ", *_checked("move_in_formation: ", point, shape, facing, spacing)
     )
@@ -84,7 +84,7 @@ def formation_slots(
     spacing: float | None = None,
 ) -> Points:
     """The places, n x 2, that `move_in_formation` would now give `units`. It changes nothing."""
-    check_units(world, units, "formation_slots")
+    _check_units(world, units, "formation_slots")
     point, shape, facing, spacing = _checked("formation_slots: ", point, shape, facing, spacing)
     offsets_for = _shape(world, shape, "formation_slots: ")
     if not units:
@@ -96,7 +96,7 @@ def formation_slots(
 
 def join_formation(world: World, units: Batch, formation: Entity | None = None) -> Batch:
     """Put `units` in a formation, by default the one that each has left. Returns those now in one."""
-    check_units(world, units, "join_formation")
+    _check_units(world, units, "join_formation")
     if formation is None:
         wanted = world.gather(LeftFormation.formation, units, world.gather(InFormation.formation, units))
     elif isinstance(formation, int | np.integer) and world.has(formation, Formation):
@@ -216,3 +216,8 @@ def _checked(
         None if facing is None else check("facing", facing),
         None if spacing is None else check("spacing", spacing),
     )
+
+
+def _check_units(world: World, units: Batch, caller: str) -> None:
+    check_world(world, caller, units)
+    _rows(units, caller)

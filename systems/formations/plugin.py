@@ -5,7 +5,7 @@ import numpy as np
 from rabble.components import Destination, Formation, InFormation, LeftFormation, Steering, Travel
 from rabble.components.formation import Duty
 from rabble.engine import App, Batch, Phase, World
-from rabble.systems.formations.arguments import check_app
+from rabble.systems.arguments import check_app
 from rabble.systems.formations.orders import MoveInFormation, obey
 from rabble.systems.formations.shapes import shapes_plugin
 from rabble.systems.formations.state import Marches, check_saved

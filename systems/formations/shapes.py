@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import App, InvalidValueError, NotFoundError
 from rabble.engine.errors import suggest
-from rabble.systems.formations.arguments import check_app
+from rabble.systems.arguments import check_app
 
 Points: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = Callable[[int], ArrayLike]

@@ -41,6 +41,7 @@ def nearly_there(world: World, rows: Rows) -> Mask:
     near = np.bincount(group_of, left) / np.bincount(group_of) < _NEARLY_THERE * world.gather(
         Formation.spacing, groups
     )
+    near &= ~world.gather(Formation.waiting, groups)  # its places are then only where it waits
     near |= world.gather(Formation.status, groups) != Travel.MOVING
     there: Mask = (near & (world.gather(Formation.plan_tick, groups) < 0)).take(group_of)
     return there

@@ -110,7 +110,7 @@ def spread_arrival(
                         areas[slot] += radius[row] * radius[row]
             area = areas[_slot(owners, goal, x, y)]
             reach = math.sqrt(close * close + area / (PACKING - LOOSENESS * strain[me])) + radius[me]
-            if stalled[me] > STUCK:
+            if not 0 <= stalled[me] <= STUCK:  # below 0 it has begun to squeeze past
                 reach = max(CRAMPED * reach, close + 2.2 * (area / beside + radius[me]))
             elif stalled[me] > HELD_UP or (fellows >= AMID and strain[me] > BAULKED):
                 reach = close + CRAMPED * (reach - close)

@@ -23,6 +23,7 @@ ROUND_ONCOMING = 0.6
 SWIRL = 0.03  # all bear right a little, which unwinds a gridlock
 KEEP_RIGHT = 0.1  # breaks the tie when one is dead ahead
 CALM_TIME = 0.5  # after getting nowhere for these seconds, a unit keeps to the speed of the one ahead
+POLITE = 20.0  # after these, it turns aside only for units that are close
 SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
@@ -112,10 +113,12 @@ def sidestep(
                 stands = (bits[_ITS_ROLE + a] != WALKING) & (s[_DODGES + k * LANES + a] == ONE)
                 in_lane = offset * offset < both * both * wished
                 against = wish_x * s[_ITS_WISH_X + a] + wish_y * s[_ITS_WISH_Y + a] < -HALF * wished
-                bit = np.int32(1 << k)
+                # Or a unit could stand aside for ever, for one that it has not even come to.
+                near = (s[_THWARTED + a] < POLITE) | (dx * dx + dy * dy < np.float32(2.0) * both * both)
+                bit = np.int32(1 << k) * np.int32(near)
                 bits[_HOLDERS + a] |= bit * np.int32((ahead > ZERO) & stands & in_lane)
                 bits[_ONCOMING + a] |= bit * np.int32((ahead > ZERO) & against)
-                bits[_LEFTS + a] |= bit * np.int32(offset > np.float32(KEEP_RIGHT) * ahead)
+                bits[_LEFTS + a] |= np.int32(1 << k) * np.int32(offset > np.float32(KEEP_RIGHT) * ahead)
 
         for a in range(LANES):
             wish_x, wish_y, felt, kept = s[_WISH_X + a], s[_WISH_Y + a], s[_FELT + a], s[_KEPT + a]
@@ -208,8 +211,10 @@ def advance(
                         vx, vy = -its_y * aside, its_x * aside
                         break
         end_x, end_y = x + vx * seconds, y + vy * seconds
-        if (squared == 0) & (nearest != i):
-            # Units on one point have no direction in which to part, so each picks one.
+        sunk = (roles[i] == IDLING) & (roles[nearest] == IDLING) & (squared < r * r) & (r <= radii[nearest])
+        wedged = sunk & (bodies[i, VX] == 0) & (bodies[i, VY] == 0)
+        if ((squared == 0) | wedged) & (nearest != i):
+            # Units on one point, or in line between walls, have no way in which to part, so each picks one.
             bits = _scramble(ids[rows[i]], tick)
             end_x += r * np.float32((bits & 255) / 255 - 0.5)
             end_y += r * np.float32((bits >> 8) / 255 - 0.5)

@@ -30,6 +30,11 @@ FIXED_HASTE = 2.0  # those who hold are approached closely, as to fight beside t
 STRAIN_TIME = 0.4  # seconds over which a lack of progress is averaged
 CRAWL = 0.01  # a wish under this part of top speed, both squared, is too slight to be thwarted
 CREEP = 0.1  # the part of its wish that a unit must make good, or it is getting nowhere
+HELD_UP, SPOT, LINGERING = (
+    0.5,
+    3.0,
+    20.0,
+)  # so is one over this strain, within these radii, after these seconds
 LONGEST_STALL, MOST_THWARTED = 10.0, 100.0  # seconds
 PURPOSEFUL = 0.2  # the part of top speed, made good toward the wish, below which a unit does not turn
 
@@ -135,6 +140,7 @@ def store_motion(
     rows: Indices,
     roles: Roles,
     neighbours: Indices,
+    radii: Floats,
     limits: Floats,
     ranges: Floats,
     wishes: Floats,
@@ -149,6 +155,8 @@ def store_motion(
     swerve: Floats,
     stalled: Floats,
     thwarted: Floats,
+    spot: Floats,
+    lingered: Floats,
 ) -> None:
     """Move the units to `ends`, and record their velocity, facing and what the next tick needs."""
     per_tick, blend = np.float32(1.0 / dt), min(dt / STRAIN_TIME, 1.0)
@@ -164,7 +172,7 @@ def store_motion(
             vx, vy = vx * scale, vy * scale
         velocity[row, 0], velocity[row, 1] = vx, vy
         if roles[i] != WALKING:
-            strain[row] = swerve[row] = stalled[row] = thwarted[row] = 0.0
+            strain[row] = swerve[row] = stalled[row] = thwarted[row] = lingered[row] = 0.0
             outlook[row] = edge
             continue
         # Next tick it need look little farther than its last neighbour is now.
@@ -181,6 +189,17 @@ def store_motion(
         strain[row] = felt if felt > 1e-4 else 0.0
         progress = max(made / wished, -1.0) if wished > np.float32(CRAWL) * top else 1.0
         wasted = dt * (1.0 - progress * (1 / CREEP))
+        if felt <= HELD_UP:
+            lingered[row] = 0.0
+        else:
+            dx, dy = x - spot[row, 0], y - spot[row, 1]
+            if lingered[row] == 0 or dx * dx + dy * dy > SPOT * SPOT * radii[i] * radii[i]:
+                spot[row, 0], spot[row, 1], lingered[row] = x, y, 0.0
+            lingered[row] = min(lingered[row] + dt, MOST_THWARTED)
+            if lingered[row] > LINGERING:
+                wasted = dt
+                if lingered[row] <= LINGERING + dt:  # it has been trying the side where a wall is
+                    swerve[row] = -swerve[row]
         thwarted[row] = min(max(thwarted[row] + wasted, 0.0), MOST_THWARTED)
         if stalled[row] < 0:  # it is squeezing past, and will soon try again if that does not free it
             stalled[row] = stalled[row] + dt if stalled[row] < -dt else 0.6 * LONGEST_STALL

@@ -126,9 +126,10 @@ def steer(world: World, dt: float) -> None:
         footing.slide(sliding, rows, x, y, radii, ends)
 
     store_motion(
-        rows, roles, neighbours, limits, ranges, wishes, ends, dt,
+        rows, roles, neighbours, radii, limits, ranges, wishes, ends, dt,
         xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), strain, outlook, swerve,
         world.array(Steering.stalled), world.array(Steering.thwarted),
+        world.array(Steering.spot), world.array(Steering.lingered),
     )
     if agility:
         agility.settle()
@@ -146,8 +147,8 @@ def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scr
     opposed, stalled, thwarted = array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted)
     busy = take_manners(
         rows, scratch.roles, scratch.numbers, scratch.wishes, array(Steering.velocity), array(Steering.mass),
-        opposed, stalled, thwarted, world.present(Faction), array(Faction.name), scratch.neighbours, manners,
-        scratch.likeness, scratch.dodges, scratch.pushes, scratch.busy,
+        opposed, stalled, thwarted, array(Steering.lingered), world.present(Faction), array(Faction.name),
+        scratch.neighbours, manners, scratch.likeness, scratch.dodges, scratch.pushes, scratch.busy,
     )  # fmt: skip
     left, facing = queue_up(
         scratch.busy[:busy], rows, scratch.neighbours, scratch.roles, manners, world.dt,

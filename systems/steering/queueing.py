@@ -17,7 +17,8 @@ IDLING, WALKING, FIXED = range(3)
 NEIGHBOURS, CONTACTS, LANES = 10, 6, 64
 
 # The fields of a manner: what others see of a unit when they settle who gives way. Its way is a unit vector,
-# and its KIND is its role, plus 4 if it is squeezing past or may soon, plus 8 times its faction's code.
+# and its KIND is its role, plus 4 if it is squeezing past or may soon, plus 8 if it has long been on one
+# spot, plus 16 times its faction's code.
 X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, STALLED, KIND, VX, VY = range(12)
 # These it alone uses, or few others. ROOM is the speed that those ahead of it allow.
 PASSAGE, ASTRAY, VEER, ROOM = range(12, 16)
@@ -63,6 +64,7 @@ def take_manners(
     opposed: Floats,
     stalled: Floats,
     thwarted: Floats,
+    lingered: Floats,
     has_faction: NDArray[np.bool_],
     faction: Codes,
     neighbours: Indices,
@@ -87,7 +89,8 @@ def take_manners(
             opposed[row],
             stalled[row],
         )
-        manners[i, KIND] = roles[i] + 4 * desperate + 8 * faction[row] * has_faction[row]
+        wedged = lingered[row] >= DESPAIR
+        manners[i, KIND] = roles[i] + 4 * desperate + 8 * wedged + 16 * faction[row] * has_faction[row]
         manners[i, VX], manners[i, VY] = velocity[row, 0], velocity[row, 1]
         manners[i, PASSAGE] = manners[i, ASTRAY] = manners[i, VEER] = manners[i, ROOM] = 0.0
         at_ease = (thwarted[row] == 0) & (stalled[row] == 0) & (opposed[row] == 0) & (roles[i] != FIXED)
@@ -167,6 +170,8 @@ def queue_up(
                 depth = (both - distance) / min(both, np.float32(3.0) * smaller)
                 # One that has nowhere to go pushes back, or it would be crushed against a wall.
                 soft = _clamp((np.float32(SOLID) - depth) * np.float32(1 / (SOLID - FIRM)), ZERO)
+                # But equal shares would hold up for ever an arch that has locked.
+                soft = max(soft, np.float32(kind & its_kind & 8 != 0))
                 push = HALF + np.float32(0.49) * lose * soft
                 dodge = HALF - HALF * soft if HALF + np.float32(0.49) * lose <= np.float32(UNHEEDED) else push
                 fixed, walks = (its_kind & 3) == FIXED, (its_kind & 3) == WALKING
@@ -174,12 +179,14 @@ def queue_up(
                 s[_PUSHES + k * LANES + a] = ZERO if (kind & 3) == FIXED else ONE if fixed else push
 
                 crossing = walks & ((kind & 3) == WALKING) & (cosine < np.float32(CROSSING))
-                unlike = ((kind | 4) != (its_kind | 4)) | (mass != its_mass)
+                unlike = ((kind | 12) != (its_kind | 12)) | (mass != its_mass)
                 other = (unlike | (crossing & ((jam > ZERO) | ((kind | its_kind) & 4 != 0)))) & (not fixed)
                 s[_OTHERS + a] += bit * np.float32(other)
                 s[_FACING + a] += s[my + JAM * LANES] * np.float32(crossing)
 
-                in_file = walks & (not crossing) & ((kind | 7) == (its_kind | 7)) & (ahead > np.float32(0.2))
+                in_file = (
+                    walks & (not crossing) & ((kind | 15) == (its_kind | 15)) & (ahead > np.float32(0.2))
+                )
                 # Products, since a choice of what to load or store becomes a masked move: slow on AMD.
                 s[_HEARD + a] = max(s[_HEARD + a], s[its + OPPOSED * LANES] * np.float32(in_file)) + ZERO
                 hope = its_stall + np.float32(HOPE) + FAR * np.float32(not (walks & (its_stall >= ZERO)))

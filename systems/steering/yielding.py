@@ -21,6 +21,7 @@ LANE = 0.5  # the right of way of one's own side. With more, stragglers are swep
 SWEPT = 15.0  # the seconds of getting nowhere, more than the other, from which a unit counts as swept along
 IDLE_GIVE = 9.0  # how much more easily an idle unit is pushed than a walking one
 IDLE_SOFTNESS = 0.03  # how much deeper an overlap it bears before it pushes back
+PRESSED = 0.04  # the overlap with a comrade at which an idle unit takes the whole of an enemy's push
 OVERBEARING = 4.5  # a walker this many times as heavy need not wait its turn
 SQUEEZE_TIME = 0.75  # a unit squeezes past for these seconds, and then until it is clear
 ZERO, HALF, ONE, TINY = np.float32(0.0), np.float32(0.5), np.float32(1.0), np.float32(1e-12)
@@ -55,14 +56,29 @@ def _are_enemies(one: int, other: int, listed: NDArray[np.int64], hostile: NDArr
 
 @inlined
 def _of_enemies(
-    role: int, its_role: int, closing: Number, its_closing: Number, deep: bool
+    role: int, its_role: int, closing: Number, its_closing: Number, depth: Number, pressed: Number
 ) -> tuple[Number, Number]:
     """Each undoes as much of an overlap as it is making, so that neither shoves the other."""
     mine, its = max(closing, ZERO) + np.float32(1e-3), max(its_closing, ZERO) + np.float32(1e-3)
     share = mine / (mine + its)
     if role == WALKING:
         return (share, share) if its_role == WALKING else (ONE, ONE)
-    return ZERO, share if its_role == IDLING and (deep or closing > 0) else ZERO
+    # Nothing here may switch at once, or one that its friends press on an enemy would tremble for good.
+    deep = HALF * _clamp((depth - np.float32(SOLID + FIRM)) * np.float32(1 / FIRM), ZERO)
+    push = max(deep, _clamp(max(pressed * np.float32(1 / PRESSED), closing + closing), ZERO))
+    return ZERO, push if its_role == IDLING else ZERO
+
+
+@lean_kernel
+def _pressure(neighbours: Indices, manners: Floats, i: np.uint32, dx: Number, dy: Number) -> Number:
+    """The deepest overlap, in diameters, with a comrade behind a unit as it looks along (dx, dy)."""
+    deepest = ZERO
+    for k in range(CONTACTS):
+        j = neighbours[i, k]
+        x, y = manners[j, X] - manners[i, X], manners[j, Y] - manners[i, Y]
+        if x * dx + y * dy < 0 and int(manners[j, KIND]) >> 4 == int(manners[i, KIND]) >> 4:
+            deepest = max(deepest, ONE - np.sqrt(x * x + y * y) / (manners[i, RADIUS] + manners[j, RADIUS]))
+    return deepest
 
 
 @inlined
@@ -124,11 +140,12 @@ def settle_the_rest(
             distance = np.sqrt(max(dx * dx + dy * dy, TINY))
             its_x, its_y, closeness = manners[j, WAY_X], manners[j, WAY_Y], ONE / distance
             toward, its_toward = (dx * way_x + dy * way_y) * closeness, (-dx * its_x - dy * its_y) * closeness
-            if kind >> 3 != its_kind >> 3 and _are_enemies(kind >> 3, its_kind >> 3, listed, hostile):
+            if kind >> 4 != its_kind >> 4 and _are_enemies(kind >> 4, its_kind >> 4, listed, hostile):
                 closing = (dx * manners[i, VX] + dy * manners[i, VY]) * closeness
                 its_closing = (-dx * manners[j, VX] - dy * manners[j, VY]) * closeness
-                deep = distance < np.float32(1 - SOLID) * (radius + manners[j, RADIUS])
-                dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, closing, its_closing, deep)
+                depth = ONE - distance / (radius + manners[j, RADIUS])
+                pressed = _pressure(neighbours, manners, i, dx, dy) if role == IDLING else ZERO
+                dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, closing, its_closing, depth, pressed)
                 continue
 
             by_goal = status[other] == moving or (its_role == IDLING and status[other] != 0)
@@ -140,7 +157,10 @@ def settle_the_rest(
             cosine = way_x * its_x + way_y * its_y
             opposite = role == WALKING and cosine < np.float32(CROSSING) and rank != 0
             # Some knots no shoving can undo, such as idle units in a tunnel, or two files at a junction.
-            if (kind | its_kind) & 4 and (opposite or its_role != role):
+            # Where one is much heavier, the other can mostly still get out of the way.
+            alike = max(mass, its_mass) <= np.float32(TOO_HEAVY) * min(mass, its_mass)
+            knotted = alike or (kind | its_kind) & 8 != 0 or depth > np.float32(3 * SOLID)
+            if (kind | its_kind) & 4 and knotted and (opposite or its_role != role):
                 if min(my_stall, its_stall) < 0:
                     if my_stall < 0 and depth > np.float32(SOLID):
                         stalled[me] = min(stalled[me], np.float32(-3 * dt))
@@ -151,14 +171,15 @@ def settle_the_rest(
                     if its_role == IDLING
                     else its_kind & 4 != 0
                 )
-                if kind & 4 and stuck and manners[i, JAM] == 1 and toward > 0 and depth > np.float32(-0.1):
+                in_the_way = depth > np.float32(-0.1 if toward > 0 else FIRM if its_role == IDLING else 1)
+                if kind & 4 and stuck and manners[i, JAM] == 1 and in_the_way:
                     stalled[me] = -SQUEEZE_TIME
 
             if its_role != role:
                 heavy, push = _of_walker_and_idler(mass, its_mass, role == WALKING)
                 # An idle unit steps aside, but not at once for one that is much lighter or shares its goal.
                 steps = its_stall > 2 if rank == 0 else jam == 1 or not heavy
-                dodge = np.float32(heavy if role == WALKING else steps)
+                dodge = np.float32(heavy and kind & 8 == 0 if role == WALKING else steps)
                 depth -= np.float32(IDLE_SOFTNESS)
             else:
                 lose, passage = ZERO, max(manners[i, PASSAGE], manners[j, PASSAGE])
@@ -182,5 +203,6 @@ def settle_the_rest(
                 push = _by_mass(mass, its_mass, _claim(thwarted[me]), _claim(thwarted[other]), jam * lose)
                 dodge = push if push > np.float32(UNHEEDED) else ZERO
             firm = _clamp((depth - np.float32(FIRM)) * np.float32(1 / (SOLID - FIRM)), ZERO)
+            firm *= np.float32(opposite or kind & its_kind & 8 == 0)  # as in `queue_up`
             dodges[i, k] = dodge + firm * (HALF - dodge) if its_role == role else dodge
             pushes[i, k] = push + firm * (HALF - push)

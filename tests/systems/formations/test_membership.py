@@ -151,4 +151,4 @@ def test_a_game_with_no_formation_loads_none_of_the_kernels():
         "print(sorted(name.split('.')[-1] for name in sys.modules if '.formations.' in name))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.strip() == "['arguments', 'orders', 'plugin', 'shapes', 'state']"
+    assert loaded.strip() == "['orders', 'plugin', 'shapes', 'state']"

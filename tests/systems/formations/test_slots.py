@@ -168,7 +168,7 @@ def test_an_app_a_world_ids_and_a_batch_are_not_taken_for_each_other(parade):
     p, stranger = parade(), parade()
     before = p.app.checksum()
     for function, rest in ((add_shape, ("pair", [(0, 0), (0, 1)])), (formations_plugin, ())):
-        with pytest.raises(TypeError, match=f"{function.__name__}: expected the App .* got a World"):
+        with pytest.raises(TypeError, match=f"{function.__name__}: expected an App .* got a World"):
             function(p.world, *rest)
     for function, rest in ((move_in_formation, [(5, 5)]), (formation_slots, [(5, 5)]), (join_formation, [])):
         for world, units, message in (

@@ -11,6 +11,7 @@ from rabble.components import (
     Faction,
     Formation,
     InFormation,
+    OrderQueue,
     Position,
     Steering,
     SteerMode,
@@ -20,6 +21,7 @@ from rabble.engine.testing import assert_survives_save
 from rabble.systems.formations import MoveInFormation
 from rabble.systems.formations.barriers import touching
 from rabble.systems.formations.ground import discs_of, with_bodies
+from rabble.systems.orders import MoveVia, orders_plugin
 
 DOOR = [(20.5, 9.5), (20.5, 10.5)]
 
@@ -68,6 +70,15 @@ def test_with_no_other_door_it_waits_calmly_until_they_leave(parade):
     finish_apart(p, 15)
     p.assert_stands(0)
     assert p.xy.mean(axis=0) == pytest.approx((32, 10), abs=0.1)
+
+
+def test_waiting_at_a_door_is_not_reaching_a_waypoint(parade):
+    p = parade(doors(9), 9, (12, 10), max_speed=4)
+    post(p, DOOR)
+    p.app.require(orders_plugin)
+    p.app.send(MoveVia(p.units.ids, [(32, 10), (5, 20)], shape="box"))
+    p.app.step(450)
+    assert (p.units[OrderQueue.point] == (32, 10)).all()
 
 
 @pytest.mark.parametrize("tops", [(9, 20), (9,)])

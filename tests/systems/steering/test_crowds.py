@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
 
-from rabble.components import Destination, Facing, Steering, SteerMode, Travel
+from rabble.components import Destination, Facing, Position, Steering, SteerMode, Travel
 from rabble.systems.navigation import MoveTo, move_to
+
+
+def three_away(seed):
+    angle = np.random.default_rng(seed).uniform(0, 2 * np.pi)
+    return 3 * np.cos(angle), 3 * np.sin(angle)
 
 
 def assert_still(crowd):
@@ -14,9 +19,12 @@ def assert_still(crowd):
     assert (crowd.units[Facing.angle] == angles).all()
 
 
+@pytest.mark.parametrize("tick", [0, 7, 100])  # which seeds the ways that they part in
 @pytest.mark.parametrize("point", [(0, 0), (-812.25, 4000)])
-def test_fifty_on_one_point_part(crowd_of, point):
-    crowd = crowd_of(np.tile(point, (50, 1)))
+def test_fifty_on_one_point_part(crowd_of, block, point, tick):
+    crowd = crowd_of(block(10, 5))
+    crowd.app.step(tick)
+    crowd.units[Position.xy] = point
     crowd.run(5)
     assert crowd.overlap() < 0.05
     assert crowd.distances(point).max() < 7
@@ -29,7 +37,7 @@ def test_a_heap_larger_than_any_search_parts(crowd_of):
     assert crowd.overlap() < 0.15
 
 
-@pytest.mark.parametrize("other", [(3, 0), (0, 3), (-1.8, 2.4)])
+@pytest.mark.parametrize("other", [(3, 0), (0, 3), (-1.8, 2.4), *map(three_away, range(4))])
 def test_two_swap_places(crowd_of, other):
     crowd = crowd_of([(0, 0), other])
     move_to(crowd.world, crowd.units, [other, (0, 0)])
@@ -87,10 +95,13 @@ def test_touching_a_group_with_another_goal_is_not_arriving(crowd_of, block):
     assert crowd.distances((1, 0))[0] < 0.2
 
 
-def test_five_hundred_through_a_door(crowd_of, block):
+@pytest.mark.parametrize("seed", range(3))
+def test_five_hundred_through_a_door(crowd_of, block, seed):
     costs = np.ones((50, 90))
     costs[:24, 40] = costs[26:, 40] = np.inf
-    crowd = crowd_of(block(20, 25, 1.3, (10, 9)), costs)
+    crowd = crowd_of(
+        block(20, 25, 1.3, (10, 9)) + np.random.default_rng(seed).uniform(-0.1, 0.1, (500, 2)), costs
+    )
     crowd.app.send(MoveTo(crowd.units.ids, (70, 25)))
     while crowd.xy[:, 0].min() < 41:
         assert crowd.world.tick < 400 * 30
@@ -99,8 +110,10 @@ def test_five_hundred_through_a_door(crowd_of, block):
 
 
 @pytest.mark.parametrize(("spacing", "y"), [(1.5, 6), (1.1, 4.4), (1.1, 5), (1.0, 4.2)])
-def test_idle_friends_make_way(crowd_of, block, spacing, y):
-    crowd = crowd_of(np.r_[[(-3, y)], block(10, 10, spacing)])
+@pytest.mark.parametrize("seed", range(3))
+def test_idle_friends_make_way(crowd_of, block, spacing, y, seed):
+    jitter = np.random.default_rng(seed).uniform(-0.5, 0.5, (100, 2)) * (spacing - 1) * (seed > 0)
+    crowd = crowd_of(np.r_[[(-3, y)], block(10, 10, spacing) + jitter])
     start, length = crowd.xy, 9 * spacing + 6
     crowd.app.send(MoveTo(crowd.units.ids[:1], (length - 3, y)))
     assert crowd.seconds_to_arrive(30) < 1.5 * length / 2

@@ -77,6 +77,39 @@ def test_in_a_warren_all_arrive_and_stand_apart(crowd_of, seed):
     assert crowd.overlap() < 0.1 and crowd.wall_depth() < 0.05 and crowd.speeds.max() < 0.01
 
 
+@pytest.mark.parametrize(
+    ("seed", "walls", "count", "radius", "goals"),
+    [
+        (96, 0.25, 40, 0.4, 2),  # two idle units in line between walls
+        (121, 0.3, 80, 0.4, 3),  # one that rocks on the spot
+        (166, 0.3, 120, 0.4, 2),  # one between an idle friend and a corner
+        (226, 0.3, 120, 0.4, 3),  # an arch of three
+        (354, 0.25, 120, 0.5, 120),  # two that stand aside for each other
+    ],
+)
+def test_in_rubble_no_knot_lasts(crowd_of, seed, walls, count, radius, goals):
+    rng = np.random.default_rng(seed)
+    costs = np.where(rng.random((36, 36)) < walls, np.inf, 1)
+    cells = np.argwhere(connected_regions(Grid(costs)).T == 1)
+    cells = cells[rng.permutation(len(cells))]
+    crowd = crowd_of(cells[:count] + 0.5, costs, radius=radius)
+    points = cells[count + np.arange(count) % goals] + (0.5 if seed % 2 else rng.random(2))
+    move_to(crowd.world, crowd.units, points)
+    crowd.seconds_to_arrive(400)
+    crowd.run(10)
+    assert (crowd.units[Destination.status] == Travel.ARRIVED).all()
+    assert crowd.overlap() < 0.25 and crowd.speeds.max() < 0.01
+
+
+@pytest.mark.parametrize(("radius", "wide"), [(1.5, 2), (1, 1)])
+def test_a_friend_too_large_for_a_door_keeps_nobody_from_it(crowd_of, block, radius, wide):
+    places = np.r_[[(26, 15)], block(6, 10, 1.3, (12, 9))]
+    crowd = crowd_of(places, wall_with((14, wide)), radius=[radius] + [0.5] * 60)
+    move_to(crowd.world, crowd.units, (50, 15))
+    crowd.seconds_to_arrive(200)
+    assert (crowd.units[Destination.status] == [Travel.BLOCKED] + [Travel.ARRIVED] * 60).all()
+
+
 def test_a_unit_squeezes_past_friends_that_have_nowhere_to_go(crowd_of):
     crowd = crowd_of([(1.5, 0.5), *((x + 0.5, 0.5) for x in range(6, 10))], np.ones((1, 10)))
     move_to(crowd.world, crowd.units.where(crowd.xy[:, 0] < 2), (9.5, 0.5))
@@ -208,10 +241,11 @@ def test_a_group_packs_round_those_of_it_that_arrive_and_hold(crowd_of, block):
     assert crowd.distances((25, 3)).max() < 8
 
 
-def test_a_crowd_sent_onto_an_idle_enemy_does_not_move_it(crowd_of, block):
-    crowd = crowd_of(np.r_[[(20, 3)], block(6, 5)])
-    enlist(crowd, ["blue"] + ["red"] * 30)
+@pytest.mark.parametrize(("seed", "columns"), [(0, 6), (1, 8), (2, 8), (3, 12)])
+def test_a_crowd_sent_onto_an_idle_enemy_does_not_move_it_and_rests(crowd_of, block, seed, columns):
+    crowd = crowd_of(np.r_[[(20, 3)], jittered(block(columns, 5), seed)])
+    enlist(crowd, ["blue"] + ["red"] * 5 * columns)
     move_to(crowd.world, crowd.world.batch(crowd.units.ids[1:]), (20, 3))
     crowd.seconds_to_arrive(30)
     crowd.run(5)
-    assert crowd.distances((20, 3))[0] < 0.2
+    assert crowd.distances((20, 3))[0] < 0.01 and crowd.speeds.max() < 0.01

@@ -6,11 +6,13 @@ from rabble.components import SteerMode
 from rabble.systems.navigation import MoveTo
 
 
-@pytest.mark.parametrize(("by_hand", "speed"), [(False, 2), (True, 2), (True, 60)])
-def test_a_thousand_stay_in_a_pen_with_slanted_walls(crowd_of, by_hand, speed):
+@pytest.mark.parametrize(
+    ("seed", "by_hand", "speed"), [(0, False, 2), (1, False, 2), (2, True, 2), (3, True, 60)]
+)
+def test_a_thousand_stay_in_a_pen_with_slanted_walls(crowd_of, seed, by_hand, speed):
     y, x = np.mgrid[:64, :64]
     ring = abs(x - 32) + abs(y - 32)
-    places = np.argwhere(ring.T < 25)[:1000] + 0.5
+    places = np.argwhere(ring.T < 25)[:1000] + np.random.default_rng(seed).uniform(0.4, 0.6, (1000, 2))
     # Its cells touch only at their corners.
     crowd = crowd_of(places, np.where(ring == 27, np.inf, 1), max_speed=speed)
     if by_hand:
