@@ -27,7 +27,7 @@ from rabble.components import (
 from rabble.components.space import FAR
 from rabble.engine import Batch, InvalidValueError, NotFoundError, World
 from rabble.engine.component import stored_name
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.behaviours import goals
 from rabble.systems.behaviours.custom import ask_custom
 from rabble.systems.behaviours.flocking import flock, forget_trails
@@ -160,7 +160,7 @@ def _cast(vote: Floats, places: Numbers | slice, wishes: Wishes, weight: Numbers
     vote[PRIORITY, places], vote[DISTANCE, places] = priority, wishes.distance
 
 
-@kernel
+@lean_kernel
 def _tally(votes: Floats, top: Floats, wish: Floats, distance: Floats, swayed: NDArray[np.bool_]) -> None:
     """Blend each unit's votes, of which the first is its journey's.
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine import Grid, World
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, kernel, lean_kernel
 from rabble.systems.movement import Movements, body_grid
 
 Floats = NDArray[np.float32]
@@ -52,7 +52,7 @@ def _room_of(grid: Grid) -> Room:
     return np.ascontiguousarray(room[1:-1, 1:-1])
 
 
-@kernel
+@lean_kernel
 def _spread(room: Room) -> None:
     height, width = room.shape
     for y in range(1, height - 1):
@@ -65,7 +65,7 @@ def _spread(room: Room) -> None:
             room[y, x] = min(np.int64(room[y, x]), np.int64(near) + 1)
 
 
-@kernel
+@lean_kernel
 def fits(room: Room, x: float, y: float, dx: float, dy: float, radius: float) -> bool:
     """Whether a disc can move by (dx, dy) and touch no wall. In the open it takes long strides."""
     height, width = room.shape
@@ -93,7 +93,7 @@ def fits(room: Room, x: float, y: float, dx: float, dy: float, radius: float) ->
         done = min(done + max(clear, step), length)
 
 
-@kernel
+@lean_kernel
 def _open(
     room: Room, bodies: Floats, count: int, x: float, y: float, angle: float, length: float, radius: float
 ) -> bool:
@@ -182,7 +182,7 @@ def _sees(room: Room, x: float, y: float, points: Floats, index: int, radius: fl
     return fits(room, x, y, points[index, 0] - x, points[index, 1] - y, radius)
 
 
-@kernel
+@lean_kernel
 def find_crumbs(
     places: Longs,
     rows: Longs,
@@ -258,7 +258,7 @@ def find_crumbs(
         refuge[row, 0], refuge[row, 1] = x, y
 
 
-@kernel
+@lean_kernel
 def find_mates(
     places: Longs,
     rows: Longs,

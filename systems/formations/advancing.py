@@ -3,7 +3,7 @@
 import math
 
 from rabble.components.formation import Duty
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.formations.columns import Doubles, Groups, Longs, Members
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
@@ -40,7 +40,7 @@ def _gap(dx: float, dy: float, vx: float, vy: float, spacing: float) -> tuple[fl
     return dx, dy
 
 
-@kernel
+@lean_kernel
 def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tuple[float, ...]:
     """The point, direction and squeeze at some progress."""
     low, high = first, last - 1
@@ -64,7 +64,7 @@ def _on_route(stations: Doubles, first: int, last: int, progress: float) -> tupl
     )
 
 
-@kernel
+@lean_kernel
 def _slot(
     stations: Doubles,
     first: int,
@@ -88,7 +88,7 @@ def _slot(
     return x - sin * right * squeeze, y + cos * right * squeeze, x, y, squeeze
 
 
-@kernel
+@lean_kernel
 def advance(
     groups: Groups,
     group_rows: Longs,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, kernel, lean_kernel
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.surveying import Walls
 
@@ -26,7 +26,7 @@ def _draw(barred: Walls, x: float, y: float, to_x: float, to_y: float) -> None:
         before = j
 
 
-@kernel
+@lean_kernel
 def bar(walls: Walls, discs: Points, radius: float, barred: Walls) -> None:
     """Mark the cells under the discs, and each gap beside one that is too narrow for a body of `radius`."""
     width, largest = 2 * SQUEEZE * radius, 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.components import SteerMode, Travel
 from rabble.components.formation import Bypass, Duty
-from rabble.engine.kernels import inlined, kernel
+from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.formations.columns import Bools, Doubles, Floats, Groups, Longs, Members
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
@@ -67,7 +67,7 @@ def _gap(dx: float, dy: float, vx: float, vy: float, spacing: float) -> tuple[fl
     return dx, dy
 
 
-@kernel
+@lean_kernel
 def _clear_part(walls: Bools, x: float, y: float, to_x: float, to_y: float) -> float:
     """How much of a line comes before the first wall, or 2 if there is none. An empty grid is the plane."""
     if walls.shape[0] == 0:
@@ -86,7 +86,7 @@ def _clear_part(walls: Bools, x: float, y: float, to_x: float, to_y: float) -> f
     return 2.0
 
 
-@kernel
+@lean_kernel
 def _in_sight(walls: Bools, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
     """Whether both sides of a body get there."""
     scale = 0.6 * radius / max(_length(to_x - x, to_y - y), 1e-9)
@@ -98,7 +98,7 @@ def _in_sight(walls: Bools, x: float, y: float, to_x: float, to_y: float, radius
     )
 
 
-@kernel
+@lean_kernel
 def direct(
     groups: Groups,
     group_rows: Longs,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import kernel, lean_kernel
 from rabble.systems.formations.shapes import Points
 
 Walls = NDArray[np.bool_]
@@ -17,7 +17,7 @@ TIGHT = 0.6  # with less than this part of the room that it seeks, tension draws
 CLUMP = 6  # a formation flows round this many cells of wall, and narrows for more
 
 
-@kernel
+@lean_kernel
 def _is_clump(walls: Walls, x: int, y: int, found: NDArray[np.int64]) -> bool:
     """Whether this wall is a lone tree or rock."""
     found[0, 0], found[0, 1], count, done = x, y, 1, 0
@@ -112,7 +112,7 @@ def measure_nearness(walls: Walls, left: int, top: int, blocks: Walls, reach: fl
                         field[y, x] = max(field[y, x], beside, across)
 
 
-@kernel
+@lean_kernel
 def _nearness(field: Field, x: float, y: float) -> float:
     if not (0 <= 2 * x < field.shape[1] - 1 and 0 <= 2 * y < field.shape[0] - 1):
         return 0.0
@@ -123,7 +123,7 @@ def _nearness(field: Field, x: float, y: float) -> float:
     return upper + down * (lower - upper)
 
 
-@kernel
+@lean_kernel
 def relax(points: Points, pinned: int, step: float, field: Field, reach: float, sweeps: int) -> None:
     """An elastic band, which walls push away. No point moves as far as the wall is, so none crosses one."""
     last = len(points) - 1

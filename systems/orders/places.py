@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Place, SteerMode, Travel
-from rabble.engine.kernels import kernel
+from rabble.engine.kernels import kernel, lean_kernel
 
 Longs = NDArray[np.int64]
 Codes = NDArray[np.int32]
@@ -320,28 +320,28 @@ def assign(
         first = end
 
 
-@kernel
+@lean_kernel
 def _hash(x: int, y: int, buckets: int) -> int:
     return ((x * 0x2545F491 + y * 0x61C88647) & 0xFFFFFFFF) * buckets >> 32
 
 
-@kernel
+@lean_kernel
 def _wrap(angle: float) -> float:
     return (angle + math.pi) % math.tau - math.pi
 
 
-@kernel
+@lean_kernel
 def _walks(has_body: bool, mode: int, velocity: complex, attackers_speed: float) -> bool:
     return has_body and mode != _IDLE and abs(velocity) > _WALKING * attackers_speed
 
 
-@kernel
+@lean_kernel
 def _resigned(in_vain: float, ring: float, radius: float, speed: float) -> bool:
     """Whether it has stopped trying, until a place is taken or freed."""
     return (in_vain - _LAST_TRY) * speed > _WAIT_AT * radius + math.pi * (ring + _LANE * radius)
 
 
-@kernel
+@lean_kernel
 def _count_free(states: Longs, count: int) -> int:
     free = 0
     for slot in range(count):
@@ -349,7 +349,7 @@ def _count_free(states: Longs, count: int) -> int:
     return free
 
 
-@kernel
+@lean_kernel
 def _sector(angle: float) -> int:
     return math.floor(angle * (_SECTORS / math.tau) + 0.5) % _SECTORS
 
@@ -393,7 +393,7 @@ def _find_sides(walls: Mask, centre: complex, ring: float, radius: float, sides:
             sides[sector] = max(open_sides[(sector + apart) % _SECTORS], open_sides[sector - apart])
 
 
-@kernel
+@lean_kernel
 def _walled(states: Longs, count: int, slot: int, sign: int, places: int) -> bool:
     walled = False
     for apart in range(1, places + 1):
@@ -401,12 +401,12 @@ def _walled(states: Longs, count: int, slot: int, sign: int, places: int) -> boo
     return walled
 
 
-@kernel
+@lean_kernel
 def _is_wall(walls: Mask, x: int, y: int) -> bool:
     return not (0 <= x < walls.shape[1] and 0 <= y < walls.shape[0]) or bool(walls[y, x])
 
 
-@kernel
+@lean_kernel
 def _fits(walls: Mask, spot: complex, radius: float) -> bool:
     """Whether a body can stand there, or so nearly that a wall pushes it only a little."""
     reach = 0.93 * radius
@@ -424,7 +424,7 @@ def _fits(walls: Mask, spot: complex, radius: float) -> bool:
     return True
 
 
-@kernel
+@lean_kernel
 def _in_sight(walls: Mask, centre: complex, size: float, spot: complex) -> bool:
     """From the target's edge. Its own cell does not count, so that it may be a tower on a wall."""
     distance = abs(spot - centre)
