@@ -168,10 +168,13 @@ def _play(
     angle: NDArray[np.float32],
 ) -> None:
     for place in range(len(rows)):
-        row = rows[place]
-        clip, end = starts[rigs[place]], starts[rigs[place] + 1]
-        while clip < end and clips[clip, _QUESTION] != _ALWAYS and not answers[clips[clip, _QUESTION], place]:
-            clip += 1
+        # Unsigned indices spare the check for negative ones.
+        row, rig = np.uint64(rows[place]), np.uint32(rigs[place])
+        clip, end = np.uint32(starts[rig]), np.uint32(starts[np.uint32(rig + 1)])
+        while clip < end and clips[clip, _QUESTION] != _ALWAYS:
+            if answers[np.uint64(clips[clip, _QUESTION]), place]:
+                break
+            clip = np.uint32(clip + 1)
         if clip == end:
             if playing[row] != nothing:
                 playing[row] = image[row] = nothing
@@ -182,8 +185,9 @@ def _play(
         if count > 1:
             frame = max(0, int((tick - since[row]) * dt * fps[clip] + 1e-6))
             # Loops begin at a frame set by the id, so that an army does not march in lockstep.
-            frame = (frame + ids[row]) % count if clips[clip, _LOOPS] else min(frame, count - 1)
-        image[row] = frames[clips[clip, _FIRST_FRAME] + frame]
+            looped = np.int64(np.uint64(frame + ids[row]) % np.uint64(count))
+            frame = looped if clips[clip, _LOOPS] else min(frame, count - 1)
+        image[row] = frames[np.uint64(clips[clip, _FIRST_FRAME] + frame)]
         wanted = float(aim[row] - facing[row]) if clips[clip, _AIMS] and armed[row] else 0.0
         turn = wanted - angle[row]
         if turn:

@@ -36,6 +36,7 @@ HELD_UP, SPOT, LINGERING = (
     20.0,
 )  # so is one over this strain, within these radii, after these seconds
 LONGEST_STALL, MOST_THWARTED = 10.0, 100.0  # seconds
+POISE = 0.25  # seconds over which a unit among others makes a slight turn
 PURPOSEFUL = 0.2  # the part of top speed, made good toward the wish, below which a unit does not turn
 
 
@@ -210,6 +211,8 @@ def store_motion(
             lean = 3.0 * felt
             turn = _heading(vx + lean * wish_x, vy + lean * wish_y) - angle[row]
             turn -= math.tau * np.rint(turn * (1.0 / math.tau))
+            if neighbours[i, 0] != i:  # dodging wavers from tick to tick, and its facing need not
+                turn *= min(dt * (1 / POISE) + turn * turn, 1.0)
             most = turn_rate[row] * dt
             facing = angle[row] + min(max(turn, -most), most)
             angle[row] = facing - math.tau * np.rint(facing * (1.0 / math.tau))

@@ -168,6 +168,20 @@ def test_two_blocks_march_through_each_other(crowd_of, block, offset):
     assert crowd.xy[:98, 0].min() > crowd.xy[98:, 0].max()
 
 
+def test_facing_does_not_waver_in_a_crush(crowd_of):
+    angles = np.arange(80) * 2 * np.pi / 80
+    places = 18 * np.c_[np.cos(angles), np.sin(angles)]
+    crowd = crowd_of(places)
+    move_to(crowd.world, crowd.units, -places)
+    facings = []
+    for _ in range(750):
+        crowd.app.step()
+        facings.append(crowd.units[Facing.angle])
+    turns = np.diff(np.unwrap(facings, axis=0), axis=0)
+    turns[abs(turns) < np.radians(1)] = 0
+    assert np.count_nonzero(turns[1:] * turns[:-1] < 0) < 80
+
+
 def test_a_ring_crosses_its_centre(crowd_of):
     angles = np.arange(100) * np.pi / 50
     ring = 25 * np.c_[np.cos(angles), np.sin(angles)]
