@@ -185,7 +185,7 @@ def _play(
         if count > 1:
             frame = max(0, int((tick - since[row]) * dt * fps[clip] + 1e-6))
             # Loops begin at a frame set by the id, so that an army does not march in lockstep.
-            looped = np.int64(np.uint64(frame + ids[row]) % np.uint64(count))
+            looped = int(np.int64(np.uint64(frame + ids[row]) % np.uint64(count)))
             frame = looped if clips[clip, _LOOPS] else min(frame, count - 1)
         image[row] = frames[np.uint64(clips[clip, _FIRST_FRAME] + frame)]
         wanted = float(aim[row] - facing[row]) if clips[clip, _AIMS] and armed[row] else 0.0

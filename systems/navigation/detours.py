@@ -1,4 +1,4 @@
-"""Another way for units that standing bodies have stopped: those who hold, and idle enemies.
+"""Another way for units that standing bodies have stopped: those who hold, and idle or stuck enemies.
 
 Routes ignore bodies, which would change them all the time. Only a unit that is stuck, and its group, take
 to a grid on which the ground under those bodies is dear.
@@ -22,6 +22,8 @@ CHECK_SECONDS = 0.5
 _SWERVING = 0.15  # a unit that turns this hard to get round standing bodies is watched...
 _PATIENCE, _MEMORY = 2.5, 10.0  # ...and is stuck if, between these many seconds later, it still does...
 _PROGRESS = 1.5  # ...and has not come this much nearer to its goal
+_BAULKED = 8.0  # seconds of getting nowhere, after which it has failed there, and stands in its enemies' way
+_MOST_FAILURES, _FORGETTING = 3.0, 0.125  # of a cell, and how many are forgotten with each new layer
 _CHECKS_A_LAYER = 4
 _PRICE = 1000.0  # of a cell under one: if there is no other way, the unit waits at the thinnest place
 _MARGIN = 0.8  # in the radii of those who go round, so that a line of bodies has no gap
@@ -74,7 +76,25 @@ def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
     detouring = moving & np.isin(_as_one(goals), _as_one(wanted))
     array(Destination.detouring)[rows] = detouring
     detours.goals = np.unique(goals[detouring], axis=0)
-    grid.set_layer(LAYER, _covered(world, grid, units, units.where(detouring)) if detouring.any() else None)
+    if not detouring.any():
+        grid.set_layer(LAYER, None)
+        return
+    baulked = held & (array(Steering.thwarted).take(rows) > _BAULKED)
+    covered = _covered(world, grid, units, units.where(detouring), baulked)
+    grid.set_layer(LAYER, _with_failures(grid, covered, array(Position.xy)[rows[baulked & detouring]]))
+
+
+def _with_failures(
+    grid: Grid, covered: NDArray[np.float32], baulked: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """Where units have tried and failed is dearer still for a while: cells cannot tell how wide a gap is."""
+    failures = np.zeros_like(covered)
+    if LAYER in grid.layers:
+        np.maximum(grid.layers[LAYER] - np.float32(1 + _FORGETTING), 0, out=failures)
+    cells = baulked.astype(np.int64)[:, None] + np.mgrid[-1:2, -1:2].reshape(2, -1).T
+    x, y = cells.reshape(-1, 2).clip(0, (grid.width - 1, grid.height - 1)).T
+    failures[y, x] = np.minimum(failures[y, x] + covered[y, x], _MOST_FAILURES)
+    return np.where(failures > 0, 1 + failures, covered)
 
 
 def _goals_of_the_stuck(world: World, detours: Detours, held: Batch) -> NDArray[np.float32]:
@@ -111,7 +131,9 @@ def _as_one(points: NDArray[np.floating]) -> NDArray[np.complex64]:
     return np.ascontiguousarray(points, np.float32).view(np.complex64)[:, 0]
 
 
-def _covered(world: World, grid: Grid, units: Batch, detouring: Batch) -> NDArray[np.float32]:
+def _covered(
+    world: World, grid: Grid, units: Batch, detouring: Batch, baulked: NDArray[np.bool_]
+) -> NDArray[np.float32]:
     modes = units[Steering.mode]
     standing = (modes == SteerMode.HOLD) | (units[Steering.max_speed] == 0)
     codes = world.array(Faction.name).take(units.rows) * world.present(Faction).take(units.rows)
@@ -119,7 +141,7 @@ def _covered(world: World, grid: Grid, units: Batch, detouring: Batch) -> NDArra
     hostile = world.resource(Relations).hostility([world.names[code] for code in present])
     own = np.unique(sides[np.isin(units.ids, detouring.ids)])
     enemies = np.count_nonzero((hostile | hostile.T)[own], axis=0) > 0
-    bodies = units.where(standing | ((modes == SteerMode.IDLE) & enemies[sides]))
+    bodies = units.where(standing | (((modes == SteerMode.IDLE) | baulked) & enemies[sides]))
 
     covered = np.zeros((grid.height, grid.width), np.float32)
     places = np.asarray(bodies[Position.xy])

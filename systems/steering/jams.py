@@ -41,7 +41,7 @@ _WISH_X, _WISH_Y, _ITS_WISH_X, _ITS_WISH_Y = range(12 * LANES, 16 * LANES, LANES
 _FELT, _KEPT, _THWARTED, _DODGES = range(16 * LANES, 20 * LANES, LANES)
 _BLOCK, _PICKS = _DODGES + LOOK * LANES, (1 + LOOK) * LANES
 # The first two have a bit for each neighbour that is in the way, and _LEFTS for each to pass on the left.
-_HOLDERS, _ONCOMING, _LEFTS, _ITS_ROLE, _BITS = range(0, 5 * LANES, LANES)
+_HOLDERS, _ONCOMING, _LEFTS, _BITS = range(0, 4 * LANES, LANES)
 
 
 @inlined
@@ -63,7 +63,6 @@ def sidestep(
     walkers: Indices,
     rows: Indices,
     neighbours: Indices,
-    roles: Roles,
     manners: Floats,
     dodges: Floats,
     strains: Floats,
@@ -103,14 +102,13 @@ def sidestep(
             for a in range(LANES):
                 j = picks[(1 + k) * LANES + a]
                 s[_ITS_WISH_X + a], s[_ITS_WISH_Y + a] = wishes[j, 0], wishes[j, 1]
-                bits[_ITS_ROLE + a] = roles[j]
             for a in range(LANES):
                 wish_x, wish_y = s[_WISH_X + a], s[_WISH_Y + a]
                 wished = wish_x * wish_x + wish_y * wish_y
                 dx, dy = s[_ITS_X + a] - s[_X + a], s[_ITS_Y + a] - s[_Y + a]
                 ahead, offset = dx * wish_x + dy * wish_y, wish_x * dy - wish_y * dx
                 both = np.float32(0.965) * (s[_SIZE + a] + s[_ITS_SIZE + a])
-                stands = (bits[_ITS_ROLE + a] != WALKING) & (s[_DODGES + k * LANES + a] == ONE)
+                stands = s[_DODGES + k * LANES + a] == ONE
                 in_lane = offset * offset < both * both * wished
                 against = wish_x * s[_ITS_WISH_X + a] + wish_y * s[_ITS_WISH_Y + a] < -HALF * wished
                 # Or a unit could stand aside for ever, for one that it has not even come to.

@@ -107,7 +107,7 @@ def steer(world: World, dt: float) -> None:
 
     _settle_right_of_way(world, units, rows, scratch)
     sidestep(
-        walkers, rows, neighbours, roles, manners, dodges, strains, wishes, dt,
+        walkers, rows, neighbours, manners, dodges, strains, wishes, dt,
         world.array(Steering.thwarted), swerve, detours,
     )
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)

@@ -146,6 +146,8 @@ def settle_the_rest(
                 depth = ONE - distance / (radius + manners[j, RADIUS])
                 pressed = _pressure(neighbours, manners, i, dx, dy) if role == IDLING else ZERO
                 dodges[i, k], pushes[i, k] = _of_enemies(role, its_role, closing, its_closing, depth, pressed)
+                if role == WALKING and min(thwarted[me], thwarted[other]) >= LOCKED and toward > 0:
+                    dodges[i, k] = ONE  # neither will give way, so each takes the other for one that holds
                 continue
 
             by_goal = status[other] == moving or (its_role == IDLING and status[other] != 0)
@@ -157,8 +159,9 @@ def settle_the_rest(
             cosine = way_x * its_x + way_y * its_y
             opposite = role == WALKING and cosine < np.float32(CROSSING) and rank != 0
             # Some knots no shoving can undo, such as idle units in a tunnel, or two files at a junction.
-            # Where one is much heavier, the other can mostly still get out of the way.
+            # Where one is much heavier or larger, the other can mostly still get out of the way.
             alike = max(mass, its_mass) <= np.float32(TOO_HEAVY) * min(mass, its_mass)
+            alike &= both <= np.float32(3.0) * min(radius, manners[j, RADIUS])
             knotted = alike or (kind | its_kind) & 8 != 0 or depth > np.float32(3 * SOLID)
             if (kind | its_kind) & 4 and knotted and (opposite or its_role != role):
                 if min(my_stall, its_stall) < 0:

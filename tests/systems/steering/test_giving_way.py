@@ -212,6 +212,24 @@ def test_with_no_other_way_they_wait_until_the_guards_leave():
     assert (units[Destination.status] == Travel.ARRIVED).all()
 
 
+@pytest.mark.parametrize("deep", [1, 10])
+def test_enemies_that_meet_in_a_tunnel_take_another_way(crowd_of, deep):
+    crowd = crowd_of([(26, 15.5), (34 + deep, 15.5)], wall_with((15, 1), (7, 3), deep=deep), radius=0.4)
+    enlist(crowd, ["blue", "red"])
+    move_to(crowd.world, crowd.units, [(50, 15.5), (20, 15.5)])
+    assert worst_overlap_until(crowd, lambda: crowd.xy[0, 0] > 49 and crowd.xy[1, 0] < 21, 60) < 0.25
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_unit_gives_up_a_gap_between_holders_that_is_too_narrow(crowd_of, block, seed):
+    noise = np.random.default_rng(seed).uniform(-0.04, 0.04, (46, 2))
+    places = np.r_[block(1, 10, 2, (30, 1)), block(6, 6, 1.2, (10, 7))] + noise
+    crowd = crowd_of(places, np.ones((20, 60)), radius=[0.5] * 10 + [0.4] * 36, mode=SteerMode.HOLD)
+    move_to(crowd.world, crowd.world.batch(crowd.units.ids[10:]), (50, 10))
+    crowd.seconds_to_arrive(90)
+    assert crowd.xy[10:, 0].min() > 40
+
+
 def test_a_detour_survives_a_save():
     app, units = guarded_door(20, "enemies")
     app.step(90)
