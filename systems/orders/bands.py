@@ -6,12 +6,11 @@ from rabble.components import Destination, OrderQueue, Steering
 from rabble.components.destination import Leg
 from rabble.engine import World
 from rabble.engine.rows import Rows
-from rabble.systems.orders.book import BAND, HOLD, KIND, NEXT, PATROL, Mask, OrderBook, X, Y
+from rabble.systems.orders.book import BAND, HOLD, KIND, NEXT, PATIENCE, PATROL, Mask, OrderBook, X, Y
 from rabble.systems.orders.steps import Points, as_complex
 
 _DOUBLING_BACK = 0.7  # the cosine between the way back and the way on
 _AT_REST = 0.05
-_PATIENCE = 8.0  # seconds since the last one came, after which a band waits no longer
 
 
 def ways_from(world: World, rows: Rows) -> tuple[Points, Points]:
@@ -45,7 +44,7 @@ def turn_together(world: World, rows: Rows, there: Mask, seconds: float) -> Mask
     astir = ~there | (np.abs(as_complex(world, Steering.velocity).take(rows)) > _AT_REST)
     missed |= astir & (book.links[links[:, NEXT], KIND] == HOLD)
     awaited = np.bincount(band_of, missed) > 0
-    lately = np.bincount(band_of, there & (waited < _PATIENCE)) > 0
+    lately = np.bincount(band_of, there & (waited < PATIENCE)) > 0
     waiting = there & (awaited & lately & (bands != 0)).take(band_of)
     array(OrderQueue.waited)[rows] = (waited + seconds) * waiting
     going: Mask = there & ~waiting

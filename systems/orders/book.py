@@ -23,6 +23,7 @@ MEASURES = X, Y, WITHIN, CROWD, FACING = range(5)
 END = -1
 NONE, MOVE, PATROL, HOLD, FOLLOW = map(int, OrderKind)
 
+PATIENCE = 8.0  # seconds since the last one came, after which a group waits no longer
 _LEAST_LINES = 64
 
 

@@ -212,7 +212,9 @@ def checked_points(points: Any, place: str, units: int | None = None) -> Floats:
     each = given.ndim == 3 and len(given) == units
     if given.shape[-1:] != (2,) or 0 in given.shape[-2:] or not (given.ndim <= 2 or each):
         own = "" if units is None else f", or an array of shape ({units}, k, 2)"
-        raise InvalidValueError(f"{place}: expected a point (x, y), a list of them{own}, got {points!r:.60}")
+        raise InvalidValueError(
+            f"{place}: expected a point (x, y) or a list of one or more{own}, got {points!r:.60}"
+        )
     try:
         flat = Destination.goal.kind.check_many(given.reshape(-1, 2), None)  # type: ignore[arg-type]
     except RefusedError as error:
@@ -296,11 +298,13 @@ def _give(
 def _adopt_journeys(world: World, rows: Rows) -> None:
     """A plain journey under way becomes the first order of a queue."""
     array = world.array
-    rows = rows[
-        (array(OrderQueue.kind).take(rows) == NONE) & (array(Destination.status).take(rows) == MOVING)
-    ]
+    rows = rows[array(OrderQueue.kind).take(rows) == NONE]
     led = array(Destination.led).take(rows) & world.present(InFormation).take(rows)
     formations = array(InFormation.formation).take(rows)
+    # A member's journey lasts until its whole formation stands.
+    under_way = array(Destination.status).take(rows) == MOVING
+    under_way[led] |= ~world.gather(Formation.resting, formations[led], default=True)
+    rows, led, formations = rows[under_way], led[under_way], formations[under_way]
     for entity in world.batch(formations[led]).having(Formation):
         order = world.get(entity, Formation)
         march = order.shape or "box", order.facing if order.faces else None

@@ -6,7 +6,7 @@ from rabble.components import Destination, Formation, InFormation, OrderQueue, P
 from rabble.engine import World
 from rabble.engine.rows import Rows
 from rabble.systems.formations import join_formation, move_in_formation
-from rabble.systems.orders.book import FACES, FACING, PARTY, SHAPE, Mask, OrderBook, X, Y, busy_rows
+from rabble.systems.orders.book import FACES, FACING, PARTY, PATIENCE, SHAPE, Mask, OrderBook, X, Y, busy_rows
 
 _NEARLY_THERE = 1.5  # the mean distance from their places, in spacings, at which they turn for the next point
 
@@ -45,3 +45,18 @@ def nearly_there(world: World, rows: Rows) -> Mask:
     near |= world.gather(Formation.status, groups) != Travel.MOVING
     there: Mask = (near & (world.gather(Formation.plan_tick, groups) < 0)).take(group_of)
     return there
+
+
+def formed_up(world: World, rows: Rows, there: Mask, seconds: float) -> Mask:
+    """Which of the members that are `there` may hold.
+
+    A holder leaves its formation. One that did so early would not turn, and the rest would close ranks.
+    """
+    array = world.array
+    groups, group_of = np.unique(array(InFormation.formation).take(rows), return_inverse=True)
+    waited = array(OrderQueue.waited).take(rows)
+    lately = np.bincount(group_of, there & (waited < PATIENCE)) > 0
+    waiting = there & (lately & ~world.gather(Formation.resting, groups)).take(group_of)
+    array(OrderQueue.waited)[rows] = (waited + seconds) * waiting
+    holding: Mask = there & ~waiting
+    return holding

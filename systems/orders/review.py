@@ -22,7 +22,7 @@ from rabble.systems.orders.book import (
     OrderBook,
 )
 from rabble.systems.orders.followers import keep_up
-from rabble.systems.orders.marches import nearly_there
+from rabble.systems.orders.marches import formed_up, nearly_there
 from rabble.systems.orders.steps import (
     MOVING,
     as_complex,
@@ -61,6 +61,8 @@ def carry_out_orders(world: World, dt: float) -> None:
         done[loose] = turn_together(world, rows[loose], done[loose], seconds)
         if np.count_nonzero(together := passing & ~alone):
             done[together] = nearly_there(world, rows[together])
+        if np.count_nonzero(forming := going_on & ~passing & ~alone):
+            done[forming] = formed_up(world, rows[forming], done[forming], seconds)
     if kinds.max(initial=0) >= HOLD:
         holding, following = kinds == HOLD, kinds == FOLLOW
         back = rows[holding & done]

@@ -5,6 +5,7 @@ import pytest
 
 from rabble.components import (
     Destination,
+    Facing,
     InFormation,
     OrderKind,
     OrderQueue,
@@ -315,7 +316,10 @@ def test_a_save_with_broken_orders_is_refused(spoil, tmp_path):
 @pytest.mark.parametrize(
     ("give", "message"),
     [
-        (lambda world, units: MoveVia(units.ids, []), "MoveVia.points: expected a point"),
+        (
+            lambda world, units: MoveVia(units.ids, []),
+            r"MoveVia.points: .* or a list of one or more, got \[\]",
+        ),
         (lambda world, units: Patrol(units.ids, [(1, 2), (3,)]), "Patrol.points: expected a point"),
         (lambda world, units: Patrol(units.ids, [(1, math.nan)]), "Patrol.points"),
         (lambda world, units: Follow(units.ids, 1, gap=-1), "Follow.gap"),
@@ -399,3 +403,51 @@ def test_a_formation_patrols_and_a_shape_is_checked_when_it_is_queued():
         move_via(app.world, squad, (5, 5), queue=True, shape="wegde")
     with pytest.raises(InvalidValueError, match=r"MoveVia\.shape: a facing needs a formation"):
         MoveVia(squad.ids, (5, 5), facing=1)
+
+
+SOUTH = math.pi / 2
+MARCHES = {
+    "line": lambda ids: MoveInFormation(ids, (14, 8), "line", SOUTH),
+    "offsets": lambda ids: MoveInFormation(ids, (14, 8), [(0, 0), (-1, 1), (-1, -1)], SOUTH, spacing=2),
+    "via": lambda ids: MoveVia(ids, [(8, 0), (14, 8)], shape="wedge", facing=-SOUTH),
+    "patrol": lambda ids: Patrol(ids, [(8, 0), (14, 8)], shape="column", facing=0),
+    "short patrol": lambda ids: Patrol(ids, (14, 8), shape="box", facing=math.pi),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "late"), [*((name, False) for name in MARCHES), ("line", True), ("via", True)]
+)
+def test_a_formation_forms_up_and_faces_its_way_before_a_queued_hold(name, late):
+    app = build()
+    units = block(app, 4, 3, radius=0.4, max_speed=6)
+    app.send(march := MARCHES[name](units.ids))
+    app.step()
+    while late and not (units[Destination.status] == Travel.ARRIVED).any():
+        app.step()
+    app.send(Hold(units.ids, queue=True))
+    for _ in range(600):
+        places = units[InFormation.place]
+        app.step()
+        if (units[OrderQueue.kind] == OrderKind.HOLD).any():
+            break
+    assert (units[OrderQueue.kind] == OrderKind.HOLD).all()
+    app.step(40)
+    assert (units[Steering.mode] == SteerMode.HOLD).all()
+    assert np.allclose(places.mean(axis=0), (14, 8), atol=1.5)
+    assert np.abs(units[Position.xy] - places).max() < 0.1
+    assert np.cos(units[Facing.angle] - march.facing).min() > 0.999
+
+
+def test_a_formation_holds_in_the_end_though_one_never_comes():
+    app = build()
+    units = block(app, 3, 2, max_speed=6)
+    app.send(MoveInFormation(units.ids, (14, 8), "line"))
+    app.send(Hold(units.ids, queue=True))
+    app.step(10)
+    app.world.get(units.ids[0], Steering).max_speed = 0
+    app.step(200)
+    assert units[OrderQueue.waited].any()
+    assert_survives_save(app, build, 10)
+    app.step(400)
+    assert units[OrderQueue.kind].tolist() == [OrderKind.MOVE] + [OrderKind.HOLD] * 5
