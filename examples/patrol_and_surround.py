@@ -101,7 +101,7 @@ def build() -> App:
 
     guards = world.spawn_batch(
         24,
-        Steering(0.45, 3.0),
+        Steering(radius=0.45, max_speed=3.0),
         Sight(10, memory=2),
         Faction("guards"),
         BrainFSM("guard"),
@@ -111,7 +111,8 @@ def build() -> App:
     )
     guards[Position.xy] = np.mgrid[:6, :4].reshape(2, -1).T * 1.3 + (8, 3)
     patrol(world, guards, [(47, 5), (47, 25), (9, 25), (9, 5)])
-    follow(world, world.spawn_batch(1, Position(5, 5), Steering(0.3, 4.0)), guards.ids[0])
+    dog = world.spawn_batch(1, Position(5, 5), Steering(radius=0.3, max_speed=4.0))
+    follow(world, dog, guards.ids[0])
     app.send(LetLoose((45, 8)))
     return app
 
@@ -119,7 +120,7 @@ def build() -> App:
 if __name__ == "__main__":
     with build() as app:
         if len(sys.argv) > 1:
-            app.step(600)
+            app.step(480)
             app.screenshot(sys.argv[1])
         else:
             app.run(title="Patrol and surround")
