@@ -7,7 +7,7 @@ import numpy as np
 
 from rabble.components.space import FAR
 from rabble.components.steering import Steering
-from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+from rabble.engine import NO_ENTITY, Column, Component, Entity, InvalidValueError, Vec2, column
 
 UNSET = (-FAR, -FAR)
 
@@ -120,6 +120,13 @@ class Wander(Behaviour):
     pace: Column[float] = _amount(0.0, high=1)
     since: Column[int] = column(0, low=0)
     until: Column[int] = column(0, low=0)
+
+    def __post_init__(self) -> None:
+        if self.slowest > self.fastest:
+            raise InvalidValueError(
+                f"Wander.slowest: expected no more than fastest, which is {self.fastest:g}, "
+                f"got {self.slowest:g}"
+            )
 
 
 class FollowTrack(Behaviour):

@@ -21,7 +21,7 @@ from rabble.engine import NO_ENTITY, Batch, Column, Entity, InvalidValueError, N
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kinds import RefusedError
 from rabble.systems.arguments import check_world
-from rabble.systems.formations.shapes import Points, Shapes, checked_offsets, fixed, turned
+from rabble.systems.formations.shapes import Points, Shapes, distinct_offsets, fixed, turned
 from rabble.systems.formations.state import Marches
 from rabble.systems.navigation.orders import WITHIN, _rows, drop_orders
 
@@ -102,7 +102,8 @@ def join_formation(world: World, units: Batch, formation: Entity | None = None) 
     elif isinstance(formation, int | np.integer) and world.has(formation, Formation):
         wanted = np.full(len(units), formation)
     else:
-        raise NotFoundError(f"join_formation: {formation!r:.60} is not an entity that has Formation.")
+        given = formation.item() if isinstance(formation, np.generic) else formation
+        raise NotFoundError(f"join_formation: {given!r:.60} is not an entity that has Formation.")
     joining = (wanted != world.gather(InFormation.formation, units)) | ~units[Destination.led]
     groups = world.batch(wanted).having(Formation)
     for group in world.batch(wanted[joining]).having(Formation):
@@ -212,7 +213,7 @@ def _checked(
         raise InvalidValueError(f"{where}shape: give a function a name with add_shape, and pass the name.")
     return (
         check("point", point),
-        str(shape) if isinstance(shape, str) else checked_offsets(shape, f"{where}shape"),
+        str(shape) if isinstance(shape, str) else distinct_offsets(shape, f"{where}shape"),
         None if facing is None else check("facing", facing),
         None if spacing is None else check("spacing", spacing),
     )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import App, InvalidValueError, NotFoundError
+from rabble.engine.app import _check_callable
 from rabble.engine.errors import suggest
 from rabble.systems.arguments import check_app
 
@@ -16,6 +17,7 @@ Points: TypeAlias = NDArray[np.float64]
 Shape: TypeAlias = Callable[[int], ArrayLike]
 
 MAX_OFFSET = 10_000
+_SAME_DIGITS = 3  # offsets that agree to these decimals are one place
 LINE_ASPECT, COLUMN_ASPECT = 16, 8  # the most that each is longer than it is thick
 
 
@@ -89,6 +91,19 @@ def checked_offsets(given: object, name: str) -> Points:
     return offsets
 
 
+def distinct_offsets(given: object, name: str) -> Points:
+    """For new shapes. A save is not refused over places that coincide."""
+    offsets = checked_offsets(given, name)
+    _, first, which = np.unique(offsets.round(_SAME_DIGITS) @ (1, 1j), return_index=True, return_inverse=True)
+    if len(first) < len(offsets):
+        row = int((first[which] != np.arange(len(offsets))).argmax())
+        raise InvalidValueError(
+            f"{name}: offsets {first[which[row]]} and {row} are both "
+            f"{tuple(offsets[row].round(_SAME_DIGITS).tolist())}, but each unit needs a place of its own."
+        )
+    return offsets
+
+
 class Shapes:
     """A transient resource: an app's shapes."""
 
@@ -104,7 +119,7 @@ class Shapes:
         def checked(count: int) -> Points:
             if self.by_name[name] in (line, column, wedge, box):
                 return _built_in(self.by_name[name], count)
-            offsets = checked_offsets(self.by_name[name](count), f"{where}The shape {name!r}")
+            offsets = distinct_offsets(self.by_name[name](count), f"{where}The shape {name!r}")
             if len(offsets) != count:
                 raise InvalidValueError(
                     f"{where}The shape {name!r} gave {len(offsets)} offsets for {count} units."
@@ -123,8 +138,10 @@ def add_shape(app: App, name: str, shape: Shape | ArrayLike) -> None:
     check_app(app, "add_shape")
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"A formation shape needs a name, which is some text, not {name!r:.60}.")
+    if callable(shape):
+        _check_callable(shape, f"shape for add_shape({name!r})", "count")
     app.require(shapes_plugin)
     known = app.world.resource(Shapes).by_name
     if name in known:
         raise InvalidValueError(f"There is already a formation shape named {name!r}")
-    known[name] = shape if callable(shape) else fixed(checked_offsets(shape, f"The shape {name!r}"))
+    known[name] = shape if callable(shape) else fixed(distinct_offsets(shape, f"The shape {name!r}"))

@@ -258,3 +258,10 @@ def test_a_save_with_unsound_trails_or_tracks_is_refused(scene_of, tmp_path, kin
     scene.app.save(tmp_path / "bad.save")
     with pytest.raises(Exception, match=rf"{kind.__name__}\.\w+: expected"):
         scene_of().app.load(tmp_path / "bad.save")
+
+
+def test_a_wanderer_whose_speeds_are_swapped_is_refused():
+    with pytest.raises(InvalidValueError, match=r"Wander.slowest: .* fastest, which is 0.1, got 0.9"):
+        Wander(slowest=0.9, fastest=0.1)
+    assert Wander(slowest=0.7).fastest == pytest.approx(0.7)
+    assert Wander(fastest=0.3).slowest == pytest.approx(0.3)

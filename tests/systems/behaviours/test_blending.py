@@ -195,3 +195,8 @@ def test_a_game_without_behaviours_imports_none():
         "app = App(); app.add_plugins(behaviours_plugin); app.step(); assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", game], check=True)
+
+
+def test_a_function_with_the_wrong_arguments_is_refused_where_it_is_added():
+    with App() as app, pytest.raises(TypeError, match=r"Seek.* of \(world, units\), but .* takes \(units\)"):
+        add_behaviour(app, Seek, lambda units: (0, 0))
