@@ -7,10 +7,11 @@ import numpy as np
 
 from rabble.components import Position, Steering
 from rabble.demos.rts.armies import BLUE, RED
-from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, PatrolTo
+from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.demos.rts.ui.effects import Effects
+from rabble.demos.rts.ui.pen import ORDER_COLORS
 from rabble.demos.rts.ui.selection import selected, unit_at
-from rabble.demos.rts.ui.state import Draft, Interface, map_box, player_commands
+from rabble.demos.rts.ui.state import Draft, Interface, Sent, map_box, player_commands
 from rabble.engine import App, Grid, Vec2, World
 from rabble.engine.graphics import Camera
 from rabble.systems import default_plugins
@@ -20,6 +21,7 @@ SHAPES = (None, "line", "column", "wedge", "box")
 DRAGGED_SHAPE = "line"  # of a drag while the units go as they like
 _LEAST_DRAG = 14  # pixels
 _COMMANDS = {"move": Move, "attack": AttackMove, "patrol": PatrolTo}
+_ORDERS = {"move": Order.MOVE, "attack": Order.ATTACK_MOVE, "patrol": Order.PATROL}
 
 
 def can_order(world: World) -> bool:
@@ -58,7 +60,9 @@ def finish_order(world: World, pixel: Vec2, queue: bool) -> None:
         elif (friend := unit_at(world, BLUE, point)) and friend.ids[0] not in units:
             command = Escort(units.ids, int(friend.ids[0]), queue)
     world.send(command or _COMMANDS[kind](units.ids, point, queue, shape, facing))
-    world.resource(Effects).markers.add(world.tick, np.array([point]), kind != "move")
+    order = Order.FOLLOW if command else _ORDERS[kind]
+    interface.sent.append(Sent(units.ids, order, point, queue))
+    world.resource(Effects).markers.add(world.tick, np.array([point]), ORDER_COLORS[order])
 
 
 def drill_when_needed(world: World) -> None:
@@ -91,3 +95,6 @@ def stand(world: World, firm: bool, queue: bool) -> None:
     if can_order(world):
         ids = selected(world).ids
         world.send(HoldGround(ids, queue) if firm else Halt(ids))
+        world.resource(Interface).sent.append(
+            Sent(ids, Order.HOLD if firm else Order.GUARD, None, queue and firm)
+        )

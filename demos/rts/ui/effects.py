@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Facing, Faction, Health, Position
 from rabble.demos.rts.armies import DOTS_BELOW, KINDS, RED, SCALE, TEAMS, Unit
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, WHITE, faded
+from rabble.demos.rts.ui.pen import WHITE, faded
 from rabble.demos.rts.ui.state import Floats
 from rabble.engine import App, Batch, World
 from rabble.engine.graphics import Atlas, Camera, Canvas
@@ -118,7 +118,7 @@ def draw_sparks_and_markers(world: World, canvas: Canvas) -> None:
         canvas.sprites(images, rows[:, 1:3], angle=_luck(rows), scale=max(0.9, 9 / zoom))
     if len(rows := effects.markers.recent(world, MARKER_SECONDS)):
         spent = _age(world, canvas, rows) / MARKER_SECONDS
-        tint = faded(np.where(rows[:, 3], ATTACK, FRIENDLY), 2.5 * (1 - spent))
+        tint = faded(rows[:, 3], 2.5 * (1 - spent))
         scale = max(1.2, 34 / zoom) * (1 + 0.6 * np.maximum(1 - 4 * spent, 0) ** 2)
         canvas.sprites("marker", rows[:, 1:3], scale=scale, tint=tint)
 

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
 from rabble.demos.rts.ui.marks import FEW, dot_colors
-from rabble.demos.rts.ui.pen import ATTACK, FRIENDLY, MARGIN, WHITE, Pen, Stroke
+from rabble.demos.rts.ui.pen import MARGIN, WHITE, Pen, Stroke
 from rabble.demos.rts.ui.state import Box, map_box
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import Grid, Vec2, World
@@ -81,7 +81,7 @@ def draw_view_and_markers(world: World, screen: Canvas) -> None:
     screen.line([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], [(x1, y0), (x1, y1), (x0, y1), (x0, y0)], WHITE)
     if len(markers := world.resource(Effects).markers.recent(world, MARKER_SECONDS)):
         left, top, zoom = placement(world)
-        tint, scale = np.where(markers[:, 3], ATTACK, FRIENDLY), 0.3 * Hud.scale_for(screen.size)
+        tint, scale = markers[:, 3].astype(np.int64), 0.3 * Hud.scale_for(screen.size)
         screen.sprites("marker", markers[:, 1:3] * zoom + (left, top), scale=scale, tint=tint)
 
 

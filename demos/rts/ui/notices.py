@@ -13,6 +13,8 @@ from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
 from rabble.engine.graphics import Playback
 
+HELP_ACTION = "close help"  # of a click on the panel
+
 _SELECTING = (
     ("Drag, click", "Select; Shift adds"),
     ("Double-click", "All of that kind in view"),
@@ -100,7 +102,7 @@ def add_help(world: World, pen: Pen) -> None:
     parts = _REPLAY_HELP if watching else _HELP
     height = 84 + sum(pen.row * len(part) + 10 for part in parts)
     x, y = pen.width / 2, (pen.height - height) / 2
-    pen.panel((x - 186, y, x + 186, y + height), "show help")
+    pen.panel((x - 186, y, x + 186, y + height), HELP_ACTION)
     title = "Lead blue, and destroy red" if player_commands(world) else "Bots lead both armies"
     if world.resource(Interface).watching:
         title = "A replay"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.state import Box, Floats, Interface, inside
 from rabble.engine import World
 from rabble.engine.graphics import Canvas, Hud
@@ -14,6 +15,14 @@ Stroke = Callable[[Canvas], object]  # one call on `canvas.screen`, which can be
 WHITE, TEXT, DIM, GOLD = 0xFFFFFFFF, 0xF4EEDCFF, 0xAAA798FF, 0xF4C854FF
 FRIENDLY, ATTACK, PATROL = 0x8CFF78FF, 0xFF7A3CFF, 0x6CD8FFFF
 AIM_COLORS = {"move": FRIENDLY, "attack": ATTACK, "patrol": PATROL}
+ORDER_COLORS = {
+    Order.GUARD: WHITE,
+    Order.MOVE: FRIENDLY,
+    Order.HOLD: GOLD,
+    Order.ATTACK_MOVE: ATTACK,
+    Order.PATROL: PATROL,
+    Order.FOLLOW: 0xE0B0FFFF,
+}
 TEAM_TEXT = {"blue": 0x78B2FFFF, "red": 0xFF7468FF}
 INK, WELL = 0x0A0B0EFF, 0x07080BC8
 MARGIN = 10

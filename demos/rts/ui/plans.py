@@ -1,27 +1,22 @@
 """What the selected units are going to do: their queued orders, and the slots of an order being dragged."""
 
+from typing import Any
+
 import numpy as np
 
-from rabble.components import OrderKind, OrderQueue, Steering
+from rabble.components import OrderKind, OrderQueue, Position, Steering
 from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.commanding import drafted_formation
-from rabble.demos.rts.ui.pen import AIM_COLORS, ATTACK, FRIENDLY, GOLD, PATROL, WHITE, faded
+from rabble.demos.rts.ui.pen import AIM_COLORS, ORDER_COLORS, WHITE, faded
 from rabble.demos.rts.ui.selection import selected
-from rabble.demos.rts.ui.state import Interface, Mask, player_commands
+from rabble.demos.rts.ui.state import Interface, Mask, Sent, player_commands
 from rabble.engine import Batch, World
 from rabble.engine.graphics import Camera, Canvas
 from rabble.systems.formations import formation_slots
 from rabble.systems.orders import QueuedOrders, queued_orders
 
-_ORDER_COLORS = {
-    Order.GUARD: WHITE,
-    Order.MOVE: FRIENDLY,
-    Order.HOLD: GOLD,
-    Order.ATTACK_MOVE: ATTACK,
-    Order.PATROL: PATROL,
-    Order.FOLLOW: 0xE0B0FFFF,
-}
-_COLORS = np.array([_ORDER_COLORS[order] for order in Order])
+_COLORS = np.array([ORDER_COLORS[order] for order in Order])
+_KINDS = {Order.HOLD: OrderKind.HOLD, Order.PATROL: OrderKind.PATROL, Order.FOLLOW: OrderKind.FOLLOW}
 _MOST_READ = 200  # units whose queues are read: in a crowd, many have the same
 _MOST_PREVIEWED = 3000
 
@@ -31,7 +26,7 @@ def draw_queues(world: World, canvas: Canvas) -> None:
     units = selected(world)
     if not units or not player_commands(world):
         return
-    orders = queued_orders(world, _sample(units.having(OrderQueue)))
+    orders = planned_orders(world, _sample(units.having(OrderQueue)))
     if not len(orders.tag):
         return
     zoom, holds = world.resource(Camera).zoom, orders.kind == OrderKind.HOLD
@@ -54,6 +49,28 @@ def draw_queues(world: World, canvas: Canvas) -> None:
     arrows = (starts + 0.6 * (points - starts))[long]
     canvas.sprites("pointer", arrows, angle=np.arctan2(dy, dx), scale=18 / zoom, tint=colors[long])
     canvas.sprites("diamond", points, scale=13 / zoom, tint=colors)
+
+
+def planned_orders(world: World, units: Batch) -> QueuedOrders:
+    """Their orders, with those that have been sent and wait for the next tick."""
+    orders = queued_orders(world, units)
+    for sent in world.resource(Interface).sent:
+        orders = _after(orders, sent, units.where(np.isin(units.ids, sent.ids)))
+    return orders
+
+
+def _after(orders: QueuedOrders, sent: Sent, units: Batch) -> QueuedOrders:
+    kept = sent.queue | ~np.isin(orders.entity, units.ids)
+    columns = orders.entity, orders.kind, orders.tag, orders.start, orders.point
+    old: list[Any] = [each[kept] for each in columns]
+    if sent.order == Order.GUARD:
+        return QueuedOrders(*old)
+    ids, starts = units.ids, np.array(units[Position.xy], np.float32)
+    ends, busy = old[0].searchsorted(ids, "right"), np.isin(ids, old[0])
+    starts[busy] = old[-1][ends[busy] - 1]
+    kind = _KINDS.get(sent.order, OrderKind.MOVE)
+    new = ids, int(kind), int(sent.order), starts, starts if sent.point is None else sent.point
+    return QueuedOrders(*(np.insert(each, ends, more, axis=0) for each, more in zip(old, new, strict=True)))
 
 
 def _sample(units: Batch) -> Batch:

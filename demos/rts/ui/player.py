@@ -12,6 +12,7 @@ from rabble.demos.rts.ui.commanding import (
     finish_order,
     stand,
 )
+from rabble.demos.rts.ui.notices import HELP_ACTION
 from rabble.demos.rts.ui.selection import of_kind, own_units_in, select, selected, toggle, unit_at
 from rabble.demos.rts.ui.state import Interface
 from rabble.engine import Vec2, World
@@ -105,6 +106,8 @@ def act(world: World, action: str, shift: bool = False) -> None:
             playback.speed = min((each for each in SPEEDS if each > playback.speed), default=playback.speed)
         case ["slower"]:
             playback.speed = max((each for each in SPEEDS if each < playback.speed), default=playback.speed)
+        case ["close", name]:
+            interface.shown.discard(name)
         case ["show", name]:
             interface.shown ^= {name}
 
@@ -180,7 +183,7 @@ def _right_down(world: World, event: InputEvent) -> None:
     action = interface.action_at(event.position)
     if interface.aiming or interface.box_from:
         _cancel(interface)
-    elif action is None:
+    elif action in (None, HELP_ACTION):
         interface.shown.discard("help")
         begin_order(world, _under(world, event.position), event.name)
     elif action == minimap.ACTION:

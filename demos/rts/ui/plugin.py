@@ -37,6 +37,7 @@ def ui_plugin(app: App) -> None:
         app.add_resource(resource, transient=True)
     app.after_tick(app.add_resource(hud.Timings(), transient=True).note)
     app.after_tick(effects.note_tick)
+    app.after_tick(forget_sent)
     app.on_remove(Unit, effects.note_deaths)
     app.on_restore(catch_up)
     app.add_controls(read_controls)
@@ -46,11 +47,16 @@ def ui_plugin(app: App) -> None:
     app.add_draw(draw_hud, order=HUD_ORDER)
 
 
+def forget_sent(app: App) -> None:
+    app.world.resource(Interface).sent.clear()
+
+
 def catch_up(world: World) -> None:
     """After a load or a seek. The selection, the groups and the view last while it is the same battle."""
     frame, interface = world.resource(Frame), world.resource(Interface)
     frame.hud_shows = None
     interface.aiming, interface.box_from, interface.on_minimap, interface.draft = "", None, False, None
+    interface.sent.clear()
     noted = world.resource(effects.Effects)
     noted.dying.clear()
     for trail in (noted.sparks, noted.fallen, noted.markers):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rabble.demos.rts.armies import BLUE
 from rabble.demos.rts.commander import Bots
+from rabble.demos.rts.orders import Order
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Hud
 
@@ -30,6 +31,16 @@ class Draft:
 
 
 @dataclass
+class Sent:
+    """An order that the next tick will take up. `GUARD` is a halt, and neither it nor a hold has a point."""
+
+    ids: Ids
+    order: Order
+    point: Vec2 | None
+    queue: bool
+
+
+@dataclass
 class Interface:
     """A transient resource. `shown` holds any of "help", "times", "sight", "flow" and "states"."""
 
@@ -39,6 +50,7 @@ class Interface:
     aiming: str = ""  # "attack" or "patrol", while the next click is the goal of that
     shape: str | None = None  # the formation that orders are given in
     draft: Draft | None = None
+    sent: list[Sent] = field(default_factory=list)  # kept so that it can be drawn during a pause
     drilling: bool = False  # formations are wanted for the first time, and get ready in the next frame
     drilled: bool = False
     box_from: Vec2 | None = None  # in the world, so that the view can move during a drag

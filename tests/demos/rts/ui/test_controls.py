@@ -7,6 +7,9 @@ from rabble.components import Facing, OrderQueue, Position
 from rabble.demos.rts import build, game
 from rabble.demos.rts.armies import Unit, army
 from rabble.demos.rts.orders import Order
+from rabble.demos.rts.ui.effects import Effects
+from rabble.demos.rts.ui.pen import PATROL
+from rabble.demos.rts.ui.plans import planned_orders
 from rabble.demos.rts.ui.state import within
 from rabble.engine.graphics import Camera, Controls, Playback
 from rabble.systems.orders import queued_orders
@@ -315,3 +318,34 @@ def test_the_opening_view_hides_nobody_under_the_minimap(start, shared_data, nam
     pixels = s.pixels(s.world.query(Unit))
     assert within((0, 0, *s.size), pixels).all()
     assert not within(next(box for box, action in s.ui.hud.claims if action == "minimap"), pixels).any()
+
+
+@pytest.mark.parametrize(("button", "order"), [("mouse_left", Order.GUARD), ("mouse_right", Order.MOVE)])
+def test_a_click_on_the_help_closes_it_and_a_right_click_gives_its_order(s, button, order):
+    s.keys("q", "h")
+    assert "help" in s.ui.shown
+    s.click((640, 360), button=button)
+    s.app.step()
+    assert "help" not in s.ui.shown
+    assert set(s.world.batch(s.selected)[OrderQueue.tag].tolist()) == {order}
+
+
+def test_orders_given_in_a_pause_are_drawn_as_they_will_be_queued(s):
+    s.keys("q", "space")
+    units = s.world.batch(s.selected)
+    s.right_click((600, 150))
+    s.right_click((560, 200))
+    s.click((640, 400), "shift", button="mouse_right")
+    s.click((700, 300), "shift", "a")
+    s.keys("shift", "d")
+    drawn = planned_orders(s.world, units)
+    assert len(drawn.tag) == 4 * len(units)
+    s.app.step()
+    for orders in (queued_orders(s.world, units), planned_orders(s.world, units)):
+        assert orders.entity.tolist() == drawn.entity.tolist() and orders.tag.tolist() == drawn.tag.tolist()
+        assert np.allclose(orders.point, drawn.point) and np.allclose(orders.start, drawn.start, atol=0.3)
+    s.keys("s")
+    assert not len(planned_orders(s.world, units).tag)
+    s.keys("p")
+    s.click((640, 300))
+    assert s.world.resource(Effects).markers.recent(s.world, 1)[-1, 3] == PATROL
