@@ -43,9 +43,9 @@ def crowds() -> Iterator[Row]:
 
     march, do_step = marching()
     yield faster("March, 10,000 units", march, "pyrvo", do_step, 6)
-    small, battle, large = crowds.battles()
+    small, battle, large, peer = crowds.battles()
     median = battle["median"]
-    yield faster("Battle, 10,000 units", median, "pyrvo", do_step, 3)
+    yield faster("Battle, 10,000 units", median, "pyrvo", peer["median"], 3)
     yield within("  its p99", battle["p99"], "median", median, 3)
     yield within("Battle, 50,000 units", large["median"], "10,000:", median, 6.5)
     kilobytes = crowds.bytes_a_unit(50_000) / 1000

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import esper
 import numpy as np
@@ -44,8 +45,7 @@ def two_blocks() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     return places, np.repeat([(1.0, 0.0), (-1.0, 0.0)], len(block), axis=0)
 
 
-def march() -> tuple[float, float]:
-    """The median milliseconds of `app.step()` and of `do_step`, as the blocks pass into each other."""
+def marching_peer() -> Any:
     import pyrvo
 
     places, headings = two_blocks()
@@ -54,6 +54,12 @@ def march() -> tuple[float, float]:
     peer.set_agent_defaults(4.0, 10, 2.0, 2.0, RADIUS, SPEED)
     for place, heading in zip(places.tolist(), (headings * SPEED).tolist(), strict=True):
         peer.set_agent_pref_velocity(peer.add_agent(tuple(place)), tuple(heading))
+    return peer
+
+
+def march() -> tuple[float, float]:
+    """The median milliseconds of `app.step()` and of `do_step`, as the blocks pass into each other."""
+    (places, headings), peer = two_blocks(), marching_peer()
     ours: list[float] = []
     theirs: list[float] = []
     with App() as app:
@@ -75,11 +81,13 @@ def engaged_battle(units: int, seed: int = 1) -> App:
 
 
 def battles() -> list[dict[str, float]]:
-    """The median and p99 milliseconds of an engaged battle's tick, at 200, 10,000 and 50,000 units."""
+    """The median and p99 milliseconds of an engaged battle's tick at three sizes, and of `do_step`."""
     rts.warm_up()
     ticks: dict[int, list[float]] = {units: [] for units in (200, 10_000, 50_000)}
     apps = {units: engaged_battle(units) for units in ticks}
+    peer, theirs = marching_peer(), []
     for _ in range(BATTLE_TICKS // TURN):
+        theirs += timed(peer.do_step, MARCH_TICKS * TURN // BATTLE_TICKS)
         # The small battle would soon have few left, so a new one takes its place.
         if rts.count_units(apps[200].world) < 160:
             apps[200].close()
@@ -88,7 +96,7 @@ def battles() -> list[dict[str, float]]:
             ticks[units] += timed(app.step, TURN)
     for app in apps.values():
         app.close()
-    return [{"median": np.median(each), "p99": np.percentile(each, 99)} for each in ticks.values()]
+    return [{"median": np.median(each), "p99": np.percentile(each, 99)} for each in (*ticks.values(), theirs)]
 
 
 def bytes_a_unit(units: int) -> float:
