@@ -86,7 +86,7 @@ def commands_plugin(app: App) -> None:
 def _obey(world: World, command: Move | Escort | HoldGround) -> None:
     units = world.batch(command.ids).having(OrderQueue, Steering, Weapon)
     if command.queue:  # or a guard's chase would count as its first order
-        stop(world, units.where(units[OrderQueue.tag] == Order.GUARD))
+        stop(world, units.where((units[OrderQueue.tag] == Order.GUARD) & ~units[Destination.led]))
     fighting = units[Weapon.target] != NO_ENTITY  # they finish that first, unless the order forbids it
     if isinstance(command, HoldGround):
         hold(world, units, queue=command.queue, tag=Order.HOLD)

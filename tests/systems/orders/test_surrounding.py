@@ -25,7 +25,9 @@ def build(wall_from=None):
 def siege(seed, size, wall_from=None, count=30):
     app, rng = build(wall_from), np.random.default_rng(seed)
     at = (wall_from - size if wall_from else 25, 20 + rng.random())
-    target = app.world.spawn(Position(*at), Steering(size, 1.0, mode=SteerMode.HOLD), Faction("red"))
+    target = app.world.spawn(
+        Position(*at), Steering(size, max_speed=1.0, mode=SteerMode.HOLD), Faction("red")
+    )
     band = app.world.spawn_batch(count, Steering(RADIUS), Faction("blue"))
     places = np.column_stack(np.divmod(np.arange(count), 6)) * 1.3
     band[Position.xy] = places + np.array([10, rng.uniform(8, 24)]) + rng.uniform(-0.1, 0.1, (count, 2))

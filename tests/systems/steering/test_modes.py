@@ -5,6 +5,7 @@ import pytest
 
 from rabble.components import Facing, Position, Steering, SteerMode
 from rabble.engine import App, InvalidValueError
+from rabble.systems import lanes
 from rabble.systems.navigation import MoveTo
 from rabble.systems.steering import (
     arrival,
@@ -167,6 +168,7 @@ def test_copied_constants_agree():
         for name in filter(str.isupper, vars(one).keys() & vars(other).keys()):
             assert getattr(one, name) == getattr(other, name)
     assert (queueing.RADIUS, queueing.VEER, queueing.ROOM) == (jams.SIZE, jams.VEER, jams.ROOM)
+    assert (lanes.LANES,) * 4 == (orca.LANES, contacts.LANES, queueing.LANES, jams.LANES)
     assert arrival.WALKING == queueing.WALKING == motion.WALKING
     assert (contacts.X, contacts.Y, contacts.RADIUS) == (0, 1, 2)  # as `advance` writes them
 
