@@ -124,6 +124,8 @@ def journeys() -> Iterator[Row]:
     start = found.seconds_to_start
     yield Row("1,000 goals: all under way", f"{start:.2f} s", "", "", "within 1 s", start <= 1)
     yield within("  the slowest tick", found.slowest_tick, "median", found.median_tick, 5)
+    shown = (f"{found.walks.mean():.3f}", "best path: 1", f"{found.walks.max():.3f} at worst")
+    yield Row("  the length of a walk", *shown, "", None)
     yield within("A door, on the grid", found.door, "rebuild", found.rebuild, 1 / 20)
     yield within("  the slowest of them", found.slowest_door, "rebuild", found.rebuild, 1 / 20)
     yield within("  new routes for 1,000 units", found.door_ticks, "all anew", found.all_routes, None)

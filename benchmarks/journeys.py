@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Destination, Position, Steering
+from rabble.components import Destination, Position, Steering, Travel
 from rabble.components.destination import Leg
 from rabble.engine import App, Batch, Grid, load_map
 from rabble.systems import default_plugins
@@ -22,6 +22,7 @@ COUNT = 1000
 MARCH_TICKS = 900
 ROUNDS = 3
 DOORS = 20
+WALKERS = 200
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Journeys:
     slowest_door: float
     door_ticks: float
     all_routes: float  # what the first two seconds cost more than as many later ticks
+    walks: NDArray[np.float64]  # the length of each, as a part of the best path in eight directions
 
 
 def measure() -> Journeys | None:
@@ -47,7 +49,7 @@ def measure() -> Journeys | None:
     doors = np.min([_doors(costs) for _ in range(ROUNDS)], axis=0)
     return Journeys(
         marches[0][0], np.median(ticks), ticks.max(), rebuild, doors[0].mean(), doors[0].max(),
-        doors[1].mean(), ticks[:60].sum() - 60 * np.median(ticks),
+        doors[1].mean(), ticks[:60].sum() - 60 * np.median(ticks), _walks(costs),
     )  # fmt: skip
 
 
@@ -76,6 +78,20 @@ def _march(costs: NDArray[np.float64]) -> tuple[float, list[float]]:
                 started |= routed & units[Steering.velocity].any(axis=1)
                 seconds = len(ticks) * app.world.dt if started.all() else np.inf
     return seconds, ticks
+
+
+def _walks(costs: NDArray[np.float64]) -> NDArray[np.float64]:
+    app, units = _army(costs)
+    with app:
+        app.world.despawn(units.ids[WALKERS:])
+        units = units.alive()
+        ends = zip(units[Position.xy], units[Destination.goal], strict=True)
+        best, walked = np.array([find_path(app.world.grid, *pair).cost for pair in ends]), np.zeros(WALKERS)
+        units[Steering.max_speed] = 8
+        while (units[Destination.status] == Travel.MOVING).any():
+            app.step()
+            walked += np.hypot(*units[Steering.velocity].T) * app.world.dt
+    return walked / best
 
 
 def _tables(grid: Grid) -> Methods:
