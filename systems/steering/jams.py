@@ -208,6 +208,8 @@ def advance(
                         aside = np.float32(math.copysign(STEP_ASIDE, offset))
                         vx, vy = -its_y * aside, its_x * aside
                         break
+            if (wishes[i, 0] != 0) | (wishes[i, 1] != 0):  # it is leaving a giant's lane
+                vx, vy = wishes[i, 0], wishes[i, 1]
         end_x, end_y = x + vx * seconds, y + vy * seconds
         sunk = (roles[i] == IDLING) & (roles[nearest] == IDLING) & (squared < r * r) & (r <= radii[nearest])
         wedged = sunk & (bodies[i, VX] == 0) & (bodies[i, VY] == 0)

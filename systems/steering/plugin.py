@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.components import Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
@@ -11,6 +12,7 @@ from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import spread_arrival
 from rabble.systems.steering.contacts import DISC_FIELDS, separate
 from rabble.systems.steering.footing import find_footing
+from rabble.systems.steering.giants import FASTER, clear_lanes
 from rabble.systems.steering.jams import advance, sidestep
 from rabble.systems.steering.limits import find_limits
 from rabble.systems.steering.motion import make_wishes, measure, store_motion
@@ -110,6 +112,8 @@ def steer(world: World, dt: float) -> None:
         walkers, rows, neighbours, manners, dodges, strains, wishes, dt,
         world.array(Steering.thwarted), swerve, detours,
     )
+    if largest > common_radius and _may_overtake(world, rows, radii > common_radius):
+        clear_lanes(manners, limits, common_radius, strip, wishes, detours)
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
         rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
@@ -140,6 +144,12 @@ def steer(world: World, dt: float) -> None:
         (IDLE, ARRIVE, HOLD, MOVING, ARRIVED),
     )
     # fmt: on
+
+
+def _may_overtake(world: World, rows: Indices, giants: NDArray[np.bool_]) -> bool:
+    """Most games have no giant that is faster than the rest, and are spared compiling a kernel for one."""
+    speeds = world.array(Steering.max_speed).take(rows)
+    return bool(speeds[giants].max(initial=0) > FASTER * speeds.mean())
 
 
 def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scratch) -> None:

@@ -132,6 +132,15 @@ def test_a_large_unit_keeps_its_speed_through_friendly_infantry(crowd_of, block,
     assert worst_overlap_until(crowd, lambda: crowd.xy[0, 0] > 24, 24 / (0.7 * 2)) < 0.35
 
 
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("marching", [False, True])
+def test_it_does_so_through_infantry_half_as_fast(crowd_of, block, seed, marching):
+    places = np.r_[[(0, 0)], jittered(block(20, 20, 1.0, (4, -10)), seed)]
+    crowd = crowd_of(places, radius=[2] + [0.4] * 400, max_speed=[4] + [2] * 400)
+    move_to(crowd.world, crowd.units if marching else crowd.world.batch(crowd.units.ids[:1]), (200, 0))
+    assert worst_overlap_until(crowd, lambda: crowd.xy[0, 0] > 24, 24 / (0.7 * 4)) < 0.25
+
+
 @pytest.mark.parametrize(("masses", "pusher"), [((20, 1), 0), ((1, 20), 1)])
 def test_the_heavier_pushes_the_lighter_back(crowd_of, masses, pusher):
     crowd = crowd_of([(19, 0.5), (21, 0.5)], np.ones((1, 40)), mass=masses, mode=SteerMode.SEEK)

@@ -10,6 +10,7 @@ from rabble.systems.navigation import MoveTo
 from rabble.systems.steering import (
     arrival,
     contacts,
+    giants,
     jams,
     motion,
     neighbours,
@@ -164,7 +165,7 @@ def test_copied_constants_agree():
         assert getattr(motion, name) == getattr(orca, name) == getattr(jams, name, getattr(orca, name))
     for name in ("IDLING", "WALKING", "FIXED"):
         assert getattr(motion, name) == getattr(jams, name) == getattr(yielding, name)
-    for one, other in ((queueing, yielding), (queueing, passages), (passages, yielding)):
+    for one, other in ((queueing, yielding), (queueing, passages), (giants, yielding), (passages, yielding)):
         for name in filter(str.isupper, vars(one).keys() & vars(other).keys()):
             assert getattr(one, name) == getattr(other, name)
     assert (queueing.RADIUS, queueing.VEER, queueing.ROOM) == (jams.SIZE, jams.VEER, jams.ROOM)
