@@ -7,6 +7,7 @@ from typing import Any
 
 from numba.core import event
 
+from rabble.cli.compile_ahead import compiling_ahead
 from rabble.cli.output import say
 
 _HEADING = "Compiling kernels. They are kept on disk, so later launches skip this."
@@ -49,11 +50,13 @@ class _Progress(_Outermost):
         is_kept = dispatcher.stats.cache_path is not None
         if not is_kept and not dispatcher.py_func.__module__.startswith("rabble."):
             return  # numba's own or a plugin's, compiled at every launch
+        module = dispatcher.py_func.__module__.removeprefix("rabble.")
         if self.count == 0:
+            if is_kept and module.startswith("systems.navigation"):  # so steering's turn is still far off
+                self._cleanup.enter_context(compiling_ahead())
             say(_HEADING if is_kept else _HEADING_WITHOUT_CACHE)
             self._start_live_line()
         self.count += 1
-        module = dispatcher.py_func.__module__.removeprefix("rabble.")
         if self._live:
             description = f"kernel {self.count}: {module}.{dispatcher.py_func.__name__}"
             self._live.update(self._live.task_ids[0], description=description)
