@@ -7,7 +7,7 @@ from rabble.engine.encoding import transient
 from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
-from rabble.engine.kinds import NO_ENTITY, Entity, Vec2
+from rabble.engine.kinds import NO_ENTITY, Angle, Entity, Vec2
 from rabble.engine.maps import GameMap, MapObject, load_map
 from rabble.engine.saving.history import History
 from rabble.engine.saving.recording import Recorder
@@ -18,6 +18,7 @@ from rabble.engine.world import World
 
 __all__ = [
     "NO_ENTITY",
+    "Angle",
     "App",
     "Batch",
     "Column",

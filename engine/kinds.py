@@ -13,6 +13,7 @@ from rabble.engine.errors import InvalidValueError, suggest
 
 Vec2: TypeAlias = tuple[float, float]
 Entity: TypeAlias = Annotated[int, "entity"]
+Angle: TypeAlias = Annotated[float, "angle"]  # radians in code, degrees in data files
 NO_ENTITY: Final = 0
 
 Array: TypeAlias = NDArray[Any]
@@ -297,7 +298,7 @@ def kind_of(
     hint: Any, dtype: DTypeLike | None = None, low: float | None = None, high: float | None = None
 ) -> Kind | None:
     """The kind for a type annotation, or None if no column can hold it."""
-    if hint is float:
+    if hint is float or hint == Angle:
         return FloatKind(dtype, low, high)
     if hint == Vec2:
         return Vec2Kind(dtype, low, high)
