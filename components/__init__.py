@@ -21,6 +21,7 @@ from rabble.components.destination import Destination, Travel
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
+from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
 from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
@@ -33,6 +34,7 @@ __all__ = [
     "Animator",
     "Arrive",
     "AvoidObstacles",
+    "Awareness",
     "BTree",
     "Behaviour",
     "Blend",
@@ -48,9 +50,11 @@ __all__ = [
     "FollowTrack",
     "Formation",
     "Health",
+    "Hearing",
     "InFormation",
     "LeftFormation",
     "Legs",
+    "Noisy",
     "OrderKind",
     "OrderQueue",
     "Place",
@@ -59,6 +63,7 @@ __all__ = [
     "Pursue",
     "Relations",
     "Seek",
+    "Sense",
     "Sight",
     "Sprite",
     "Stance",
@@ -66,6 +71,8 @@ __all__ = [
     "SteerMode",
     "Steering",
     "Surrounding",
+    "Targetable",
+    "Targeting",
     "Think",
     "TokenHolder",
     "TokenPool",
