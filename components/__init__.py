@@ -2,6 +2,7 @@
 
 from rabble.components.agility import Agility
 from rabble.components.animation import AnimationLayer, Animator, Legs, Torso
+from rabble.components.archetype import Archetype
 from rabble.components.behaviours import (
     Arrive,
     AvoidObstacles,
@@ -32,6 +33,7 @@ __all__ = [
     "Agility",
     "AnimationLayer",
     "Animator",
+    "Archetype",
     "Arrive",
     "AvoidObstacles",
     "Awareness",

@@ -7,7 +7,7 @@ import numpy as np
 
 from rabble.components.space import FAR
 from rabble.components.steering import Steering
-from rabble.engine import NO_ENTITY, Column, Component, Entity, InvalidValueError, Vec2, column
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, InvalidValueError, Vec2, column
 
 UNSET = (-FAR, -FAR)
 
@@ -115,8 +115,8 @@ class Wander(Behaviour):
         priority: Column[int] = _priority(-1)
     # Kept by the system: the present stretch, and the ticks on which it began and will end.
     _kept = ("heading", "course", "pace", "since", "until")
-    heading: Column[float] = _amount(0.0, low=-FAR)
-    course: Column[float] = _amount(0.0, low=-FAR)
+    heading: Column[Angle] = _amount(0.0, low=-FAR)
+    course: Column[Angle] = _amount(0.0, low=-FAR)
     pace: Column[float] = _amount(0.0, high=1)
     since: Column[int] = column(0, low=0)
     until: Column[int] = column(0, low=0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rabble.components.space import FAR, Facing, Position
-from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
 
 NEVER = -(2**40)  # a tick long before any game began
 
@@ -39,7 +39,7 @@ class Weapon(Component, requires=(Position, Facing)):
     target: Column[Entity] = column(NO_ENTITY)
     # The rest is written by the combat systems.
     in_reach: Column[bool] = column(False)
-    aim: Column[float] = column(0.0, dtype=np.float32, low=-math.tau, high=math.tau)
+    aim: Column[Angle] = column(0.0, dtype=np.float32, low=-math.tau, high=math.tau)
     striking: Column[Entity] = column(NO_ENTITY)
     last_attack_tick: Column[int] = column(NEVER)
 

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.components.destination import Travel
 from rabble.components.space import FAR
 from rabble.components.steering import Steering
-from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
 
 LONG = 1e9  # beyond any distance on a route
 
@@ -32,10 +32,10 @@ class Formation(Component):
 
     shape: Column[str] = column("box")  # "" for offsets that came with the order
     point: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
-    facing: Column[float] = column(0.0, low=-FAR, high=FAR)
+    facing: Column[Angle] = column(0.0, low=-FAR, high=FAR)
     status: Column[Travel] = column(Travel.MOVING)
     anchor: Column[Vec2] = column((0.0, 0.0), low=-LONG, high=LONG)
-    heading: Column[float] = column(0.0, low=-FAR, high=FAR)
+    heading: Column[Angle] = column(0.0, low=-FAR, high=FAR)
     # The rest of the order: whether it named a facing, and its spacing, or 0 to suit the bodies.
     faces: Column[bool] = column(False)
     given_spacing: Column[float] = column(0.0, low=0, high=1000)
@@ -55,8 +55,8 @@ class Formation(Component):
     progress: Column[float] = column(0.0, low=-LONG, high=LONG)
     finish: Column[float] = column(0.0, low=-LONG, high=LONG)
     # Its angle to the route, which goes to 0, and from the progress `wheel_from` to `last_twist`.
-    twist: Column[float] = column(0.0, low=-FAR, high=FAR)
-    last_twist: Column[float] = column(0.0, low=-FAR, high=FAR)
+    twist: Column[Angle] = column(0.0, low=-FAR, high=FAR)
+    last_twist: Column[Angle] = column(0.0, low=-FAR, high=FAR)
     wheel_from: Column[float] = column(0.0, low=-LONG, high=LONG)
     # Once standing bodies have hindered it, its plans count them. `seen` is a digest of those that last did.
     wary: Column[bool] = column(False)
@@ -83,7 +83,7 @@ class InFormation(Component, requires=(Steering,)):
     via: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)  # for which it heads, on its way round
     wedged: Column[int] = column(0, low=0)  # the looks at which it has been stuck among standing bodies
     aimed: Column[bool] = column(False)  # in this tick it faces `aim`, however it has to dodge
-    aim: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    aim: Column[Angle] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
 
 
 class LeftFormation(Component):

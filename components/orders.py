@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.components.space import FAR
 from rabble.components.steering import Steering
-from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
 
 
 class OrderKind(enum.IntEnum):
@@ -48,7 +48,7 @@ class Surrounding(Component, requires=(Steering,)):
     target: Column[Entity] = column(NO_ENTITY)
     gap: Column[float] = column(0.1, dtype=np.float32, low=0, high=64)
     place: Column[Place] = column(Place.NONE)
-    bearing: Column[float] = column(0.0, dtype=np.float32, low=-7, high=7)
+    bearing: Column[Angle] = column(0.0, dtype=np.float32, low=-7, high=7)
     # For how many seconds it has been held up on the way there; or, below 0, is yet to leave it to others.
     thwarted: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
     sent_to: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.components.brain import Think
 from rabble.components.faction import Faction
 from rabble.components.space import FAR, Facing, Position
-from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
 
 
 class Sight(Component, requires=(Position, Facing, Think, Faction)):
@@ -18,7 +18,7 @@ class Sight(Component, requires=(Position, Facing, Think, Faction)):
     """
 
     range: Column[float] = column(10.0, dtype=np.float32, low=0, high=FAR)
-    angle: Column[float] = column(math.tau, dtype=np.float32, low=0, high=math.tau)
+    angle: Column[Angle] = column(math.tau, dtype=np.float32, low=0, high=math.tau)
     memory: Column[float] = column(3.0, dtype=np.float32, low=0)
     target: Column[Entity] = column(NO_ENTITY)
     visible: Column[bool] = column(False)

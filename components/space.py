@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rabble.engine import Column, Component, column
+from rabble.engine import Angle, Column, Component, column
 from rabble.engine.component import joined
 
 FAR = 1e6  # float32 still tells places a sixteenth of a cell apart here
@@ -19,4 +19,4 @@ class Position(Component):
 class Facing(Component, requires=(Position,)):
     """A direction in radians: 0 is +x, and a quarter turn more is +y."""
 
-    angle: Column[float] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    angle: Column[Angle] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)

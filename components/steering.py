@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.components.destination import Destination
 from rabble.components.space import FAR, Facing, Position
-from rabble.engine import Column, Component, Vec2, column
+from rabble.engine import Angle, Column, Component, Vec2, column
 
 
 class SteerMode(enum.IntEnum):
@@ -25,7 +25,7 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     target: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     mode: Column[SteerMode] = column(SteerMode.IDLE)
-    turn_rate: Column[float] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
+    turn_rate: Column[Angle] = column(8.0, dtype=np.float32, low=0, high=FAR)  # radians a second
     pace: Column[float] = column(1.0, dtype=np.float32, low=0, high=1)  # the part of top speed that it wants
     movement: Column[str] = column("")  # the name of a Movement, or none for the grid as it is
     # Kept by the steering system: how held up it has lately been, its news of an oncoming crowd,

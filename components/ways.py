@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rabble.components.space import FAR, Position
-from rabble.engine import Column, Component, Vec2, column
+from rabble.engine import Angle, Column, Component, Vec2, column
 
 
 class Carver(Component, requires=(Position,)):
@@ -16,7 +16,7 @@ class Carver(Component, requires=(Position,)):
     # Kept by the navigation system: whether and where it was last cut in.
     is_cut: Column[bool] = column(False)
     cut_at: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
-    cut_angle: Column[float] = column(0.0, low=-FAR, high=FAR)
+    cut_angle: Column[Angle] = column(0.0, low=-FAR, high=FAR)
 
 
 class Crossing(Component, requires=(Position,)):

@@ -54,6 +54,7 @@ class Column(Generic[T]):
     name: str
     index: int
     kind: Kind
+    holds: Any = Vec2  # the T of Column[T], which tells an Angle or an Entity from other numbers
 
     def __init__(
         self,
@@ -284,7 +285,7 @@ def _declare(cls: type[Component], name: str, annotation: Any) -> Column[Any] | 
         )
     if field.transient and field.default is MISSING:
         raise TypeError(f"{place} is transient, so it needs a default for a load to give it")
-    field.kind = kind
+    field.kind, field.holds = kind, held
     return field
 
 

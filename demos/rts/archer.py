@@ -11,12 +11,10 @@ from rabble.demos.rts.orders import (
     ordered_to_hold,
     stand_easy,
 )
+from rabble.demos.rts.tuning import Tactics
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.decision import Action, BehaviourTree, Condition, Selector, Sequence, Status
 from rabble.systems.navigation import move_to, stop
-
-TOO_CLOSE = 3.0  # cells
-RETREAT = 3.0
 
 
 def sees_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
@@ -24,7 +22,7 @@ def sees_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
 
 
 def enemy_too_close(world: World, units: Batch) -> NDArray[np.bool_]:
-    return units[Sight.distance] < TOO_CLOSE
+    return units[Sight.distance] < world.resource(Tactics).too_close
 
 
 def enemy_in_range(world: World, units: Batch) -> NDArray[np.bool_]:
@@ -41,7 +39,8 @@ def take_aim(world: World, units: Batch) -> Status:
 def fall_back(world: World, units: Batch) -> Status:
     here = units[Position.xy]
     away = here - units[Sight.last_seen]
-    move_to(world, units, here + away * (RETREAT / np.maximum(units[Sight.distance], 0.1))[:, None])
+    retreat = world.resource(Tactics).retreat
+    move_to(world, units, here + away * (retreat / np.maximum(units[Sight.distance], 0.1))[:, None])
     return Status.RUNNING
 
 

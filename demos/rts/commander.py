@@ -7,10 +7,8 @@ import numpy as np
 from rabble.components import OrderQueue, Position
 from rabble.demos.rts.armies import TEAMS, Unit, army
 from rabble.demos.rts.orders import AttackMove, Order
+from rabble.demos.rts.tuning import Tactics
 from rabble.engine import App, Phase, World
-
-TURN = 0.4  # seconds between one wing's review and the next
-DRIFT = 10.0  # cells that the enemy may be from a wing's goal before the wing gets a new one
 
 
 @dataclass
@@ -26,7 +24,7 @@ def commander_plugin(app: App) -> None:
 
 
 def command_armies(world: World, dt: float) -> None:
-    bots, period = world.resource(Bots), max(2, world.ticks(TURN))
+    bots, period = world.resource(Bots), max(2, world.ticks(world.resource(Tactics).review_every))
     for number, team in enumerate(TEAMS):
         # One wing at a time, and the teams on different ticks: each new goal costs a flow field.
         turn, lateness = divmod(world.tick - number * (period // 2), period)
@@ -52,7 +50,7 @@ def _review_wing(world: World, team: str, enemy_team: str, number: int) -> None:
     busy = wing[OrderQueue.tag] == Order.ATTACK_MOVE
     if busy.any():
         goal = wing[OrderQueue.point][busy.argmax()]
-        if nearest_enemy(goal)[1] < DRIFT and busy.all():
+        if nearest_enemy(goal)[1] < world.resource(Tactics).drift and busy.all():
             return
     x, y = nearest_enemy(wing[Position.xy][len(wing) // 2])[0].tolist()
     world.send(AttackMove(wing.ids, (x, y)))

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.components import Faction, Health, Position, Sight, Steering, Weapon
 from rabble.demos.rts.soldier import OBEY, OFF_DUTY, ORDERLY_STATES, stand_firm
-from rabble.engine import Batch, Column, Component, World, column
+from rabble.engine import Angle, Batch, Column, Component, World, column
 from rabble.systems.combat import Hit
 from rabble.systems.decision import State, StateMachine, Transition
 from rabble.systems.navigation import move_to
@@ -15,7 +15,7 @@ class Tusks(Component):
     """A blow also does `damage` to the other enemies in reach, up to `sweep` radians to either side."""
 
     damage: Column[float] = column(24.0, low=0)
-    sweep: Column[float] = column(1.1, low=0)
+    sweep: Column[Angle] = column(1.1, low=0)
     swept_tick: Column[int] = column(-2)
 
 

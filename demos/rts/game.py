@@ -7,21 +7,25 @@ import numpy as np
 
 from rabble.components import Position, Steering
 from rabble.demos.rts import battlefield
-from rabble.demos.rts.armies import BLUE, ELEPHANT_RADIUS, RED, TEAMS, Unit, armies_plugin, army, raise_army
+from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army, raise_army
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
 from rabble.demos.rts.orders import commands_plugin
 from rabble.demos.rts.outcome import Battle, declare_winner
+from rabble.demos.rts.tuning import RULES, Armies, Tactics
 from rabble.demos.rts.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
-
-GRACE = 6.0  # seconds that a player has before the enemy marches
-UNITS_TO_A_PAIR, MOST_ELEPHANTS = 400, 12  # a pair is one elephant on each side
+from rabble.systems.rules import add_rules, archetype
 
 
 def build(
-    *, seed: int = 0, bot: bool = True, units: int = 2000, map_path: str | os.PathLike[str] | None = None
+    *,
+    seed: int = 0,
+    bot: bool = True,
+    units: int = 2000,
+    map_path: str | os.PathLike[str] | None = None,
+    rules: str | os.PathLike[str] | None = None,
 ) -> App:
     """A battle at its start. The player is blue; with `bot`, a bot leads blue too."""
     if map_path is None:
@@ -33,14 +37,23 @@ def build(
         *default_plugins(), commands_plugin, armies_plugin, commander_plugin, art_plugin, ui_plugin
     )
     app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
+    add_rules(app, rules or RULES)
     world = app.world
     wings = int(np.clip(round(units**0.5 / 9), 1, 7))
-    app.add_resource(Bots({BLUE: 0, RED: 0} if bot else {RED: world.ticks(GRACE)}, wings))
+    app.add_resource(
+        Bots({BLUE: 0, RED: 0} if bot else {RED: world.ticks(world.resource(Tactics).grace)}, wings)
+    )
     app.add_resource(Battle({team: len(places) for team, places in zip(TEAMS, field.places, strict=True)}))
-    herds = battlefield.elephant_places(field, min(units // UNITS_TO_A_PAIR, MOST_ELEPHANTS), ELEPHANT_RADIUS)
+    armies = world.resource(Armies)
+    pairs = min(units // armies.units_to_a_pair, armies.most_elephants)
+    herds = battlefield.elephant_places(field, pairs, _elephant_radius(world))
     for team, places, herd, enemy_camp in zip(TEAMS, field.places, herds, field.camps[::-1], strict=True):
         raise_army(world, team, places[: len(places) - len(herd)], herd, enemy_camp, wings)
     return app
+
+
+def _elephant_radius(world: World) -> float:
+    return archetype(world, "elephant").get(Steering).radius
 
 
 def warm_up() -> None:
@@ -50,7 +63,7 @@ def warm_up() -> None:
         assert grid is not None
         app.step(30)
         grid.set((0, 0), 9.0)  # as when a detour changes what routes cost
-        app.world.get(blue.ids[0], Steering).radius = ELEPHANT_RADIUS
+        app.world.get(blue.ids[0], Steering).radius = _elephant_radius(app.world)
         red[Position.xy] = blue[Position.xy] + 0.5
         app.step(45)
 

@@ -5,12 +5,10 @@ from numpy.typing import NDArray
 
 from rabble.components import Position, Sight, Steering, SteerMode, TokenHolder, Weapon
 from rabble.demos.rts.orders import follow_orders, ordered_to_attack, stand_easy
+from rabble.demos.rts.tuning import Tactics
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.decision import State, StateMachine, Transition
 from rabble.systems.navigation import move_to, stop
-
-NEAR = 2.2  # cells: this close without a token, a soldier looks for another way in
-SIDESTEP = 0.9  # radians round the enemy
 
 
 def knows_of_enemy(world: World, units: Batch) -> NDArray[np.bool_]:
@@ -30,11 +28,13 @@ def cannot_strike(world: World, units: Batch) -> NDArray[np.bool_]:
 
 
 def crowded_out(world: World, units: Batch) -> NDArray[np.bool_]:
-    return (units[Sight.distance] < NEAR) & np.equal(units[TokenHolder.held_for], NO_ENTITY)
+    near = world.resource(Tactics).crowded_within
+    return (units[Sight.distance] < near) & np.equal(units[TokenHolder.held_for], NO_ENTITY)
 
 
 def has_room(world: World, units: Batch) -> NDArray[np.bool_]:
-    return (units[Sight.distance] > 2 * NEAR) | np.not_equal(units[TokenHolder.held_for], NO_ENTITY)
+    near = world.resource(Tactics).crowded_within
+    return (units[Sight.distance] > 2 * near) | np.not_equal(units[TokenHolder.held_for], NO_ENTITY)
 
 
 def close_in(world: World, units: Batch) -> None:
@@ -45,10 +45,14 @@ def close_in(world: World, units: Batch) -> None:
 
 def circle(world: World, units: Batch) -> None:
     units[Weapon.target] = units[Sight.target]
-    enemy = units[Sight.last_seen]
+    enemy, tactics = units[Sight.last_seen], world.resource(Tactics)
     away = units[Position.xy] - enemy
-    bearing = np.arctan2(away[:, 1], away[:, 0]) + np.where(units.ids % 2, SIDESTEP, -SIDESTEP)
-    move_to(world, units, enemy + NEAR * np.column_stack([np.cos(bearing), np.sin(bearing)]))
+    bearing = np.arctan2(away[:, 1], away[:, 0]) + np.where(
+        units.ids % 2, tactics.sidestep, -tactics.sidestep
+    )
+    move_to(
+        world, units, enemy + tactics.crowded_within * np.column_stack([np.cos(bearing), np.sin(bearing)])
+    )
 
 
 def stand_firm(world: World, units: Batch) -> None:

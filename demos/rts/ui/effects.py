@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Facing, Faction, Health, Position
-from rabble.demos.rts.armies import DOTS_BELOW, KINDS, RED, SCALE, TEAMS, Unit
+from rabble.demos.rts.armies import DOTS_BELOW, KINDS, RED, TEAMS, Unit
 from rabble.demos.rts.ui.pen import WHITE, faded
 from rabble.demos.rts.ui.state import Floats
 from rabble.engine import App, Batch, World
@@ -17,6 +17,7 @@ MOST_FALLEN, MOST_SPARKS = 1200, 800
 CORPSE_SECONDS, BLOOD_SECONDS = 75.0, 120.0
 SPARK_SECONDS, MARKER_SECONDS = 0.27, 0.9
 
+_CORPSE_SCALE = 0.82
 _CORPSES = [
     f"{team}/{kind}/corpse/{side * (kind != 'elephant')}"
     for side in (0, 1)
@@ -106,7 +107,11 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
         bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + len(_CORPSES) // 2 * (luck % 2))
         angle = rows[:, 4] + (luck % 13 - 6) / 10
         canvas.sprites(
-            bodies[there], xy[there], angle=angle[there], scale=SCALE, tint=faded(WHITE, opacity[there])
+            bodies[there],
+            xy[there],
+            angle=angle[there],
+            scale=_CORPSE_SCALE,
+            tint=faded(WHITE, opacity[there]),
         )
 
 
