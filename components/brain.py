@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from rabble.engine import Column, Component, column
+from rabble.engine import NO_ENTITY, Column, Component, Entity, column
 
 
 class Think(Component):
@@ -12,6 +12,7 @@ class Think(Component):
 
     interval: Column[float] = column(0.0, dtype=np.float32, low=0, high=1e6)
     due: Column[bool] = column(False)
+    sender: Column[Entity] = column(NO_ENTITY)  # of the last message
 
 
 class BrainFSM(Component, requires=(Think,)):

@@ -1,198 +1,188 @@
 """Runs state machines: each state's functions once, on all the units that they concern."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import BrainFSM, Think
-from rabble.engine import Batch, InvalidValueError, RabbleError, World
-from rabble.engine.kernels import lean_kernel
-from rabble.engine.schedule import name_of
-from rabble.systems.callbacks import ask, call, describe
-from rabble.systems.decision.library import BLANK, UNKNOWN, Brains, holding
-from rabble.systems.decision.machines import State, Transition
-from rabble.systems.decision.messages import Told
-
-LONGEST_CHAIN = 1000  # transitions set off by one another's actions, within one tick
-
-_NEEDS_EXIT, _NEEDS_ENTRY = 1, 2
+from rabble.components import Status
+from rabble.engine import Batch, World
+from rabble.systems.callbacks import Mask, ask
+from rabble.systems.decision._walking import OUTCOME
+from rabble.systems.decision.machine_plans import Link, MachinePlan, Spot, links_for
+from rabble.systems.decision.machines import StateMachine
+from rabble.systems.decision.run_trees import TreeRunner
+from rabble.systems.decision.seats import ENTERED, MACHINE, STATE, InnerSeat, Seat
+from rabble.systems.decision.switching import act, codes_of, entered_at, leave, leave_all, remembered, settle
+from rabble.systems.decision.trees import matches
 
 
-def run_machines(world: World, dt: float) -> None:
-    if not world.query(BrainFSM):
-        return
-    _settle(world)
-    for told in world.events(Told):
-        _deliver(world, told)
-    units = world.query(BrainFSM, Think)
-    due = units.where(world.array(Think.due).take(units.rows))
-    groups, epoch = _by_state(world, due), world._epoch
-    moved = [_follow(world, machine, state, group, state._at_a_think) for machine, state, group in groups]
+def think(world: World, seat: Seat, due: Batch, everyone: Callable[[], Batch]) -> None:
+    """Each unit takes at most one transition, and then gets the update and the tree of its state."""
+    groups, epoch = seat.by_state(world, due), world._epoch
+    for spot, group in groups:
+        if spot.plan.needs.needs:
+            spot.plan.needs.supply(world, group.alive())
+    moved = [_follow(world, seat, spot, group, spot.at_a_think) for spot, group in groups if spot.at_a_think]
     if any(moved) or epoch != world._epoch:
-        _settle(world)
-        groups, epoch = _by_state(world, due), world._epoch
-    for machine, state, group in groups:
-        if state.update and (group := _still_in(world, state, group, epoch)):
-            _act(_place("update", machine, state), state.update, world, group)
-    _settle(world)
+        settle(world, seat, everyone)
+        groups, epoch = seat.by_state(world, due), world._epoch
+    for spot, group in groups:
+        if spot.update and (group := _still_in(world, seat, spot, group, epoch)):
+            act(spot.update, world, group)
+        if spot.tree and (group := _staying_in(world, seat, spot, group)):
+            _run_tree(world, seat, spot, spot.tree, group)
+    settle(world, seat, everyone)
 
 
-def exit_states(world: World, units: Batch) -> None:
-    groups, epoch = _by_state(world, units), world._epoch
-    for machine, state, group in groups:
-        if group := _still_in(world, state, group, epoch):
-            # Cleared first, so that an exit action which despawns its units does not run again.
-            world.array(BrainFSM.entered)[group.rows] = world.code("")
-            if state.exit:
-                _act(_place("exit", machine, state), state.exit, world, group)
+def deliver(world: World, seat: Seat, units: Batch, message: object, everyone: Callable[[], Batch]) -> None:
+    groups, epoch = seat.by_state(world, units), world._epoch
+    for spot, group in groups:
+        if spot.message and (group := _still_in(world, seat, spot, group, epoch)):
+            act(spot.message, world, group, message)
+        if spot.tree and spot.tree.listens and (group := _staying_in(world, seat, spot, group)):
+            spot.tree.deliver(world, group, message)
+        if tiers := links_for(spot, lambda on: matches(on, message)):
+            _follow(world, seat, spot, _staying_in(world, seat, spot, group), tiers)
+    if groups:
+        settle(world, seat, everyone)
 
 
-def _place(action: str, machine: str, state: State) -> str:
-    return f"the {action} of state {state.name!r} of machine {machine!r}"
-
-
-def _act(place: str, function: Callable[..., object], world: World, units: Batch, *more: object) -> None:
-    answer = call(place, function, world, units, *more)
-    if answer is not None and _names_a_state(answer):
-        raise InvalidValueError(
-            f"In {place}: {name_of(function)} returned {describe(answer)}, which changes no state. "
-            'Assign it instead, as in units[BrainFSM.state] = "flee", or add a Transition.'
-        )
-
-
-def _names_a_state(answer: object) -> bool:
-    if isinstance(answer, np.ndarray):
-        answer = answer.ravel().tolist() if answer.dtype.kind in "OUT" else None
-    each = answer if isinstance(answer, list | tuple) else [answer]
-    return any(isinstance(item, str | State | Transition) for item in each)
-
-
-def _by_state(world: World, units: Batch) -> list[tuple[str, State, Batch]]:
-    """The units in each state that has been entered."""
-    return world.resource(Brains).states.sort(world, units, BrainFSM.entered_machine, BrainFSM.entered)
-
-
-def _still_in(world: World, state: State, units: Batch, epoch: int) -> Batch:
+def _still_in(world: World, seat: Seat, spot: Spot, units: Batch, epoch: int) -> Batch:
     """An action may despawn units, or give them another brain. Either moves the world's epoch on."""
-    world._sync()
-    return units if epoch == world._epoch else holding(world, units, BrainFSM.entered, state.name)
+    return units if epoch == world._epoch else seat.holding(world, units, ENTERED, spot.name)
 
 
-def _deliver(world: World, told: Told) -> None:
-    groups, epoch = _by_state(world, world.batch(told.receivers)), world._epoch
-    for machine, state, group in groups:
-        if state.message and (group := _still_in(world, state, group, epoch)):
-            _act(_place("message", machine, state), state.message, world, group, told.message)
-        if transitions := [each for each in state.transitions if each.answers(told.message)]:
-            _follow(world, machine, state, holding(world, group, BrainFSM.state, state.name), transitions)
-    _settle(world)
+def _staying_in(world: World, seat: Seat, spot: Spot, units: Batch) -> Batch:
+    return seat.holding(world, seat.holding(world, units, ENTERED, spot.name), STATE, spot.name)
 
 
-def _follow(
-    world: World, machine: str, state: State, units: Batch, transitions: Iterable[Transition]
-) -> bool:
+def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Batch) -> None:
+    answers = tree.think(world, units)[0][OUTCOME]
+    for status in (Status.SUCCESS, Status.FAILURE) if spot.on_events else ():
+        if (ended := units.where(answers == status)) and (tiers := links_for(spot, lambda on: on is status)):  # noqa: B023
+            _follow(world, seat, spot, _staying_in(world, seat, spot, ended), tiers)
+
+
+def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list[Link]]) -> bool:
     """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
-    place, moved = _place("transitions", machine, state), False
-    for transition in transitions:
-        units = units.having(BrainFSM)
-        if not units:
-            break
-        holds = (
-            ask(place, transition.when, world, units) if transition.when else np.ones(len(units), np.bool_)
-        )
-        if np.count_nonzero(holds):
-            going, units, moved = units.where(holds).having(BrainFSM), units.where(~holds), True
-            world.array(BrainFSM.state)[going.rows] = world.code(transition.to)
-            if transition.to == state.name:
-                exit_states(world, going)
+    moved = False
+    for links in tiers:
+        arrived = []
+        for link in links:
+            if not (units := seat.present(world, units)):
+                break
+            holds = _holds(world, seat, spot, link, units)
+            if np.count_nonzero(holds):
+                going, units = units._narrowed(holds), units._narrowed(~holds)
+                if link.arrived:
+                    arrived.append(going.ids)
+                else:
+                    _take(world, seat, spot, link, seat.present(world, going))
+                    moved = True
+        if arrived:
+            units = world.batch(np.concatenate([units.ids, *arrived]))
     return moved
 
 
-def _settle(world: World) -> None:
-    """Exit and enter states until every unit is in the one that it names."""
-    brains = world.resource(Brains)
-    entries: list[tuple[str, Batch]] = []
-    for _ in range(LONGEST_CHAIN):
-        units = world.query(BrainFSM)
-        pending = np.empty(len(units), np.bool_)
-        # fmt: off
-        needs = _change_quietly(
-            units.rows, world.array(BrainFSM.machine), world.array(BrainFSM.state),
-            world.array(BrainFSM.entered_machine), world.array(BrainFSM.entered), world.array(BrainFSM.since),
-            brains.states.brain_of_code, brains.states.numbers, brains.first_states, brains.has_enter,
-            brains.has_exit, world.code(""), world.tick, pending,
-        )
-        # fmt: on
-        if not needs:
-            return
-        if needs & _NEEDS_EXIT:
-            exit_states(world, units.where(pending))
-        _enter_states(world, units.where(pending), entries)
-    raise _endless_chain(entries)
+def _holds(world: World, seat: Seat, spot: Spot, link: Link, units: Batch) -> Mask:
+    transition = link.transition
+    if link.when and transition.after is None and not transition.pop:
+        return ask(link.place, link.when, world, units)
+    holds = np.ones(len(units), np.bool_)
+    if transition.after is not None:
+        holds &= world.tick - entered_at(world, seat, link.owner, units) >= world.ticks(transition.after)
+    if transition.pop:
+        cells, lines = remembered(world, spot.plan, units)
+        holds &= cells[lines, spot.plan.stack[0]] > 0
+    if link.when and (asked := units.where(holds)):
+        holds[holds.nonzero()[0]] = ask(link.place, link.when, world, asked)
+    return holds
 
 
-def _enter_states(world: World, units: Batch, entries: list[tuple[str, Batch]]) -> None:
-    groups = world.resource(Brains).states.sort(world, units, BrainFSM.machine, BrainFSM.state, named=True)
-    for machine, state, group in groups:
-        if group := holding(world, group, BrainFSM.state, state.name):
-            rows = group.rows
-            world.array(BrainFSM.entered)[rows] = world.code(state.name)
-            world.array(BrainFSM.entered_machine)[rows] = world.code(machine)
-            world.array(BrainFSM.since)[rows] = world.tick
-            entries.append((state.name, group))
-            if state.enter:
-                _act(_place("enter", machine, state), state.enter, world, group)
+def _take(world: World, seat: Seat, spot: Spot, link: Link, units: Batch) -> None:
+    transition, plan = link.transition, spot.plan
+    if link.do and units:
+        act((link.place, link.do), world, units)
+        units = _staying_in(world, seat, spot, units)
+    if transition.push or transition.pop:
+        cells, lines = remembered(world, plan, units)
+        stack = cells[lines[:, None], plan.stack]
+        top, stack = stack[:, 0], np.roll(stack, 1 if transition.push else -1, axis=1)
+        stack[:, 0 if transition.push else -1] = plan.layout.words.index(spot.name) if transition.push else 0
+        cells[lines[:, None], plan.stack] = stack
+        if transition.pop:
+            seat.write(world, units, STATE, codes_of(seat, plan, top))
+            leave(world, seat, spot, seat.holding(world, units, STATE, spot.name), through=spot)
+    if transition.to:
+        seat.write(world, units, STATE, seat.codes[transition.to])
+        if (target := plan.spots[transition.to]) in spot.path:
+            leave(world, seat, spot, units, through=target)
 
 
-def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:
-    message = f"Entry and exit actions set off {LONGEST_CHAIN} transitions in a row, with no end."
-    if not entries:
-        return RabbleError(message)
-    entity = entries[-1][1].ids.item(0)
-    states = [name for name, group in entries if entity in group]
-    if states[-1] in states[:-1]:
-        states = states[-2 - states[-2::-1].index(states[-1]) :]
-    return RabbleError(f"{message} Entity {entity} goes through the states {' -> '.join(states)}")
+def hand_over(world: World, seat: Seat, units: Batch, successor: MachinePlan | None) -> None:
+    """Take units out of the states that `successor` lacks or has changed. The others go on in it."""
+    units = seat.present(world, units)
+    for spot, group in seat.by_state(world, units):
+        new = successor.spots.get(spot.name) if successor else None
+        if new is None or _standing(new) != _standing(spot):
+            leave(world, seat, spot, group, through=spot.path[0])
+        elif spot.tree and new.tree:
+            spot.tree.hand_over(world, group, new.tree)
+    units, kept = seat.present(world, units), successor.spots if successor else {}
+    is_kept = np.isin(
+        seat.read(world, units, STATE), [seat.codes[name] for name in kept if name in seat.codes]
+    )
+    seat.write(world, units.where(~is_kept), STATE, 0)
 
 
-@lean_kernel
-def _change_quietly(
-    rows: NDArray[np.int64],
-    machine: NDArray[np.int32],
-    state: NDArray[np.int32],
-    entered_machine: NDArray[np.int32],
-    entered: NDArray[np.int32],
-    since: NDArray[np.int64],
-    brain_of_code: NDArray[np.int64],
-    numbers: NDArray[np.int64],
-    first_states: NDArray[np.int64],
-    has_enter: NDArray[np.bool_],
-    has_exit: NDArray[np.bool_],
-    blank: int,
-    tick: int,
-    pending: NDArray[np.bool_],
-) -> int:
-    """Make the changes of state that call no function, and mark the rest as pending."""
-    needs = 0
-    last_brain, last_part = len(brain_of_code) - 1, numbers.shape[1] - 1
-    for place in range(len(rows)):
-        row = rows[place]
-        pending[place] = False
-        same_state = state[row] == entered[row]
-        if same_state and machine[row] == entered_machine[row] and state[row] != blank:
-            continue
-        owner = brain_of_code[min(machine[row], last_brain)]
-        if same_state or state[row] == blank:
-            state[row] = first_states[owner]
-        old = numbers[brain_of_code[min(entered_machine[row], last_brain)], min(entered[row], last_part)]
-        new = numbers[owner, min(state[row], last_part)]
-        if old == UNKNOWN or (old != BLANK and has_exit[old]):
-            needs |= _NEEDS_EXIT
-            pending[place] = True
-        elif new < 0 or has_enter[new]:
-            needs |= _NEEDS_ENTRY
-            pending[place] = True
-        else:
-            entered[row], entered_machine[row], since[row] = state[row], machine[row], tick
-    return needs
+def _standing(spot: Spot) -> object:
+    """What entering a state settles for as long as a unit is in it."""
+    return [(each.name, each.state.think, each.state.view, bool(each.own_tree)) for each in spot.path]
+
+
+class MachineInLeaf:
+    """The start, run and halt of a `RunMachine`."""
+
+    def __init__(self, machine: StateMachine, key: str, title: str) -> None:
+        self.plan = MachinePlan(machine, key, title, MachineInLeaf)
+        self.seat = InnerSeat(self.plan)
+        self.needs = self.plan.needs
+
+    def _among(self, world: World, units: Batch) -> Callable[[], Batch]:
+        return lambda: self.seat.present(world, units)
+
+    def start(self, world: World, units: Batch) -> None:
+        self.seat.take_in(world, units)
+        settle(world, self.seat, self._among(world, units))
+
+    def run(self, world: World, units: Batch) -> NDArray[np.int64]:
+        everyone = self._among(world, units)
+        self.seat.take_in(
+            world, units.where(~np.isin(units.ids, everyone().ids))
+        )  # an edit may have lost them
+        settle(world, self.seat, everyone)
+        answers = self._results(world, units)
+        think(world, self.seat, units.where(answers == Status.RUNNING), everyone)
+        answers = self._results(world, units)
+        self.stop(world, units.where(answers != Status.RUNNING))
+        return answers
+
+    def _results(self, world: World, units: Batch) -> NDArray[np.int64]:
+        answers = np.full(len(units), int(Status.RUNNING))
+        for spot, group in self.seat.by_state(world, units):
+            for each in spot.path:
+                if each.state.result is not None:
+                    answers[np.searchsorted(units.ids, group.ids)] = each.state.result
+        return answers
+
+    def stop(self, world: World, units: Batch) -> None:
+        leave_all(world, self.seat, units)
+        self.seat.write(world, self.seat.present(world, units), MACHINE, 0)
+
+    def deliver(self, world: World, units: Batch, message: object) -> None:
+        going_on = units.where(self._results(world, units) == Status.RUNNING)
+        deliver(world, self.seat, going_on, message, self._among(world, units))
+
+    def hand_over(self, world: World, units: Batch, successor: "MachineInLeaf") -> None:
+        hand_over(world, self.seat, units, successor.plan if successor.plan.name == self.plan.name else None)

@@ -1,187 +1,245 @@
-"""Runs behaviour trees: each node once a tick, on the batch that reaches it.
+"""Runs one behaviour tree: each of its functions once a think, on the batch that reaches it."""
 
-A unit's place in its tree is the name of its running action. Nodes are numbered depth first, so that action's
-number tells each composite which child to resume.
-"""
-
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import BTree, Status, Think
-from rabble.engine import Batch, InvalidValueError, World
-from rabble.systems.callbacks import ask, call, describe
-from rabble.systems.decision.library import UNKNOWN, Brains, holding
-from rabble.systems.decision.trees import Action, BehaviourTree, Condition, Placed, Sequence
+from rabble.components import Status
+from rabble.engine import Batch, InvalidValueError, NotFoundError, World
+from rabble.engine.errors import suggest
+from rabble.systems.callbacks import OneByOne, as_array, as_mask, batched, call, describe, note_place, refusal
+from rabble.systems.decision import _walking as w
+from rabble.systems.decision._walking import ANSWER, BEGIN, DONE, EACH, LINE, PICKED, WORK_ROWS, walk
+from rabble.systems.decision.machines import RunMachine, StateMachine
+from rabble.systems.decision.memory import BrainMemory, Cells
+from rabble.systems.decision.needs import Needs
+from rabble.systems.decision.tree_plans import Placed, TreePlan, function_of
+from rabble.systems.decision.trees import (
+    Action,
+    BehaviourTree,
+    Condition,
+    Do,
+    Node,
+    Received,
+    Switch,
+    matches,
+)
 
-Answers: TypeAlias = NDArray[np.uint8]
-Numbers: TypeAlias = NDArray[np.int64]
+Work: TypeAlias = NDArray[np.int64]
 
-FAILURE, SUCCESS, RUNNING = map(int, Status)
-
-
-def run_trees(world: World, dt: float) -> None:
-    units = world.query(BTree, Think)
-    due = units and units.where(world.array(Think.due).take(units.rows))
-    if not due:
-        return
-    brains, rows = world.resource(Brains), due.rows
-    codes = world.array(BTree.tree).take(rows)
-    swapped = codes != world.array(BTree.running_tree).take(rows)
-    if np.count_nonzero(swapped):
-        halt_actions(world, due.where(swapped))
-        due = due.having(BTree)
-        world.array(BTree.running_tree)[due.rows] = codes = world.array(BTree.tree).take(due.rows)
-    owners = brains.actions.brain_of_code.take(codes, mode="clip")
-    counts = np.bincount(owners, minlength=len(brains.trees) + 1).tolist()
-    if counts[-1]:
-        brains.actions.refuse(world, due.ids.item(owners.argmax()), BTree.tree, BTree.running)
-    epoch = world._epoch
-    for number, tree in enumerate(list(brains.trees.values())):
-        if counts[number]:
-            group = due if counts[number] == len(due) else due.where(owners == number)
-            _Walk(world, tree, epoch).think(group, brains, number)
+_STATUS, _BOOL, _NOTHING, _BRANCH = range(4)  # what a function is to return
 
 
-def halt_actions(world: World, units: Batch) -> None:
-    """Take these units out of whatever action they are running."""
-    for _, placed, group in world.resource(Brains).actions.sort(
-        world, units, BTree.running_tree, BTree.running
-    ):
-        if group := holding(world, group, BTree.running, placed.name):
-            # Cleared first, so that a halt which despawns its units does not run again.
-            world.array(BTree.running)[group.rows] = world.code("")
-            if isinstance(placed.node, Action) and placed.node.halt:
-                call(f"the halt of {placed.place}", placed.node.halt, world, group)
+class InnerMachine(Protocol):
+    """A machine that a leaf runs."""
+
+    needs: Needs
+
+    def start(self, world: World, units: Batch) -> None: ...
+
+    def run(self, world: World, units: Batch) -> NDArray[np.int64]: ...
+
+    def stop(self, world: World, units: Batch) -> None: ...
+
+    def deliver(self, world: World, units: Batch, message: object) -> None: ...
+
+    def hand_over(self, world: World, units: Batch, successor: Any) -> None: ...
 
 
-class _Walk:
-    """One think of one tree. `resumed` is the number of the action that each unit was running before it.
+class _Call(NamedTuple):
+    function: Callable[[World, Batch], Any]
+    returns: int
+    place: str
+    node: Any
 
-    `BTree.running` is true at every step for actions with a `halt`. For others it is put right at the end.
-    """
 
-    def __init__(self, world: World, tree: BehaviourTree, epoch: int) -> None:
-        self.world = world
-        self.tree = tree
-        self.epoch = epoch
+class TreeRunner:
+    """A tree at one place: a unit's own, or a state's. `title` is what errors call it."""
 
-    def think(self, units: Batch, brains: Brains, number: int) -> None:
-        world = self.world
-        units = self.still_here(units)
-        if not units:
-            return
-        self.epoch = world._epoch
-        running = world.array(BTree.running).take(units.rows)
-        resumed = brains.nodes.take(brains.actions.numbers[number].take(running, mode="clip"))
-        if np.count_nonzero(resumed == UNKNOWN):
-            brains.actions.refuse(world, units.ids.item(resumed.argmin()), BTree.tree, BTree.running)
-        answers = self.visit(self.tree._placed_root, units, resumed)
-        remaining = self.still_here(units)
-        if len(remaining) < len(units):
-            answers = answers[np.isin(units.ids, remaining.ids)]
-        rows = remaining.rows
-        world.array(BTree.status)[rows] = answers
-        world.array(BTree.running)[rows[answers != RUNNING]] = world.code("")
+    def __init__(
+        self,
+        tree: BehaviourTree | Node,
+        key: str,
+        title: str,
+        nest: Callable[[StateMachine, str, str], InnerMachine],
+    ) -> None:
+        self.plan = TreePlan(tree.root if isinstance(tree, BehaviourTree) else tree, key)
+        self.needs = Needs(*tree.blackboard) if isinstance(tree, BehaviourTree) else Needs()
+        self.machines: dict[str, InnerMachine] = {}
+        self._calls: dict[int, _Call] = {}
+        for placed in self.plan.placed:
+            if isinstance(node := placed.node, RunMachine):
+                inner = f"machine {node.machine.name!r} in {title}"
+                self.machines[placed.name] = nest(node.machine, f"{key} > {placed.name}", inner)
+            self._list_calls(placed, title)
+        self._inboxes = [
+            (each.node.message, int(self.plan.nodes[each.index, w.SPARE]))
+            for each in self.plan.placed
+            if isinstance(each.node, Received)
+        ]
+        self.listens = bool(self._inboxes or self.machines)
 
-    def still_here(self, units: Batch) -> Batch:
-        """A leaf may despawn units, or give them another brain. Either moves the world's epoch on."""
-        self.world._sync()
-        if self.epoch == self.world._epoch:
-            return units
-        return holding(self.world, units, BTree.running_tree, self.tree.name)
-
-    def visit(self, placed: Placed, units: Batch, resumed: Numbers) -> Answers:
+    def _list_calls(self, placed: Placed, title: str) -> None:
         node = placed.node
-        if not isinstance(node, (Condition, Action)):
-            return self.visit_children(placed, units, resumed, isinstance(node, Sequence), node.reactive)
-        remaining = self.still_here(units)
-        if remaining is not units and len(remaining) < len(units):
-            kept = np.isin(units.ids, remaining.ids)
-            answers = np.full(len(units), FAILURE, np.uint8)
-            if remaining:
-                answers[kept] = self.visit(placed, remaining, resumed[kept])
-            return answers
-        if isinstance(node, Condition):
-            return ask(placed.place, node.holds, self.world, units).astype(np.uint8)
-        return self.act(placed, node, units, resumed)
-
-    def visit_children(
-        self, placed: Placed, units: Batch, resumed: Numbers, is_sequence: bool, reactive: bool
-    ) -> Answers:
-        go_on = SUCCESS if is_sequence else FAILURE
-        first, *rest = children = placed.children
-        # Only a unit that was running a later child can skip an earlier one, or be passed over.
-        later = (resumed >= first.end) & (resumed < placed.end) if placed.halts or not reactive else None
-        any_later = later is not None and np.count_nonzero(later)
-        skipping = later if any_later and not reactive else None
-        if skipping is None:
-            answers, children = self.visit(first, units, resumed), rest
+        halt, start, run = w.calls_of(placed.index, len(self.plan.placed))
+        word = {Condition: "condition", Switch: "switch"}.get(type(node), "action")
+        place = f"the {word} {placed.name!r} of {title}"
+        found: list[tuple[int, object, int, str]] = []
+        if isinstance(node, Action | RunMachine):
+            inner = self.machines.get(placed.name)
+            if isinstance(node, Action):
+                parts: tuple[object, ...] = node.run, node.start, node.halt
+            elif inner is not None:
+                parts = inner.run, inner.start, inner.stop
+                self.needs.note(inner.needs)
+            found += [(run, parts[0], _STATUS, place), (start, parts[1], _NOTHING, f"the start of {place}")]
+            found += [(halt, parts[2], _NOTHING, f"the halt of {place}")]
         else:
-            answers = np.full(len(resumed), go_on, np.uint8)
-        for child in children:
-            turn = answers == go_on
-            if skipping is not None:
-                turn &= ~skipping | (resumed < child.end)
-            count = np.count_nonzero(turn)
-            if count == len(resumed):
-                answers = self.visit(child, units, resumed)
-            elif count:
-                answers[turn] = self.visit(child, units.where(turn), resumed[turn])
-            elif skipping is None:
-                break
-        if later is not None and any_later and reactive:
-            self.halt(units.where(later & (answers != RUNNING)))
-        return answers
+            returns = _BOOL if isinstance(node, Condition) else _NOTHING if isinstance(node, Do) else _BRANCH
+            found.append((run, function_of(node), returns, place))
+        self.needs.note(node)
+        for number, function, returns, where in found:
+            if function is not None:
+                self._calls[number] = _Call(batched(where, "it", function), returns, where, node)
+                self.needs.note(None if isinstance(node, RunMachine) else function)
 
-    def halt(self, units: Batch) -> None:
-        if units and self.tree._placed_root.halts:
-            halt_actions(self.world, self.still_here(units))
+    def think(self, world: World, units: Batch) -> tuple[Work, Cells]:
+        """One think. The root's answers are in `work[OUTCOME]`, as RUNNING for units that were halted."""
+        plan, calls, ids, rows, everyone = self.plan, self._calls, units.ids, units._rows, len(units._ids)
+        epoch, all_have = units._epoch, units._all_have
+        sheet = world._resources[BrainMemory].sheet(plan.layout)
+        work = np.empty((WORK_ROWS, everyone), np.int64)
+        sheet.lines(ids, work[LINE])
+        if plan.is_random:
+            work[w.SEED] = world.rng("behaviour trees").integers(1 << 31, size=everyone)
+        nodes, cells, tick, rate, journal = (
+            plan.nodes,
+            sheet.cells,
+            world._tick,
+            world._tick_rate,
+            world._journal,
+        )
+        served, answer = BEGIN, EACH
+        while True:
+            served, count = walk(nodes, cells, work, served, answer, tick, rate)
+            if served == DONE:
+                return work, cells
+            if count == everyone:
+                batch = units
+            else:
+                picked = work[PICKED, :count]
+                batch = Batch(world, ids.take(picked), rows.take(picked), epoch, all_have)
+            function, returns, place, _ = step = calls[served]
+            try:
+                given = function(world, batch)
+            except Exception as error:
+                note_place(error, place, function, batch)
+                raise
+            if journal:
+                world._pick_up_raw_changes()
+            # A single unit's think is mostly these lines, so its usual answers take no array.
+            one = given[0] if count == 1 and type(given) is list and len(given) == 1 else given
+            if returns == _NOTHING:
+                answer = w.SUCCESS
+            elif (type(one) is bool and returns != _BRANCH) or (type(one) is Status and returns == _STATUS):
+                answer = int(one)
+            else:
+                answer, work[ANSWER, :count] = EACH, _READERS[returns](given, step, batch)
 
-    def act(self, placed: Placed, action: Action, units: Batch, resumed: Numbers) -> Answers:
-        new = resumed != placed.index
-        if not action.start or not np.count_nonzero(new):
-            return self.run(placed, action, units, new)
-        answers = np.full(len(resumed), RUNNING, np.uint8)
-        if starting := self.take_over(placed, units.where(new)):
-            call(f"the start of {placed.place}", action.start, self.world, starting)
-        if going_on := units.where(old := ~new):
-            answers[old] = self.visit(placed, going_on, resumed[old])
-        return answers
+    def halt(self, world: World, units: Batch) -> None:
+        """Take these units out of whatever they are running. Only cooldowns and messages are kept."""
+        memory = world._resources[BrainMemory]
+        if self.plan.layout.key not in memory.sheets:
+            return
+        sheet, count = memory.sheet(self.plan.layout), len(self.plan.placed)
+        lines = sheet.find(units.ids)
+        units, lines = units.where(lines >= 0), lines[lines >= 0]
+        for placed in self.plan.lasting.values():
+            if step := self._calls.get(placed.index):
+                running = sheet.cells[lines, placed.index] > 0
+                # Cleared first, so that a halt which despawns its units does not run again.
+                sheet.cells[lines, placed.index] = 0
+                # A machine may be half way through stopping.
+                if group := (units if placed.name in self.machines else units.where(running)).alive():
+                    call(step.place, step.function, world, group)
+                    world._sync()
+        sheet.cells[lines, :count] = 0
+        sheet.cells[lines, -1] = 0
 
-    def run(self, placed: Placed, action: Action, units: Batch, new: NDArray[np.bool_]) -> Answers:
-        world = self.world
-        answers = _as_answers(call(placed.place, action.run, world, units), placed, len(new))
-        running = answers == RUNNING
-        if placed.halts and (done := self.still_here(units.where(~(running | new)))):
-            world.array(BTree.running)[done.rows] = world.code("")
-        if np.count_nonzero(begun := running & new):
-            self.take_over(placed, units.where(begun))
-        return answers
+    def running(self, world: World, units: Batch, leaf: Placed) -> Batch:
+        units, sheet = units.alive(), world._resources[BrainMemory].sheet(self.plan.layout)
+        lines = sheet.find(units.ids)
+        return units.where(lines >= 0).where(sheet.cells[lines[lines >= 0], leaf.index] > 0)
 
-    def take_over(self, placed: Placed, units: Batch) -> Batch:
-        world = self.world
-        self.halt(units)
-        units = self.still_here(units)
-        rows = units.rows
-        world.array(BTree.running)[rows] = world.code(placed.name)
-        world.array(BTree.since)[rows] = world.tick
-        return units
+    def deliver(self, world: World, units: Batch, message: object) -> None:
+        for on, slot in self._inboxes:
+            if matches(on, message):
+                sheet = world._resources[BrainMemory].sheet(self.plan.layout)
+                lines = sheet.lines(units.ids)
+                sheet.cells[lines, slot] = world.tick + 1
+        for name, machine in self.machines.items():
+            if group := self.running(world, units, self.plan.lasting[name]):
+                machine.deliver(world, group, message)
+
+    def hand_over(self, world: World, units: Batch, successor: "TreeRunner | None") -> None:
+        """Halt the units whose running leaves `successor` lacks. The others go on in it."""
+        for name, placed in self.plan.lasting.items():
+            if group := self.running(world, units, placed):
+                new = successor.plan.lasting.get(name) if successor else None
+                if successor is None or new is None or type(new.node) is not type(placed.node):
+                    self.halt(world, group)
+                elif name in self.machines:
+                    self.machines[name].hand_over(world, group, successor.machines[name])
 
 
-def _as_answers(given: object, placed: Placed, count: int) -> Answers:
-    if type(given) is Status or type(given) is bool:
-        answers = np.empty(count, np.uint8)
-        answers.fill(int(given))
-        return answers
-    array = np.asarray(given)
-    if array.dtype.kind == "O" and all(type(each) is Status for each in array.flat):
-        array = array.astype(np.uint8)
-    fits = array.dtype.kind in "biu" and array.shape in ((), (count,))
-    if fits and not np.count_nonzero(array.astype(np.uint64) > RUNNING):
-        return array.astype(np.uint8) if array.ndim else np.full(count, array, np.uint8)
+def _read_statuses(given: object, step: _Call, units: Batch) -> NDArray[Any]:
+    array = as_array(given)
+    if array.dtype.kind == "O" and array.size and all(type(each) is Status for each in array.flat):
+        array = array.astype(np.int64)
+    if array.shape in (units._ids.shape, ()) and (array.dtype.kind == "b" or _are_below(array, len(Status))):
+        return array
+    if type(step.function) is OneByOne:
+        wanted = "a Status or a bool"
+        raise refusal(
+            step.place, step.function, units, given, wanted, lambda each: isinstance(each, Status | bool)
+        )
     raise InvalidValueError(
-        f"In {placed.place}: expected it to return a Status or a bool, or one for each of its {count} units, "
-        f"got {describe(given)}"
+        f"In {step.place}: expected it to return a Status or a bool, or one for each of its "
+        f"{len(units)} units, got {describe(given)}"
     )
+
+
+def _are_below(array: NDArray[Any], limit: int) -> bool:
+    return array.dtype.kind in "iu" and 0 <= array.item(array.argmin()) <= array.item(array.argmax()) < limit
+
+
+def _read_bools(given: object, step: _Call, units: Batch) -> NDArray[Any]:
+    return as_mask(given, step.place, step.function, units)
+
+
+def _read_branches(given: object, step: _Call, units: Batch) -> NDArray[Any]:
+    array, names = as_array(given), list(step.node.branches)
+    if array.shape in (units._ids.shape, ()):
+        if _are_below(array, len(names)):
+            return array
+        if array.dtype.kind in "OUT":
+            numbers = np.full(len(units), -1)
+            for number, name in enumerate(names):
+                numbers[np.broadcast_to(array == name, numbers.shape)] = number
+            if numbers.min() >= 0:
+                return numbers
+            place = numbers.argmin()
+            stray = array.item(place) if array.ndim else array.item()
+            raise NotFoundError(
+                f"In {step.place}: entity {units.ids[place]} chose {stray!r:.60}, which is not one of its "
+                f"branches. {suggest(str(stray), names)}"
+            )
+    raise InvalidValueError(
+        f"In {step.place}: expected a branch's name, or its number from 0 to {len(names) - 1}, for each of "
+        f"{units!r}, got {describe(given)}"
+    )
+
+
+_READERS = {_STATUS: _read_statuses, _BOOL: _read_bools, _BRANCH: _read_branches}

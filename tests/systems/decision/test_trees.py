@@ -4,7 +4,16 @@ import pytest
 
 from rabble.components import BTree, Health, Think
 from rabble.engine import App, InvalidValueError, NotFoundError
-from rabble.systems.decision import Action, BehaviourTree, Condition, Selector, Sequence, Status, add_brains
+from rabble.systems.decision import (
+    Action,
+    BehaviourTree,
+    Condition,
+    Selector,
+    Sequence,
+    Status,
+    Wait,
+    add_brains,
+)
 
 FAILURE, SUCCESS, RUNNING = Status
 
@@ -214,9 +223,13 @@ def test_one_action_used_twice_keeps_two_places():
     app, units = game(Sequence(Action(wait.run, start=lambda world, units: None, name="wait"), wait, wait))
     app.step()
     assert units[BTree.running].tolist() == ["wait"]
-    units[BTree.running] = "wait#3"
     app.step()
-    assert log == ["wait"]
+    assert log == ["wait"] * 3 and units[BTree.status].tolist() == [SUCCESS]
+    app.step(2)
+    assert units[BTree.running].tolist() == ["wait"]
+    app, units = game(Sequence(*[scripted(log, "wait", RUNNING, SUCCESS, RUNNING)] * 2, Wait(1, name="wait")))
+    app.step(2)
+    assert units[BTree.running].tolist() == ["wait#3"]
 
 
 @pytest.mark.parametrize("answer", [None, "success", 3, 0.5, [True, False]])
@@ -233,9 +246,6 @@ def test_bad_trees_and_names_are_refused():
         Selector()
     app, units = game(Action(lambda world, units: RUNNING, name="flee"))
     app.step()
-    units[BTree.running] = "flea"
-    with pytest.raises(NotFoundError, match=r"not an action of 't'\. Did you mean 'flee'"):
-        app.step()
-    units[BTree.running], units[BTree.tree] = "", "tt"
+    units[BTree.tree] = "tt"
     with pytest.raises(NotFoundError, match=r"BTree\.tree of entity 1 is 'tt'"):
         app.step()

@@ -1,0 +1,114 @@
+"""Kernels that find each unit's next step between states, and sort units by state.
+
+States are numbered depth first across all machines. `numbers[machine_of_code[machine], state]` is a state's
+number, UNKNOWN, or BLANK for the empty name. In both tables the last place stands for every higher code.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine.kernels import lean_kernel
+
+UNKNOWN, BLANK = -2, -1
+
+# The fields of a state in `spots`.
+CODE, PARENT, END, FIRST_ROOT, QUIET_ENTRY, QUIET_EXIT, HISTORY = range(7)
+
+# The steps that need Python, in the order taken. Exits go from the inside out, and entries the other way.
+REFUSE, STOP, EXIT, RESUME, ENTER, SETTLED = range(6)
+_SPAN = 1 << 32
+
+
+@lean_kernel
+def next_step(
+    rows: NDArray[np.int64],
+    machine: NDArray[np.int32],
+    state: NDArray[np.int32],
+    entered_machine: NDArray[np.int32],
+    entered: NDArray[np.int32],
+    since: NDArray[np.int64],
+    machine_of_code: NDArray[np.int64],
+    numbers: NDArray[np.int64],
+    spots: NDArray[np.int64],
+    is_flat: bool,
+    tick: int,
+    picked: NDArray[np.int64],
+) -> tuple[int, int, int]:
+    """Take the steps that call no function. Returns the first other step, its state, and how many need it."""
+    first, count = SETTLED * _SPAN, 0
+    last_machine, last_state = len(machine_of_code) - 1, numbers.shape[1] - 1
+    for place in range(len(rows)):
+        row = rows[place]
+        moved = machine[row] != entered_machine[row]
+        if is_flat and state[row] == entered[row] and not moved and state[row] != 0:
+            continue
+        owner = machine_of_code[min(machine[row], last_machine)]
+        step = SETTLED * _SPAN
+        if moved and entered[row] != 0:
+            if state[row] == entered[row]:
+                state[row] = 0
+            step = STOP * _SPAN
+        elif owner == len(numbers) - 1:
+            step = REFUSE * _SPAN
+        while step == SETTLED * _SPAN:
+            old = numbers[owner, min(entered[row], last_state)]
+            new = numbers[owner, min(state[row], last_state)]
+            if old == UNKNOWN or new == UNKNOWN:
+                step = REFUSE * _SPAN
+            elif new == BLANK:
+                state[row] = spots[spots[owner, FIRST_ROOT], CODE]
+            elif spots[new, END] > new + 1:
+                if spots[new, HISTORY]:
+                    step = RESUME * _SPAN + new
+                else:
+                    state[row] = spots[new + 1, CODE]
+            elif new == old:
+                break
+            elif old != BLANK and not old <= new < spots[old, END]:
+                if spots[old, QUIET_EXIT]:
+                    entered[row] = 0 if spots[old, PARENT] == BLANK else spots[spots[old, PARENT], CODE]
+                else:
+                    step = EXIT * _SPAN + len(spots) - old
+            else:
+                while spots[new, PARENT] != old:
+                    new = spots[new, PARENT]
+                if spots[new, QUIET_ENTRY]:
+                    entered[row], entered_machine[row], since[row] = spots[new, CODE], machine[row], tick
+                else:
+                    step = ENTER * _SPAN + new
+        if step < first:
+            first, count = step, 0
+        if step == first:
+            picked[count] = place
+            count += 1
+    kind, number = first // _SPAN, first % _SPAN
+    return kind, len(spots) - number if kind == EXIT else number, count
+
+
+@lean_kernel
+def sort_by_state(
+    rows: NDArray[np.int64],
+    machine: NDArray[np.int32],
+    state: NDArray[np.int32],
+    machine_of_code: NDArray[np.int64],
+    numbers: NDArray[np.int64],
+    work: NDArray[np.int64],
+    ends: NDArray[np.int64],
+) -> int:
+    """A counting sort of places into `work[0]`. Returns the place of an unknown name, or -1."""
+    for place in range(len(rows)):
+        row = rows[place]
+        owner = machine_of_code[min(machine[row], len(machine_of_code) - 1)]
+        number = work[1, place] = numbers[owner, min(state[row], numbers.shape[1] - 1)]
+        if number == UNKNOWN:
+            return place
+        if number != BLANK:
+            ends[number + 1] += 1
+    for number in range(1, len(ends)):
+        ends[number] += ends[number - 1]
+    for place in range(len(rows)):
+        number = work[1, place]
+        if number != BLANK:
+            work[0, ends[number]] = place
+            ends[number] += 1
+    return -1

@@ -1,0 +1,168 @@
+"""Works out what each state of a machine inherits, and what the machine must remember."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from rabble.components import Sight, Status, Think
+from rabble.engine import Column
+from rabble.systems.callbacks import batched
+from rabble.systems.decision.machines import State, StateMachine, Transition
+from rabble.systems.decision.memory import Layout
+from rabble.systems.decision.needs import Needs
+from rabble.systems.decision.run_trees import InnerMachine, TreeRunner
+
+STACK_DEPTH = 8  # pushed states; one more drops the oldest
+
+Function: TypeAlias = Callable[..., Any]
+Hook: TypeAlias = tuple[str, Function]  # with its place, for errors
+
+
+@dataclass(frozen=True)
+class Link:
+    """A transition as one state has it. `owner` gave it, or the machine if None."""
+
+    transition: Transition
+    owner: "Spot | None"
+    place: str
+    when: Function | None
+    do: Function | None
+    arrived: bool  # the state is where this leads, so it only keeps the owner's later transitions off
+
+
+@dataclass(eq=False)
+class Spot:
+    """A state at its place in one machine. `path` runs from the outermost state down to this one."""
+
+    plan: "MachinePlan" = field(repr=False)
+    state: State
+    name: str
+    parent: "Spot | None"
+    path: list["Spot"] = field(default_factory=list, repr=False)
+    children: list["Spot"] = field(default_factory=list, repr=False)
+    enter: Hook | None = None
+    exit: Hook | None = None
+    update: Hook | None = None
+    message: Hook | None = None
+    own_tree: TreeRunner | None = None
+    tree: TreeRunner | None = None
+    settings: list[tuple[Column[float], float, int]] = field(
+        default_factory=list
+    )  # with the old value's slot
+    since_slot: int | None = None
+    history_slot: int | None = None
+    noted_in: list[int] = field(default_factory=list)  # the history slots that entering this writes
+    # Links come in tiers, one for each owner, in the order tried.
+    at_a_think: list[list[Link]] = field(default_factory=list, repr=False)
+    on_events: list[list[Link]] = field(default_factory=list, repr=False)
+
+    @property
+    def enters_quietly(self) -> bool:
+        """Whether entering it takes no more than a change of name."""
+        begins = self.parent is None and (self.plan.slots or self.plan.needs.needs)
+        overrides = self.own_tree and self.parent and self.parent.tree
+        return (
+            not (self.enter or self.settings or self.noted_in or begins or overrides)
+            and self.since_slot is None
+        )
+
+    @property
+    def exits_quietly(self) -> bool:
+        return not (self.exit or self.settings or self.own_tree)
+
+
+class MachinePlan:
+    """A machine at one place: a unit's own, or a leaf's. `title` is what errors call it."""
+
+    def __init__(
+        self,
+        machine: StateMachine,
+        key: str,
+        title: str,
+        nest: Callable[[StateMachine, str, str], InnerMachine],
+    ) -> None:
+        self.name, self.key, self.title = machine.name, key, title
+        self.needs = Needs(*machine.blackboard)
+        self.spots: dict[str, Spot] = {}
+        self.slots: list[str] = []
+        self._worded: list[int] = []
+        self._nest = nest
+        moves = [
+            *machine.transitions,
+            *(each for state in machine.states.values() for each in state.transitions),
+        ]
+        depth = STACK_DEPTH if any(each.push or each.pop for each in moves) else 0
+        self.stack = [self._slot(f"(pushed {level})", worded=True) for level in range(depth)]
+        for state in machine.roots:
+            self._place(state, None)
+        for spot in self.spots.values():
+            if not spot.children:
+                self._link(spot, machine.transitions)
+        self.layout = Layout(key, self.slots, ["", *self.spots], self._worded)
+
+    def _slot(self, name: str, worded: bool = False) -> int:
+        if worded:
+            self._worded.append(len(self.slots))
+        self.slots.append(name)
+        return len(self.slots) - 1
+
+    def _hook(self, state: State, role: str) -> Hook | None:
+        function = getattr(state, role)
+        if function is None:
+            return None
+        place = f"the {role} of state {state.name!r} of {self.title}"
+        self.needs.note(function)
+        return place, batched(place, role, function, *(["message"] if role == "message" else []))
+
+    def _place(self, state: State, parent: Spot | None) -> Spot:
+        name = state.name
+        spot = self.spots[name] = Spot(self, state, name, parent)
+        spot.path = [*(parent.path if parent else ()), spot]
+        spot.enter, spot.exit = self._hook(state, "enter"), self._hook(state, "exit")
+        spot.update = self._hook(state, "update") or (parent.update if parent else None)
+        spot.message = self._hook(state, "message") or (parent.message if parent else None)
+        if state.tree is not None:
+            title = f"the tree of state {name!r} of {self.title}"
+            spot.own_tree = TreeRunner(state.tree, f"{self.key} > {name}", title, self._nest)
+            self.needs.note(spot.own_tree.needs)
+        spot.tree = spot.own_tree or (parent.tree if parent else None)
+        for column, value in ((Think.interval, state.think), (Sight.angle, state.view)):
+            if value is not None:
+                spot.settings.append((column, value, self._slot(f"{name} > {column} before")))
+                self.needs.note(Needs(column.owner))
+        if state.children and any(each.after is not None for each in state.transitions):
+            spot.since_slot = self._slot(f"{name} > since")
+        if state.history:
+            spot.history_slot = self._slot(f"{name} > history", worded=True)
+        for above in spot.path[:-1]:
+            is_noted = not state.children if above.state.history == "deep" else above is parent
+            if above.history_slot is not None and is_noted:
+                spot.noted_in.append(above.history_slot)
+        spot.children = [self._place(child, spot) for child in state.children]
+        return spot
+
+    def _link(self, spot: Spot, from_any_state: Iterable[Transition]) -> None:
+        owners = [(None, from_any_state), *((each, each.state.transitions) for each in reversed(spot.path))]
+        for owner, transitions in owners:
+            links = [self._as_link(each, owner, spot) for each in transitions]
+            polled = [each for each in links if each.transition.on is None]
+            while polled and polled[-1].arrived:
+                polled.pop()
+            spot.at_a_think += [polled] if polled else []
+            spot.on_events += (
+                [told] if (told := [each for each in links if each.transition.on is not None]) else []
+            )
+
+    def _as_link(self, transition: Transition, owner: Spot | None, spot: Spot) -> Link:
+        place = f"the transitions of {f'state {owner.name!r} of ' if owner else ''}{self.title}"
+        target = self.spots.get(transition.to or "")
+        is_inward = target in spot.path and (owner is None or target not in owner.path)
+        arrived = is_inward and (transition.on is None or transition.push)
+        self.needs.note(transition.when, transition.do)
+        when, do = (each and batched(place, "it", each) for each in (transition.when, transition.do))
+        return Link(transition, owner, place, when, do, arrived)
+
+
+def links_for(spot: Spot, is_for: Callable[[str | type | Status | None], bool]) -> list[list[Link]]:
+    tiers = ([link for link in links if is_for(link.transition.on)] for links in spot.on_events)
+    return [links for links in tiers if links]

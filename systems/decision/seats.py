@@ -1,0 +1,167 @@
+"""Where machines keep each unit's state: in `BrainFSM`, or for a machine that a leaf runs, in a sheet."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import BrainFSM
+from rabble.engine import Batch, NotFoundError, World
+from rabble.engine.errors import suggest
+from rabble.systems.decision import _settling as s
+from rabble.systems.decision.machine_plans import MachinePlan, Spot
+from rabble.systems.decision.memory import BrainMemory, Layout
+
+FIELDS = MACHINE, STATE, ENTERED_MACHINE, ENTERED, SINCE = range(5)
+_COLUMNS = (BrainFSM.machine, BrainFSM.state, BrainFSM.entered_machine, BrainFSM.entered, BrainFSM.since)
+
+
+class Seat:
+    """`array(world, field)[rows(world, units)]` are the units' values. Names are codes, with 0 for none."""
+
+    def __init__(self, plans: Sequence[MachinePlan], code: Callable[[str], int]) -> None:
+        self.plans = {plan.name: plan for plan in plans}
+        self.spots = [spot for plan in plans for spot in plan.spots.values()]
+        names = ["", *self.plans, *(spot.name for spot in self.spots)]
+        self.codes = {name: code(name) for name in names}
+        self._is_flat = not any(spot.children for spot in self.spots)
+        self._machine_of_code = np.full(max(self.codes.values()) + 2, len(plans))
+        self._numbers = np.full((len(plans) + 1, len(self._machine_of_code)), s.UNKNOWN)
+        self._numbers[:, 0] = s.BLANK
+        self._table = np.zeros((len(self.spots), 7), np.int64)
+        number_of = {spot: number for number, spot in enumerate(self.spots)}
+        for owner, plan in enumerate(plans):
+            self._machine_of_code[self.codes[plan.name]] = owner
+            for spot in plan.spots.values():
+                number, parent = number_of[spot], number_of[spot.parent] if spot.parent else s.BLANK
+                self._numbers[owner, self.codes[spot.name]] = number
+                self._table[number, [s.CODE, s.PARENT]] = self.codes[spot.name], parent
+                self._table[number, s.QUIET_ENTRY :] = (
+                    spot.enters_quietly,
+                    spot.exits_quietly,
+                    bool(spot.state.history),
+                )
+                self._table[[number_of[each] for each in spot.path], s.END] = number + 1
+            self._table[owner, s.FIRST_ROOT] = number_of[next(iter(plan.spots.values()))]
+
+    def present(self, world: World, units: Batch) -> Batch:
+        """Those that still have a machine here. Any user's function may have despawned or changed them."""
+        return units.having(BrainFSM)
+
+    def rows(self, world: World, units: Batch) -> NDArray[np.int64]:
+        return units.rows
+
+    def array(self, world: World, field: int) -> NDArray[Any]:
+        return world.array(_COLUMNS[field])
+
+    def arrays(self, world: World) -> list[NDArray[Any]]:
+        arrays = world._stores[BrainFSM].arrays
+        return [arrays[column] for column in _COLUMNS]
+
+    def read(self, world: World, units: Batch, field: int) -> NDArray[Any]:
+        rows = self.rows(world, units)
+        return self.array(world, field)[rows]
+
+    def write(self, world: World, units: Batch, field: int, value: object) -> None:
+        rows = self.rows(world, units)
+        self.array(world, field)[rows] = value
+
+    def holding(self, world: World, units: Batch, field: int, name: str) -> Batch:
+        units = self.present(world, units)
+        return units._narrowed(self.read(world, units, field) == self.codes[name])
+
+    def next_step(self, world: World, units: Batch) -> tuple[int, Spot | None, Batch]:
+        rows, picked = self.rows(world, units), np.empty(len(units._ids), np.int64)
+        machine, state, entered_machine, entered, since = self.arrays(world)
+        kind, number, count = s.next_step(
+            rows, machine, state, entered_machine, entered, since, self._machine_of_code, self._numbers,
+            self._table, self._is_flat, world._tick, picked,
+        )  # fmt: skip
+        if kind == s.SETTLED:
+            return kind, None, units
+        group = _part(units, picked[:count])
+        if kind == s.REFUSE:
+            self._refuse(world, group.ids.item(0), BrainFSM.machine.name)
+        return kind, self.spots[number], group
+
+    def by_state(self, world: World, units: Batch) -> list[tuple[Spot, Batch]]:
+        """The units in each state that has been entered."""
+        units = self.present(world, units)
+        if not units:
+            return []
+        work, ends = np.empty((2, len(units)), np.int64), np.zeros(len(self.spots) + 1, np.int64)
+        rows, names = (
+            self.rows(world, units),
+            (self.array(world, ENTERED_MACHINE), self.array(world, ENTERED)),
+        )
+        lost = s.sort_by_state(rows, *names, self._machine_of_code, self._numbers, work, ends)
+        if lost >= 0:
+            self._refuse(world, units.ids.item(lost), BrainFSM.entered_machine.name)
+        ids, rows, groups, start = (
+            units._ids.take(work[0], mode="clip"),
+            units._rows.take(work[0], mode="clip"),
+            [],
+            0,
+        )
+        for spot, end in zip(self.spots, ends.tolist(), strict=False):
+            if end > start:
+                groups.append(
+                    (spot, Batch(world, ids[start:end], rows[start:end], units._epoch, units._all_have))
+                )
+                start = end
+        return groups
+
+    def _refuse(self, world: World, entity: int, field: str) -> NoReturn:
+        brain = world.get(entity, BrainFSM)
+        machine = getattr(brain, field)
+        if machine not in self.plans:
+            raise NotFoundError(
+                f"BrainFSM.{field} of entity {entity} is {machine!r}, which is not a machine given to "
+                f"add_brains. {suggest(machine, self.plans)}"
+            )
+        known = self.plans[machine].spots
+        field = "state" if brain.entered in ("", *known) else "entered"
+        raise NotFoundError(
+            f"BrainFSM.{field} of entity {entity} is {getattr(brain, field)!r}, which is not a state of "
+            f"{machine!r}. {suggest(getattr(brain, field), known)}"
+        )
+
+
+def _part(units: Batch, places: NDArray[np.int64]) -> Batch:
+    return Batch(
+        units._world, units._ids.take(places), units._rows.take(places), units._epoch, units._all_have
+    )
+
+
+class InnerSeat(Seat):
+    def __init__(self, plan: MachinePlan) -> None:
+        words = list(dict.fromkeys(["", plan.name, *plan.spots]))
+        super().__init__([plan], words.index)
+        slots = [column.name for column in _COLUMNS]
+        self.layout = Layout(f"{plan.key} (states)", slots, words, FIELDS[:SINCE])
+
+    def take_in(self, world: World, units: Batch) -> None:
+        sheet = world.resource(BrainMemory).sheet(self.layout)
+        lines = sheet.lines(units.ids)
+        sheet.cells[lines] = 0
+        sheet.cells[lines, MACHINE] = self.codes[next(iter(self.plans))]
+
+    def present(self, world: World, units: Batch) -> Batch:
+        units = units.alive()
+        units = units.where(self.rows(world, units) >= 0)
+        return units.where(self.read(world, units, MACHINE) != 0)
+
+    def rows(self, world: World, units: Batch) -> NDArray[np.int64]:
+        return world.resource(BrainMemory).sheet(self.layout).find(units.ids)
+
+    def array(self, world: World, field: int) -> NDArray[Any]:
+        return world.resource(BrainMemory).sheet(self.layout).cells[:, field]
+
+    def arrays(self, world: World) -> list[NDArray[Any]]:
+        return [self.array(world, field) for field in FIELDS]
+
+    def _refuse(self, world: World, entity: int, field: str) -> NoReturn:
+        raise NotFoundError(
+            f"The state of entity {entity} in {next(iter(self.plans.values())).title} is damaged."
+        )

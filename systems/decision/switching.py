@@ -1,0 +1,164 @@
+"""Takes units from the states that they have entered to the ones that they name, a state at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine import Batch, InvalidValueError, RabbleError, World
+from rabble.engine.schedule import name_of
+from rabble.systems.callbacks import OneByOne, call, describe
+from rabble.systems.decision import _settling as s
+from rabble.systems.decision.machine_plans import Hook, MachinePlan, Spot
+from rabble.systems.decision.machines import State, Transition
+from rabble.systems.decision.memory import BrainMemory, Cells, Lines
+from rabble.systems.decision.seats import ENTERED, ENTERED_MACHINE, SINCE, STATE, Seat
+
+LONGEST_CHAIN = 1000  # entries and exits set off by one another, within one tick
+
+
+def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
+    """Exit and enter states until every unit is in the one that it names."""
+    entries: list[tuple[str, Batch]] = []
+    for _ in range(LONGEST_CHAIN + 3 * len(seat.spots)):
+        kind, spot, units = seat.next_step(world, everyone())
+        if spot is None:
+            return
+        if kind == s.ENTER:
+            entries.append((spot.name, units))
+            _enter(world, seat, spot, units)
+        elif kind == s.EXIT:
+            _exit(world, seat, spot, units)
+        elif kind == s.RESUME:
+            _resume(world, seat, spot, units)
+        else:
+            leave_all(world, seat, units)
+    raise _endless_chain(entries)
+
+
+def leave_all(world: World, seat: Seat, units: Batch) -> None:
+    for spot, group in seat.by_state(world, units):
+        leave(world, seat, spot, group, through=spot.path[0])
+
+
+def leave(world: World, seat: Seat, spot: Spot, units: Batch, through: Spot) -> None:
+    """Exit `spot`, and the states above it as far as `through`."""
+    for each in reversed(spot.path[len(through.path) - 1 :]):
+        if units := seat.holding(world, units, ENTERED, each.name):
+            _exit(world, seat, each, units)
+
+
+def remembered(world: World, plan: MachinePlan, units: Batch) -> tuple[Cells, Lines]:
+    sheet = world.resource(BrainMemory).sheet(plan.layout)
+    lines = sheet.lines(units.ids)
+    return sheet.cells, lines
+
+
+def codes_of(seat: Seat, plan: MachinePlan, words: NDArray[np.int32]) -> NDArray[np.int64]:
+    """The codes of states that the machine's sheet names."""
+    return np.array([seat.codes[word] for word in plan.layout.words]).take(words, mode="clip")
+
+
+def _resume(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
+    cells, lines = remembered(world, spot.plan, units)
+    last = codes_of(seat, spot.plan, cells[lines, spot.history_slot])
+    inside = [seat.codes[each.name] for each in spot.plan.spots.values() if spot in each.path[:-1]]
+    is_known = np.isin(last, inside) & (
+        seat.read(world, units, ENTERED_MACHINE) == seat.codes[spot.plan.name]
+    )
+    seat.write(world, units, STATE, np.where(is_known, last, inside[0]))
+
+
+def _enter(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
+    plan, parent = spot.plan, spot.parent
+    if parent is None and plan.needs.needs:
+        plan.needs.supply(world, units)
+        units = seat.present(world, units)
+    if parent and parent.tree and spot.own_tree:
+        parent.tree.halt(world, units)
+        units = seat.holding(world, units, ENTERED, parent.name)
+    if not units:
+        return
+    if plan.slots:
+        _remember_entry(world, seat, spot, units)
+    rows, (_, _, entered_machine, entered, since) = seat.rows(world, units), seat.arrays(world)
+    entered[rows], entered_machine[rows], since[rows] = (
+        seat.codes[spot.name],
+        seat.codes[plan.name],
+        world.tick,
+    )
+    if spot.enter:
+        act(spot.enter, world, units)
+
+
+def _remember_entry(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
+    cells, lines = remembered(world, spot.plan, units)
+    cells[lines[seat.read(world, units, ENTERED_MACHINE) != seat.codes[spot.plan.name]]] = 0
+    if spot.since_slot is not None:
+        cells[lines, spot.since_slot] = world.tick + 1
+    for slot in spot.noted_in:
+        cells[lines, slot] = spot.plan.layout.words.index(spot.name)
+    for column, value, slot in spot.settings:
+        have = world.present(column.owner).take(units.rows)
+        array, rows = world.array(column), units.rows[have]
+        cells[lines[have], slot], array[rows] = ~array[rows].view(np.int32), value  # so that 0 is none
+
+
+def _exit(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
+    if spot.own_tree:
+        spot.own_tree.halt(world, units)
+        units = seat.holding(world, units, ENTERED, spot.name)
+    if not units:
+        return
+    # Cleared first, so that an exit action which despawns its units does not run again.
+    seat.write(world, units, ENTERED, seat.codes[spot.parent.name] if spot.parent else 0)
+    for column, value, slot in spot.settings:
+        having = units.having(column.owner)
+        cells, lines = remembered(world, spot.plan, having)
+        array, before = world.array(column), (~cells[lines, slot]).view(np.float32)
+        # A value that something else has set since then stays.
+        goes_back = (array[having.rows] == np.float32(value)) & (before >= 0)
+        array[having.rows[goes_back]] = before[goes_back]
+    if spot.exit:
+        act(spot.exit, world, units)
+
+
+def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
+    place, function = hook
+    answer = call(place, function, world, units, *more)
+    world._sync()
+    if answer is not None and _names_a_state(answer):
+        shown = next(each for each in answer if each is not None) if type(function) is OneByOne else answer
+        raise InvalidValueError(
+            f"In {place}: {name_of(function)} returned {describe(shown)}, which changes no state. "
+            'Assign it instead, as in units[BrainFSM.state] = "flee", or add a Transition.'
+        )
+
+
+def _names_a_state(answer: object) -> bool:
+    if isinstance(answer, np.ndarray):
+        answer = answer.ravel().tolist() if answer.dtype.kind in "OUT" else None
+    kinds = set(map(type, answer)) if isinstance(answer, list | tuple) else {type(answer)}
+    return any(issubclass(kind, str | State | Transition) for kind in kinds)
+
+
+def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:
+    message = f"Entry and exit actions set off over {LONGEST_CHAIN} changes of state in a row, with no end."
+    if not entries:
+        return RabbleError(message)
+    entity = entries[-1][1].ids.item(0)
+    states = [name for name, group in entries if entity in group]
+    if states[-1] in states[:-1]:
+        states = states[-2 - states[-2::-1].index(states[-1]) :]
+    return RabbleError(f"{message} Entity {entity} goes through the states {' -> '.join(states)}")
+
+
+def entered_at(world: World, seat: Seat, spot: Spot | None, units: Batch) -> NDArray[np.int64]:
+    """The tick on which these units entered `spot`, or with None their innermost state."""
+    since = seat.read(world, units, SINCE)
+    if spot is None or spot.since_slot is None:
+        return since
+    cells, lines = remembered(world, spot.plan, units)
+    noted = cells[lines, spot.since_slot]
+    cells[lines, spot.since_slot] = noted = np.where(noted > 0, noted, since + 1)  # an edit may add a timer
+    return np.asarray(noted - 1, np.int64)
