@@ -26,6 +26,7 @@ from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetabl
 from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
+from rabble.components.squad import InSquad, Squad
 from rabble.components.steering import Steering, SteerMode
 from rabble.components.ways import Carver, Crossing
 
@@ -54,6 +55,7 @@ __all__ = [
     "Health",
     "Hearing",
     "InFormation",
+    "InSquad",
     "LeftFormation",
     "Legs",
     "Noisy",
@@ -68,6 +70,7 @@ __all__ = [
     "Sense",
     "Sight",
     "Sprite",
+    "Squad",
     "Stance",
     "Status",
     "SteerMode",
