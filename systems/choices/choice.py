@@ -107,9 +107,7 @@ class Choice:
     def _check_call(self, method: str, world: World, units: Batch) -> None:
         check_world(world, f"{self.name}.{method}", units)
         if not isinstance(units, Batch):
-            raise TypeError(
-                f"{self.name}.{method}: expected a Batch, as from world.batch(ids), got {units!r:.60}"
-            )
+            raise TypeError(f"{self.name}.{method}: expected a Batch, such as unit.batch, got {units!r:.60}")
 
 
 def _gathered(sources: Iterable[object], attribute: str) -> tuple[Any, ...]:

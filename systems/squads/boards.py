@@ -108,8 +108,8 @@ class SquadBoards:
             return
         places = np.arange(len(units))
         if bids.ndim:
-            best = np.full(len(world.names), -np.inf)
-            np.maximum.at(best, codes, bids.astype(np.float64))
+            best = np.full(len(world.names), bids.min())
+            np.maximum.at(best, codes, bids)
             places = places.compress(bids == best.take(codes))
         last = np.full(len(world.names), -1)
         np.maximum.at(last, codes.take(places), places)

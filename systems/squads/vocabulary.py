@@ -1,5 +1,6 @@
 """Ready-made conditions and effects on squads. The effects pass over units that are in none."""
 
+import dataclasses
 import enum
 import math
 import numbers
@@ -104,6 +105,8 @@ def copy_from_squad(key: Column[Any], to: Column[Any]) -> Effect:
 
 def tell_squad(message: str, delay: float = 0.0) -> Effect:
     """Send a message to the other members of the unit's squad, however far away they are."""
+    if isinstance(message, type) or not (isinstance(message, str) or dataclasses.is_dataclass(message)):
+        raise TypeError(f"tell_squad: expected some text or a dataclass's instance, got {message!r:.60}")
     check_seconds("tell_squad", "delay", delay)
 
     def effect(world: World, units: Batch) -> None:

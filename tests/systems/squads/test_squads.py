@@ -106,6 +106,8 @@ def test_the_best_bid_wins_and_then_the_highest_id():
     _, units = game("a", "b", "a", "b", "a")
     squad_of(units).set(Plan.count, units.ids, by=[7, -np.inf, 7, -np.inf, 3])
     assert squad_of(units)[Plan.count].tolist() == [3, 4, 3, 4, 3]
+    squad_of(units).set(Plan.count, units.ids, by=2**60 - units.ids)  # too close for floats
+    assert squad_of(units)[Plan.count].tolist() == [1, 2, 1, 2, 1]
 
 
 def test_only_an_addition_to_the_same_key_accumulates():
@@ -246,6 +248,8 @@ def test_mistakes_are_named():
         copy_to_squad(Position.xy, Plan.risk)
     with pytest.raises(InvalidValueError, match=r"Plan\.word holds text"):
         squad_above(Plan.word, 1)
+    with pytest.raises(TypeError, match="tell_squad: expected some text"):
+        tell_squad(None)
     app.world.spawn_batch(2, Squad("a"))
     with pytest.raises(InvalidValueError, match="Entities 3 and 4 are both the Squad 'a'"):
         app.step()
