@@ -24,28 +24,52 @@ class Terminated(KeyboardInterrupt):
     """SIGTERM, which ends a command as Ctrl-C does: with its files written."""
 
 
-def _terminate(*_: object) -> None:
-    if not _interrupt_behind(sys.exception()):  # `timeout` sends it twice
-        raise Terminated
+class _Interrupts:
+    """Raises Ctrl-C or SIGTERM again and again until the command ends.
+
+    One raise is not enough. Python drops an error that lands in a callback from C, of which numba's compiler
+    makes many, and numpy drops any that lands while it looks up an attribute.
+    """
+
+    def __init__(self) -> None:
+        self._first: type[KeyboardInterrupt] | None = None
+        self._ended = threading.Event()
+
+    def handle(self, number: int, _: object) -> None:
+        if self._first is None:
+            self._first = KeyboardInterrupt if number == signal.SIGINT else Terminated
+            threading.Thread(target=self._repeat, daemon=True).start()
+        # Only a second Ctrl-C cuts the cleaning up short. `timeout` sends SIGTERM twice.
+        if not self._ended.is_set() and (number == signal.SIGINT or not _interrupt_behind(sys.exception())):
+            raise self._first
+
+    def _repeat(self) -> None:
+        while not self._ended.wait(0.05):
+            _thread.interrupt_main(signal.SIGTERM)
+
+    @contextlib.contextmanager
+    def insisting(self) -> Iterator[None]:
+        hook = sys.unraisablehook
+        numbers = [signal.SIGTERM]
+        if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is in a background job
+            numbers.append(signal.SIGINT)
+        handlers = {number: signal.signal(number, self.handle) for number in numbers}
+        sys.unraisablehook = lambda lost: None if issubclass(lost.exc_type, KeyboardInterrupt) else hook(lost)
+        try:
+            yield
+        finally:
+            self._ended.set()
+            sys.unraisablehook = hook
+            for number, handler in handlers.items():
+                signal.signal(number, handler or signal.SIG_DFL)
 
 
 @contextlib.contextmanager
 def clean_exits() -> Iterator[None]:
     """End quietly on Ctrl-C or a closed pipe, and briefly on a user's error. Our own keep their traceback."""
-    previous_hook = sys.unraisablehook
-
-    def repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
-        # Python drops a Ctrl-C that lands in a callback from C, and numba's compiler makes many.
-        if issubclass(lost.exc_type, KeyboardInterrupt):
-            number = signal.SIGTERM if lost.exc_type is Terminated else signal.SIGINT
-            threading.Timer(0.02, _thread.interrupt_main, [number]).start()
-        else:
-            previous_hook(lost)
-
-    sys.unraisablehook = repeat_lost_interrupt
-    previous_handler = signal.signal(signal.SIGTERM, _terminate)
     try:
-        yield
+        with _Interrupts().insisting():
+            yield
     except BrokenPipeError:
         discard_output(1, 2)
         sys.exit(PIPE_CLOSED)
@@ -56,9 +80,6 @@ def clean_exits() -> Iterator[None]:
             raise
         print("rabble: error:", printable(message, keep="\n\t"), file=sys.stderr)
         sys.exit(BAD_INPUT)
-    finally:
-        sys.unraisablehook = previous_hook
-        signal.signal(signal.SIGTERM, previous_handler or signal.SIG_DFL)
 
 
 def printable(text: str, keep: str = "") -> str:

@@ -189,6 +189,31 @@ def test_ctrl_c_is_quiet(rabble):
             process.kill()
 
 
+SWALLOWED = """
+import signal
+import numpy as np
+
+class Probed:
+    def __getattr__(cls, name):  # numpy asks an enum's class for __array_ufunc__, and drops any error
+        del Probed.__getattr__
+        signal.raise_signal({number})
+
+class Operand(int, metaclass=type("Meta", (Probed, type), {{}})):
+    pass
+
+def plugin(app):
+    app.after_tick(lambda app: np.zeros(2) == Operand(1))
+"""
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_an_interrupt_that_numpy_swallows_still_ends_the_run(rabble, number, status):
+    (rabble.folder / "probe.py").write_text(SWALLOWED.format(number=int(number)))
+    flags = ["--units", 2, "--headless", "--ticks", 20_000, "--plugin", "probe:plugin"]
+    run = rabble("demo", "rts", *flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    assert (run.returncode, run.stdout, run.stderr) == (status, "", "")
+
+
 def test_a_closed_standard_output_does_not_hide_the_real_error(rabble):
     run = rabble.battle("--json", "--units", 1, "--headless", preexec_fn=lambda: os.close(1))
     assert run.stderr.startswith("rabble: error: A battle takes")
