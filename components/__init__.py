@@ -18,6 +18,16 @@ from rabble.components.behaviours import (
 )
 from rabble.components.brain import BrainFSM, BTree, Status, Think
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
+from rabble.components.controllers import (
+    Controller,
+    FacePoint,
+    FaceTarget,
+    Flight,
+    Helm,
+    HoldRange,
+    Throttle,
+    Turn,
+)
 from rabble.components.destination import Destination, Travel
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
@@ -43,17 +53,23 @@ __all__ = [
     "Blend",
     "BrainFSM",
     "Carver",
+    "Controller",
     "Crossing",
     "Destination",
     "Evade",
+    "FacePoint",
+    "FaceTarget",
     "Facing",
     "Faction",
     "Flee",
+    "Flight",
     "Flock",
     "FollowTrack",
     "Formation",
     "Health",
     "Hearing",
+    "Helm",
+    "HoldRange",
     "InFormation",
     "InSquad",
     "LeftFormation",
@@ -79,10 +95,12 @@ __all__ = [
     "Targetable",
     "Targeting",
     "Think",
+    "Throttle",
     "TokenHolder",
     "TokenPool",
     "Torso",
     "Travel",
+    "Turn",
     "Wander",
     "Weapon",
 ]
