@@ -178,9 +178,23 @@ def armies() -> Iterator[Row]:
         yield Row(f"{found.units:,} cross {found.name}", *shown, "99%", found.arrived >= armies.SHARE)
 
 
+def brains() -> Iterator[Row]:
+    from benchmarks import brains
+
+    for measure, (ours, theirs), peer, target in (
+        ("Tree, 1,000 units", brains.trees(1000, one_by_one=False), "py_trees", 50),
+        ("  with one-unit leaves", brains.trees(1000, one_by_one=True), "py_trees", 5),
+        ("Tree, 1 unit", brains.trees(1, one_by_one=False), "py_trees", 1),
+        ("  with one-unit leaves", brains.trees(1, one_by_one=True), "py_trees", 1),
+        ("Machine, 1,000 units", brains.machines(1000), "transitions", 30),
+    ):
+        shown = (f"{ours:.3f} ms", f"{peer} {theirs:.3f} ms", f"{theirs / ours:.1f}x faster")
+        yield Row(measure, *shown, f"{target}x", theirs / ours >= target)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
-    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes, armies)
+    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes, armies, brains)
 }
 
 
