@@ -200,7 +200,7 @@ class App:
 
     def step(self, ticks: int = 1) -> None:
         """Run whole ticks, with no window."""
-        if not isinstance(ticks, numbers.Integral) or ticks < 0:
+        if not (type(ticks) is int or isinstance(ticks, numbers.Integral)) or ticks < 0:
             raise InvalidValueError(f"step: expected a whole number of ticks, 0 or more, got {ticks!r:.60}")
         if self in _stepping:
             raise RabbleError("An app cannot be stepped from inside its own step")

@@ -115,7 +115,8 @@ class Batch:
     @overload
     def __getitem__(self, column: Column[str] | Column[E]) -> NameCopy: ...
     def __getitem__(self, column: Column[Any]) -> Array:
-        values = take_rows(self._store(column).arrays[column], self._rows)
+        array = self._store(column).arrays[column]
+        values = array.take(self._rows, 0) if array.base is None else array[self._rows]  # as `take_rows`
         if column.kind.coded:
             values = name_copy(column.kind.decode(values, self._world._names), column)
         else:

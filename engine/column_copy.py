@@ -31,6 +31,16 @@ def _in_place(name: str) -> Callable[[Any, Any], Any]:
     return operate
 
 
+def _direct(name: str) -> Callable[[Any, Any], Any]:
+    """An operator that skips `__array_ufunc__`, which would take longer than the work on a small batch."""
+    plain, as_array = getattr(np.ndarray, f"__{name}__"), np.asarray
+
+    def operate(self: Any, other: Any) -> Any:
+        return plain(as_array(self), as_array(other) if type(other) is ColumnCopy else other)
+
+    return operate
+
+
 class ColumnCopy(np.ndarray[Any, np.dtype[Any]]):
     """Read-only, and loud about it. What is computed from it is an ordinary array."""
 
@@ -154,3 +164,6 @@ for _name in (
     "rshift",
 ):
     setattr(ColumnCopy, f"__i{_name}__", _in_place(_name))
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "add", "sub", "mul", "truediv", "and", "or"):
+    setattr(NameCopy, f"__{_name}__", getattr(NameCopy, f"__{_name}__"))  # it keeps its checks
+    setattr(ColumnCopy, f"__{_name}__", _direct(_name))

@@ -9,6 +9,8 @@ from rabble.engine.kernels import lean_kernel
 
 __all__ = ["thinking_plugin"]
 
+_INTERVAL, _DUE = Think.interval, Think.due
+
 
 def thinking_plugin(app: App) -> None:
     """Set `Think.due` once in each unit's interval, spreading the units over its ticks."""
@@ -16,10 +18,10 @@ def thinking_plugin(app: App) -> None:
 
 
 def stagger_thinking(world: World, dt: float) -> None:
-    thinkers = world.present(Think)
-    if np.count_nonzero(thinkers):
+    store = world._stores[Think]
+    if store.count:
         _mark_due(
-            thinkers, world.row_ids, world.array(Think.interval), world.array(Think.due), world.tick, dt
+            store.present, world._table.ids, store.arrays[_INTERVAL], store.arrays[_DUE], world._tick, dt
         )
 
 

@@ -12,10 +12,12 @@ from rabble.engine.kernels import lean_kernel
 UNKNOWN, BLANK = -2, -1
 
 # The fields of a state in `spots`.
-CODE, PARENT, END, FIRST_ROOT, QUIET_ENTRY, QUIET_EXIT, HISTORY = range(7)
+# FIRST_ROOT is looked up by a machine's number.
+CODE, PARENT, END, FIRST_ROOT, HAS_ENTER, PREPARES, QUIET_EXIT, HISTORY = FIELDS = range(8)
 
 # The steps that need Python, in the order taken. Exits go from the inside out, and entries the other way.
-REFUSE, STOP, EXIT, RESUME, ENTER, SETTLED = range(6)
+# For ENTERED, only the state's function is left to call.
+REFUSE, STOP, EXIT, RESUME, ENTER, ENTERED, SETTLED = range(7)
 _SPAN = 1 << 32
 
 
@@ -72,7 +74,7 @@ def next_step(
             else:
                 while spots[new, PARENT] != old:
                     new = spots[new, PARENT]
-                if spots[new, QUIET_ENTRY]:
+                if not (spots[new, HAS_ENTER] or spots[new, PREPARES]):
                     entered[row], entered_machine[row], since[row] = spots[new, CODE], machine[row], tick
                 else:
                     step = ENTER * _SPAN + new
@@ -82,6 +84,11 @@ def next_step(
             picked[count] = place
             count += 1
     kind, number = first // _SPAN, first % _SPAN
+    if kind == ENTER and not spots[number, PREPARES]:
+        kind = ENTERED
+        for each in range(count):
+            row = rows[picked[each]]
+            entered[row], entered_machine[row], since[row] = spots[number, CODE], machine[row], tick
     return kind, len(spots) - number if kind == EXIT else number, count
 
 

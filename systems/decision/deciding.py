@@ -1,6 +1,7 @@
 """The two systems: they hand the units that are due to their machines, and to their trees."""
 
 import functools
+import operator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.switching import leave_all, settle
 
 _NOT_DUE, _SWAPPED, _MIXED = -1, -2, -3
+_NAMES = operator.itemgetter(BTree.tree, BTree.running_tree)
+_OUTPUTS = operator.itemgetter(BTree.status, BTree.running, BTree.since)
 
 
 def run_machines(world: World, dt: float) -> None:
@@ -46,11 +49,10 @@ def run_trees(world: World, dt: float) -> None:
     store = world._stores[BTree]
     if not store.count:
         return
-    units, brains, arrays = world.query(BTree, Think), world._resources[Brains], store.arrays
+    units, brains = world.query(BTree, Think), world._resources[Brains]
     owners, due = np.empty(len(units._ids), np.int64), world._stores[Think].arrays[Think.due]
-    only = _find_trees(
-        units.rows, due, arrays[BTree.tree], arrays[BTree.running_tree], brains.tree_of_code, owners
-    )
+    tree, running_tree = _NAMES(store.arrays)
+    only = _find_trees(units.rows, due, tree, running_tree, brains.tree_of_code, owners)
     if only == _SWAPPED:
         _take_up_trees(world, units.where(owners == _SWAPPED))
         run_trees(world, dt)
@@ -74,8 +76,8 @@ def _think(world: World, units: Batch, runner: TreeRunner, lasting: NDArray[np.i
     work, cells = runner.think(world, units)
     if units._epoch != world._epoch and len(left := units.having(BTree)) < len(units):
         units, work = left, np.ascontiguousarray(work[:, np.isin(units.ids, left.ids)])
-    arrays = world._stores[BTree].arrays
-    report(lasting, cells, work, units.rows, arrays[BTree.status], arrays[BTree.running], arrays[BTree.since])
+    status, running, since = _OUTPUTS(world._stores[BTree].arrays)
+    report(lasting, cells, work, units.rows, status, running, since)
 
 
 def _take_up_trees(world: World, units: Batch) -> None:

@@ -28,6 +28,7 @@ class Link:
     when: Function | None
     do: Function | None
     arrived: bool  # the state is where this leads, so it only keeps the owner's later transitions off
+    is_plain: bool  # taking it is no more than naming the next state
 
 
 @dataclass(eq=False)
@@ -57,14 +58,11 @@ class Spot:
     on_events: list[list[Link]] = field(default_factory=list, repr=False)
 
     @property
-    def enters_quietly(self) -> bool:
-        """Whether entering it takes no more than a change of name."""
+    def prepares_entry(self) -> bool:
+        """Whether entering it takes more than a change of name and its `enter`."""
         begins = self.parent is None and (self.plan.slots or self.plan.needs.needs)
         overrides = self.own_tree and self.parent and self.parent.tree
-        return (
-            not (self.enter or self.settings or self.noted_in or begins or overrides)
-            and self.since_slot is None
-        )
+        return bool(self.settings or self.noted_in or begins or overrides) or self.since_slot is not None
 
     @property
     def exits_quietly(self) -> bool:
@@ -160,7 +158,8 @@ class MachinePlan:
         arrived = is_inward and (transition.on is None or transition.push)
         self.needs.note(transition.when, transition.do)
         when, do = (each and batched(place, "it", each) for each in (transition.when, transition.do))
-        return Link(transition, owner, place, when, do, arrived)
+        is_plain = not (target is None or target in spot.path or do or transition.push)
+        return Link(transition, owner, place, when, do, arrived, is_plain)
 
 
 def links_for(spot: Spot, is_for: Callable[[str | type | Status | None], bool]) -> list[list[Link]]:

@@ -26,13 +26,14 @@ def think(world: World, seat: Seat, due: Batch, everyone: Callable[[], Batch]) -
     moved = [_follow(world, seat, spot, group, spot.at_a_think) for spot, group in groups if spot.at_a_think]
     if any(moved) or epoch != world._epoch:
         settle(world, seat, everyone)
-        groups, epoch = seat.by_state(world, due), world._epoch
+        groups, epoch = seat.by_state(world, due) if seat.has_updates else [], world._epoch
     for spot, group in groups:
         if spot.update and (group := _still_in(world, seat, spot, group, epoch)):
             act(spot.update, world, group)
         if spot.tree and (group := _staying_in(world, seat, spot, group)):
             _run_tree(world, seat, spot, spot.tree, group)
-    settle(world, seat, everyone)
+    if groups:
+        settle(world, seat, everyone)
 
 
 def deliver(world: World, seat: Seat, units: Batch, message: object, everyone: Callable[[], Batch]) -> None:
@@ -66,22 +67,29 @@ def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Bat
 
 def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list[Link]]) -> bool:
     """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
-    moved = False
+    moved, last, units = False, tiers[-1][-1], seat.present(world, units)
     for links in tiers:
         arrived = []
         for link in links:
-            if not (units := seat.present(world, units)):
+            if not len(units._ids):
                 break
-            holds = _holds(world, seat, spot, link, units)
-            if np.count_nonzero(holds):
-                going, units = units._narrowed(holds), units._narrowed(~holds)
+            epoch, holds = world._epoch, _holds(world, seat, spot, link, units)
+            if len(places := holds.nonzero()[0]):
                 if link.arrived:
-                    arrived.append(going.ids)
+                    arrived.append(units._ids.take(places))
+                elif link.is_plain and epoch == world._epoch and not world._journal:
+                    rows = seat.rows(world, units).take(places)
+                    seat.array(world, STATE)[rows], moved = seat.codes[link.transition.to or ""], True
                 else:
-                    _take(world, seat, spot, link, seat.present(world, going))
+                    _take(world, seat, spot, link, seat.present(world, units._narrowed(holds)))
                     moved = True
+                if link is last:
+                    break
+                units = units._narrowed(~holds)
+            if epoch != world._epoch or world._journal:
+                units = seat.present(world, units)
         if arrived:
-            units = world.batch(np.concatenate([units.ids, *arrived]))
+            units = seat.present(world, world.batch(np.concatenate([units.ids, *arrived])))
     return moved
 
 

@@ -114,13 +114,7 @@ class TreeRunner:
         sheet.lines(ids, work[LINE])
         if plan.is_random:
             work[w.SEED] = world.rng("behaviour trees").integers(1 << 31, size=everyone)
-        nodes, cells, tick, rate, journal = (
-            plan.nodes,
-            sheet.cells,
-            world._tick,
-            world._tick_rate,
-            world._journal,
-        )
+        nodes, cells, tick, rate = plan.nodes, sheet.cells, world._tick, world._tick_rate
         served, answer = BEGIN, EACH
         while True:
             served, count = walk(nodes, cells, work, served, answer, tick, rate)
@@ -137,13 +131,17 @@ class TreeRunner:
             except Exception as error:
                 note_place(error, place, function, batch)
                 raise
-            if journal:
+            if world._journal:
                 world._pick_up_raw_changes()
             # A single unit's think is mostly these lines, so its usual answers take no array.
-            one = given[0] if count == 1 and type(given) is list and len(given) == 1 else given
+            one, kind = given, type(given)
+            if count == 1 and kind is list and len(given) == 1:
+                kind = type(one := given[0])
+            elif count == 1 and kind is np.ndarray and given.shape == (1,):
+                kind = type(one := given.item())
             if returns == _NOTHING:
                 answer = w.SUCCESS
-            elif (type(one) is bool and returns != _BRANCH) or (type(one) is Status and returns == _STATUS):
+            elif (kind is bool and returns != _BRANCH) or (kind is Status and returns == _STATUS):
                 answer = int(one)
             else:
                 answer, work[ANSWER, :count] = EACH, _READERS[returns](given, step, batch)

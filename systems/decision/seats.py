@@ -1,5 +1,6 @@
 """Where machines keep each unit's state: in `BrainFSM`, or for a machine that a leaf runs, in a sheet."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -15,6 +16,7 @@ from rabble.systems.decision.memory import BrainMemory, Layout
 
 FIELDS = MACHINE, STATE, ENTERED_MACHINE, ENTERED, SINCE = range(5)
 _COLUMNS = (BrainFSM.machine, BrainFSM.state, BrainFSM.entered_machine, BrainFSM.entered, BrainFSM.since)
+_ALL_COLUMNS = operator.itemgetter(*_COLUMNS)
 
 
 class Seat:
@@ -25,11 +27,12 @@ class Seat:
         self.spots = [spot for plan in plans for spot in plan.spots.values()]
         names = ["", *self.plans, *(spot.name for spot in self.spots)]
         self.codes = {name: code(name) for name in names}
+        self.has_updates = any(spot.update or spot.tree for spot in self.spots)
         self._is_flat = not any(spot.children for spot in self.spots)
         self._machine_of_code = np.full(max(self.codes.values()) + 2, len(plans))
         self._numbers = np.full((len(plans) + 1, len(self._machine_of_code)), s.UNKNOWN)
         self._numbers[:, 0] = s.BLANK
-        self._table = np.zeros((len(self.spots), 7), np.int64)
+        self._table = np.zeros((len(self.spots), len(s.FIELDS)), np.int64)
         number_of = {spot: number for number, spot in enumerate(self.spots)}
         for owner, plan in enumerate(plans):
             self._machine_of_code[self.codes[plan.name]] = owner
@@ -37,11 +40,8 @@ class Seat:
                 number, parent = number_of[spot], number_of[spot.parent] if spot.parent else s.BLANK
                 self._numbers[owner, self.codes[spot.name]] = number
                 self._table[number, [s.CODE, s.PARENT]] = self.codes[spot.name], parent
-                self._table[number, s.QUIET_ENTRY :] = (
-                    spot.enters_quietly,
-                    spot.exits_quietly,
-                    bool(spot.state.history),
-                )
+                flags = bool(spot.enter), spot.prepares_entry, spot.exits_quietly, bool(spot.state.history)
+                self._table[number, s.HAS_ENTER :] = flags
                 self._table[[number_of[each] for each in spot.path], s.END] = number + 1
             self._table[owner, s.FIRST_ROOT] = number_of[next(iter(plan.spots.values()))]
 
@@ -53,11 +53,11 @@ class Seat:
         return units.rows
 
     def array(self, world: World, field: int) -> NDArray[Any]:
-        return world.array(_COLUMNS[field])
+        return world._stores[BrainFSM].arrays[_COLUMNS[field]]
 
-    def arrays(self, world: World) -> list[NDArray[Any]]:
-        arrays = world._stores[BrainFSM].arrays
-        return [arrays[column] for column in _COLUMNS]
+    def arrays(self, world: World) -> Sequence[NDArray[Any]]:
+        found: Sequence[NDArray[Any]] = _ALL_COLUMNS(world._stores[BrainFSM].arrays)
+        return found
 
     def read(self, world: World, units: Batch, field: int) -> NDArray[Any]:
         rows = self.rows(world, units)
@@ -91,24 +91,15 @@ class Seat:
         if not units:
             return []
         work, ends = np.empty((2, len(units)), np.int64), np.zeros(len(self.spots) + 1, np.int64)
-        rows, names = (
-            self.rows(world, units),
-            (self.array(world, ENTERED_MACHINE), self.array(world, ENTERED)),
-        )
-        lost = s.sort_by_state(rows, *names, self._machine_of_code, self._numbers, work, ends)
+        rows, (_, _, machine, state, _) = self.rows(world, units), self.arrays(world)
+        lost = s.sort_by_state(rows, machine, state, self._machine_of_code, self._numbers, work, ends)
         if lost >= 0:
             self._refuse(world, units.ids.item(lost), BrainFSM.entered_machine.name)
-        ids, rows, groups, start = (
-            units._ids.take(work[0], mode="clip"),
-            units._rows.take(work[0], mode="clip"),
-            [],
-            0,
-        )
+        groups, start, ordered = [], 0, _part(units, work[0, : ends[-1]])
+        ids, rows, epoch, all_have = ordered._ids, ordered._rows, units._epoch, units._all_have
         for spot, end in zip(self.spots, ends.tolist(), strict=False):
             if end > start:
-                groups.append(
-                    (spot, Batch(world, ids[start:end], rows[start:end], units._epoch, units._all_have))
-                )
+                groups.append((spot, Batch(world, ids[start:end], rows[start:end], epoch, all_have)))
                 start = end
         return groups
 
@@ -158,7 +149,7 @@ class InnerSeat(Seat):
     def array(self, world: World, field: int) -> NDArray[Any]:
         return world.resource(BrainMemory).sheet(self.layout).cells[:, field]
 
-    def arrays(self, world: World) -> list[NDArray[Any]]:
+    def arrays(self, world: World) -> Sequence[NDArray[Any]]:
         return [self.array(world, field) for field in FIELDS]
 
     def _refuse(self, world: World, entity: int, field: str) -> NoReturn:

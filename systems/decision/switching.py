@@ -24,7 +24,10 @@ def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
         kind, spot, units = seat.next_step(world, everyone())
         if spot is None:
             return
-        if kind == s.ENTER:
+        if kind == s.ENTERED and spot.enter:
+            entries.append((spot.name, units))
+            act(spot.enter, world, units)
+        elif kind == s.ENTER:
             entries.append((spot.name, units))
             _enter(world, seat, spot, units)
         elif kind == s.EXIT:
@@ -81,12 +84,9 @@ def _enter(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
         return
     if plan.slots:
         _remember_entry(world, seat, spot, units)
-    rows, (_, _, entered_machine, entered, since) = seat.rows(world, units), seat.arrays(world)
-    entered[rows], entered_machine[rows], since[rows] = (
-        seat.codes[spot.name],
-        seat.codes[plan.name],
-        world.tick,
-    )
+    seat.write(world, units, ENTERED, seat.codes[spot.name])
+    seat.write(world, units, ENTERED_MACHINE, seat.codes[plan.name])
+    seat.write(world, units, SINCE, world.tick)
     if spot.enter:
         act(spot.enter, world, units)
 
