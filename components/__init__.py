@@ -37,6 +37,7 @@ from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Sprite
 from rabble.components.squad import InSquad, Squad
+from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
 from rabble.components.ways import Carver, Crossing
 
@@ -56,6 +57,7 @@ __all__ = [
     "Controller",
     "Crossing",
     "Destination",
+    "Errand",
     "Evade",
     "FacePoint",
     "FaceTarget",
@@ -70,6 +72,7 @@ __all__ = [
     "Hearing",
     "Helm",
     "HoldRange",
+    "Home",
     "InFormation",
     "InSquad",
     "LeftFormation",

@@ -1,0 +1,92 @@
+"""The standard library of conditions, effects and actions, from which a guard needs no code of its own."""
+
+from rabble.systems.standard.conditions import (
+    all_of,
+    allies_nearby,
+    any_of,
+    arrived,
+    aware,
+    can_see,
+    chance,
+    compare,
+    enemies_nearby,
+    far_from_home,
+    health_above,
+    health_below,
+    heard,
+    in_range,
+    is_not,
+    near,
+    threat_within,
+    was_hit,
+)
+from rabble.systems.standard.effects import (
+    add_to,
+    alert,
+    despawn,
+    do_all,
+    forget,
+    heal,
+    make_noise,
+    set_speed,
+    set_value,
+    stop,
+    tell,
+    tell_nearby,
+)
+from rabble.systems.standard.fighting import attack, chase
+from rabble.systems.standard.fleeing import flee
+from rabble.systems.standard.going import go_home, go_to, go_to_sender, wander
+from rabble.systems.standard.monsters import territory
+from rabble.systems.standard.patrols import assign_patrol, patrol
+from rabble.systems.standard.plugin import standard_plugin
+from rabble.systems.standard.searching import investigate, search
+from rabble.systems.standard.turning import face, look_round
+
+__all__ = [
+    "add_to",
+    "alert",
+    "all_of",
+    "allies_nearby",
+    "any_of",
+    "arrived",
+    "assign_patrol",
+    "attack",
+    "aware",
+    "can_see",
+    "chance",
+    "chase",
+    "compare",
+    "despawn",
+    "do_all",
+    "enemies_nearby",
+    "face",
+    "far_from_home",
+    "flee",
+    "forget",
+    "go_home",
+    "go_to",
+    "go_to_sender",
+    "heal",
+    "health_above",
+    "health_below",
+    "heard",
+    "in_range",
+    "investigate",
+    "is_not",
+    "look_round",
+    "make_noise",
+    "near",
+    "patrol",
+    "search",
+    "set_speed",
+    "set_value",
+    "standard_plugin",
+    "stop",
+    "tell",
+    "tell_nearby",
+    "territory",
+    "threat_within",
+    "wander",
+    "was_hit",
+]
