@@ -50,6 +50,7 @@ class Tree(NamedTuple):
 
 @lean_kernel
 def summarise(tree: Tree) -> None:
+    """The boxes are measured again too, as the tree may have been built on places that were moved."""
     nodes, labels, summary = tree.nodes, tree.labels, tree.node_labels
     summary[0, ABOVE] = NONE
     for node in range(len(nodes) - 1, -1, -1):
@@ -59,13 +60,24 @@ def summarise(tree: Tree) -> None:
         first = start if child else tree.order[start]
         worth, reach = amounts[first, WORTH], amounts[first, REACH]
         faction, kind, claims = parts[first, FACTION], parts[first, KIND], parts[first, CLAIMS]
+        left = top = math.inf
+        right = bottom = -math.inf
+        corners, far = (tree.boxes, 2) if child else (tree.points, 0)
         for at in range(start, end):
             part = at if child else tree.order[at]
+            left, top = min(left, corners[part, 0]), min(top, corners[part, 1])
+            right, bottom = max(right, corners[part, far]), max(bottom, corners[part, far + 1])
             worth, reach = max(worth, amounts[part, WORTH]), max(reach, amounts[part, REACH])
             faction = faction if parts[part, FACTION] == faction else NONE
             kind = kind if parts[part, KIND] == kind else NONE
             claims = min(claims, parts[part, CLAIMS])
             parts[part, ABOVE] = node
+        tree.boxes[node, 0], tree.boxes[node, 1], tree.boxes[node, 2], tree.boxes[node, 3] = (
+            left,
+            top,
+            right,
+            bottom,
+        )
         tree.node_amounts[node, WORTH], tree.node_amounts[node, REACH] = worth, reach
         summary[node, FACTION], summary[node, KIND], summary[node, CLAIMS] = faction, kind, claims
 
@@ -173,9 +185,8 @@ def _best(tree: Tree, wishes: Doubles, selves: Longs, seeker: int, wanted: int) 
             item = order[at]
             distance = _distance(points, item, x, y)
             score = distance + crowding * labels[item, CLAIMS] - gain * amounts[item, WORTH]
-            if score > best or distance > min(sight, amounts[item, REACH]):
-                continue
-            if item == held or labels[item, ENTITY] == me:
+            far = (score > best) | (distance > min(sight, amounts[item, REACH]))
+            if far | (item == held) | (labels[item, ENTITY] == me):
                 continue
             if not _suits(side_of, stances, wanted, mine, kind, labels[item, FACTION], labels[item, KIND]):
                 continue

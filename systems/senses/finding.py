@@ -14,6 +14,7 @@ from rabble.systems.senses.stances import Stances, factions_of
 
 _OPEN_PLANE = np.zeros((0, 0), np.bool_)
 _OPEN_PLANE.flags.writeable = False  # as a grid's walls are, so that one compiled kernel serves both
+_FEW_FACTIONS = 8  # with more, a search would have too many branches to go down
 
 
 def plant(
@@ -35,7 +36,9 @@ def plant(
     labels[:, _search.ENTITY], labels[:, _search.FACTION] = entities, factions
     labels[:, _search.KIND], labels[:, _search.CLAIMS] = kinds, claims
     order, nodes, boxes = np.arange(count), np.empty((2 * count, 4), np.int64), np.empty((2 * count, 4))
-    used = _tree.build(points.copy(), order, nodes, boxes, np.empty_like(points), np.empty_like(order))
+    used = _tree.build(
+        _set_apart(points, factions), order, nodes, boxes, np.empty_like(points), np.empty_like(order)
+    )
     stances = Stances.of(world)
     tree = Tree(
         points, amounts, labels, order, nodes[:used], boxes[:used], np.empty((used, 2)),
@@ -46,12 +49,23 @@ def plant(
     return tree
 
 
+def _set_apart(points: Doubles, factions: Longs) -> Doubles:
+    """The places with each faction moved well aside, so that each gets a branch of the tree to itself."""
+    apart = points.copy()
+    if len(points) > _tree.LEAF_SIZE:
+        ranks = (np.bincount(factions) > 0).cumsum()
+        if 1 < ranks[-1] <= _FEW_FACTIONS:
+            apart[:, 0] += ranks.take(factions) * (_FEW_FACTIONS * (np.ptp(points) + 1))
+    return apart
+
+
 def seekers_of(world: World, units: Batch) -> tuple[Doubles, Longs]:
     """The `wishes` and `selves` of units that would take the nearest item anywhere."""
     rows = units.rows
-    wishes, selves = np.empty((len(rows), 8)), np.full((len(rows), 4), NONE, np.int64)
-    wishes[:] = 0, 0, math.inf, math.inf, 1, 0, 0, 0
-    wishes[:, : _search.RANGE] = world.array(Position.xy).take(rows, 0)
+    wishes, selves = np.zeros((len(rows), 8)), np.full((len(rows), 4), NONE, np.int64)
+    wishes[:, _search.RANGE] = wishes[:, _search.LIMIT] = math.inf
+    wishes[:, _search.GAIN] = 1
+    wishes[:, _search.X], wishes[:, _search.Y] = world.array(Position.xy).take(rows, 0).T
     selves[:, _search.ENTITY], selves[:, _search.FACTION] = units.ids, factions_of(world, rows)
     return wishes, selves
 

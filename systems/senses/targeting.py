@@ -42,19 +42,23 @@ def choose_targets(world: World, dt: float) -> None:
     wishes[:, _search.MUFFLING] = np.where(array(Targeting.through_walls).take(rows), 0, math.inf)
     kinds = array(Targeting.kind).take(rows)
     selves[:, _search.KIND], selves[:, HELD] = np.where(kinds == plain, NONE, kinds), held[choosing]
-    _settle(tree, wishes, selves)
+    # Neighbours search alike, so taking them in the tree's order is much faster. It changes no result.
+    seeker_of_item = np.full(len(everyone), NONE, np.int64)
+    seeker_of_item[item_of_row.take(rows)] = np.arange(len(rows))
+    seekers = seeker_of_item.take(tree.order)
+    _settle(tree, wishes, selves, seekers[seekers != NONE])
     chosen = selves[:, HELD]
     array(Targeting.target)[rows] = np.where(chosen == NONE, NO_ENTITY, everyone.ids.take(chosen))
 
 
-def _settle(tree: Tree, wishes: Doubles, selves: Longs) -> None:
+def _settle(tree: Tree, wishes: Doubles, selves: Longs, seekers: Longs) -> None:
     """First the best bid for each target wins it. Then those who were outbid choose one after another."""
-    bidders, items = _bids(tree, wishes, selves, np.arange(len(wishes)))
+    bidders, items = _bids(tree, wishes, selves, seekers)
     if not len(bidders):
         return
     touched = np.zeros(len(tree.points) + 1, np.bool_)
     if outbid := _search.claim_uncontested(tree, selves, bidders, items, touched):
-        bidders, _ = _bids(tree, wishes, selves, np.sort(bidders[:outbid]))
+        bidders, _ = _bids(tree, wishes, selves, bidders[:outbid])
         _search.claim_in_turn(tree, wishes, selves, bidders, HOSTILE)
 
 
@@ -62,5 +66,5 @@ def _bids(tree: Tree, wishes: Doubles, selves: Longs, seekers: Longs) -> tuple[L
     """Those who want a change, by score and then id, and what each wants."""
     found, scores = find(tree, wishes, selves, HOSTILE, seekers)
     changing = (found != selves[seekers, HELD]).nonzero()[0]
-    changing = changing[scores[changing].argsort(kind="stable")]
+    changing = changing[np.lexsort((seekers[changing], scores[changing]))]
     return seekers[changing], found[changing]
