@@ -39,6 +39,7 @@ class Errand(Component, requires=(Steering,)):
     pausing: Column[bool] = column(False)
     resume_tick: Column[int] = column(0)
     misses: Column[int] = column(0, dtype=np.int32, low=0)  # goals in a row that it could not reach
+    tried: Column[int] = column(0, low=0)  # a bit for each refuge that it could not reach
     # Whom and where it is about, the tick of its latest news of that, and when a search ends (0: not begun).
     whom: Column[Entity] = column(NO_ENTITY)
     centre: Column[Vec2] = _point()

@@ -43,7 +43,7 @@ def errand(
         array(Errand.pace_before)[rows] = before = array(Steering.pace).take(rows)
         array(Errand.pace)[rows] = array(Steering.pace)[rows] = before * pace
         array(Errand.active)[rows] = True
-        for column in (Errand.pausing, Errand.misses, Errand.whom, Errand.end_tick):
+        for column in (Errand.pausing, Errand.misses, Errand.tried, Errand.whom, Errand.end_tick):
             array(column)[rows] = 0
         stop(world, units)
         _start_afresh(world, units)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rabble.components import Awareness, Errand, Facing
-from rabble.engine import Batch, Vec2, World
+from rabble.engine import Batch, InvalidValueError, Vec2, World
 from rabble.systems.callbacks import Mask
 from rabble.systems.decision import Node
 from rabble.systems.standard import errands
 from rabble.systems.standard.checks import as_points, check_amounts
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers
+from rabble.systems.standard.patrols import MOST_UNORDERED
 from rabble.systems.standard.places import Floats, Places, last_known, lengths, positions, short_of_walls
 
 _FAN = np.radians([0, *(side * turn for turn in range(10, 121, 10) for side in (1, -1))])
@@ -82,18 +83,27 @@ def _dashes(world: World, units: Batch, distance: float) -> Places:
 
 
 def _to_refuge(refuges: Floats, pace: float) -> Node:
+    if len(refuges) > MOST_UNORDERED:
+        raise InvalidValueError(f"flee: expected up to {MOST_UNORDERED} points as to, got {len(refuges)}")
+    bits = 1 << np.arange(len(refuges))
+
     def farthest(world: World, units: Batch) -> Places:
         threat = last_known(world, units)
         return Places(refuges[lengths(refuges - threat.points[:, None]).argmax(1)], threat.known)
 
     def run(world: World, units: Batch) -> Answers:
-        moved = (lengths(units[Awareness.place] - units[Errand.centre]) > _MOVED) & (
-            units[Awareness.confidence] > 0
-        )
-        again = moved | units[Errand.pausing]
-        answers = errands.walk_on(world, units)
-        if choosers := units.where(again := again & (answers == RUNNING)):
-            _turn_to(world, choosers, farthest(world, choosers).points)
+        threat, answers = last_known(world, units), errands.walk_on(world, units)
+        if baulked := units.where(failed := answers == FAILURE):
+            baulked[Errand.tried] |= (baulked[Errand.goal][:, None] == refuges).all(2) @ bits
+            _stand_by(world, baulked)
+        moved = (lengths(threat.points - units[Errand.centre]) > _MOVED) & threat.known
+        if choosers := units.where(again := (moved | units[Errand.pausing]) & (answers != SUCCESS)):
+            untried = choosers[Errand.tried][:, None] & bits == 0
+            safety = np.where(untried, lengths(refuges - threat.points[again, None]), -1)
+            # A second choice must be better than staying where it is.
+            now = lengths(positions(world, choosers) - threat.points[again]) * failed[again]
+            answers[again] = np.where(safety.max(1) >= now, RUNNING, FAILURE)
+            _turn_to(world, choosers, refuges[safety.argmax(1)])
         return answers
 
     return errands.errand(

@@ -98,6 +98,14 @@ def test_running_is_heard_where_sneaking_is_not(pace, is_heard):
     assert (app.world.get(guard, Awareness).threat == thief) == is_heard
 
 
+def test_a_bad_noise_from_arrays_is_refused_before_it_is_heard():
+    app = build()
+    app.world.spawn(Hearing())
+    app.world.emit_many(Noise, position=[(math.nan, 0)], loudness=[5], source=[NO_ENTITY])
+    with pytest.raises(InvalidValueError, match=r"Noise\.position"):
+        app.step()
+
+
 def test_each_attack_makes_one_noise():
     app, noises = build(), []
     app.add_system(lambda world, dt: noises.extend(world.events(Noise)))

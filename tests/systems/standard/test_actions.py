@@ -303,6 +303,14 @@ def test_flee_chooses_another_refuge_when_the_threat_moves(anywhere):
     assert scene.run(7) is SUCCESS and math.dist(scene.at, (2, 15)) <= 0.5
 
 
+@pytest.mark.parametrize(("other", "outcome"), [((14, 28), SUCCESS), ((3, 3), FAILURE)])
+def test_flee_tries_another_refuge_if_the_way_is_shut_and_that_is_safer(stage, other, outcome):
+    scene = stage(do.flee(to=[other, (29, 20)]), walls=FENCE)
+    tip_off(scene, (1, 1))
+    assert scene.run(9) is outcome and is_at_ease(scene)
+    assert (math.dist(scene.at, other) <= 0.5) == (outcome is SUCCESS)
+
+
 def test_turning_is_smooth_at_any_think_rate(anywhere):
     scene = anywhere(Sequence(do.face((5.5, 0), rate=1.5), do.look_round(math.tau / 1.5)))
     angles = [0]
