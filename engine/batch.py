@@ -147,7 +147,7 @@ class Batch:
         store = world._stores[column.owner]
         if column.owner not in self._all_have:
             present = store.present.take(self._rows)
-            if not all_true(present):
+            if 0 in present.tobytes():  # the cheapest test of a few bools
                 raise NotFoundError(
                     f"{column}: entity {self._ids[~present][0]} of this batch has no {store.kind.__name__}. "
                     f"batch.having({store.kind.__name__}) keeps those that do."

@@ -160,7 +160,8 @@ class FloatKind(Kind):
     def check_many(self, values: Any, names: Codes) -> Any:
         if type(values) is float or type(values) is int:
             return FloatKind.check(self, values)
-        array = _as_array(values, "fiub", self.expected)
+        is_plain = type(values) is np.ndarray and values.dtype is self.dtype
+        array = values if is_plain else _as_array(values, "fiub", self.expected)
         if not _within(array, *self._usual):
             wide = array.astype(np.float64)
             _refuse_unless((wide >= self.low) & (wide <= self.high), array, self.expected, len(self.shape))

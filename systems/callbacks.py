@@ -18,6 +18,7 @@ Effect: TypeAlias = Callable[[World, Batch], object]
 AnyQuestion: TypeAlias = Question | Callable[[Unit], bool]
 AnyEffect: TypeAlias = Effect | Callable[[Unit], object]
 
+_BOOL = np.dtype(np.bool_)
 _BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
@@ -99,7 +100,14 @@ def note_place(error: Exception, place: str, function: object, units: Batch) -> 
 
 def ask(place: str, question: Callable[[World, Batch], object], world: World, units: Batch) -> Mask:
     """The answer to a condition, as one bool for each unit."""
-    return as_mask(call(place, question, world, units), place, question, units)
+    try:
+        given = question(world, units)
+    except Exception as error:
+        note_place(error, place, question, units)
+        raise
+    if type(given) is np.ndarray and given.dtype is _BOOL and given.shape == units._ids.shape:
+        return given
+    return as_mask(given, place, question, units)
 
 
 def as_mask(given: object, place: str, question: object, units: Batch) -> Mask:

@@ -34,19 +34,29 @@ def next_step(
     spots: NDArray[np.int64],
     is_flat: bool,
     tick: int,
-    picked: NDArray[np.int64],
-) -> tuple[int, int, int]:
-    """Take the steps that call no function. Returns the first other step, its state, and how many need it."""
-    first, count = SETTLED * _SPAN, 0
+    work: NDArray[np.int64],
+    pending: int,
+) -> tuple[int, int, int, int]:
+    """Take the steps that call no function. Returns the first other step, its state, and two counts.
+
+    They are of the places in `work[0]`, which need that step, and in `work[1]`, which need any. The next call
+    looks only at the `pending` ones, or with -1 at all.
+    """
     last_machine, last_state = len(machine_of_code) - 1, numbers.shape[1] - 1
-    for place in range(len(rows)):
+    if pending < 0:
+        pending = 0
+        for place in range(len(rows)):
+            row = rows[place]
+            work[1, pending] = place
+            changed = (state[row] != entered[row]) | (machine[row] != entered_machine[row])
+            pending += changed | (state[row] == 0) | (not is_flat)
+    first, count, left = SETTLED * _SPAN, 0, 0
+    for each in range(pending):
+        place = work[1, each]
         row = rows[place]
-        moved = machine[row] != entered_machine[row]
-        if is_flat and state[row] == entered[row] and not moved and state[row] != 0:
-            continue
         owner = machine_of_code[min(machine[row], last_machine)]
         step = SETTLED * _SPAN
-        if moved and entered[row] != 0:
+        if machine[row] != entered_machine[row] and entered[row] != 0:
             if state[row] == entered[row]:
                 state[row] = 0
             step = STOP * _SPAN
@@ -74,22 +84,41 @@ def next_step(
             else:
                 while spots[new, PARENT] != old:
                     new = spots[new, PARENT]
-                if not (spots[new, HAS_ENTER] or spots[new, PREPARES]):
-                    entered[row], entered_machine[row], since[row] = spots[new, CODE], machine[row], tick
-                else:
+                if spots[new, HAS_ENTER] or spots[new, PREPARES]:
                     step = ENTER * _SPAN + new
+                else:
+                    entered[row], entered_machine[row], since[row] = spots[new, CODE], machine[row], tick
         if step < first:
             first, count = step, 0
-        if step == first:
-            picked[count] = place
-            count += 1
+        work[0, count], work[1, left] = place, place
+        count += step == first
+        left += step != SETTLED * _SPAN
     kind, number = first // _SPAN, first % _SPAN
     if kind == ENTER and not spots[number, PREPARES]:
         kind = ENTERED
         for each in range(count):
-            row = rows[picked[each]]
+            row = rows[work[0, each]]
             entered[row], entered_machine[row], since[row] = spots[number, CODE], machine[row], tick
-    return kind, len(spots) - number if kind == EXIT else number, count
+    return kind, len(spots) - number if kind == EXIT else number, count, left
+
+
+@lean_kernel
+def divert(
+    holds: NDArray[np.bool_],
+    ids: NDArray[np.int64],
+    rows: NDArray[np.int64],
+    state: NDArray[np.int32],
+    code: int,
+    rest: NDArray[np.int64],
+) -> int:
+    """Name a state for the units where `holds`. Returns how many others have their id and row in `rest`."""
+    count = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        state[row] = code if holds[place] else state[row]
+        rest[0, count], rest[1, count] = ids[place], row
+        count += not holds[place]
+    return count
 
 
 @lean_kernel

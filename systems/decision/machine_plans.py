@@ -28,7 +28,7 @@ class Link:
     when: Function | None
     do: Function | None
     arrived: bool  # the state is where this leads, so it only keeps the owner's later transitions off
-    is_plain: bool  # taking it is no more than naming the next state
+    plainly_to: str | None  # its target, if taking it is no more than naming that
 
 
 @dataclass(eq=False)
@@ -159,7 +159,7 @@ class MachinePlan:
         self.needs.note(transition.when, transition.do)
         when, do = (each and batched(place, "it", each) for each in (transition.when, transition.do))
         is_plain = not (target is None or target in spot.path or do or transition.push)
-        return Link(transition, owner, place, when, do, arrived, is_plain)
+        return Link(transition, owner, place, when, do, arrived, transition.to if is_plain else None)
 
 
 def links_for(spot: Spot, is_for: Callable[[str | type | Status | None], bool]) -> list[list[Link]]:

@@ -67,27 +67,25 @@ def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Bat
 
 def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list[Link]]) -> bool:
     """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
-    moved, last, units = False, tiers[-1][-1], seat.present(world, units)
+    moved, units = False, seat.present(world, units)
     for links in tiers:
         arrived = []
         for link in links:
             if not len(units._ids):
                 break
-            epoch, holds = world._epoch, _holds(world, seat, spot, link, units)
-            if len(places := holds.nonzero()[0]):
-                if link.arrived:
-                    arrived.append(units._ids.take(places))
-                elif link.is_plain and epoch == world._epoch and not world._journal:
-                    rows = seat.rows(world, units).take(places)
-                    seat.array(world, STATE)[rows], moved = seat.codes[link.transition.to or ""], True
-                else:
-                    _take(world, seat, spot, link, seat.present(world, units._narrowed(holds)))
-                    moved = True
-                if link is last:
-                    break
+            epoch, holds, asked = world._epoch, _holds(world, seat, spot, link, units), units
+            if link.plainly_to and epoch == world._epoch and not world._journal:
+                units = seat.divert(world, units, holds, link.plainly_to)
+                moved |= units is not asked
+                continue
+            if going := units._narrowed(holds):
                 units = units._narrowed(~holds)
-            if epoch != world._epoch or world._journal:
-                units = seat.present(world, units)
+                if link.arrived:
+                    arrived.append(going.ids)
+                else:
+                    _take(world, seat, spot, link, seat.present(world, going))
+                    moved = True
+            units = seat.present(world, units)
         if arrived:
             units = seat.present(world, world.batch(np.concatenate([units.ids, *arrived])))
     return moved

@@ -1,7 +1,7 @@
 """Where machines keep each unit's state: in `BrainFSM`, or for a machine that a leaf runs, in a sheet."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rabble.components import BrainFSM
 from rabble.engine import Batch, NotFoundError, World
 from rabble.engine.errors import suggest
+from rabble.systems.callbacks import Mask
 from rabble.systems.decision import _settling as s
 from rabble.systems.decision.machine_plans import MachinePlan, Spot
 from rabble.systems.decision.memory import BrainMemory, Layout
@@ -21,6 +22,8 @@ _ALL_COLUMNS = operator.itemgetter(*_COLUMNS)
 
 class Seat:
     """`array(world, field)[rows(world, units)]` are the units' values. Names are codes, with 0 for none."""
+
+    _rows_last = True  # for as long as the world's epoch does
 
     def __init__(self, plans: Sequence[MachinePlan], code: Callable[[str], int]) -> None:
         self.plans = {plan.name: plan for plan in plans}
@@ -71,19 +74,34 @@ class Seat:
         units = self.present(world, units)
         return units._narrowed(self.read(world, units, field) == self.codes[name])
 
-    def next_step(self, world: World, units: Batch) -> tuple[int, Spot | None, Batch]:
-        rows, picked = self.rows(world, units), np.empty(len(units._ids), np.int64)
-        machine, state, entered_machine, entered, since = self.arrays(world)
-        kind, number, count = s.next_step(
-            rows, machine, state, entered_machine, entered, since, self._machine_of_code, self._numbers,
-            self._table, self._is_flat, world._tick, picked,
-        )  # fmt: skip
-        if kind == s.SETTLED:
-            return kind, None, units
-        group = _part(units, picked[:count])
-        if kind == s.REFUSE:
-            self._refuse(world, group.ids.item(0), BrainFSM.machine.name)
-        return kind, self.spots[number], group
+    def steps(self, world: World, units: Batch) -> Iterator[tuple[int, Spot, Batch]]:
+        """The steps that need Python, for those of `units` that are on their way as this begins."""
+        while units:
+            rows, work, pending = self.rows(world, units), np.empty((2, len(units._ids)), np.int64), -1
+            machine, state, entered_machine, entered, since = self.arrays(world)
+            epoch, tick = world._epoch, world._tick
+            while True:
+                kind, number, count, pending = s.next_step(
+                    rows, machine, state, entered_machine, entered, since, self._machine_of_code,
+                    self._numbers, self._table, self._is_flat, tick, work, pending,
+                )  # fmt: skip
+                if kind == s.SETTLED:
+                    return
+                group = _part(units, work[0, :count])
+                if kind == s.REFUSE:
+                    self._refuse(world, group.ids.item(0), BrainFSM.machine.name)
+                yield kind, self.spots[number], group
+                if epoch != world._epoch or not self._rows_last:
+                    break
+            units = self.present(world, _part(units, work[1, :pending]))
+
+    def divert(self, world: World, units: Batch, holds: Mask, name: str) -> Batch:
+        """Name this state for the units where `holds`. Returns the others."""
+        rest, state = np.empty((2, len(holds)), np.int64), world._stores[BrainFSM].arrays[_COLUMNS[STATE]]
+        count = s.divert(holds, units.ids, units.rows, state, self.codes[name], rest)
+        if count == len(holds):
+            return units
+        return Batch(world, rest[0, :count], rest[1, :count], units._epoch, units._all_have)
 
     def by_state(self, world: World, units: Batch) -> list[tuple[Spot, Batch]]:
         """The units in each state that has been entered."""
@@ -126,6 +144,8 @@ def _part(units: Batch, places: NDArray[np.int64]) -> Batch:
 
 
 class InnerSeat(Seat):
+    _rows_last = False
+
     def __init__(self, plan: MachinePlan) -> None:
         words = list(dict.fromkeys(["", plan.name, *plan.spots]))
         super().__init__([plan], words.index)
@@ -151,6 +171,10 @@ class InnerSeat(Seat):
 
     def arrays(self, world: World) -> Sequence[NDArray[Any]]:
         return [self.array(world, field) for field in FIELDS]
+
+    def divert(self, world: World, units: Batch, holds: Mask, name: str) -> Batch:
+        self.write(world, units._narrowed(holds), STATE, self.codes[name])
+        return units._narrowed(~holds)
 
     def _refuse(self, world: World, entity: int, field: str) -> NoReturn:
         raise NotFoundError(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rabble.engine import Batch, InvalidValueError, RabbleError, World
 from rabble.engine.schedule import name_of
-from rabble.systems.callbacks import OneByOne, call, describe
+from rabble.systems.callbacks import OneByOne, describe, note_place
 from rabble.systems.decision import _settling as s
 from rabble.systems.decision.machine_plans import Hook, MachinePlan, Spot
 from rabble.systems.decision.machines import State, Transition
@@ -16,27 +16,31 @@ from rabble.systems.decision.seats import ENTERED, ENTERED_MACHINE, SINCE, STATE
 
 LONGEST_CHAIN = 1000  # entries and exits set off by one another, within one tick
 
+_STATE_LIKE = (str, State, Transition)
+
 
 def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
     """Exit and enter states until every unit is in the one that it names."""
     entries: list[tuple[str, Batch]] = []
-    for _ in range(LONGEST_CHAIN + 3 * len(seat.spots)):
-        kind, spot, units = seat.next_step(world, everyone())
-        if spot is None:
-            return
-        if kind == s.ENTERED and spot.enter:
-            entries.append((spot.name, units))
-            act(spot.enter, world, units)
-        elif kind == s.ENTER:
-            entries.append((spot.name, units))
-            _enter(world, seat, spot, units)
-        elif kind == s.EXIT:
-            _exit(world, seat, spot, units)
-        elif kind == s.RESUME:
-            _resume(world, seat, spot, units)
-        else:
-            leave_all(world, seat, units)
-    raise _endless_chain(entries)
+    taken, before = 0, -1
+    while taken > before:  # a function may have changed anybody's state
+        before = taken
+        for kind, spot, units in seat.steps(world, everyone()):
+            taken += 1
+            if taken > LONGEST_CHAIN + 3 * len(seat.spots):
+                raise _endless_chain(entries)
+            if kind >= s.ENTER:
+                entries.append((spot.name, units))
+                if kind == s.ENTER:
+                    _enter(world, seat, spot, units)
+                elif spot.enter:
+                    act(spot.enter, world, units)
+            elif kind == s.EXIT:
+                _exit(world, seat, spot, units)
+            elif kind == s.RESUME:
+                _resume(world, seat, spot, units)
+            else:
+                leave_all(world, seat, units)
 
 
 def leave_all(world: World, seat: Seat, units: Batch) -> None:
@@ -125,8 +129,13 @@ def _exit(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
 
 def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
     place, function = hook
-    answer = call(place, function, world, units, *more)
-    world._sync()
+    try:
+        answer = function(world, units, *more)
+    except Exception as error:
+        note_place(error, place, function, units)
+        raise
+    if world._journal:
+        world._pick_up_raw_changes()
     if answer is not None and _names_a_state(answer):
         shown = next(each for each in answer if each is not None) if type(function) is OneByOne else answer
         raise InvalidValueError(
@@ -138,8 +147,9 @@ def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
 def _names_a_state(answer: object) -> bool:
     if isinstance(answer, np.ndarray):
         answer = answer.ravel().tolist() if answer.dtype.kind in "OUT" else None
-    kinds = set(map(type, answer)) if isinstance(answer, list | tuple) else {type(answer)}
-    return any(issubclass(kind, str | State | Transition) for kind in kinds)
+    if isinstance(answer, (list, tuple)):
+        return any(issubclass(kind, _STATE_LIKE) for kind in set(map(type, answer)))
+    return isinstance(answer, _STATE_LIKE)
 
 
 def _endless_chain(entries: list[tuple[str, Batch]]) -> RabbleError:
