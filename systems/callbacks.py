@@ -150,12 +150,6 @@ def describe(answer: object) -> str:
     return f"{answer!r:.60}"
 
 
-def check_functions(place: str, **functions: object) -> None:
-    for role, function in functions.items():
-        if function is not None and not callable(function):
-            raise TypeError(f"{place}: expected a function of (world, units) as {role}, got {function!r:.60}")
-
-
 def check_name(what: str, name: object) -> None:
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"{what} takes a name first, got {name!r:.60}")

@@ -88,6 +88,19 @@ def test_a_click_builds_a_tower_and_fewer_creeps_escape():
     assert escaped((5, 9.5)) < escaped()
 
 
+def test_the_knights_come_to_help_and_run_away_when_told():
+    found = run_example("knight.py")
+    game, state, seen = found["game"], found["BrainFSM"].state, []
+    knights = game.world.query(found["Speech"])
+    game.after_tick(lambda app: seen.append(knights[state].tolist()))
+    game.step(900)
+    assert ["attack", "assist", "assist"] in seen and seen[-1] == ["patrol"] * 3
+    assert len(game.world.query(found["Health"])) == 3
+    game.send(found["SoundRetreat"]())
+    game.step()
+    assert seen[-1] == ["run away"] * 3
+
+
 def test_esper_and_the_world_count_the_same_sparks(capsys):
     run_example("esper_habits.py")
     counts = re.findall(r"counts (\d+) sparks and the world (\d+)", capsys.readouterr().out)

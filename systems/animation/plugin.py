@@ -12,7 +12,7 @@ from rabble.engine.kernels import lean_kernel
 from rabble.engine.saving.renames import Renames
 from rabble.engine.schedule import name_of
 from rabble.systems.animation.rigs import Rig
-from rabble.systems.callbacks import Question, ask
+from rabble.systems.callbacks import AnyQuestion, ask, batched
 
 TWIST_RATE = 12.0  # radians a second
 
@@ -24,7 +24,7 @@ class _LayerTable:
     """One layer's clips in every rig, as arrays. Rig i has the clips from `starts[i]` to `starts[i + 1]`."""
 
     def __init__(
-        self, world: World, layer: type[AnimationLayer], rigs: list[Rig], questions: list[Question]
+        self, world: World, layer: type[AnimationLayer], rigs: list[Rig], questions: list[AnyQuestion]
     ) -> None:
         clips = [clip for rig in rigs for clip in rig.layers.get(layer, ())]
         first_frames = np.cumsum([0, *(len(clip.frames) for clip in clips)])
@@ -44,7 +44,7 @@ class Rigs:
     def __init__(self) -> None:
         self.by_name: dict[str, Rig] = {}
         self.number_of_code = np.full(1, -1)
-        self.askers: dict[Question, NDArray[np.bool_]] = {}
+        self.askers: dict[AnyQuestion, NDArray[np.bool_]] = {}
         self.layers: dict[type[AnimationLayer], _LayerTable] = {}
 
     def tabulate(self, world: World) -> None:
@@ -54,6 +54,7 @@ class Rigs:
         self.number_of_code[codes] = range(len(rigs))
         asked = [[clip.when for clips in rig.layers.values() for clip in clips if clip.when] for rig in rigs]
         self.askers = {each: np.array([each in own for own in asked]) for own in asked for each in own}
+        self.questions = [batched("Clip", "when", each) for each in self.askers]
         layers = dict.fromkeys(layer for rig in rigs for layer in rig.layers)
         self.layers = {layer: _LayerTable(world, layer, rigs, list(self.askers)) for layer in layers}
 
@@ -137,7 +138,7 @@ def animate(world: World, dt: float) -> None:
 def _ask_all(world: World, library: Rigs, units: Batch, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
     """A row for each condition. It is asked only about the units whose rig uses it."""
     answers = np.zeros((len(library.askers), len(units)), np.bool_)
-    for answer, (question, used_by) in zip(answers, library.askers.items(), strict=True):
+    for answer, question, used_by in zip(answers, library.questions, library.askers.values(), strict=True):
         place = f"the clip condition {name_of(question)!r}"
         if np.count_nonzero(used_by) == len(used_by):
             answer[:] = ask(place, question, world, units)

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from rabble.components import AnimationLayer
 from rabble.engine import InvalidValueError
-from rabble.systems.callbacks import Question, check_functions, check_name
+from rabble.systems.callbacks import AnyQuestion, batched, check_name
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,15 @@ class Clip:
     frames: Sequence[str]
     _: KW_ONLY
     fps: float = 10.0
-    when: Question | None = None
+    when: AnyQuestion | None = None
     loop: bool = True
     aims: bool = False
 
     def __post_init__(self) -> None:
         check_name("Clip", self.name)
         place = f"Clip {self.name!r}"
-        check_functions(place, when=self.when)
+        if self.when is not None:
+            batched(place, "when", self.when)
         frames = (self.frames,) if isinstance(self.frames, str) else tuple(self.frames)
         if not frames or not all(type(frame) is str for frame in frames):
             raise InvalidValueError(f"{place}: expected the names of one or more images, got {frames!r:.60}")

@@ -10,7 +10,6 @@ from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.engine.app import _check_callable
 from rabble.systems.arguments import check_app
 from rabble.systems.behaviours.state import Tracks, Trails, check_saved
-from rabble.systems.callbacks import check_functions
 from rabble.systems.movement import movement_plugin
 
 if TYPE_CHECKING:
@@ -67,7 +66,6 @@ def add_behaviour(app: App, kind: type[Behaviour], wish: Wisher) -> None:
     given: Any = kind
     if not isinstance(given, type) or not issubclass(given, Behaviour) or given is Behaviour:
         raise TypeError(f"add_behaviour: expected a subclass of Behaviour, got {given!r:.60}")
-    check_functions("add_behaviour", wish=wish if wish is not None else "None")
     _check_callable(wish, f"wish for add_behaviour({kind.__name__})", "world", "units")
     app.require(behaviours_plugin)
     custom = app.world.resource(Blender).custom

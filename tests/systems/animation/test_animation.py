@@ -117,3 +117,14 @@ def test_bad_rigs_are_refused():
     world.spawn(Animator("night"))
     with pytest.raises(NotFoundError, match=r"entity 1 is 'night'.*Did you mean 'knight'"):
         app.step()
+
+
+def test_a_condition_may_be_of_one_unit_and_another_form_is_refused_when_given():
+    limp = Clip("limp", "l", when=lambda unit: unit[Health.current] < 50)
+    app, world = game(Rig("old", {Legs: [limp, Clip("stand", "s")]}))
+    units = world.spawn_batch(2, Animator("old"), Health())
+    units[Health.current] = [100, 10]
+    app.step()
+    assert units[Legs.clip].tolist() == ["stand", "limp"]
+    with pytest.raises(TypeError, match=r"Clip 'limp'.*takes \(\)"):
+        Clip("limp", "l", when=lambda: True)

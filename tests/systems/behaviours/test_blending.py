@@ -151,7 +151,7 @@ def test_a_behaviour_needs_one_function(scene_of):
     scene = scene_of()
     with pytest.raises(TypeError, match="subclass of Behaviour"):
         add_behaviour(scene.app, Position, blown(Wind))
-    with pytest.raises(TypeError, match="expected a function"):
+    with pytest.raises(TypeError, match="is a function of"):
         add_behaviour(scene.app, Wind, None)
     add_behaviour(scene.app, Wind, blown(Wind))
     with pytest.raises(InvalidValueError, match="already"):
