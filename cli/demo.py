@@ -101,3 +101,13 @@ class CrowdFlags(Flags):
     scene: Annotated[
         str, typer.Option(metavar="NAME", help="circle, doorway, counterflow, flock or formations.")
     ] = "circle"
+
+
+@_demo("dogfight")
+@dataclass(frozen=True)
+class DogfightFlags(Flags):
+    """Fly a fighter, and sink one convoy while you guard another."""
+
+    difficulty: Annotated[
+        str, typer.Option(metavar="NAME", help="How well the raiders aim: easy, normal or hard.")
+    ] = "normal"

@@ -100,7 +100,7 @@ def build() -> App:
 if __name__ == "__main__":
     with build() as app:
         if len(sys.argv) > 1:
-            app.step(300)
+            app.step(870)
             app.screenshot(sys.argv[1])
         else:
             app.run(title="Sentry drones")

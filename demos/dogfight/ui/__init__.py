@@ -1,0 +1,6 @@
+"""Everything that the player sees and does. It changes the game only by sending commands."""
+
+from rabble.demos.dogfight.ui.plugin import ui_plugin
+from rabble.demos.dogfight.ui.state import Interface
+
+__all__ = ["Interface", "ui_plugin"]
