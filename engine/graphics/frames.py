@@ -169,6 +169,8 @@ def _play(app: App, window: Window, ticks: float, gif: GifRecorder | None) -> in
             handle(world, controls)
         if controls.quitting:
             return done
+        for look in app._each_frame:
+            look()
         done += pacer.advance(controls.dt, world.resource(Playback), app.step, ticks - done)
         draw_frame(app, window.renderer, controls.size, pacer.blend)
         window.show()

@@ -16,8 +16,12 @@ def overlay_scale(size: tuple[int, int]) -> float:
 
 
 def draw_notice(canvas: Canvas, text: str, color: int) -> None:
+    draw_lines(canvas, textwrap.fill(text, 84, max_lines=6, placeholder=" ..."), color)
+
+
+def draw_lines(canvas: Canvas, text: str, color: int) -> None:
     screen, scale = canvas.screen, overlay_scale(canvas.size)
-    text, size = textwrap.fill(text, 84, max_lines=6, placeholder=" ..."), max(18 * scale, 10)
+    size = max(18 * scale, 10)
     width, height = screen.measure_text(text, size)
     middle, top = canvas.size[0] // 2, round(_TOP * scale)
     half, pad = round(width / 2 + 18 * scale), round(9 * scale)

@@ -28,6 +28,7 @@ class History(Watcher):
         self._frames = Keyframes(max_bytes)
         self._commands: dict[int, list[Encoded]] = {}
         self._rewinding = False
+        self._repeating = False  # the ticks of the past, which take no new commands
         self._left_as: object = None
         self._keep_frame()
         if self.nbytes > max_bytes:
@@ -60,11 +61,12 @@ class History(Watcher):
         self._rewinding = True
         try:
             app.restore(frame)
+            self._rewinding, self._repeating = False, True
+            for at in range(frame.tick, tick):
+                self._send_only(sent.get(at, []))
+                app.step()
         finally:
-            self._rewinding = False
-        for at in range(frame.tick, tick):
-            self._send_only(sent.get(at, []))
-            app.step()
+            self._rewinding = self._repeating = False
 
     def _before_tick(self) -> None:
         # No command repeats a direct change, so the game's set-up and any later spawn get a snapshot.

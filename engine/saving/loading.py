@@ -33,12 +33,15 @@ def read_save(app: "App", path: FilePath) -> State:
     with archive.refusing(archive.SAVE, path):
         document, arrays = archive.read(path, archive.SAVE)
         saved = document["state"]
-        reader = reader_for(app, saved, arrays)
+        reader = reader_for(app, saved, arrays, is_replay=False)
     return prepare(app, reader, saved, archive.SAVE, path)
 
 
-def reader_for(app: "App", document: Document, arrays: list[Array]) -> Reader:
-    return Reader(app.world, app._renames.unknown_to(document["renames"]), arrays)
+def reader_for(app: "App", document: Document, arrays: list[Array], *, is_replay: bool) -> Reader:
+    reader = Reader(app.world, app._renames.unknown_to(document["renames"]), arrays)
+    for preview in app._load_previews:
+        preview(reader, document, is_replay)
+    return reader
 
 
 def prepare(app: "App", reader: Reader, document: Document, what: str, path: FilePath) -> State:

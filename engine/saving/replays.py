@@ -95,7 +95,7 @@ class ReplayPlayer(Watcher):
         self._commands: dict[int, list[Encoded]] = {}
         self._seeking = False
         with archive.refusing(archive.REPLAY, replay.path):
-            reader = loading.reader_for(app, replay._document["start"], replay._arrays)
+            reader = loading.reader_for(app, replay._document["start"], replay._arrays, is_replay=True)
             for tick, document in replay._document["commands"]:
                 if command := reader.command(document):
                     self._commands.setdefault(expect(tick, int, "a command's tick"), []).append(command)

@@ -171,9 +171,10 @@ class Draft:
         self.components: dict[type, Any] = {}
         self.brain: Value | None = next((each["brain"] for each in reversed(parts) if "brain" in each), None)
         self.blackboard = {key: value for each in parts for key, value in each.get("blackboard", {}).items()}
+        self.places: dict[type, Value] = {}
         self._left_out: dict[type, Value] = {}
         for kind, (at, fields) in self._merged().items():
-            record = DATA.record(kind)
+            record, self.places[kind] = DATA.record(kind), at.name
             if scope.draft and not set(record.required) <= set(fields):
                 record = dataclasses.replace(record, required=(), make=dict)
             with contextlib.suppress(SpoiltError), scope.making(at.name):

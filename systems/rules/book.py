@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rabble.engine import NotFoundError, World
+from rabble.engine import App, NotFoundError, World
 from rabble.systems.rules.compiling import Rules, compile_rules
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.vocabulary import Vocabulary
@@ -43,8 +43,9 @@ def digest(texts: Mapping[str, str]) -> str:
 class Book:
     """A transient resource."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, app: App, vocabulary: Vocabulary) -> None:
+        self.app, self.vocabulary = app, vocabulary
+        self.loading_replay = False
         self.sources: list[Path] = []
         self.paths: dict[str, str] = {}
         self.on_disk: dict[str, str] = {}  # the files as they last were without a problem
@@ -62,6 +63,9 @@ class Book:
         if not rules.problems:
             self._compiled = [(dict(texts), rules), *self._compiled[:_REMEMBERED]]
         return rules
+
+    def forget(self) -> None:
+        self._compiled = []
 
     def report(self, problems: list[Problem]) -> None:
         """Say how an edit went, on stderr and in the window."""

@@ -5,18 +5,25 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rabble.components import BrainFSM, BTree
-from rabble.engine import Column
+from rabble.engine import Plugin
 from rabble.systems.decision import StateMachine
 from rabble.systems.rules.blueprints import Archetypes, Blueprint, Draft
 from rabble.systems.rules.document import Value, parse
-from rabble.systems.rules.hints import DATA, plain
+from rabble.systems.rules.hints import DATA, column_shape, plain
+from rabble.systems.rules.keys import SQUAD, Key, read_keys
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.scope import SECTIONS, Reading, Scope, SpoiltError
 from rabble.systems.rules.shapes import NAME, entries
 from rabble.systems.rules.vocabulary import Brain, Vocabulary
+
+if TYPE_CHECKING:
+    from rabble.systems.rules.minds import Minds
+
+_NOWHERE = Value(None, "", 0, 0)
+_MINDS = ("machines", "trees", "decision_trees", "utilities", "fuzzy_rules")
 
 
 @dataclass
@@ -26,7 +33,10 @@ class Rules:
     archetypes: dict[str, Blueprint] = field(default_factory=dict)
     brains: dict[str, Brain] = field(default_factory=dict)
     tuning: dict[type, Any] = field(default_factory=dict)
-    keys: dict[str, tuple[Column[Any], Any]] = field(default_factory=dict)  # each with its first value
+    keys: dict[str, Key] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a brain that needs it
+    places: dict[tuple[str, str], Value] = field(default_factory=dict)  # of each "archetype" and "brain"
     problems: list[Problem] = field(default_factory=list)
 
     def checked(self) -> "Rules":
@@ -74,28 +84,73 @@ def _compile(scope: Scope, rules: Rules) -> None:
         with contextlib.suppress(SpoiltError):
             plain(value, dataclasses.replace(scope, draft=True))
     _read_tuning(scope, rules)
+    rules.keys = read_keys(scope)
+    minds, sections = None, scope.reading.sections
+    if any(sections[name] for name in _MINDS):
+        from rabble.systems.rules.minds import Minds  # it loads every library of words
+
+        minds = Minds(scope, rules)
     for draft in archetypes.drafts():
         with contextlib.suppress(SpoiltError):
-            _give_brain(draft)
+            _give_brain(draft, minds)
+        _check_named_brains(draft, rules)
+        for name, value in draft.blackboard.items():
+            with contextlib.suppress(SpoiltError):
+                _give_key(draft, name, value)
         blueprint = draft.finish()
         if not draft.scope.draft:
             rules.archetypes[draft.name] = blueprint
+            rules.places["archetype", draft.name] = sections["archetypes"][draft.name].name
+    for name in rules.brains:
+        source = sections["trees"] | sections["machines"]
+        rules.places["brain", name] = source.get(name, source.get(name.partition("/")[0], _NOWHERE)).name
+    if minds:
+        minds.check_reach()
 
 
-def _give_brain(draft: Draft) -> None:
-    scope, vocabulary = draft.scope, draft.scope.reading.vocabulary
+def _give_brain(draft: Draft, minds: "Minds | None") -> None:
+    scope, reading = draft.scope, draft.scope.reading
     if draft.brain is None or draft.brain.held is None:
         return
     name: Value = NAME.read(draft.brain, scope)
-    found = vocabulary.python_brains(name.held)
-    if not found:
-        scope.unknown(name, "brain", (each.name for each in vocabulary.python_brains()))
+    written = [*reading.sections["machines"], *reading.sections["trees"]]
+    if minds and name.held in written:
+        found = [minds.for_archetype(name, scope)]
+    elif not (found := reading.vocabulary.python_brains(name.held)):
+        scope.unknown(name, "brain", [*written, *(each.name for each in reading.vocabulary.python_brains())])
     if len(found) > 1:
         scope.refuse(name, f"A machine and a tree are both named {name.shown()}. Give a BrainFSM or a BTree.")
-    if isinstance(found[0], StateMachine):
-        draft.components[BrainFSM] = BrainFSM(found[0].name)
-    else:
-        draft.components[BTree] = BTree(found[0].name)
+    given = BrainFSM(found[0].name) if isinstance(found[0], StateMachine) else BTree(found[0].name)
+    if type(given) in draft.components:
+        scope.refuse(name, f"It has both a brain and a {type(given).__name__}. Take one of them out.")
+    draft.components[type(given)] = given
+
+
+def _check_named_brains(draft: Draft, rules: Rules) -> None:
+    """Those of a BrainFSM or a BTree that is written out."""
+    scope = draft.scope
+    known = [*rules.brains.values(), *scope.reading.vocabulary.python_brains()]
+    for kind, noun in ((BrainFSM, "machine"), (BTree, "tree")):
+        given = draft.components.get(kind)
+        if isinstance(given, kind) and kind in draft.places:
+            name, at = getattr(given, noun), draft.places[kind]
+            brains: Any = {each.name: each for each in known if isinstance(each, StateMachine) == (kind is BrainFSM)}
+            with contextlib.suppress(SpoiltError):
+                if name not in brains and name in scope.reading.sections[f"{noun}s"]:
+                    if not scope.reading.problems:
+                        scope.note(at, f"The {noun} {name!r:.60} needs stats or arguments. Give it as `brain`.")
+                elif name not in brains:
+                    scope.unknown(at.holding(name), noun, brains)
+                elif isinstance(given, BrainFSM) and given.state and given.state not in brains[name].states:
+                    scope.unknown(at.holding(given.state), "state", brains[name].states)
+
+
+def _give_key(draft: Draft, name: str, value: Value) -> None:
+    keys = {each: key for each, key in draft.scope.reading.keys.items() if not each.startswith(SQUAD)}
+    if name not in keys:
+        draft.scope.unknown(value.name, "key of the blackboard,", keys)
+    if key := keys[name]:
+        draft.components[key.column.owner] = key.column.owner(column_shape(key.column).read(value, draft.scope))
 
 
 def _read_tuning(scope: Scope, rules: Rules) -> None:
@@ -105,7 +160,7 @@ def _read_tuning(scope: Scope, rules: Rules) -> None:
             with contextlib.suppress(SpoiltError):
                 scope.unknown(value.name, "tuning", known)
     for name, (kind, base) in known.items():
-        value = sections.get(name, Value(None, "", 0, 0))
+        value = sections.get(name, _NOWHERE)
         with contextlib.suppress(SpoiltError), scope.making(value.name):
             record = DATA.record(kind)
             if base is not None:

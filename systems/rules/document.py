@@ -47,6 +47,9 @@ class Value:
     def holding(self, held: Any) -> "Value":
         return dataclasses.replace(self, held=held)
 
+    def under(self, key: str) -> "Value":
+        return dataclasses.replace(self, key=self.holding(key))
+
     @property
     def name(self) -> "Value":
         """Where to point at for a fault of the whole entry."""

@@ -25,7 +25,9 @@ SECTIONS = (
     "archetypes",
     "machines",
     "trees",
-    "subtrees",
+    "decision_trees",
+    "utilities",
+    "fuzzy_rules",
     "blackboard",
     "squad_blackboard",
     "tuning",
@@ -82,6 +84,7 @@ class Scope:
     parameters: Mapping[str, "tuple[Value, Scope] | None"] = field(default_factory=dict)
     inside: tuple[str, ...] = ()  # the brains and subtrees that are being read, outermost first
     used: set[str] = field(default_factory=set)  # the stats that were asked for
+    asked_for: list[Any] = field(default_factory=list)  # the keys that were handed to factories as columns
 
     def note(self, at: Value, message: str) -> None:
         self.reading.problems.add(at.problem(message))

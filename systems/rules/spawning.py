@@ -31,6 +31,14 @@ def archetype(world: World, name: str) -> Blueprint:
     return known[name]
 
 
+def blackboard_key(world: World, name: str) -> Column[Any]:
+    """The column of a key that the files declare, such as "alarm" or "squad.alarm". A reload may change it."""
+    keys = rules_of(world).keys
+    if name not in keys:
+        raise NotFoundError(f"The rules declare no key {name!r}. {suggest(str(name), keys)}")
+    return keys[name].column
+
+
 def spawn(world: World, name: str, *overrides: object) -> int:
     """Make one unit. An override is a component, or a dict from columns to values."""
     return int(spawn_batch(world, name, 1, *overrides).ids[0])

@@ -25,6 +25,18 @@ def update_units(world: World, old: Rules, new: Rules) -> None:
             _update(world, units, old.archetypes[name], after)
 
 
+def move_keys(world: World, old: Rules, new: Rules) -> None:
+    """A key with another first value is another class. What units remember moves over, unless its type changed."""
+    for name, before in old.keys.items():
+        after, kind = new.keys.get(name), before.column.owner
+        if after != before and (holders := world.query(kind)):
+            if after:
+                world.add(holders, after.column.owner())
+            if after and after.type == before.type:
+                holders[after.column] = holders[before.column]
+            world.remove(holders, kind)
+
+
 def units_of(world: World, archetype: str) -> Batch:
     units = world.query(Archetype)
     return units.where(world.array(Archetype.name).take(units.rows) == world.code(archetype))

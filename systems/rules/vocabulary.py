@@ -81,6 +81,7 @@ def add_vocabulary(
     conditions: Entries = (),
     effects: Entries = (),
     actions: Entries = (),
+    inputs: Entries = (),
     others: Entries = (),
 ) -> None:
     """Let the rules name these. Functions come as a list, or as a dict from the names that files use.
@@ -101,12 +102,19 @@ def add_vocabulary(
         base = None if resource is None else dataclasses.replace(resource)
         if vocabulary.tuning.setdefault(kind.__name__, (kind, base))[0] is not kind:
             raise InvalidValueError(f"add_vocabulary: other tuning is named {kind.__name__!r}")
-    roles = {"condition": conditions, "effect": effects, "action": actions, "other": others}
+    roles = {"condition": conditions, "effect": effects, "action": actions, "input": inputs, "other": others}
     for role, given in roles.items():
         for name, entry in _named(role, given):
             if vocabulary.entries.setdefault(name, (role, entry)) != (role, entry):
                 raise InvalidValueError(f"add_vocabulary: there is already a word {name!r}")
             vocabulary.words = None
+            _check_word(name, role, entry)
+
+
+def _check_word(name: str, role: str, entry: Any) -> None:
+    from rabble.systems.rules.factories import BrainHints, game_word  # only for games that have words
+
+    game_word(name, role, entry, BrainHints())
 
 
 def _classes(role: str, given: Iterable[type]) -> list[type]:

@@ -1,0 +1,164 @@
+"""The words that every game has: the nodes of trees, logic, blackboards, and the standard library."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rabble.engine import Batch, Component, Plugin, World
+from rabble.systems import choices, controllers, decision, squads, standard
+from rabble.systems.callbacks import Effect, Question
+from rabble.systems.decision import Action, Node, Status
+from rabble.systems.decision.checks import check_seconds
+from rabble.systems.rules import brains, choosing, operands
+from rabble.systems.rules.calls import ACTION, CONDITION, EFFECT, NODES, Word
+from rabble.systems.rules.factories import BrainHints, factory_word, game_word, role_of
+from rabble.systems.rules.scope import Scope, each
+from rabble.systems.rules.shapes import NAME, Later, MapOf, Record
+from rabble.systems.senses import senses_plugin
+
+# A plugin cannot join a running game, so rules with brains have all that an edit may come to need.
+PLUGINS: tuple[Plugin, ...] = (
+    decision.decision_plugin,
+    senses_plugin,
+    squads.squads_plugin,
+    controllers.controllers_plugin,
+)
+
+
+def all_of(conditions: list[Question]) -> Question:
+    """Holds if all of these do."""
+    return operands.every(conditions, decides=False)
+
+
+def any_of(conditions: list[Question]) -> Question:
+    """Holds if any of these does."""
+    return operands.every(conditions, decides=True)
+
+
+def negated(condition: Question) -> Question:
+    """Holds if this does not."""
+    return operands.negation(condition)
+
+
+def give(components: Component | list[Component]) -> Effect:
+    """Put components on the unit, in place of any of their kinds."""
+    listed = components if isinstance(components, list) else [components]
+    name = f"give {', '.join(type(each).__name__ for each in listed)}"
+    return operands.titled(lambda world, units: world.add(units, *listed), name)
+
+
+def take(kinds: type | list[type]) -> Effect:
+    """Take components off the unit."""
+    listed = kinds if isinstance(kinds, list) else [kinds]
+    name = f"take {', '.join(each.__name__ for each in listed)}"
+    return operands.titled(lambda world, units: world.remove(units, *listed), name)
+
+
+def tell_self(message: str, delay: float = 0.0) -> Effect:
+    """Send a message to the unit's own brain."""
+    check_seconds("tell_self", "delay", delay)
+
+    def send(world: World, units: Batch) -> None:
+        decision.tell(world, units, message, delay, units)
+
+    return operands.titled(send, f"tell itself {message!r}")
+
+
+def always(effects: Effect) -> Node:
+    """Do these at each think, and never end."""
+    part = operands.in_turn([effects, lambda world, units: None])
+
+    def run(world: World, units: Batch) -> Status:
+        part(world, units)
+        return Status.RUNNING
+
+    return Action(operands.titled(run, f"always {getattr(effects, '__name__', '')}", [effects]))
+
+
+def received(message: str, within: float = 1.0) -> Node:
+    """Succeeds once for a message with this text, if reached `within` seconds of it."""
+    return decision.Received(message, within)
+
+
+_OWN: dict[str, Any] = {
+    "sequence": decision.Sequence,
+    "selector": decision.Selector,
+    "parallel": decision.Parallel,
+    "invert": decision.Inverter,
+    "repeat": decision.Repeat,
+    "retry": decision.Retry,
+    "timeout": decision.Timeout,
+    "cooldown": decision.Cooldown,
+    "wait": decision.Wait,
+    "received": received,
+    "always": always,
+    "all": all_of,
+    "any": any_of,
+    "not": negated,
+    "give": give,
+    "take": take,
+    "tell_self": tell_self,
+    "in_state": decision.in_state,
+    "in_squad": squads.in_squad,
+    "tell_squad": squads.tell_squad,
+}
+
+
+def _writing(name: str, note: str) -> Word:
+    def make(given: dict[str, Any], scope: Scope) -> Effect:
+        values = given["values"].values()
+        return operands.in_turn(each(lambda value: operands.assignment(*value, name == "add"), values))
+
+    record = Record(name, {"values": MapOf(brains.Deferred())}, ["values"])
+    return Word(name, EFFECT, note, lambda: record, make, whole=True)
+
+
+def _referring() -> Iterator[Word]:
+    subtree = Record("subtree", {"tree": NAME, "with": MapOf(brains.Deferred())}, ["tree"])
+    yield Word(
+        "subtree",
+        ACTION,
+        "Another tree, `with` its parameters.",
+        lambda: subtree,
+        lambda given, scope: brains.subtree(given["tree"], given.get("with", {}), scope),
+    )
+    yield Word(
+        "machine",
+        ACTION,
+        "Runs a machine, until that comes to a state with a `result`.",
+        lambda: Record("machine", {"of": NAME}, ["of"]),
+        lambda given, scope: decision.RunMachine(brains.machine_named(given["of"], scope).machine),
+    )
+    yield Word(
+        "choose",
+        ACTION,
+        "Runs the one of `branches` that a decision tree, a utility or fuzzy rules pick.",
+        lambda: Record("choose", {"by": NAME, "branches": Later(MapOf(NODES))}, ["by", "branches"]),
+        lambda given, scope: choosing.switch(given["by"], given["branches"], scope),
+    )
+
+
+def _factories(modules: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    for module in modules:
+        for name in module.__all__:
+            thing = getattr(module, name)
+            if isinstance(thing, type):
+                if issubclass(thing, choices.Curve) and thing not in (choices.Curve, choices.FuzzySet):
+                    yield re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower(), thing
+            elif role_of(thing):
+                yield name, thing
+
+
+def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
+    """A game's own hide the built-in, so that a new built-in never breaks a game."""
+    hints = BrainHints()
+    factories = dict(_factories([standard, controllers, choices])) | _OWN
+    words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
+    words += [
+        _writing("set", "Write keys or fields: each a constant, or another key or field."),
+        _writing("add", "Add to keys or fields: each a constant, or another key or field."),
+        *_referring(),
+        *(game_word(name, role, entry, hints) for name, (role, entry) in entries.items()),
+    ]
+    hints.made = [word.makes for word in words if isinstance(word.makes, type)]
+    return {word.name: word for word in words}
