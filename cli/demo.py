@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import importlib.resources
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from rabble.cli.exits import clean_exits
-from rabble.cli.flags import Flags, takes_flags
+from rabble.cli.flags import Flags, TunedFlags, takes_flags
 from rabble.cli.output import as_json, print_result, reserve_stdout, summary
 
 F = TypeVar("F", bound=Flags)
@@ -39,6 +40,10 @@ def _list_demos(context: typer.Context) -> None:
 
 
 def _run(name: str, flags: Flags) -> None:
+    if isinstance(flags, TunedFlags) and flags.print_rules:
+        rules = importlib.resources.files("rabble.demos") / name / "rules.yaml"
+        print_result(rules.read_text(encoding="utf-8").rstrip("\n"), sys.stdout)
+        return
     results = reserve_stdout() if flags.json else sys.stdout
     gc.set_threshold(50_000)  # launching makes many objects and little garbage
 
@@ -71,7 +76,7 @@ def _demo(name: str) -> Callable[[type[F]], type[F]]:
 
 @_demo("rts")
 @dataclass(frozen=True)
-class RtsFlags(Flags):
+class RtsFlags(TunedFlags):
     """Command an army of thousands against another."""
 
     units: Annotated[int, typer.Option(metavar="N", help="Units in both armies: 2 to 100,000.")] = 2000
@@ -85,7 +90,7 @@ class RtsFlags(Flags):
 
 @_demo("paths")
 @dataclass(frozen=True)
-class PathsFlags(Flags):
+class PathsFlags(TunedFlags):
     """Paint walls and swamp, and compare every way of finding a path."""
 
     map_path: Annotated[
@@ -95,7 +100,7 @@ class PathsFlags(Flags):
 
 @_demo("crowd")
 @dataclass(frozen=True)
-class CrowdFlags(Flags):
+class CrowdFlags(TunedFlags):
     """Watch crowds, flocks and formations find their way, and give them orders."""
 
     scene: Annotated[

@@ -51,4 +51,17 @@ class Flags:
     def own(self) -> dict[str, Any]:
         """The flags that a subclass adds. They are passed to its demo's `build` by name."""
         shared = {field.name for field in fields(Flags)}
-        return {name: value for name, value in vars(self).items() if name not in shared}
+        return {name: value for name, value in vars(self).items() if name not in {*shared, "print_rules"}}
+
+
+@dataclass(frozen=True)
+class TunedFlags(Flags):
+    """For a demo that has a rules.yaml in its folder."""
+
+    rules: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Play by these rules, and reload them when they are saved.", readable=False),
+    ] = None
+    print_rules: Annotated[
+        bool, Option("--print-rules", help="Print the demo's own rules, to copy and edit, and stop.")
+    ] = False

@@ -83,7 +83,8 @@ def _quoting_the_file(lead: str = "") -> Iterator[None]:
 
 def _build(replay: Replay, flags: ReplayFlags) -> tuple[App, Demo | None]:
     if flags.game:
-        return _build_own(load_game(flags.game), f"--game {flags.game}", replay), None
+        holds = printable(f"The set-up of {replay.path} holds {', '.join(replay.setup) or 'nothing':.300}.")
+        return build_own(load_game(flags.game), f"--game {flags.game}", replay.setup, holds), None
     with _quoting_the_file(f"Cannot play the replay {flags.file}. "):
         setup = read_setup(replay.setup, DEMOS)
         setup.check_plugins(flags.plugin or ())
@@ -91,15 +92,14 @@ def _build(replay: Replay, flags: ReplayFlags) -> tuple[App, Demo | None]:
         return demo.build(seed=setup.flags.seed, bot=setup.bot, **setup.flags.own()), demo
 
 
-def _build_own(build: Callable[..., object], named: str, replay: Replay) -> App:
-    holds = printable(f"The set-up of {replay.path} holds {', '.join(replay.setup) or 'nothing':.300}.")
+def build_own(build: Callable[..., object], named: str, setup: dict[str, Any], holds: str) -> App:
     try:
         with contextlib.suppress(ValueError):  # some built-ins have no signature
-            inspect.signature(build).bind(**replay.setup)
+            inspect.signature(build).bind(**setup)
     except TypeError as error:
         raise InvalidValueError(f"{named} cannot be called: {printable(str(error))}. {holds}") from None
     try:
-        app = build(**replay.setup)
+        app = build(**setup)
     except Exception as error:  # the file's values may be the cause, so this is bad input
         if comes_from_interrupt(error):
             raise

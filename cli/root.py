@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import demo, replay
+from rabble.cli import check, demo, graph, replay
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -16,6 +16,8 @@ rabble = typer.Typer(
 )
 rabble.add_typer(demo.command, name="demo")
 rabble.command("replay")(replay.command)
+rabble.command("check")(check.command)
+rabble.command("graph")(graph.command)
 
 
 def _print_version(wanted: bool) -> None:

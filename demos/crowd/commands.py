@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rabble.components import Facing, Flock, Formation, Position, Steering
-from rabble.demos.crowd.scenes import RADIUS, SPEED, Floats, Scene
+from rabble.demos.crowd.scenes import Floats, Scene
 from rabble.demos.crowd.score import start_scoring
 from rabble.demos.crowd.state import Show, Walker, check_choice, walkers
 from rabble.engine import App, Batch, InvalidValueError, Vec2, World
 from rabble.systems.formations import move_in_formation
 from rabble.systems.navigation import move_to
+from rabble.systems.rules import spawn_batch
 
 STAGE = (148, 144)  # a grid keeps its size, so this one holds any scene, and is wall beyond it
 
@@ -68,7 +69,7 @@ def open_scene(world: World, command: Open) -> None:
     changed = costs != world.grid.costs
     world.grid.set(np.argwhere(changed)[:, ::-1], costs[changed])
 
-    units = world.spawn_batch(len(scene.starts), Walker(), Steering(radius=RADIUS, max_speed=SPEED))
+    units = spawn_batch(world, "walker", len(scene.starts), Walker())
     units[Position.xy], units[Walker.goal], units[Walker.team] = scene.starts, scene.goals, scene.teams
     units[Facing.angle] = np.arctan2(*(scene.goals - scene.starts).T[::-1])
     if scene.has_leader:

@@ -1,5 +1,7 @@
 """Sets the scenes up, and reports on them."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from rabble.demos.crowd.commands import Open, Send, commands_plugin, open_scene, stage_costs
@@ -9,9 +11,12 @@ from rabble.demos.crowd.state import Score, Show, check_loaded, walkers
 from rabble.demos.crowd.ui import Interface, ui_plugin
 from rabble.engine import App, Grid, Phase, World
 from rabble.systems import default_plugins
+from rabble.systems.rules import add_rules
+
+RULES = Path(__file__).with_name("rules.yaml")
 
 
-def build(*, seed: int = 0, bot: bool = True, scene: str = "circle") -> App:
+def build(*, seed: int = 0, bot: bool = True, scene: str = "circle", rules: str | os.PathLike[str] | None = None) -> App:
     """A scene gives its own orders, so all that a `bot` does is leave it alone."""
     opening, show = Open(scene, seed), Show(scene, seed)
     app = App(Grid(stage_costs(show.scene)), seed=seed, tick_rate=TICK_RATE)
@@ -19,6 +24,7 @@ def build(*, seed: int = 0, bot: bool = True, scene: str = "circle") -> App:
     app.add_resource(Score())
     app.on_load(check_loaded)
     app.add_plugins(*default_plugins(), commands_plugin, ui_plugin)
+    add_rules(app, rules or RULES)
     app.add_system(keep_score, phase=Phase.CLEANUP, label="score")
     app.world.resource(Interface).watching = bot
     open_scene(app.world, opening)

@@ -1,6 +1,7 @@
 """Sets the playground up, and reports on it."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ from rabble.demos.paths.state import Method, Original, Playground, Query, check_
 from rabble.demos.paths.ui import Interface, ui_plugin
 from rabble.engine import App, Phase, World, load_map
 from rabble.systems import default_plugins
+from rabble.systems.rules import add_rules
+
+RULES = Path(__file__).with_name("rules.yaml")
 
 
-def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] | None = None) -> App:
+def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] | None = None, rules: str | os.PathLike[str] | None = None) -> App:
     """The playground, on its own map or on a file's. With `bot`, a bot tours the methods."""
     level = None if map_path is None else load_map(map_path)
     grid, start, goal = (level.grid, *maps.ends_of(level)) if level else maps.starting_map()
@@ -25,6 +29,7 @@ def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] |
     app.add_resource(Bot(bot))
     app.on_load(check_loaded)
     app.add_plugins(*default_plugins(), walkers.walkers_plugin, commands_plugin, ui_plugin)
+    add_rules(app, rules or RULES)
     app.add_system(play, phase=Phase.STRATEGY, label="bot")
     interface = app.world.resource(Interface)
     interface.level = level

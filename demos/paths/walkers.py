@@ -1,8 +1,11 @@
 """The squad that walks from the start to the goal."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Ge, Interval
 
 from rabble.components import Position, Sprite, Steering
 from rabble.demos.paths.searches import graph_of, mesh_of
@@ -17,10 +20,8 @@ from rabble.systems.navigation import (
     find_path,
     grid_for,
 )
+from rabble.systems.rules import add_vocabulary, archetype, spawn_batch
 
-SQUAD = 6
-_SPEED = 7.0  # cells a second, on a small map
-_CROSSING = 30.0  # seconds in which to cross a large one
 _NEVER = 10_000.0  # a zoom beyond the camera's
 
 
@@ -28,8 +29,17 @@ class Walker(Component):
     pass
 
 
+@dataclass
+class Walk:
+    """rules.yaml sets these."""
+
+    squad_size: Annotated[int, Interval(ge=1, le=100)]
+    crossing: Annotated[float, Ge(2)]
+
+
 def walkers_plugin(app: App) -> None:
     """Adds a movement for the mesh and for the graph of each size of body."""
+    add_vocabulary(app, tuning=[Walk])
     for radius in RADII:
         for kind, way_of in (("mesh", mesh_of), ("graph", graph_of)):
             add_movements(app, Movement(f"{kind} {radius}", follows=_following(way_of, radius)))
@@ -56,16 +66,17 @@ def dismiss(world: World) -> None:
 def send(world: World) -> None:
     dismiss(world)
     grid, query = grid_of(world), world.resource(Playground).query
-    places = _places(grid, query)
-    speed = max(_SPEED, max(grid.width, grid.height) / _CROSSING)
-    body = Steering(radius=query.radius, max_speed=speed)
+    walk, usual = world.resource(Walk), archetype(world, "walker").get(Steering).max_speed
+    places = _places(grid, query, walk.squad_size)
+    speed = max(usual, max(grid.width, grid.height) / walk.crossing)
+    body = {Steering.radius: query.radius, Steering.max_speed: speed}
     # The interface draws them itself, so the renderer has nothing to do, and no kernel to load.
-    units = world.spawn_batch(len(places), Walker(), body, Sprite(min_zoom=_NEVER))
+    units = spawn_batch(world, "walker", len(places), Walker(), body, Sprite(min_zoom=_NEVER))
     units[Position.xy] = places
     redirect(world)
 
 
-def _places(grid: Grid, query: Query) -> Floats:
+def _places(grid: Grid, query: Query, count: int) -> Floats:
     """Room for each body, as near the start as can be. There may be room for fewer, or none."""
     stay = find_path(grid, middle(query.start), middle(query.start), radius=query.radius)
     if not len(stay.cells):
@@ -74,7 +85,7 @@ def _places(grid: Grid, query: Query) -> Floats:
     free = np.argwhere(regions[y, x] == regions.T) - (x, y)
     places: list[Floats] = []
     free = free[np.hypot(*free.T).argsort(kind="stable")]
-    while len(free) and len(places) < SQUAD:
+    while len(free) and len(places) < count:
         places.append(free[0])
         free = free[np.hypot(*(free - free[0]).T) >= 2 * query.radius]
     return np.asarray(stay.points[0] + places)

@@ -1,0 +1,56 @@
+"""`rabble check PATH...`: finds the problems of rules without running a game."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rabble.cli.exits import clean_exits
+from rabble.cli.flags import Plugins
+from rabble.cli.output import print_result, reserve_stdout
+from rabble.cli.vocabularies import DemoName, Game, Paths, app_for, demo_of
+
+
+def command(
+    paths: Paths = None,
+    plugin: Plugins = None,
+    demo: DemoName = None,
+    game: Game = None,
+    schema: Annotated[bool, Option("--schema", help="Print a JSON Schema for editors instead.")] = False,
+) -> None:
+    """Find every problem in a game's YAML rules, each with its file and line."""
+    with clean_exits():
+        results = reserve_stdout()
+
+        from rabble.engine import InvalidValueError
+        from rabble.systems.rules import RulesError, rules_schema
+        from rabble.systems.rules.checking import read_rules
+
+        if schema == bool(paths):
+            raise InvalidValueError("Give the files or folders to check, or else --schema.")
+        if schema:
+            print_result(json.dumps(rules_schema(app_for(demo, game, plugin or ())), indent=1), results)
+            return
+        sets = {demo: paths or []} if demo or game else _by_demo(paths or [])
+        found = [read_rules(app_for(name, game, plugin or ()), *own) for name, own in sets.items()]
+        if problems := [problem for rules in found for problem in rules.problems]:
+            raise RulesError(problems)
+        counts = {
+            "archetype": sum(len(rules.archetypes) for rules in found),
+            "brain": sum(len({name.partition("/")[0] for name in rules.brains}) for rules in found),
+        }
+        listed = " and ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        print_result(f"No problems in {listed}.", results)
+
+
+def _by_demo(paths: list[Path]) -> dict[str | None, list[Path]]:
+    """A demo's own file is a set by itself, in that demo's vocabulary."""
+    from rabble.systems.rules.files import in_folder
+
+    sets: dict[str | None, list[Path]] = {}
+    for path in paths:
+        files = list(in_folder(path))
+        for each in files if any(map(demo_of, files)) else [path]:
+            sets.setdefault(demo_of(each), []).append(each)
+    return sets
