@@ -60,7 +60,9 @@ class TunedFlags(Flags):
 
     rules: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Play by these rules, and reload them when they are saved.", readable=False),
+        Option(
+            metavar="FILE", help="Play by these rules, and reload them when they are saved.", readable=False
+        ),
     ] = None
     print_rules: Annotated[
         bool, Option("--print-rules", help="Print the demo's own rules, to copy and edit, and stop.")

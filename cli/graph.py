@@ -28,7 +28,9 @@ def command(
     format: Annotated[
         Format | None, Option(help="By default, dot for an --output that ends in .dot or .gv, else mermaid.")
     ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
     plugin: Plugins = None,
     demo: DemoName = None,
     game: Game = None,

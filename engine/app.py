@@ -58,7 +58,7 @@ class App:
         self._observers: list[Callable[[App], None]] = []
         self._watchers: list[Watcher] = []
         self._load_hooks: list[Callable[[World], None]] = []
-        # For data files: a look at a save or replay before it is read, and a call at each of a window's frames.
+        # For data files: a look at a save or a replay before it is read, and a call at each frame.
         self._load_previews: list[Callable[[Any, Any, bool], None]] = []
         self._each_frame: list[Callable[[], None]] = []
         self._restore_hooks: list[Callable[[World], None]] = []

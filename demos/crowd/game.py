@@ -16,7 +16,9 @@ from rabble.systems.rules import add_rules
 RULES = Path(__file__).with_name("rules.yaml")
 
 
-def build(*, seed: int = 0, bot: bool = True, scene: str = "circle", rules: str | os.PathLike[str] | None = None) -> App:
+def build(
+    *, seed: int = 0, bot: bool = True, scene: str = "circle", rules: str | os.PathLike[str] | None = None
+) -> App:
     """A scene gives its own orders, so all that a `bot` does is leave it alone."""
     opening, show = Open(scene, seed), Show(scene, seed)
     app = App(Grid(stage_costs(show.scene)), seed=seed, tick_rate=TICK_RATE)

@@ -19,7 +19,13 @@ from rabble.systems.rules import add_rules
 RULES = Path(__file__).with_name("rules.yaml")
 
 
-def build(*, seed: int = 0, bot: bool = True, map_path: str | os.PathLike[str] | None = None, rules: str | os.PathLike[str] | None = None) -> App:
+def build(
+    *,
+    seed: int = 0,
+    bot: bool = True,
+    map_path: str | os.PathLike[str] | None = None,
+    rules: str | os.PathLike[str] | None = None,
+) -> App:
     """The playground, on its own map or on a file's. With `bot`, a bot tours the methods."""
     level = None if map_path is None else load_map(map_path)
     grid, start, goal = (level.grid, *maps.ends_of(level)) if level else maps.starting_map()

@@ -196,7 +196,9 @@ class _MachineReader:
         if orphaned or not (states or parent):
             raise SpoiltError
         with scope.making(source.name):
-            machine = StateMachine(title, *states, transitions=transitions, extends=parent and parent.machine)
+            machine = StateMachine(
+                title, *states, transitions=transitions, extends=parent.machine if parent else None
+            )
         places, external = (parent.places, parent.external) if parent else ([], set())
         written = Written(machine, [*places, *self._places.values()], external | self._external)
         reached = set(_reachable(machine, written.external))
@@ -236,7 +238,9 @@ class _MachineReader:
 
     def _state(self, name: str, value: Value) -> State:
         if (first := self._places.setdefault(name, value.name)) is not value.name:
-            self._scope.refuse(value.name, f"The machine has another state {name!r:.60}, on line {first.line}.")
+            self._scope.refuse(
+                value.name, f"The machine has another state {name!r:.60}, on line {first.line}."
+            )
         given = self._salvage(STATE, value)
         if given.pop("external", False):
             self._external.add(name)
@@ -293,9 +297,13 @@ def brain_named(name: Value, title: str, scope: Scope, lenient: bool = False) ->
     """One of the files'. If `lenient`, parameters that have no default are no problem."""
     scope = dataclasses.replace(scope, asked_for=[])
     brain: Brain
-    if name.held in scope.reading.sections["machines"]:
-        brain = machine_named(name, scope, title).machine
-    else:
-        brain = BehaviourTree(title, _root(name, {}, scope, lenient))
+    scope.reading.brain_began = scope.reading.steps
+    try:
+        if name.held in scope.reading.sections["machines"]:
+            brain = machine_named(name, scope, title).machine
+        else:
+            brain = BehaviourTree(title, _root(name, {}, scope, lenient))
+    finally:
+        scope.reading.brain_began = None
     brain.blackboard += tuple(kind for field in scope.asked_for for kind in field.needs)
     return brain

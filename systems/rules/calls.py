@@ -5,7 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from rabble.systems.decision import Condition, Do, Sequence
 from rabble.systems.rules import operands
@@ -13,6 +13,7 @@ from rabble.systems.rules.document import Value
 from rabble.systems.rules.scope import Scope, each, near
 from rabble.systems.rules.shapes import TEXT, Definitions, Json, Record, Shape
 from rabble.systems.rules.vocabulary import Vocabulary
+from rabble.systems.standard import all_of, do_all, is_not
 
 CONDITION, EFFECT, ACTION, INPUT = "condition", "effect", "action", "input"
 CHOICES = ("decision_trees", "utilities", "fuzzy_rules")
@@ -20,7 +21,7 @@ CHOICES = ("decision_trees", "utilities", "fuzzy_rules")
 
 @dataclass
 class Word:
-    """`makes` is one of the four roles, or a class. With `whole`, all that follows it is its first argument."""
+    """`makes` is a role or a class. With `whole`, all that follows the word is its first argument."""
 
     name: str
     makes: str | type
@@ -48,7 +49,9 @@ class Word:
         if held is None:
             return {}
         takes = shapes[first].takes if first else ()
-        by_name = isinstance(held, dict) and (dict not in takes or first in held or held.keys() <= shapes.keys())
+        by_name = isinstance(held, dict) and (
+            dict not in takes or first in held or held.keys() <= shapes.keys()
+        )
         if by_name and not self.whole:
             return {name: (each, scope) for name, each in held.items()}
         if first is None:
@@ -69,7 +72,12 @@ class Word:
             forms.append({"type": "array", "items": items, "maxItems": len(items)})
         properties = {"name": {"type": "string"}, **self.record.properties(definitions)}
         properties[self.name] = {"description": self.note, "anyOf": forms}
-        return {"type": "object", "properties": properties, "required": [self.name], "additionalProperties": False}
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": [self.name],
+            "additionalProperties": False,
+        }
 
 
 def words_of(vocabulary: Vocabulary) -> dict[str, Word]:
@@ -102,6 +110,13 @@ class Call(Shape):
     def _read(self, value: Value, scope: Scope) -> Any:
         return self._made(value, scope)[1]
 
+    def _joined(self, join: Callable[[list[Any]], Any], value: Value, scope: Scope) -> Any:
+        if not value.held:
+            scope.expected(value, f"one or more {self._noun}s")
+        parts = each(lambda item: self.read(item, scope), value.held)
+        with scope.making(value):
+            return join(parts) if len(parts) > 1 else parts[0]
+
     def _made(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
         words = self.words(scope.reading.vocabulary)
         if isinstance(value.held, str) and value.held not in words:
@@ -129,12 +144,14 @@ class Call(Shape):
 
     def _other(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
         """A bare name that is not one of its words."""
-        return self._unknown(value, scope, bare=True)
+        self._unknown(value, scope, bare=True)
 
-    def _unknown(self, name: Value, scope: Scope, bare: bool) -> Any:
+    def _unknown(self, name: Value, scope: Scope, bare: bool) -> NoReturn:
         vocabulary, sections = scope.reading.vocabulary, scope.reading.sections
         if word := words_of(vocabulary).get(name.held):
-            hint = " A state runs one as its `tree`." if word.makes == ACTION and self._wanted == EFFECT else ""
+            hint = (
+                " A state runs one as its `tree`." if word.makes == ACTION and self._wanted == EFFECT else ""
+            )
             scope.refuse(name, f"Expected {self.what}, but {word.name} is {_a(_noun(word.makes))}.{hint}")
         if self._wanted == ACTION and name.held in sections["trees"]:
             scope.refuse(name, f"To give a tree arguments, write `subtree: {name.held}` and `with:`.")
@@ -143,7 +160,7 @@ class Call(Shape):
             known += operands.field_names(name.held, scope)
         if bare and self._wanted == ACTION:
             known += sections["trees"]
-        return scope.unknown(name, self._noun, known)
+        scope.unknown(name, self._noun, known)
 
     def schema(self, definitions: Definitions) -> Json:
         return definitions.named(self._noun, lambda: Shape.schema(self, definitions))
@@ -151,14 +168,14 @@ class Call(Shape):
     def _schema(self, definitions: Definitions) -> Json:
         words = self.words(definitions.vocabulary)
         bare = {name: word.note for name, word in words.items() if not word.record.required}
-        forms = [{"const": name, "description": note} for name, note in bare.items()]
+        forms: list[Json] = [{"const": name, "description": note} for name, note in bare.items()]
         for name, word in words.items():
             forms.append(definitions.named(f"word{name}", functools.partial(word.schema, definitions)))
         if {CONDITION, INPUT} & set(self._roles):
             # A comparison, a key or a tree: only the file itself knows which there are.
             forms.append({"type": "string"})
         if list in self.takes:
-            forms.append({"type": "array", "items": self.schema(definitions)})
+            forms.append({"type": "array", "items": self.schema(definitions), "minItems": 1})
         return {"anyOf": forms or [False]}
 
 
@@ -177,13 +194,13 @@ class _Conditions(Call):
 
     def _read(self, value: Value, scope: Scope) -> Any:
         if isinstance(value.held, list):
-            return operands.every(each(lambda item: self.read(item, scope), value.held), decides=False)
+            return self._joined(all_of, value, scope)
         return super()._read(value, scope)
 
     def _other(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
         text: str = value.held.strip()
         if text.startswith("not "):
-            return CONDITION, operands.negation(CONDITIONS.read(value.holding(text[4:].strip()), scope))
+            return CONDITION, is_not(CONDITIONS.read(value.holding(text[4:].strip()), scope))
         if match := operands.COMPARISON.fullmatch(text):
             left, sign, right = (part.strip() for part in match.groups())
             return CONDITION, _compare(left, sign, right, value, scope)
@@ -196,7 +213,7 @@ class _Conditions(Call):
         return super()._other(value, scope)
 
 
-_JOINING = "To join conditions, write a list, which holds if all of it does, or `any: [...]`."
+_JOINING = "To join conditions, write a list, which holds if all of it does, or `any_of: [...]`."
 
 
 def _compare(left: str, sign: str, right: str, at: Value, scope: Scope) -> Any:
@@ -214,7 +231,7 @@ def _compare(left: str, sign: str, right: str, at: Value, scope: Scope) -> Any:
         from rabble.systems.rules.choosing import picks
 
         found = picks(named, value, scope)
-        return found if sign == "==" else operands.negation(found)
+        return found if sign == "==" else is_not(found)
     first = _operand(named.held, at, inner) or INPUTS.read(at.holding(named.held), inner)
     other, sort = None, getattr(first, "sort", "a number")
     if isinstance(text := scope.follow(value)[0].held, str) and right[0] not in "'\"":
@@ -258,7 +275,7 @@ class _Effects(Call):
 
     def _read(self, value: Value, scope: Scope) -> Any:
         if isinstance(value.held, list):
-            return operands.in_turn(each(lambda item: self.read(item, scope), value.held))
+            return self._joined(do_all, value, scope)
         return super()._read(value, scope)
 
 
@@ -267,11 +284,12 @@ class _Nodes(_Conditions):
 
     def _read(self, value: Value, scope: Scope) -> Any:
         if isinstance(value.held, list):
-            with scope.making(value):
-                return Sequence(*each(lambda item: self.read(item, scope), value.held))
+            return self._joined(lambda nodes: Sequence(*nodes), value, scope)
         is_tree = isinstance(value.held, str) and value.held in scope.reading.sections["trees"]
         # Inside a tree, its name is that of the word, if there is one.
-        if is_tree and not (value.held in scope.inside and value.held in self.words(scope.reading.vocabulary)):
+        if is_tree and not (
+            value.held in scope.inside and value.held in self.words(scope.reading.vocabulary)
+        ):
             from rabble.systems.rules.brains import subtree
 
             return subtree(value, {}, scope)

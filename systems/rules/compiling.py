@@ -134,11 +134,15 @@ def _check_named_brains(draft: Draft, rules: Rules) -> None:
         given = draft.components.get(kind)
         if isinstance(given, kind) and kind in draft.places:
             name, at = getattr(given, noun), draft.places[kind]
-            brains: Any = {each.name: each for each in known if isinstance(each, StateMachine) == (kind is BrainFSM)}
+            brains: Any = {
+                each.name: each for each in known if isinstance(each, StateMachine) == (kind is BrainFSM)
+            }
             with contextlib.suppress(SpoiltError):
                 if name not in brains and name in scope.reading.sections[f"{noun}s"]:
                     if not scope.reading.problems:
-                        scope.note(at, f"The {noun} {name!r:.60} needs stats or arguments. Give it as `brain`.")
+                        scope.note(
+                            at, f"The {noun} {name!r:.60} needs stats or arguments. Give it as `brain`."
+                        )
                 elif name not in brains:
                     scope.unknown(at.holding(name), noun, brains)
                 elif isinstance(given, BrainFSM) and given.state and given.state not in brains[name].states:
@@ -150,7 +154,9 @@ def _give_key(draft: Draft, name: str, value: Value) -> None:
     if name not in keys:
         draft.scope.unknown(value.name, "key of the blackboard,", keys)
     if key := keys[name]:
-        draft.components[key.column.owner] = key.column.owner(column_shape(key.column).read(value, draft.scope))
+        draft.components[key.column.owner] = key.column.owner(
+            column_shape(key.column).read(value, draft.scope)
+        )
 
 
 def _read_tuning(scope: Scope, rules: Rules) -> None:

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 _SETTINGS = ("seconds", "up_to", "times", "attempts", "success", "failure", "within")
 
 
-def diagram(*brains: "StateMachine | BehaviourTree | Choice", format: Literal["mermaid", "dot"] = "mermaid") -> str:
+def diagram(
+    *brains: "StateMachine | BehaviourTree | Choice", format: Literal["mermaid", "dot"] = "mermaid"
+) -> str:
     """The text of one diagram of machines, trees, decision trees, utilities or fuzzy rules."""
     if format not in ("mermaid", "dot"):
         raise InvalidValueError(f"diagram: expected 'mermaid' or 'dot' as format, got {format!r:.60}")
@@ -45,7 +47,9 @@ def _machine(drawing: Drawing, group: Box, machine: StateMachine) -> Box:
     def place(states: tuple[State, ...], parent: Box) -> Box:
         start = drawing.box(parent, "start")
         for state in states:
-            box = boxes[state.name] = drawing.box(parent, "group" if state.children else "round", *_about(state))
+            box = boxes[state.name] = drawing.box(
+                parent, "group" if state.children else "round", *_about(state)
+            )
             if state.children:
                 place(state.children, box)
             if (root := _root(state)) and not _is_leaf(root):
@@ -141,7 +145,9 @@ def _choice(drawing: Drawing, group: Box, choice: Any) -> None:
                 if (name := _named(each.input)) not in inputs:
                     inputs[name] = drawing.box(group, "plain", name)
                 curve = ", ".join(map(str, vars(each.curve).values()))
-                drawing.arrow(inputs[name], options[option.name], f"{type(each.curve).__name__.lower()} {curve}")
+                drawing.arrow(
+                    inputs[name], options[option.name], f"{type(each.curve).__name__.lower()} {curve}"
+                )
     elif isinstance(choice, choices.FuzzyRules):
         for text, rule in zip(choice.rules, choice._parsed, strict=True):
             drawing.arrow(drawing.box(group, "plain", text), options[rule.option])
@@ -151,7 +157,9 @@ def _branch(drawing: Drawing, group: Box, branch: Any, drawn: dict[int, Box]) ->
     if isinstance(branch, str):
         return drawing.box(group, "round", branch)
     if id(branch) not in drawn:
-        bounds = [f"{side} {at:g}" for side in ("above", "below") if (at := getattr(branch, side)) is not None]
+        bounds = [
+            f"{side} {at:g}" for side in ("above", "below") if (at := getattr(branch, side)) is not None
+        ]
         box = drawn[id(branch)] = drawing.box(group, "question", _named(branch.input), *bounds)
         drawing.arrow(box, _branch(drawing, group, branch.yes, drawn), "yes")
         drawing.arrow(box, _branch(drawing, group, branch.no, drawn), "no")

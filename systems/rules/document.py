@@ -43,6 +43,7 @@ class Value:
     key: "Value | None" = None
     size: int = 1
     depth: int = 0
+    is_item: bool = False  # of a list, whose key it has
 
     def holding(self, held: Any) -> "Value":
         return dataclasses.replace(self, held=held)
@@ -53,7 +54,7 @@ class Value:
     @property
     def name(self) -> "Value":
         """Where to point at for a fault of the whole entry."""
-        return self.key or self
+        return self if self.is_item or not self.key else self.key
 
     def problem(self, message: str) -> Problem:
         return Problem(self.file, self.line, self.column, message)
@@ -165,9 +166,8 @@ class _Composer:
         if isinstance(event, events.ScalarEvent):
             held, inner = event.value if event.style or event.tag else scalar(event.value), []
         elif isinstance(event, events.SequenceStartEvent):
-            held = inner = [
-                self._value(each, key, depth + 1) for each in self._until(events.SequenceEndEvent)
-            ]
+            items = (self._value(each, key, depth + 1) for each in self._until(events.SequenceEndEvent))
+            held = inner = [dataclasses.replace(each, is_item=True) for each in items]
         else:
             held = self._mapping(depth + 1)
             inner = list(held.values())

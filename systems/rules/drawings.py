@@ -54,7 +54,9 @@ class Drawing:
             for key, box, other in (("ltail", start, end), ("lhead", end, start)):
                 if box.look == "group" and not _holds(box, other):
                     marks.append(f"{key}=cluster_{box.id}")
-            lines.append(f"  {_anchor(start)} -> {_anchor(end)}{f' [{j}]' if (j := ', '.join(marks)) else ''};")
+            lines.append(
+                f"  {_anchor(start)} -> {_anchor(end)}{f' [{j}]' if (j := ', '.join(marks)) else ''};"
+            )
         return "\n".join([*lines, "}\n"])
 
 

@@ -3,11 +3,12 @@
 import enum
 import functools
 import inspect
+import math
 import typing
 from collections.abc import Callable
 from typing import Any
 
-from rabble.engine import Column, Component, InvalidValueError
+from rabble.engine import Angle, Column, Component, InvalidValueError
 from rabble.systems.callbacks import AnyEffect, AnyQuestion, Effect, Question, batched
 from rabble.systems.choices import Input
 from rabble.systems.decision import Action, BehaviourTree, Node, Subtree
@@ -29,6 +30,9 @@ from rabble.systems.rules.hints import DATA, Hints
 from rabble.systems.rules.scope import Scope
 from rabble.systems.rules.shapes import Definitions, Json, ListOf, Record, Shape, Text
 from rabble.systems.rules.vocabulary import Vocabulary
+from rabble.systems.standard import add_to, compare, set_value
+
+_ON_A_KEY = (add_to, compare, set_value)  # whose numbers are angles if their key is
 
 
 class _ColumnName(Text):
@@ -85,11 +89,17 @@ class BrainHints(Hints):
                 return shape
         if (typing.get_origin(hint) or hint) is Column:
             return _ColumnName()
-        if typing.get_origin(hint) is type:
-            return _ClassName(next((each for each in typing.get_args(hint) if isinstance(each, type)), object))
+        if (typing.get_origin(hint) or hint) is type:
+            return _ClassName(
+                next((each for each in typing.get_args(hint) if isinstance(each, type)), object)
+            )
         if isinstance(hint, type) and issubclass(hint, Component):
             return _Instance(hint)
-        if isinstance(hint, type) and hint is not object and any(issubclass(each, hint) for each in self.made):
+        if (
+            isinstance(hint, type)
+            and hint is not object
+            and any(issubclass(each, hint) for each in self.made)
+        ):
             return Call(hint)
         return None
 
@@ -122,11 +132,16 @@ def role_of(factory: Any) -> str | type | None:
         return names.get(made.rpartition(".")[2])
     if isinstance(made, type) and issubclass(made, Node):
         return ACTION
-    return next((role for alias, role in ((Question, CONDITION), (Effect, EFFECT), (Input, INPUT)) if made == alias), None)
+    return next(
+        (role for alias, role in ((Question, CONDITION), (Effect, EFFECT), (Input, INPUT)) if made == alias),
+        None,
+    )
 
 
 def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hints: BrainHints) -> Word:
-    parameters = [each for each in inspect.signature(factory).parameters.values() if each.kind != each.VAR_KEYWORD]
+    parameters = [
+        each for each in inspect.signature(factory).parameters.values() if each.kind != each.VAR_KEYWORD
+    ]
 
     def describe() -> Record:
         source = getattr(factory, "__init__") if isinstance(factory, type) else factory  # noqa: B009
@@ -146,6 +161,8 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
                 arguments += given.pop(each.name)
             elif each.kind != each.KEYWORD_ONLY:
                 arguments.append(given.pop(each.name, each.default))
+        if factory in _ON_A_KEY and given["key"].holds == Angle:
+            given |= {name: math.radians(each) for name, each in given.items() if type(each) is float}
         made = factory(*arguments, **given)
         if getattr(made, "__name__", "") == "<lambda>":
             made.__name__ = made.__qualname__ = name
@@ -168,4 +185,10 @@ def game_word(name: str, role: str, entry: Any, hints: BrainHints) -> Word:
         batched("add_vocabulary", f"the {role} {name!r}", entry)
     elif not isinstance(entry, Node):
         entry = Subtree(entry) if isinstance(entry, BehaviourTree) else Action(entry, name=name)
-    return Word(name, role, "" if isinstance(entry, Node) else note_of(entry), lambda: Record(name, {}), lambda *_: entry)
+    return Word(
+        name,
+        role,
+        "" if isinstance(entry, Node) else note_of(entry),
+        lambda: Record(name, {}),
+        lambda *_: entry,
+    )

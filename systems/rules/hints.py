@@ -139,6 +139,10 @@ def plain(value: Value, scope: Scope) -> Any:
         return value.held
 
 
+def _label(value: Value) -> str:
+    return str(value.key.held) if value.key else "This"
+
+
 class Validated(Shape):
     """Any other type, and any other constraint, is left to pydantic."""
 
@@ -160,16 +164,14 @@ class Validated(Shape):
         from pydantic import ValidationError
 
         if self._adapter is None:
-            scope.refuse(
-                value, f"{value.name.held!s:.60} cannot be given in a file, as it is a {self._hint}."
-            )
+            scope.refuse(value, f"{_label(value)!s:.60} cannot be given in a file, as it is a {self._hint}.")
         try:
             return self._adapter.validate_python(
                 self._first.read(value, scope) if self._first else plain(value, scope)
             )
         except ValidationError as error:
             first = error.errors()[0]
-            where = ".".join(map(str, (value.name.held, *first["loc"])))
+            where = ".".join(map(str, (_label(value), *first["loc"])))
             scope.refuse(value, f"{where:.100}: {first['msg']}, got {first['input']!r:.60}.")
 
     def _schema(self, definitions: Definitions) -> Json:

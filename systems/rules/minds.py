@@ -48,13 +48,19 @@ class Minds:
             for name, source in scope.reading.sections[section].items():
                 other = first.setdefault(name, source.name)
                 if other is not source.name:
-                    scope.note(source.name, f"The name {name!r:.60} is taken, in {other.file}, line {other.line}.")
+                    scope.note(
+                        source.name, f"The name {name!r:.60} is taken, in {other.file}, line {other.line}."
+                    )
                 elif section in CHOICES and name in scope.reading.keys:
                     scope.note(source.name, f"The name {name!r:.60} is taken, by a key of the blackboard.")
                 elif section not in CHOICES and scope.reading.vocabulary.python_brains(name):
-                    scope.note(source.name, f"The name {name!r:.60} is taken, by a brain given to add_brains.")
+                    scope.note(
+                        source.name, f"The name {name!r:.60} is taken, by a brain given to add_brains."
+                    )
                 elif "/" in name:
-                    scope.note(source.name, "A brain's name cannot hold a /, which marks an archetype's copy.")
+                    scope.note(
+                        source.name, "A brain's name cannot hold a /, which marks an archetype's copy."
+                    )
 
     def _keep(self, brain: Brain, at: Value) -> Brain:
         with self._scope.making(at):
@@ -77,6 +83,6 @@ class Minds:
             if not reached:
                 self._scope.note(
                     place,
-                    f"The state {place.shown()} is unreachable: no transition leads to it from the first state. "
+                    f"The state {place.shown()} is unreachable: no way leads to it from the first. "
                     "If the game's code does, mark it `external: true`.",
                 )

@@ -12,7 +12,7 @@ import numpy as np
 from rabble.components import InSquad
 from rabble.engine import NO_ENTITY, Batch, Column, Component, Entity, World
 from rabble.engine.kinds import EnumKind, FloatKind, IntKind
-from rabble.systems.callbacks import Effect, Mask, Question, ask, batched
+from rabble.systems.callbacks import Effect, Mask, Question, batched
 from rabble.systems.rules.document import Value, scalar
 from rabble.systems.rules.hints import column_shape
 from rabble.systems.rules.keys import SQUAD
@@ -143,10 +143,11 @@ def comparison(left: Any, sign: str, right: Value, scope: Scope, other: Any) -> 
 
     def holds(world: World, units: Batch) -> Mask:
         able = functools.reduce(lambda some, field: field.holders(some), fields, units)
-        answer: Mask = np.asarray(compare(read_left(world, able), read_right(world, able)))
+        answer: Any = np.asarray(compare(read_left(world, able), read_right(world, able)))
         if answer.ndim == 2:
             answer = answer.all(axis=1) if sign == "==" else answer.any(axis=1)
-        return answer if len(able) == len(units) else np.isin(units.ids, able.ids[answer])
+        found: Mask = answer if len(able) == len(units) else np.isin(units.ids, able.ids[answer])
+        return found
 
     return titled(holds, name, [left, other])
 
@@ -220,60 +221,11 @@ def assignment(written: Value, scope: Scope, adds: bool) -> Effect:
             return
         if (adds or source) and isinstance(kind, FloatKind | IntKind) and target.sort != "an entity":
             values = np.add(target.get(units) if adds else 0, values, dtype=np.float64)
-            values = np.clip(values, kind.low, min(kind.high, 2**62) if isinstance(kind, IntKind) else kind.high)
+            values = np.clip(
+                values, kind.low, min(kind.high, 2**62) if isinstance(kind, IntKind) else kind.high
+            )
         (squad_of(units) if target.shared else units)[column] = values
 
     shown = str(value.held).lower() if isinstance(value.held, bool) else value.held
     shown = constant if isinstance(shown, list) else shown
     return titled(write, f"{target.text} {'+=' if adds else '='} {shown}", [target, source])
-
-
-def every(questions: list[Any], decides: bool) -> Question:
-    """Each is put only to the units that are still open. The answer that `decides` is True for `any`."""
-    if len(questions) == 1:
-        only: Question = questions[0]
-        return only
-    name = f" {'or' if decides else 'and'} ".join(map(_part_name, questions)) or str(not decides).lower()
-    parts = [batched(name, "a condition", each) for each in questions]
-
-    def holds(world: World, units: Batch) -> Mask:
-        answer, places = np.full(len(units), not decides), np.arange(len(units))
-        for part in parts:
-            settled = ask(name, part, world, units) == decides
-            answer[places[settled]] = decides
-            if not (units := units.where(~settled)):
-                break
-            places = places[~settled]
-        return answer
-
-    return titled(holds, name, questions)
-
-
-def negation(question: Any) -> Question:
-    name = f"not {_part_name(question)}"
-    part = batched(name, "a condition", question)
-    return titled(lambda world, units: ~ask(name, part, world, units), name, [question])
-
-
-def in_turn(effects: list[Any]) -> Effect:
-    if len(effects) == 1:
-        only: Effect = effects[0]
-        return only
-    name = ", ".join(map(_name, effects)) or "nothing"
-    parts = [batched(name, "an effect", each) for each in effects]
-
-    def run(world: World, units: Batch) -> None:
-        for part in parts:
-            if units := units.alive():
-                part(world, units)
-
-    return titled(run, name, effects)
-
-
-def _name(function: Any) -> str:
-    return str(getattr(function, "__name__", type(function).__name__))[:200]
-
-
-def _part_name(question: Any) -> str:
-    name = _name(question)
-    return f"({name})" if " or " in name or " and " in name else name

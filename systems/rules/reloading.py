@@ -26,7 +26,9 @@ def rules_text(world: World) -> dict[str, str]:
 
 def reload_rules(world: World, texts: Mapping[str, str]) -> None:
     """Have these texts take the place of the files with their names, from the next tick. No file changes."""
-    if not isinstance(texts, Mapping) or not all(type(each) is str for pair in texts.items() for each in pair):
+    if not isinstance(texts, Mapping) or not all(
+        type(each) is str for pair in texts.items() for each in pair
+    ):
         raise TypeError(f"reload_rules: expected a dict of files' names and texts, got {texts!r:.60}")
     whole = rules_text(world) | dict(texts)
     if problems := objections(world, whole):
@@ -50,7 +52,9 @@ def objections(world: World, texts: dict[str, str]) -> list[Problem]:
             name in world.resource(RulesText).first_archetypes or units_of(world, name)
         ):
             found.append(_gone(old, "archetype", name))
-    return found + [_gone(old, "brain", each.name) for each in _dropped(old, new) if _in_use(world, each, old)]
+    return found + [
+        _gone(old, "brain", each.name) for each in _dropped(old, new) if _in_use(world, each, old)
+    ]
 
 
 def _gone(old: Rules, what: str, name: str) -> Problem:
@@ -94,6 +98,11 @@ def _hand_over(world: World, old: Rules, new: Rules) -> None:
     move_keys(world, old, new)
     update_tuning(world, old, new)
     update_units(world, old, new)
+    for name, brain in new.brains.items():  # a message may reach a unit before its next think
+        if isinstance(brain, StateMachine):
+            units = world.query(BrainFSM)
+            units = units.where(units[BrainFSM.entered_machine] == name)
+            world.resource(Brains).plans[name].needs.supply(world, units)
 
 
 def install(world: World, installed: Mapping[str, Brain], brains: Mapping[str, Brain]) -> None:

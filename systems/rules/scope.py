@@ -5,6 +5,7 @@ import dataclasses
 import difflib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import ne
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from rabble.engine import RabbleError
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 
-MAX_STEPS = 1_000_000  # values read, with every subtree, stat and parent written out
+MAX_STEPS = 500_000  # values read, with every subtree, stat and parent written out
+MAX_BRAIN_STEPS = 10_000
 MAX_NESTING = 100
 SECTIONS = (
     "stats",
@@ -42,8 +44,10 @@ def near(name: str, known: Iterable[str]) -> str:
     """As `suggest`, but a wrong case is always near."""
     names = list(known)
     lowered = {each.lower(): each for each in names}
-    if close := difflib.get_close_matches(name.lower()[:100], sorted(lowered), n=1):
-        return f"Did you mean {lowered[close[0]]!r}?"
+    if close := difflib.get_close_matches(name.lower()[:100], sorted(lowered), n=3):
+        # difflib ranks a dropped letter above a wrong one: "chace" is "chase" before it is "chance".
+        one_off = (each for each in close if len(each) == len(name) and sum(map(ne, each, name.lower())) < 2)
+        return f"Did you mean {lowered[next(one_off, close[0])]!r}?"
     return suggest(name[:100], names)
 
 
@@ -70,6 +74,7 @@ class Reading:
     keys: dict[str, Any] = field(default_factory=dict)  # of the blackboards; None for one that is spoilt
     reached: dict[Value, bool] = field(default_factory=dict)  # whether any machine can get to a state
     steps: int = 0
+    brain_began: int | None = None  # at which step
     nesting: int = 0
 
 
@@ -120,6 +125,11 @@ class Scope:
         reading.steps += 1
         if reading.steps > MAX_STEPS:
             self.note(at, f"Written out in full, the rules have more than the limit of {MAX_STEPS:,} values.")
+            raise RulesError(reading.problems)
+        if reading.brain_began is not None and reading.steps > reading.brain_began + MAX_BRAIN_STEPS:
+            self.note(
+                at, f"Written out in full, a brain has more than the limit of {MAX_BRAIN_STEPS:,} values."
+            )
             raise RulesError(reading.problems)
         if reading.nesting >= MAX_NESTING:
             self.refuse(at, f"Written out in full, this is nested deeper than the limit of {MAX_NESTING}.")

@@ -32,7 +32,7 @@ def archetype(world: World, name: str) -> Blueprint:
 
 
 def blackboard_key(world: World, name: str) -> Column[Any]:
-    """The column of a key that the files declare, such as "alarm" or "squad.alarm". A reload may change it."""
+    """The column of a key that the files declare, as "alarm" or "squad.alarm". A reload may change it."""
     keys = rules_of(world).keys
     if name not in keys:
         raise NotFoundError(f"The rules declare no key {name!r}. {suggest(str(name), keys)}")

@@ -26,7 +26,7 @@ def update_units(world: World, old: Rules, new: Rules) -> None:
 
 
 def move_keys(world: World, old: Rules, new: Rules) -> None:
-    """A key with another first value is another class. What units remember moves over, unless its type changed."""
+    """A key with another first value is another class. What units hold moves over, if it is of one type."""
     for name, before in old.keys.items():
         after, kind = new.keys.get(name), before.column.owner
         if after != before and (holders := world.query(kind)):

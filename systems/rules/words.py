@@ -6,9 +6,8 @@ from typing import Any
 
 from rabble.engine import Batch, Component, Plugin, World
 from rabble.systems import choices, controllers, decision, squads, standard
-from rabble.systems.callbacks import Effect, Question
+from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Action, Node, Status
-from rabble.systems.decision.checks import check_seconds
 from rabble.systems.rules import brains, choosing, operands
 from rabble.systems.rules.calls import ACTION, CONDITION, EFFECT, NODES, Word
 from rabble.systems.rules.factories import BrainHints, factory_word, game_word, role_of
@@ -20,24 +19,10 @@ from rabble.systems.senses import senses_plugin
 PLUGINS: tuple[Plugin, ...] = (
     decision.decision_plugin,
     senses_plugin,
+    standard.standard_plugin,
     squads.squads_plugin,
     controllers.controllers_plugin,
 )
-
-
-def all_of(conditions: list[Question]) -> Question:
-    """Holds if all of these do."""
-    return operands.every(conditions, decides=False)
-
-
-def any_of(conditions: list[Question]) -> Question:
-    """Holds if any of these does."""
-    return operands.every(conditions, decides=True)
-
-
-def negated(condition: Question) -> Question:
-    """Holds if this does not."""
-    return operands.negation(condition)
 
 
 def give(components: Component | list[Component]) -> Effect:
@@ -54,19 +39,9 @@ def take(kinds: type | list[type]) -> Effect:
     return operands.titled(lambda world, units: world.remove(units, *listed), name)
 
 
-def tell_self(message: str, delay: float = 0.0) -> Effect:
-    """Send a message to the unit's own brain."""
-    check_seconds("tell_self", "delay", delay)
-
-    def send(world: World, units: Batch) -> None:
-        decision.tell(world, units, message, delay, units)
-
-    return operands.titled(send, f"tell itself {message!r}")
-
-
 def always(effects: Effect) -> Node:
     """Do these at each think, and never end."""
-    part = operands.in_turn([effects, lambda world, units: None])
+    part = standard.do_all([effects])
 
     def run(world: World, units: Batch) -> Status:
         part(world, units)
@@ -92,12 +67,9 @@ _OWN: dict[str, Any] = {
     "wait": decision.Wait,
     "received": received,
     "always": always,
-    "all": all_of,
-    "any": any_of,
-    "not": negated,
+    "not": standard.is_not,
     "give": give,
     "take": take,
-    "tell_self": tell_self,
     "in_state": decision.in_state,
     "in_squad": squads.in_squad,
     "tell_squad": squads.tell_squad,
@@ -107,7 +79,7 @@ _OWN: dict[str, Any] = {
 def _writing(name: str, note: str) -> Word:
     def make(given: dict[str, Any], scope: Scope) -> Effect:
         values = given["values"].values()
-        return operands.in_turn(each(lambda value: operands.assignment(*value, name == "add"), values))
+        return standard.do_all(each(lambda value: operands.assignment(*value, adds=name == "add"), values))
 
     record = Record(name, {"values": MapOf(brains.Deferred())}, ["values"])
     return Word(name, EFFECT, note, lambda: record, make, whole=True)
