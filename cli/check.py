@@ -30,12 +30,15 @@ def command(
         if schema == bool(paths):
             raise InvalidValueError("Give the files or folders to check, or else --schema.")
         if schema:
-            print_result(json.dumps(rules_schema(app_for(demo, game, plugin or ())), indent=1), results)
+            print_result(json.dumps(rules_schema(app_for(demo, game, plugin or ()))), results)
             return
         sets = {demo: paths or []} if demo or game else _by_demo(paths or [])
         found = [read_rules(app_for(name, game, plugin or ()), *own) for name, own in sets.items()]
         if problems := [problem for rules in found for problem in rules.problems]:
-            raise RulesError(problems)
+            error = RulesError(problems)
+            if None in sets and not (plugin or game) and any("Unknown" in each.message for each in problems):
+                error.add_note("For a game's own names, give its --plugin or --game, or the --demo.")
+            raise error
         counts = {
             "archetype": sum(len(rules.archetypes) for rules in found),
             "brain": sum(len({name.partition("/")[0] for name in rules.brains}) for rules in found),

@@ -75,7 +75,7 @@ def _root(state: State) -> Node | None:
 
 
 def _is_leaf(node: Node) -> bool:
-    return not node.children and not isinstance(node, decision.RunMachine)
+    return hasattr(node, "caption") or not (node.children or isinstance(node, decision.RunMachine))
 
 
 def _about(state: State) -> Iterator[str]:
@@ -105,6 +105,8 @@ def _cause(transition: Transition) -> str:
 
 
 def _label(node: Node) -> list[str]:
+    if caption := getattr(node, "caption", ""):
+        return [caption] if caption.startswith(node.name) else [node.name, caption]
     for role in ("holds", "effect", "run"):
         if hasattr(node, role):
             return [node.name or _named(getattr(node, role))]
@@ -117,7 +119,9 @@ def _label(node: Node) -> list[str]:
 
 def _node(drawing: Drawing, group: Box, node: Node) -> Box:
     asks = isinstance(node, decision.Condition | decision.Received)
-    box = drawing.box(group, "question" if asks else "plain" if node.children else "round", *_label(node))
+    box = drawing.box(group, "question" if asks else "round" if _is_leaf(node) else "plain", *_label(node))
+    if _is_leaf(node):
+        return box
     numbers = [str(number + 1) * (len(node.children) > 1) for number in range(len(node.children))]
     for label, child in zip(getattr(node, "branches", numbers), node.children, strict=True):
         drawing.arrow(box, _node(drawing, group, child), label)

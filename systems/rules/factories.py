@@ -1,5 +1,6 @@
 """Makes words of Python's functions and classes, by their annotations."""
 
+import copy
 import enum
 import functools
 import inspect
@@ -154,6 +155,7 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
         return Record(name, fields, [each.name for each in parameters if each.default is each.empty])
 
     def make(given: dict[str, Any], scope: Scope) -> Any:
+        caption = _caption(name, word.record, given)
         spread = any(each.kind in (each.VAR_POSITIONAL, each.POSITIONAL_ONLY) for each in parameters)
         arguments: list[Any] = []
         for each in parameters if spread else ():
@@ -164,11 +166,30 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
         if factory in _ON_A_KEY and given["key"].holds == Angle:
             given |= {name: math.radians(each) for name, each in given.items() if type(each) is float}
         made = factory(*arguments, **given)
-        if getattr(made, "__name__", "") == "<lambda>":
-            made.__name__ = made.__qualname__ = name
+        if caption and isinstance(made, Node) and not isinstance(factory, type):
+            made = copy.copy(made)
+            made.caption = caption  # diagrams draw it as one leaf
+        elif caption and inspect.isfunction(made) and "<locals>" in made.__code__.co_qualname:
+            made.__name__ = made.__qualname__ = caption
         return made
 
-    return Word(name, makes, note_of(factory), describe, make)
+    word = Word(name, makes, note_of(factory), describe, make)
+    return word
+
+
+def _caption(name: str, record: Record, given: dict[str, Any]) -> str:
+    """The word with its arguments, unless some are words themselves."""
+    parts = []
+    for place, (key, shape) in enumerate(record.fields.items()):
+        if key in given:
+            value = math.degrees(given[key]) if getattr(shape, "angle", False) else given[key]
+            items = value if isinstance(value, list) else [value]
+            if any(callable(each) or isinstance(each, Node | Component) for each in items):
+                return ""
+            text = f"{value:g}" if isinstance(value, float) else str(getattr(value, "name", value))
+            text = str(value) if isinstance(value, Column) else "..." if isinstance(value, list) else text
+            parts.append(f"{key}={text}" if place else text)
+    return f"{name}({', '.join(parts)})" if parts else name
 
 
 def game_word(name: str, role: str, entry: Any, hints: BrainHints) -> Word:

@@ -79,7 +79,9 @@ _OWN: dict[str, Any] = {
 def _writing(name: str, note: str) -> Word:
     def make(given: dict[str, Any], scope: Scope) -> Effect:
         values = given["values"].values()
-        return standard.do_all(each(lambda value: operands.assignment(*value, adds=name == "add"), values))
+        return standard.do_all(
+            each(lambda value: operands.assignment(value[0], value[1], name == "add"), values)
+        )
 
     record = Record(name, {"values": MapOf(brains.Deferred())}, ["values"])
     return Word(name, EFFECT, note, lambda: record, make, whole=True)
