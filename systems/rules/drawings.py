@@ -15,7 +15,7 @@ _DOT_LOOKS = {
     "question": "shape=hexagon, margin=0",
     "start": "shape=point, width=0.15",
 }
-_MERMAID_MARKUP = re.compile(r"[^\w .,()=/'?!+-]|(?<![^\W_])_|_(?![^\W_])|^[ +-]|(?<=\d)[.)](?= |$)")
+_MERMAID_MARKUP = re.compile(r"[^\w .,:()=/'?!+-]|:(?! )|(?<![^\W_])_|_(?![^\W_])|^[ +-]|(?<=\d)[.)](?= |$)")
 
 
 @dataclass

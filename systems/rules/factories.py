@@ -168,7 +168,7 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
         made = factory(*arguments, **given)
         if caption and isinstance(made, Node) and not isinstance(factory, type):
             made = copy.copy(made)
-            made.caption = caption  # diagrams draw it as one leaf
+            vars(made)["caption"] = caption  # diagrams draw it as one leaf
         elif caption and inspect.isfunction(made) and "<locals>" in made.__code__.co_qualname:
             made.__name__ = made.__qualname__ = caption
         return made

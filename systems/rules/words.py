@@ -50,11 +50,6 @@ def always(effects: Effect) -> Node:
     return Action(operands.titled(run, f"always {getattr(effects, '__name__', '')}", [effects]))
 
 
-def received(message: str, within: float = 1.0) -> Node:
-    """Succeeds once for a message with this text, if reached `within` seconds of it."""
-    return decision.Received(message, within)
-
-
 _OWN: dict[str, Any] = {
     "sequence": decision.Sequence,
     "selector": decision.Selector,
@@ -65,7 +60,7 @@ _OWN: dict[str, Any] = {
     "timeout": decision.Timeout,
     "cooldown": decision.Cooldown,
     "wait": decision.Wait,
-    "received": received,
+    "received": decision.Received,
     "always": always,
     "not": standard.is_not,
     "give": give,

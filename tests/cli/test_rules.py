@@ -35,7 +35,8 @@ def plugin(app):
         if app.world.tick == 5 and Path("mine.yaml").exists():
             from rabble.systems.rules import reload_rules
 
-            reload_rules(app.world, {"mine.yaml": Path("mine.yaml").read_text().replace("speed: 9", "speed: 0")})
+            text = Path("mine.yaml").read_text().replace("speed: 9", "speed: 0")
+            reload_rules(app.world, {"mine.yaml": text})
 
     app.after_tick(edit)
 """
