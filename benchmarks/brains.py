@@ -20,7 +20,7 @@ from rabble.engine import App, Batch, Column, Component, World, column
 from rabble.systems import decision as d
 from rabble.systems.decision import Status, Unit
 
-ROUNDS = 12
+ROUNDS = 9
 FACTS = ("health", "distance", "noise")
 
 
@@ -202,8 +202,8 @@ def race(
 
 
 def trees(count: int, one_by_one: bool) -> tuple[float, float]:
-    return race(our_tree(count, one_by_one), their_trees, 10 if count > 1 else 2000)
+    return race(our_tree(count, one_by_one), their_trees, 30 if count > 1 else 2000)
 
 
 def machines(count: int) -> tuple[float, float]:
-    return race(our_machine(count), their_machines, 10 if count > 1 else 2000)
+    return race(our_machine(count), their_machines, 30 if count > 1 else 2000)

@@ -116,7 +116,8 @@ class Batch:
     def __getitem__(self, column: Column[str] | Column[E]) -> NameCopy: ...
     def __getitem__(self, column: Column[Any]) -> Array:
         array = self._store(column).arrays[column]
-        values = array.take(self._rows, 0) if array.base is None else array[self._rows]  # as `take_rows`
+        rows = self._rows
+        values = array[rows] if len(rows) < 16 or array.base is not None else array.take(rows, 0)
         if column.kind.coded:
             values = name_copy(column.kind.decode(values, self._world._names), column)
         else:
@@ -169,7 +170,9 @@ def take_rows(array: Array, rows: Rows) -> Array:
 def put_rows(array: Array, rows: Rows, values: Any) -> None:
     """`array[rows] = values`, for ascending rows."""
     count = len(rows)
-    if count and rows.item(-1) - (first := rows.item(0)) == count - 1:
+    if count < 16:
+        array[rows] = values
+    elif rows.item(-1) - (first := rows.item(0)) == count - 1:
         array[first : first + count] = values
     elif array.ndim == 2 and count > 64 and getattr(values, "ndim", 0) == 2:
         # numpy scatters single numbers many times faster than pairs of them.

@@ -91,8 +91,8 @@ def _dtype(given: Any, *allowed: type[np.generic]) -> np.dtype[Any]:
 
 def _within(array: Array, low: float, high: float) -> bool:
     """False for NaN. argmin and argmax are far cheaper to call than min, max or a mask."""
-    if not array.size:
-        return True
+    if array.size < 2:
+        return not array.size or bool(low <= array.item() <= high)
     return bool(
         array.item(array.argmin()) >= low and (high == math.inf or array.item(array.argmax()) <= high)
     )
