@@ -267,7 +267,7 @@ def test(arguments: list[str]) -> int:
     provide_system_packages({**OFFSCREEN, **WINDOW, **VIRTUAL_SCREEN, "git": "git"})
     environment = prepare_for_tests()
     os.chdir(ROOT)
-    return hand_over(environment, "-m", "pytest", *arguments)
+    return hand_over(environment, "-m", "pytest", *(arguments or ["-n", "auto"]))
 
 
 def bench(arguments: list[str]) -> int:
