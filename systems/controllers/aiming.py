@@ -15,8 +15,13 @@ FORESIGHT = 60.0  # seconds: a meeting any later than this is not worth aiming f
 
 def wrapped(angles: Numbers) -> Numbers:
     """The same directions, from -pi to pi."""
-    near: Numbers = (angles + math.pi) % math.tau - math.pi
+    near: Numbers = angles - math.tau * np.rint(angles * (1 / math.tau))  # several times faster than %
     return near
+
+
+def dot(one: Numbers, other: Numbers) -> Numbers:
+    products: Numbers = one[..., 0] * other[..., 0] + one[..., 1] * other[..., 1]
+    return products
 
 
 def direction(offsets: Numbers) -> Numbers:
@@ -42,8 +47,8 @@ def lead_point(
                 f"lead_point: expected {name} as (x, y) or n x 2, got shape {points.shape}"
             )
     offset, speed = place - start, np.asarray(shot_speed, np.float64)
-    gap, opening = (offset * offset).sum(-1), (offset * motion).sum(-1)
-    discriminant = opening * opening + gap * (speed * speed - (motion * motion).sum(-1))
+    gap, opening = dot(offset, offset), dot(offset, motion)
+    discriminant = opening * opening + gap * (speed * speed - dot(motion, motion))
     # This form of the earlier root also holds where the shot is just as fast as the target.
     closing = np.sqrt(np.maximum(discriminant, 0)) - opening
     meets = (speed > 0) & (discriminant >= 0) & (closing * FORESIGHT > gap)

@@ -21,7 +21,7 @@ from rabble.components import (
 )
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.controllers import helm
-from rabble.systems.controllers.aiming import Numbers, along, direction, lead_point, wrapped
+from rabble.systems.controllers.aiming import Numbers, along, direction, dot, lead_point, wrapped
 
 CLOSING = 2.0  # the share of an error in range that it sets out to mend in a second
 GRIP = 0.7  # the part of its acceleration that it plans to brake with
@@ -32,7 +32,8 @@ def _targets(world: World, units: Batch, given: Numbers) -> tuple[Numbers, Numbe
     """The targets that are there, which units have one, and whose named target is gone."""
     targets = given
     for chosen in (Weapon.target, Targeting.target, Sight.target):
-        targets = np.where(targets == NO_ENTITY, world.gather(chosen, units), targets)
+        if world.query(chosen.owner):
+            targets = np.where(targets == NO_ENTITY, world.gather(chosen, units), targets)
     rows = world.rows(targets)
     there = (rows >= 0) & world.present(Position).take(rows) & (targets != units.ids)
     return targets[there], there, ~there & (given != NO_ENTITY)
@@ -41,7 +42,7 @@ def _targets(world: World, units: Batch, given: Numbers) -> tuple[Numbers, Numbe
 def _face(world: World, units: Batch, points: Numbers, error: Numbers | float = 0.0) -> Numbers:
     """Returns the turn that each will have left after this tick."""
     offsets, facing = points - units[Position.xy], units[Facing.angle].astype(np.float64)
-    heading = np.where(offsets.any(axis=1), direction(offsets) + error, facing)
+    heading = np.where(dot(offsets, offsets) > 0, direction(offsets) + error, facing)
     units[Helm.heading] = heading
     off, most = wrapped(heading - facing), helm.most_turn(world, units)
     left: Numbers = off - np.clip(off, -most, most)
@@ -54,7 +55,7 @@ def face_target(world: World, units: Batch) -> Numbers:
     places, motion = world.gather(Position.xy, targets), helm.velocities(world, targets)
     points = lead_point(aiming[Position.xy], places, motion, aiming[FaceTarget.shot_speed])
     off[there] = _face(world, aiming, points, aiming[FaceTarget.error])
-    units[FaceTarget.off] = off
+    units[FaceTarget.off] = off.clip(-math.pi, math.pi)
     finished: Numbers = done | (np.abs(off) < units[FaceTarget.within])
     return finished
 
@@ -75,11 +76,11 @@ def hold_range(world: World, units: Batch) -> Numbers:
     targets, there, done = _targets(world, units, units[HoldRange.target])
     holding = units.where(there)
     offsets = world.gather(Position.xy, targets) - holding[Position.xy]
-    course, error = direction(offsets), np.hypot(*offsets.T) - holding[HoldRange.range]
+    course, error = direction(offsets), np.sqrt(dot(offsets, offsets)) - holding[HoldRange.range]
     size = np.maximum(np.abs(error) - SLACK, 0)
     braking = GRIP * np.minimum(helm.acceleration(world, holding), 1e6)
     mending = np.minimum(min(CLOSING, 0.5 / world.dt) * size, np.sqrt(2 * braking * size))
-    receding = (helm.velocities(world, targets) * along(course)).sum(axis=1)
+    receding = dot(helm.velocities(world, targets), along(course))
     most = holding[HoldRange.pace] * helm.usual_speed(world, holding)
     holding[Helm.speed] = np.clip(receding + np.copysign(mending, error), -most, most)
     holding[Helm.course] = course

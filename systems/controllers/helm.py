@@ -23,6 +23,8 @@ def clear_wishes(world: World, units: Batch) -> None:
 
 
 def _or(world: World, rows: Numbers, field: Column[float], otherwise: Numbers | float) -> Numbers:
+    if not world.query(field.owner):
+        return np.full(len(rows), otherwise)
     return np.where(world.present(field.owner).take(rows), world.array(field).take(rows), otherwise)
 
 
@@ -49,9 +51,14 @@ def acceleration(world: World, units: Batch) -> Numbers:
 
 
 def velocities(world: World, ids: Numbers) -> Numbers:
-    flown = along(world.gather(Facing.angle, ids)) * world.gather(Flight.speed, ids)[:, None]
-    both: Numbers = flown + world.gather(Steering.velocity, ids)
-    return both
+    """Of entities that exist."""
+    rows = world.rows(ids)
+    motion = along(world.array(Facing.angle).take(rows)) * _or(world, rows, Flight.speed, 0)[:, None]
+    if world.query(Steering):
+        motion = np.where(
+            world.present(Steering).take(rows)[:, None], world.array(Steering.velocity).take(rows, 0), motion
+        )
+    return motion
 
 
 def limit_wishes(world: World, units: Batch) -> None:
