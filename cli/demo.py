@@ -110,7 +110,7 @@ class CrowdFlags(TunedFlags):
 
 @_demo("dogfight")
 @dataclass(frozen=True)
-class DogfightFlags(Flags):
+class DogfightFlags(TunedFlags):
     """Fly a fighter, and sink one convoy while you guard another."""
 
     difficulty: Annotated[

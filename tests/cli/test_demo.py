@@ -49,7 +49,10 @@ def no_opengl(tmp_path_factory):
     [
         ("demo rts", "seed ticks headless json screenshot record save-replay plugin units map"),
         ("demo crowd", "seed ticks headless json screenshot record save-replay plugin scene"),
-        ("demo dogfight", "seed ticks headless json screenshot record save-replay plugin difficulty"),
+        (
+            "demo dogfight",
+            "seed ticks headless json screenshot record save-replay plugin rules print-rules difficulty",
+        ),
         ("demo paths", "seed ticks headless json screenshot record save-replay plugin map"),
         ("replay", "verify to json screenshot record plugin game"),
     ],

@@ -4,6 +4,7 @@ import pytest
 from rabble.components import Archetype, BrainFSM, Facing, Flight, Health, Position
 from rabble.demos import dogfight
 from rabble.demos.dogfight.commands import Fly, OrderWing, Restart
+from rabble.demos.dogfight.game import RULES
 from rabble.demos.dogfight.state import (
     CONVOY,
     RAIDERS,
@@ -24,6 +25,7 @@ from rabble.demos.dogfight.ui.controls import read_controls
 from rabble.engine import InvalidValueError, load_replay
 from rabble.engine.graphics import Controls, Playback
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.rules import reload_rules, rules_text
 
 
 def build():
@@ -169,6 +171,22 @@ def test_a_flight_replays_and_survives_a_save(app, tmp_path):
         load_replay(tmp_path / "flight.replay").verify(other)
     assert app.world.query(Shot) and "turn" in app.world.query(Pilot)[BrainFSM.state].tolist()
     assert_survives_save(app, build, ticks=40, play=play)
+
+
+def test_edited_rules_reach_the_ships_in_flight(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text(RULES.read_text().replace("bombers: 3", "bombers: 1"))
+    with dogfight.build(rules=path) as app:
+        world = app.world
+        app.step(5)
+        edited = (
+            path.read_text().replace("aim_error: 7", "aim_error: 1").replace("turn_every: 5", "turn_every: 1")
+        )
+        reload_rules(world, dict.fromkeys(rules_text(world), edited))
+        headings = world.query(Freighter)[Facing.angle]
+        app.step(40)
+        assert np.degrees(of_side(world.query(Pilot), RAIDERS)[Pilot.aim_error]) == pytest.approx([1] * 5)
+        assert (world.query(Freighter)[Facing.angle] != headings).all()
 
 
 def test_bad_input_is_refused():

@@ -55,6 +55,7 @@ from rabble.systems.decision import (
     tell,
 )
 from rabble.systems.navigation import MoveTo
+from rabble.systems.rules import add_rules, spawn
 
 
 class Mood(enum.Enum):
@@ -394,6 +395,33 @@ def test_controllers_run_every_tick_under_a_slow_brain():
         tell(world, unit, "go")
         app.step(20)
         assert world.get(unit, BrainFSM).state == "rest" and not world.has(unit, Turn)
+
+
+def test_controllers_in_yaml(tmp_path):
+    (tmp_path / "rules.yaml").write_text("""
+archetypes:
+  tug:
+    components: {Flight: {turn_rate: 90}, Turn: 90}
+    brain: tug
+machines:
+  tug:
+    states:
+      turn:
+        transitions: [{to: bolt, on: go}]
+      bolt:
+        enter: {push_controllers: {Throttle: {pace: 2, seconds: 1}}}
+        exit: pop_controllers
+        transitions: [{to: turn, when: {not: {controller_running: Throttle}}}]
+""")
+    with App() as app:
+        add_rules(app, tmp_path / "rules.yaml")
+        tug = spawn(app.world, "tug")
+        app.step(15)
+        tell(app.world, tug, "go")
+        app.step(30)
+        assert facing(app.world, tug) == pytest.approx(math.pi / 4)
+        app.step(20)
+        assert facing(app.world, tug) == pytest.approx(math.pi / 2)
 
 
 def test_a_node_runs_a_controller_to_its_end_or_detaches_it(app):
