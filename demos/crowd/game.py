@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from rabble.components import Steering
 from rabble.demos.crowd.commands import Open, Send, commands_plugin, open_scene, stage_costs
 from rabble.demos.crowd.scenes import SCENES, TICK_RATE
 from rabble.demos.crowd.score import keep_score, share_arrived
@@ -11,7 +12,7 @@ from rabble.demos.crowd.state import Score, Show, check_loaded, walkers
 from rabble.demos.crowd.ui import Interface, ui_plugin
 from rabble.engine import App, Grid, Phase, World
 from rabble.systems import default_plugins
-from rabble.systems.rules import add_rules
+from rabble.systems.rules import add_rules, add_vocabulary
 
 RULES = Path(__file__).with_name("rules.yaml")
 
@@ -26,6 +27,7 @@ def build(
     app.add_resource(Score())
     app.on_load(check_loaded)
     app.add_plugins(*default_plugins(), commands_plugin, ui_plugin)
+    add_vocabulary(app, expects={"walker": [Steering]})
     add_rules(app, rules or RULES)
     app.add_system(keep_score, phase=Phase.CLEANUP, label="score")
     app.world.resource(Interface).watching = bot

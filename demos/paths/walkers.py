@@ -39,7 +39,7 @@ class Walk:
 
 def walkers_plugin(app: App) -> None:
     """Adds a movement for the mesh and for the graph of each size of body."""
-    add_vocabulary(app, tuning=[Walk])
+    add_vocabulary(app, tuning=[Walk], expects={"walker": [Steering]})
     for radius in RADII:
         for kind, way_of in (("mesh", mesh_of), ("graph", graph_of)):
             add_movements(app, Movement(f"{kind} {radius}", follows=_following(way_of, radius)))

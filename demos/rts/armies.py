@@ -7,12 +7,19 @@ from numpy.typing import NDArray
 
 from rabble.components import (
     Animator,
+    Archetype,
     Facing,
     Faction,
+    Health,
     Legs,
+    OrderQueue,
     Position,
+    Sight,
     Sprite,
+    Steering,
+    TokenHolder,
     Torso,
+    Weapon,
 )
 from rabble.demos.rts.archer import ARCHER
 from rabble.demos.rts.elephant import ELEPHANT, Tusks, sweep_tusks
@@ -43,9 +50,19 @@ class Shadow(Sprite):
 
 def armies_plugin(app: App) -> None:
     add_brains(app, SOLDIER, ARCHER, ELEPHANT)
-    add_vocabulary(app, components=[Shadow, Tusks], tuning=[Armies, Tactics])
+    body = [Steering, Health, Sight, Weapon, OrderQueue]
+    expected = dict.fromkeys(KINDS, body) | {"soldier": [*body, TokenHolder]}
+    add_vocabulary(app, components=[Shadow, Tusks], tuning=[Armies, Tactics], expects=expected)
+    app.on_load(_name_archetypes)
     app.add_system(sweep_tusks, phase=Phase.COMBAT, after="attacks")
     add_rigs(app, *(_rig(team, kind) for team in TEAMS for kind in KINDS))
+
+
+def _name_archetypes(world: World) -> None:
+    """The units of a save that has no archetypes follow the rules from here on."""
+    if units := world.query(Unit, without=Archetype):
+        world.add(units, Archetype(""))
+        units[Archetype.name] = units[Unit.kind]
 
 
 def _rig(team: str, kind: str) -> Rig:

@@ -19,7 +19,7 @@ def draw_notice(canvas: Canvas, text: str, color: int) -> None:
     draw_lines(canvas, textwrap.fill(text, 84, max_lines=6, placeholder=" ..."), color)
 
 
-def draw_lines(canvas: Canvas, text: str, color: int) -> None:
+def draw_lines(canvas: Canvas, text: str, color: int, centred: bool = True) -> None:
     screen, scale = canvas.screen, overlay_scale(canvas.size)
     size = max(18 * scale, 10)
     width, height = screen.measure_text(text, size)
@@ -28,4 +28,5 @@ def draw_lines(canvas: Canvas, text: str, color: int) -> None:
     corners = (middle - half, top), (middle + half, top + height + 2 * pad)
     screen.rect(*corners, PANEL)
     screen.rect(*corners, color, width=1)
-    screen.text(text, (middle, top + pad), color, size, anchor="top")
+    x = middle if centred else round(middle - width / 2)
+    screen.text(text, (x, top + pad), color, size, anchor="top" if centred else "top_left")

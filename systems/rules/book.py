@@ -23,6 +23,7 @@ class RulesText:
     texts: dict[str, str] = field(default_factory=dict)
     on_disk: str = ""
     first_archetypes: list[str] = field(default_factory=list)  # the game's code may spawn these at any time
+    has_words: bool = False  # the game has the plugins of all the built-in words
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Book:
 
     def __init__(self, app: App, vocabulary: Vocabulary) -> None:
         self.app, self.vocabulary = app, vocabulary
-        self.loading_replay = False
+        self.loading_replay = self.has_words = False
         self.sources: list[Path] = []
         self.paths: dict[str, str] = {}
         self.on_disk: dict[str, str] = {}  # the files as they last were without a problem

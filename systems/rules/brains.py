@@ -189,7 +189,7 @@ class _MachineReader:
                 parent = machine_named(given["extends"], scope)
         inherited = parent.machine.states if parent else {}
         orphaned = "extends" in given and parent is None
-        self._known = None if orphaned else {*inherited, *self._names(given.get("states", {}))}
+        self._known = None if orphaned else {*inherited, *_state_names(given.get("states", {}))}
         if not given.get("states") and "extends" not in given and not self.spoilt:
             scope.refuse(source.name, "A machine needs `states`.")
         states, transitions = self._states(given), self._transitions(given)
@@ -216,13 +216,6 @@ class _MachineReader:
         given = record.salvage(value, scope)
         self.spoilt |= len(given) < count
         return given
-
-    def _names(self, states: dict[str, Value]) -> Iterator[str]:
-        for name, state in states.items():
-            yield name
-            inner = state.held.get("states") if isinstance(state.held, dict) else None
-            if inner and isinstance(inner.held, dict):
-                yield from self._names(inner.held)
 
     def _states(self, given: dict[str, Any]) -> list[State]:
         found = []
@@ -276,6 +269,27 @@ class _MachineReader:
         if meant := [each for each in self._known if hint == f"Did you mean {each!r}?"]:
             return meant[0]
         raise SpoiltError
+
+
+def _state_names(states: dict[str, Value]) -> Iterator[str]:
+    for name, state in states.items():
+        yield name
+        yield from _state_names(_nested(state))
+
+
+def _nested(value: Value) -> dict[str, Value]:
+    inner = value.held.get("states") if isinstance(value.held, dict) else None
+    return inner.held if inner and isinstance(inner.held, dict) else {}
+
+
+def known_state(name: Value, scope: Scope) -> str:
+    """Of any machine, since a tree may run in several."""
+    reading = scope.reading
+    known = [
+        each for machine in reading.sections["machines"].values() for each in _state_names(_nested(machine))
+    ]
+    known += [each for brain in reading.vocabulary.python_brains() for each in getattr(brain, "states", ())]
+    return str(name.held) if name.held in known else scope.unknown(name, "state", known)
 
 
 def _reachable(machine: StateMachine, external: set[str]) -> Iterator[str]:

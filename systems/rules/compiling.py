@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import difflib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rabble.components import BrainFSM, BTree
 from rabble.engine import Plugin
+from rabble.engine.component import stored_name
 from rabble.systems.decision import StateMachine
 from rabble.systems.rules.blueprints import Archetypes, Blueprint, Draft
 from rabble.systems.rules.document import Value, parse
@@ -106,6 +108,20 @@ def _compile(scope: Scope, rules: Rules) -> None:
         rules.places["brain", name] = source.get(name, source.get(name.partition("/")[0], _NOWHERE)).name
     if minds:
         minds.check_reach()
+    if not scope.reading.problems:  # or else what is spoilt would seem to be missing
+        _check_expected(scope, rules)
+
+
+def _check_expected(scope: Scope, rules: Rules) -> None:
+    written = scope.reading.sections["archetypes"]
+    for name, kinds in scope.reading.vocabulary.expected.items():
+        if name not in rules.archetypes:
+            close = [name] if name in written else difflib.get_close_matches(name, written, n=1)
+            at = written[close[0]].name if close else _NOWHERE
+            scope.note(at, f"The game spawns the archetype {name!r}, so it must be there, and not abstract.")
+        elif lacking := [each for each in kinds if each not in rules.archetypes[name].component_types]:
+            listed = " and ".join(map(stored_name, lacking))
+            scope.note(written[name].name, f"The game's code needs {name!r} to have {listed}.")
 
 
 def _give_brain(draft: Draft, minds: "Minds | None") -> None:

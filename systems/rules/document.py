@@ -115,8 +115,8 @@ def _syntax_problem(file: str, text: str, error: Exception, line: int) -> Proble
     shown = "".join(text.split("\n")[line - 1 : line])
     if "\t" in shown[:column]:
         words = "it has a tab, where only spaces will do"
-    elif "\xa0" in shown:
-        words += ". The line has a no-break space, which is not a space to YAML"
+    elif "\xa0" in "".join(text.split("\n")[max(line - 2, 0) : line]):
+        words += ". This line or the last has a no-break space, which is not a space to YAML"
     return Problem(file, line, column, f"This is not YAML: {words}.")
 
 

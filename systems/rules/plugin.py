@@ -43,6 +43,7 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
             app.add_resource(copy.deepcopy(values))
     update_tuning(world, old, new)
     reloading.require_plugins(book, new)
+    state.has_words = book.has_words
     reloading.follow_state(world)
     _watch(app, watch)
 
@@ -51,7 +52,7 @@ def _watch(app: App, wanted: bool | None) -> None:
     watch = app.world.resource(Watch)
     watch.forget()
     if wanted is not None:
-        watch.in_window = False
+        watch.in_window = wanted
         if watch.ticks:
             watch.ticks.close()
         watch.ticks = EachTick(app) if wanted else None

@@ -2,12 +2,11 @@
 
 import copy
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from rabble.components import BrainFSM, BTree
 from rabble.engine import InvalidValueError, World
 from rabble.engine.saving.saves import Document, Reader
-from rabble.systems.decision import StateMachine, decision_plugin
+from rabble.systems.decision import StateMachine
 from rabble.systems.decision.library import Brains
 from rabble.systems.decision.plugin import replace_brains
 from rabble.systems.rules.book import Book, ReloadRules, RulesReloaded, RulesText, book_of, digest, rules_of
@@ -118,11 +117,12 @@ def follow_state(world: World) -> None:
     vocabulary.installed = dict(brains)
 
 
-def require_plugins(book: Book, rules: Rules) -> None:
-    if rules.brains:
+def require_plugins(book: Book, rules: Rules, had_words: bool = False) -> None:
+    if rules.brains or had_words:
         from rabble.systems.rules.words import PLUGINS
 
-        for plugin in (decision_plugin, *PLUGINS, *rules.plugins):
+        book.has_words = True
+        for plugin in (*PLUGINS, *rules.plugins):
             book.app.require(plugin)
 
 
@@ -130,8 +130,8 @@ def preview_load(book: Book, reader: Reader, document: Document, is_replay: bool
     """A file's own rules define its blackboards, and need plugins, before the rest of it can be read."""
     book.loading_replay = is_replay
     if saved := document["resources"].get(RulesText.__name__):
-        texts: Any = reader.value(saved, RulesText).texts
-        require_plugins(book, book.rules(texts))
+        state: RulesText = reader.value(saved, RulesText)
+        require_plugins(book, book.rules(state.texts), state.has_words)
 
 
 def on_load(trial: World) -> None:
@@ -142,6 +142,7 @@ def on_load(trial: World) -> None:
     was_on_disk = [state.on_disk, *(digest(each.texts) for each in waiting if each.from_disk)][-1]
     if saved.problems and book.loading_replay:
         raise InvalidValueError(f"This game cannot read its rules. {RulesError(saved.problems)}")
+    state.has_words |= book.has_words and not book.loading_replay
     brains = saved.brains
     if saved.problems:  # the game's code has changed too
         brains = present.brains | brains

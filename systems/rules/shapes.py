@@ -85,6 +85,8 @@ class Number(Shape):
     @property
     def what(self) -> str:  # type: ignore[override]
         noun = "a whole number" if self.whole else "an angle in degrees" if self.angle else "a number"
+        if [key for key, *_ in self._bounds()] == ["minimum", "maximum"]:
+            return "{} from {:.12g} to {:.12g}".format(noun, *(bound for *_, bound in self._bounds()))
         limits = " and ".join(f"{words} {bound:.12g}" for _, words, bound in self._bounds())
         return f"{noun} that is {limits}" if limits else noun
 

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from typing import Any
 
 import numpy as np
@@ -65,13 +66,17 @@ def _update(world: World, units: Batch, old: Blueprint, new: Blueprint) -> None:
 
 def _update_columns(units: Batch, before: Any, after: Any) -> None:
     """A unit follows where it still has the old value. Any other is the game's doing, and stays."""
-    if type(after) is Health and before.maximum != after.maximum and before.maximum > 0:
+    if type(after) is Health and before.maximum != after.maximum and _are_amounts(before, after):
         wounded = (units[Health.maximum] == before.maximum) & (units[Health.current] != before.current)
         share = units.where(wounded)[Health.current] / before.maximum
         _follow(units, before, after)
         units.where(wounded)[Health.current] = share * after.maximum
     else:
         _follow(units, before, after)
+
+
+def _are_amounts(before: Health, after: Health) -> bool:
+    return 0 < before.maximum < math.inf and after.maximum < math.inf
 
 
 def _follow(units: Batch, before: Any, after: Any) -> None:

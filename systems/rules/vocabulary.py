@@ -22,6 +22,7 @@ class Vocabulary:
         self.components: dict[str, type] = {}
         self.tuning: dict[str, tuple[type, Any]] = {}  # with the resource as it was, if the game made one
         self.entries: dict[str, tuple[str, Any]] = {}  # the game's own words, each with its role
+        self.expected: dict[str, list[type]] = {}
         self.installed: dict[str, Brain] = {}  # the brains that came from files
         self.words: Any = None  # made of the entries when a brain is first read
 
@@ -83,11 +84,13 @@ def add_vocabulary(
     actions: Entries = (),
     inputs: Entries = (),
     others: Entries = (),
+    expects: Mapping[str, Iterable[type]] | None = None,
 ) -> None:
     """Let the rules name these. Functions come as a list, or as a dict from the names that files use.
 
     Each is a function of a batch or of one unit, or a factory of them that is annotated as one. `others` are
-    the factories of what factories take, such as controllers and curves.
+    the factories of what factories take, such as curves. `expects` names the archetypes that the game's code
+    spawns, each with the components that it counts on.
     """
     vocabulary = vocabulary_of(app)
     for kind in _classes("components", components):
@@ -102,6 +105,8 @@ def add_vocabulary(
         base = None if resource is None else dataclasses.replace(resource)
         if vocabulary.tuning.setdefault(kind.__name__, (kind, base))[0] is not kind:
             raise InvalidValueError(f"add_vocabulary: other tuning is named {kind.__name__!r}")
+    for name, kinds in (expects or {}).items():
+        vocabulary.expected.setdefault(name, []).extend(_classes(f"what {name!r} must have", kinds))
     roles = {"condition": conditions, "effect": effects, "action": actions, "input": inputs, "other": others}
     for role, given in roles.items():
         for name, entry in _named(role, given):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rabble.engine import App, History, ReplayPlayer, World
 from rabble.engine.saving.snapshots import Watcher
-from rabble.systems.rules.book import Book, ReloadRules
+from rabble.systems.rules.book import Book, ReloadRules, rules_of
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem
 from rabble.systems.rules.reloading import objections
@@ -42,6 +42,8 @@ class Watch:
         for watcher in app._watchers:
             if isinstance(watcher, ReplayPlayer) or (isinstance(watcher, History) and watcher._repeating):
                 return
+        if any(path.is_fifo() or path.is_char_device() for path in book.sources):  # it can be read only once
+            return
         files = Files(book.sources)
         if (files.texts, files.problems) == (self._seen or (book.on_disk, [])):
             return
@@ -52,6 +54,10 @@ class Watch:
         self._seen = files.texts, files.problems
         book.paths |= files.paths
         problems = files.problems or objections(app.world, files.texts)
+        if not problems:
+            from rabble.systems.rules.assets import unknown_assets  # it loads graphics
+
+            problems = unknown_assets(app.world, rules_of(app.world), book.rules(files.texts))
         book.report(problems)
         if not problems:
             book.on_disk = files.texts
@@ -76,7 +82,7 @@ def draw_outcome(world: World, canvas: Canvas) -> None:
             lines += textwrap.wrap(_brief(problem), _WIDTH, subsequent_indent="    ", max_lines=3)
         if len(book.problems) > _SHOWN:
             lines.append(f"The terminal lists {len(book.problems) - _SHOWN} more.")
-        notice.draw_lines(canvas, "\n".join(lines), notice.ALARM)
+        notice.draw_lines(canvas, "\n".join(lines), notice.ALARM, centred=False)
     elif time.monotonic() - book.accepted_at < _NOTICE_SECONDS:
         notice.draw_notice(canvas, "Reloaded the rules", notice.GOLD)
 

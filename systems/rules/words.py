@@ -65,7 +65,6 @@ _OWN: dict[str, Any] = {
     "not": standard.is_not,
     "give": give,
     "take": take,
-    "in_state": decision.in_state,
     "in_squad": squads.in_squad,
     "tell_squad": squads.tell_squad,
 }
@@ -90,6 +89,13 @@ def _referring() -> Iterator[Word]:
         "Another tree, `with` its parameters.",
         lambda: subtree,
         lambda given, scope: brains.subtree(given["tree"], given.get("with", {}), scope),
+    )
+    yield Word(
+        "in_state",
+        CONDITION,
+        "The unit's machine is in this state, or in one that is nested in it.",
+        lambda: Record("in_state", {"state": NAME}, ["state"]),
+        lambda given, scope: decision.in_state(brains.known_state(given["state"], scope)),
     )
     yield Word(
         "machine",

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+from PIL import Image
 
 from rabble.engine import load_replay
 from rabble.engine.graphics.timeline import Timeline
@@ -13,10 +14,11 @@ from rabble.engine.graphics.timeline import Timeline
 SPY = """\
 import json, os
 from rabble.demos.rts.armies import army
-from rabble.components import OrderQueue
+from rabble.components import OrderQueue, Steering
 from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui import Interface
 from rabble.engine.graphics import Playback
+from rabble.systems.rules.book import Book
 
 def plugin(app):
     def report(world, canvas):
@@ -25,6 +27,8 @@ def plugin(app):
             tick=world.tick, checksum=app.checksum(), paused=playback.paused, speed=playback.speed,
             selected=len(world.resource(Interface).selected),
             moving=int((army(world, "blue")[OrderQueue.tag] == Order.MOVE).sum()),
+            fastest=float(world.query(Steering)[Steering.max_speed].max(initial=0)),
+            problems=list(map(str, world.resource(Book).problems)),
         )
         with open("frame.new", "w") as file:
             json.dump(state, file)
@@ -113,3 +117,21 @@ def test_a_game_with_clicks_a_save_and_a_load_verifies_and_can_be_watched(rabble
         w.keys("space", tick=replay.end, paused=True)
         watched = w.quit()
     assert (watched["checksum"], watched["mismatch"]) == (played["checksum"], None)
+
+
+def test_saving_the_rules_updates_the_window_and_a_broken_edit_is_shown(rabble, xvfb):
+    rules, text = rabble.folder / "mine.yaml", rabble("demo", "rts", "--print-rules").stdout
+    rules.write_text(text)
+    flags = ("--units", 40, "--rules", rules, "--save-replay", "a.replay", "--screenshot", "last.png")
+    with window(rabble, "demo", "rts", *flags) as w:
+        rules.write_text(text.replace("speed: 2.8", "speed: 5"))
+        w.until(lambda state: state["fastest"] == 5)
+        rules.write_text(text.replace("image: arrow", "image: arow"))
+        state = w.until(lambda state: state["problems"])
+        assert state["fastest"] == 5 and "Did you mean 'arrow'?" in state["problems"][0]
+        played = w.quit()
+    with Image.open(rabble.folder / "last.png") as picture:
+        assert picture.getpixel((640, 92))[:3] == (0xFF, 0x74, 0x68)  # the edge of the notice
+    rules.unlink()
+    run = rabble("replay", "a.replay", "--verify", "--json", "--plugin", "spy:plugin", env={"DISPLAY": None})
+    assert (run.returncode, json.loads(run.stdout)["checksum"]) == (0, played["checksum"])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rabble.components import BrainFSM, BTree, Health, OrderQueue, Position, Projectile
+from rabble.components import Archetype, BrainFSM, BTree, Health, OrderQueue, Position, Projectile
 from rabble.demos import rts
 from rabble.demos.rts.orders import Order
 from rabble.engine import App, Column, Component, Vec2, column, load_replay
@@ -138,6 +138,7 @@ def test_version_1_of_a_battle_keeps_every_value_and_is_fought_out(opened):
                 else:
                     assert found == file.arrays[held].tolist()
         assert world.query(Projectile) and world.events(Hit)
+        assert set(world.query(Archetype)[Archetype.name]) == {"soldier", "archer"}
         assert "fight" in world.query(BrainFSM)[BrainFSM.state]
         assert "shoot" in world.query(BTree)[BTree.running]
         app.step(2000)

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from rabble.components import Faction
-from rabble.systems.rules import archetype, check_rules, rules_schema
+from rabble.components import Faction, Position
+from rabble.systems.rules import add_vocabulary, archetype, check_rules, rules_schema
 from rabble.systems.rules.document import parse
 
 REPO = Path(__file__).resolve().parents[3]
@@ -38,8 +38,8 @@ OF_FORM = [
     (unit("health: 5"), "Did you mean 'Health'?"),
     (unit("Steering: {max_sped: 1}"), "Steering has no field 'max_sped'. Did you mean 'max_speed'?"),
     (unit("Steering: {radius:1}"), "Put a space after the colon"),
-    (unit("Steering: {radius: 0}"), "radius: expected a number that is at least 0.01 and at most 64, got 0."),
-    (unit("Sight: {angle: 400}"), "an angle in degrees that is at least 0 and at most 360, got 400"),
+    (unit("Steering: {radius: 0}"), "radius: expected a number from 0.01 to 64, got 0."),
+    (unit("Sight: {angle: 400}"), "an angle in degrees from 0 to 360, got 400"),
     (unit("Health: lots"), "expected a number, got 'lots'"),
     (unit("Health: true"), "expected a number, got true"),
     (unit("Health: '5'"), "expected a number, got '5'"),
@@ -52,7 +52,7 @@ OF_FORM = [
     (unit("Beast: {den: [1]}"), "a point"),
     (unit("Pouch: {keys: brass}"), "expected a list"),
     ("tuning:\n  Pacin: {} #<", "Did you mean 'Pacing'?"),
-    ("tuning:\n  Pacing:\n    peak: 61 #<", "at most 60"),
+    ("tuning:\n  Pacing:\n    peak: 61 #<", "from 0 to 60"),
     ("tuning:\n  Pacing:\n    waves:\n      - {count: 2} #<", "Wave needs 'kind'"),
     ("blackboard:\n  a: {type: numbr} #<", "Did you mean 'number'?"),
     (node("chace: 1"), "Unknown action 'chace'. Did you mean 'chase'?"),
@@ -64,7 +64,7 @@ OF_FORM = [
     (node("[]"), "one or more actions"),
     (state("entr: stop"), "Did you mean 'enter'?"),
     (state("enter: chase"), "Expected an effect, but chase is an action. A state runs one as its `tree`."),
-    (state("view: 361"), "at most 360"),
+    (state("view: 361"), "from 0 to 360"),
     (state("transitions: [{to: idle, wen: hurt}]"), "Did you mean 'when'?"),
     ("decision_trees:\n  d: {if: hurt, then: a} #<", "needs 'else'"),
     ("utilities:\n  u: {options: {a: {considerations: {input: hurt, curve: liner}}}} #<", "mean 'linear'?"),
@@ -83,7 +83,7 @@ OF_MEANING = [
     ),
     ("stats: {health: 1}\n" + unit("Health: $helth"), "Unknown stat '$helth'. Did you mean '$health'?"),
     ("stats: {a: $a} #<", "cycle: a > a"),
-    ("stats: {size: 99} #<\n" + unit("Steering: $size")[:-3], "size: expected a number that is at least"),
+    ("stats: {size: 99} #<\n" + unit("Steering: $size")[:-3], "size: expected a number from 0.01"),
     ("archetypes:\n  a: {without: Health} #<", "It inherits no Health"),
     (
         "archetypes:\n  a: {components: {Sight: , Think: }}\n  b: {extends: a, without: Think} #<",
@@ -115,6 +115,7 @@ OF_MEANING = [
     (node("wait: $x") + "\narchetypes: {a: {stats: {x: 1}}, b: {brain: t}}", "'b' has no stat 'x'"),
     (node("d == c") + "\ndecision_trees: {d: {if: hurt, then: a, else: b}}", "Known: a, b."),
     (state("transitions: {to: atack}") + "\n      attack:", "Unknown state 'atack'. Did you mean 'attack'?"),
+    (state("tree: {in_state: idel}"), "Unknown state 'idel'. Did you mean 'idle'?"),
     (state("states: {idle: }"), "another state 'idle', on line 4"),
     (state("transitions: {to: idle, pop: true}"), "pop returns to the pushed state"),
     ("machines:\n  m:\n    states:\n      a:\n      b: {transitions: {to: b}} #<", "'b' is unreachable"),
@@ -131,6 +132,7 @@ OF_MEANING = [
         "      - if v is lo then o #<",
         "Did you mean 'low'?",
     ),
+    ("stats:\n  a:\xa01\n  b: 2 #<", "no-break space"),
     ("stats:\n\ta: 1 #<", "it has a tab"),
     ("stats:\n  a: 1\n b: 2 #<", "This is not YAML"),
     ("stats: {a: \x07} #<", "This is not YAML"),
@@ -188,6 +190,16 @@ def test_all_problems_are_found_at_once(game):
     """)
     marked = [number for number, line in enumerate(text.split("\n"), 1) if "#<" in line]
     assert [each.line for each in problems(game, text)] == marked
+
+
+def test_the_game_can_expect_archetypes_and_their_components(game):
+    app = game.bare()
+    add_vocabulary(app, expects={"wolf": [Faction, Position], "sheep": []})
+    game.write("archetypes:\n  wolf: {components: {Facing: }}\n  shep:")
+    assert [(each.line, each.message) for each in check_rules(app, game.path)] == [
+        (2, "The game's code needs 'wolf' to have Faction."),
+        (3, "The game spawns the archetype 'sheep', so it must be there, and not abstract."),
+    ]
 
 
 def test_a_state_may_be_reached_from_code_from_any_state_or_in_an_heir(game):

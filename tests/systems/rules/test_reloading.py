@@ -3,6 +3,7 @@ import pytest
 from rabble.components import BrainFSM, BTree, Health, Position, Sight, Steering, Weapon
 from rabble.engine import History, RabbleError, load_replay
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.navigation import Movement, add_movements
 from rabble.systems.rules import (
     RulesError,
     RulesReloaded,
@@ -152,6 +153,21 @@ def test_an_edit_may_use_any_word_once_there_are_brains(game, app):
     app.step(3)
     assert column(app, "steps") == [3, 3]
     assert_survives_save(app, game, 3)
+
+
+def test_an_edit_that_names_an_unknown_movement_is_refused(game, app, capsys):
+    add_movements(app, Movement("boat"))
+    game.edit("max_speed: 2", "movement: baot")
+    app.step()
+    assert "the movement 'baot', which the game lacks. Did you mean 'boat'?" in capsys.readouterr().err
+    assert column(app, Steering.movement) == ["", ""]
+
+
+def test_a_save_loads_again_after_its_brains_were_patched_away(game, tmp_path):
+    game(RULES).save(tmp_path / "a.save")
+    plain = game("archetypes: {wolf: }")
+    plain.load(tmp_path / "a.save")
+    assert_survives_save(plain, game, 2)
 
 
 def test_a_key_keeps_its_values_under_a_new_first_value_and_not_under_a_new_type(game, app):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rabble.components import BrainFSM, BTree, Health, Position
 from rabble.engine.testing import assert_survives_save
-from rabble.systems.rules import check_rules
+from rabble.systems.rules import check_rules, reload_rules, rules_text
 
 REPO = Path(__file__).resolve().parents[3]
 
@@ -32,12 +32,22 @@ def test_the_knight_in_yaml_does_what_his_python_twin_does():
 def test_guards_with_no_python_patrol_fight_and_flee():
     found, done = example("guards_in_yaml.py"), set()
     app = found["game"]
-    for _ in range(120):
+    for _ in range(60):
         app.step(10)
         done |= set(found["guards"].alive()[BTree.running])
     assert {"fight/attack", "search"} < done and any(each.startswith("patrol") for each in done)
     assert len(found["thieves"].alive()) < 4
     assert_survives_save(app, lambda: example("guards_in_yaml.py")["game"], 20)
+
+
+def test_a_reload_that_changes_only_a_comment_disturbs_nobody():
+    calm, edited = (example("guards_in_yaml.py")["game"] for _ in range(2))
+    for turn in range(10):
+        reload_rules(edited.world, {"guards.yaml": rules_text(calm.world)["guards.yaml"] + "#" * turn})
+        calm.step(25)
+        edited.step(25)
+        for column in (Position.xy, Health.current, BTree.running, BTree.since):
+            assert edited.world.query(BTree)[column].tolist() == calm.world.query(BTree)[column].tolist()
 
 
 def test_the_yaml_of_the_manual_has_no_problems(game):
