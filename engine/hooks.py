@@ -16,6 +16,7 @@ Hook = Callable[[Any, Batch], None]
 @dataclass
 class _RemoveHook:
     call: Hook
+    repeats: bool  # it is told again of an entity that it despawns or strips, to finish its work
     told: list[Ids] = field(default_factory=list)  # the entities that it was called for and are still leaving
 
 
@@ -27,8 +28,8 @@ class Hooks:
     def watch_add(self, kind: type, hook: Hook) -> None:
         self.on_add.setdefault(kind, []).append(hook)
 
-    def watch_remove(self, kind: type, hook: Hook) -> None:
-        hooks = self.on_remove | {kind: [*self.on_remove.get(kind, ()), _RemoveHook(hook)]}
+    def watch_remove(self, kind: type, hook: Hook, repeats: bool = False) -> None:
+        hooks = self.on_remove | {kind: [*self.on_remove.get(kind, ()), _RemoveHook(hook, repeats)]}
         self.on_remove = {each: hooks[each] for each in sorted(hooks, key=stored_name)}
 
     def added(self, batch: Batch, kinds: Iterable[type]) -> None:
@@ -44,7 +45,7 @@ class Hooks:
             for kind in kinds:
                 for hook in self.on_remove.get(kind, ()):
                     leaving = batch.having(kind)
-                    for ids in hook.told:
+                    for ids in () if hook.repeats else hook.told:
                         leaving = leaving.where(~np.isin(leaving._ids, ids))
                     if leaving:
                         hook.told.append(leaving._ids)

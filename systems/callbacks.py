@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rabble.engine import Batch, InvalidValueError, World
 from rabble.engine.schedule import name_of
+from rabble.systems.one_by_one import OneByOne as OneByOne
 from rabble.systems.unit import Unit
 
 T = TypeVar("T")
@@ -20,36 +21,6 @@ AnyEffect: TypeAlias = Effect | Callable[[Unit], object]
 
 _BOOL = np.dtype(np.bool_)
 _BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
-
-class OneByOne:
-    """A function of one unit, as a function of a batch. It answers with a list."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
-        self.__name__ = name_of(function)
-        self.needs = getattr(function, "needs", ())
-        self.plugins = getattr(function, "plugins", ())
-
-    def __call__(self, world: World, units: Batch, *more: object) -> list[Any]:
-        function, entity = self.function, 0
-        rows, epoch, journal = units.rows.tolist(), world._epoch, world._journal
-        answers: list[Any] = []
-        passed_over: list[int] = []
-        try:
-            for entity, row in zip(units._ids.tolist(), rows):  # noqa: B905 - a keyword doubles zip's cost
-                if (journal or epoch != world._epoch) and not world.has(entity):
-                    passed_over.append(len(answers) + len(passed_over))
-                elif more:
-                    answers.append(function(Unit(world, entity, row, epoch), *more))
-                else:
-                    answers.append(function(Unit(world, entity, row, epoch)))
-        except Exception as error:
-            error.add_note(f"{self.__name__} was called for entity {entity}.")
-            raise
-        for place in passed_over:  # nobody reads the answer of the despawned, but it must be of the same kind
-            answers.insert(place, answers[0])
-        return answers
 
 
 def batched(place: str, role: str, function: Any, *more: str) -> Callable[..., Any]:
@@ -79,6 +50,22 @@ def batched(place: str, role: str, function: Any, *more: str) -> Callable[..., A
     if of_one and required[0].name in ("world", "units", "batch"):
         raise TypeError(f"{wanted}, but {name_of(function)} takes ({', '.join(signature.parameters)})")
     return OneByOne(function) if of_one else checked
+
+
+def for_brain(key: str, place: str, role: str, function: Any) -> Callable[..., Any]:
+    """As `batched`, for the brain whose memory has this key."""
+    found = batched(place, role, function, *(["message"] if role == "message" else []))
+    if type(found) is OneByOne and found is not function:
+        found.brain, found.is_owed = key.partition(" ")[0], role in ("enter", "exit", "start", "halt")
+    return found
+
+
+def makes_one(function: Any) -> bool:
+    """Whether this is a factory of conditions, effects or nodes, which somebody forgot to call."""
+    try:
+        return callable(function) and _is_factory(inspect.signature(function))
+    except ValueError:
+        return False
 
 
 def _is_factory(signature: inspect.Signature) -> bool:

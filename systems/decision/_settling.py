@@ -56,12 +56,19 @@ def next_step(
         row = rows[place]
         owner = machine_of_code[min(machine[row], last_machine)]
         step = SETTLED * _SPAN
-        if machine[row] != entered_machine[row] and entered[row] != 0:
-            if state[row] == entered[row]:
-                state[row] = 0
-            step = STOP * _SPAN
-        elif owner == len(numbers) - 1:
+        if owner == len(numbers) - 1:
             step = REFUSE * _SPAN
+        elif machine[row] != entered_machine[row] or entered[row] == 0:
+            # A state that was meant for the machine before is not carried over.
+            named = min(state[row], last_state)
+            if entered_machine[row] != 0 and numbers[owner, named] == UNKNOWN:
+                for other in range(len(numbers)):
+                    if numbers[other, named] >= 0:
+                        state[row] = 0
+            if entered[row] != 0:
+                if state[row] == entered[row]:
+                    state[row] = 0
+                step = STOP * _SPAN
         while step == SETTLED * _SPAN:
             old = numbers[owner, min(entered[row], last_state)]
             new = numbers[owner, min(state[row], last_state)]

@@ -4,7 +4,8 @@ Nodes are numbered depth first. Python calls the first function that units wait 
 and the walk goes on with their answers. So a leaf runs once a think, and other nodes cost nearly nothing.
 
 A node's cell is 0 when it is idle, and 1 plus the tick on which it began while it runs. Under a parallel
-node, a child that has finished holds -1 minus its status. The last cell is 0 once the unit is halted.
+node, a child that has finished holds -1 minus its status. The last cell is 1 plus the tick of the
+unit's last think, or 0 once it is halted.
 """
 
 import numpy as np
@@ -20,8 +21,8 @@ LEAF, SWITCH, WAIT, RECEIVED, IN_TURN, PARALLEL, INVERTER, AGAIN, TIMEOUT, COOLD
 STARTS, HALTS, REACTIVE, RANDOM = 1, 2, 4, 8
 
 # The rows of `work`. The first two are given; PICKED and ANSWER concern the units of one call.
-LINE, SEED, PICKED, ANSWER, OUTCOME, _NODE, _PHASE, _VIA, _WAITS = range(9)
-WORK_ROWS = 9
+LINE, SEED, PICKED, ANSWER, OUTCOME, _NODE, _PHASE, _VIA, _WAITS, _LAST_THINK = range(10)
+WORK_ROWS = 10
 _ENTER, _ANSWERED, _RETURN, _CLOSE, _MAKE_WAY, _TURN = range(6)
 
 # A call is numbered so that halts go first, and then the leaves in order. See `calls_of`.
@@ -80,7 +81,7 @@ def walk(
         node, phase = work[_NODE, place], work[_PHASE, place]
         status, via = work[OUTCOME, place], work[_VIA, place]
         if served == BEGIN:
-            cells[line, live] = 1
+            work[_LAST_THINK, place], cells[line, live] = cells[line, live], tick + 1
             node, phase, status, via, waits = 0, _ENTER, RUNNING, 0, BEGIN
         elif waits == served:
             waits = BEGIN
@@ -115,7 +116,8 @@ def walk(
                     child = end
                 elif kind == RECEIVED:
                     came, cells[line, spare] = cells[line, spare], 0
-                    is_news = came > 0 and tick + 1 - came <= _ticks(nodes[node, FIRST], rate)
+                    oldest = min(tick + 1 - _ticks(nodes[node, FIRST], rate), work[_LAST_THINK, place] + 1)
+                    is_news = came > 0 and came >= oldest
                     status = SUCCESS if is_news else FAILURE
                 elif kind == COOLDOWN:
                     ended = cells[line, spare]

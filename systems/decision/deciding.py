@@ -17,6 +17,7 @@ from rabble.systems.decision.messages import arriving, receivers_of
 from rabble.systems.decision.run_machines import deliver, think
 from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.switching import leave_all, settle
+from rabble.systems.one_by_one import catch_up
 
 _NOT_DUE, _SWAPPED, _MIXED = -1, -2, -3
 _NAMES = operator.itemgetter(BTree.tree, BTree.running_tree)
@@ -42,6 +43,7 @@ def run_machines(world: World, dt: float) -> None:
 
 
 def exit_states(world: World, units: Batch) -> None:
+    catch_up(world, units, "machine")
     leave_all(world, world.resource(Brains).seat, units)
 
 
@@ -94,6 +96,7 @@ def _take_up_trees(world: World, units: Batch) -> None:
 
 def halt_actions(world: World, units: Batch) -> None:
     """Take these units out of whatever their trees are running."""
+    catch_up(world, units, "tree")
     for code, runner, _ in world.resource(Brains).listed:
         if group := _with_tree(world, units, BTree.running_tree, code):
             runner.halt(world, group)
@@ -114,7 +117,7 @@ def in_state(name: str) -> Question:
         seat = world.resource(Brains).seat
         if not any(name in plan.spots for plan in seat.plans.values()):
             known = suggest(name, (spot.name for spot in seat.spots))
-            raise NotFoundError(f"in_state: no machine has a state named {name!r}. {known}")
+            raise NotFoundError(f"in_state: no machine given to add_brains has the state {name!r}. {known}")
         inside = np.zeros(len(units), np.bool_)
         for spot, group in seat.by_state(world, units):
             if any(each.name == name for each in spot.path):

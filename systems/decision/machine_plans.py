@@ -1,17 +1,20 @@
 """Works out what each state of a machine inherits, and what the machine must remember."""
 
+import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from rabble.components import Sight, Status, Think
-from rabble.engine import Column
-from rabble.systems.callbacks import batched
+from rabble.components import Status
+from rabble.engine import InvalidValueError
+from rabble.systems.callbacks import for_brain
 from rabble.systems.decision.machines import State, StateMachine, Transition
 from rabble.systems.decision.memory import Layout
 from rabble.systems.decision.needs import Needs
 from rabble.systems.decision.run_trees import InnerMachine, TreeRunner
+from rabble.systems.decision.settings import COLUMNS, Settings
 
+GONE = "(a state that is gone)"  # to pop it is to start over
 STACK_DEPTH = 8  # pushed states; one more drops the oldest
 
 Function: TypeAlias = Callable[..., Any]
@@ -47,9 +50,8 @@ class Spot:
     message: Hook | None = None
     own_tree: TreeRunner | None = None
     tree: TreeRunner | None = None
-    settings: list[tuple[Column[float], float, int]] = field(
-        default_factory=list
-    )  # with the old value's slot
+    settings: Settings = field(default_factory=dict)
+    around: Settings = field(default_factory=dict)  # those of the states that it is in
     since_slot: int | None = None
     history_slot: int | None = None
     noted_in: list[int] = field(default_factory=list)  # the history slots that entering this writes
@@ -77,8 +79,10 @@ class MachinePlan:
         machine: StateMachine,
         key: str,
         title: str,
-        nest: Callable[[StateMachine, str, str], InnerMachine],
+        nest: Callable[..., InnerMachine],
+        around: Settings | None = None,
     ) -> None:
+        self._around = around or {}
         self.name, self.key, self.title = machine.name, key, title
         self.needs = Needs(*machine.blackboard)
         self.spots: dict[str, Spot] = {}
@@ -96,7 +100,12 @@ class MachinePlan:
         for spot in self.spots.values():
             if not spot.children:
                 self._link(spot, machine.transitions)
-        self.layout = Layout(key, self.slots, ["", *self.spots], self._worded)
+            waits_for_a_tree = any(isinstance(each.on, Status) for each in spot.state.transitions)
+            if waits_for_a_tree and not any(each.tree for each in self.spots.values() if spot in each.path):
+                raise InvalidValueError(
+                    f"State {spot.name!r} of {title} has a transition on the end of its tree, but no tree"
+                )
+        self.layout = Layout(key, self.slots, ["", *self.spots, GONE], self._worded, lost=GONE)
 
     def _slot(self, name: str, worded: bool = False) -> int:
         if worded:
@@ -110,7 +119,7 @@ class MachinePlan:
             return None
         place = f"the {role} of state {state.name!r} of {self.title}"
         self.needs.note(function)
-        return place, batched(place, role, function, *(["message"] if role == "message" else []))
+        return place, for_brain(self.key, place, role, function)
 
     def _place(self, state: State, parent: Spot | None) -> Spot:
         name = state.name
@@ -119,15 +128,16 @@ class MachinePlan:
         spot.enter, spot.exit = self._hook(state, "enter"), self._hook(state, "exit")
         spot.update = self._hook(state, "update") or (parent.update if parent else None)
         spot.message = self._hook(state, "message") or (parent.message if parent else None)
+        spot.around = parent.around | parent.settings if parent else self._around
+        given = zip(COLUMNS, (state.think, state.view), strict=True)
+        spot.settings = {column: value for column, value in given if value is not None}
+        self.needs.note(Needs(*(column.owner for column in spot.settings)))
         if state.tree is not None:
             title = f"the tree of state {name!r} of {self.title}"
-            spot.own_tree = TreeRunner(state.tree, f"{self.key} > {name}", title, self._nest)
+            nest = functools.partial(self._nest, around=spot.around | spot.settings)
+            spot.own_tree = TreeRunner(state.tree, f"{self.key} > {name}", title, nest)
             self.needs.note(spot.own_tree.needs)
         spot.tree = spot.own_tree or (parent.tree if parent else None)
-        for column, value in ((Think.interval, state.think), (Sight.angle, state.view)):
-            if value is not None:
-                spot.settings.append((column, value, self._slot(f"{name} > {column} before")))
-                self.needs.note(Needs(column.owner))
         if state.children and any(each.after is not None for each in state.transitions):
             spot.since_slot = self._slot(f"{name} > since")
         if state.history:
@@ -157,7 +167,9 @@ class MachinePlan:
         is_inward = target in spot.path and (owner is None or target not in owner.path)
         arrived = is_inward and (transition.on is None or transition.push)
         self.needs.note(transition.when, transition.do)
-        when, do = (each and batched(place, "it", each) for each in (transition.when, transition.do))
+        when, do = (
+            each and for_brain(self.key, place, "it", each) for each in (transition.when, transition.do)
+        )
         is_plain = not (target is None or target in spot.path or do or transition.push)
         return Link(transition, owner, place, when, do, arrived, transition.to if is_plain else None)
 

@@ -26,6 +26,7 @@ class Layout:
     words: Sequence[str] = ()
     worded: Sequence[int] = ()
     mend: Callable[[Cells], None] | None = None
+    lost: str = ""  # the word that takes the place of any that has gone
 
 
 @dataclass
@@ -67,12 +68,16 @@ class Sheet:
             for slot, name in enumerate(slots):
                 if name in old:
                     cells[:, slot] = self.cells[:, old[name]]
-            numbers = np.array([*(words.index(word) if word in words else 0 for word in self.words), 0])
+            numbers = np.array(
+                [*(words.index(word if word in words else layout.lost) for word in self.words if words), 0]
+            )
             for slot in layout.worded:
                 cells[:, slot] = numbers.take(cells[:, slot], mode="clip")
             self.slots, self.words, self.cells = slots, words, cells
             if layout.mend:
                 layout.mend(cells)
+        for slot in layout.worded:  # kernels look words up unchecked, and these may be from a file
+            self.cells[:, slot] = self.cells[:, slot].clip(0, len(words) - 1)
         self.layout = layout
 
 

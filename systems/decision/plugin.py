@@ -28,8 +28,8 @@ def decision_plugin(app: App) -> None:
     app.add_resource(Mail())
     app.add_system(run_machines, phase=Phase.DECISION, label="decision")
     app.add_system(run_trees, phase=Phase.DECISION, label="decision")
-    app.on_remove(BrainFSM, exit_states)
-    app.on_remove(BTree, halt_actions)
+    app.world._hooks.watch_remove(BrainFSM, exit_states, repeats=True)
+    app.world._hooks.watch_remove(BTree, halt_actions, repeats=True)
     app.on_load(check_sheets)
     app.on_load(update_names)
 

@@ -13,6 +13,7 @@ from rabble.systems.decision.machine_plans import Link, MachinePlan, Spot, links
 from rabble.systems.decision.machines import StateMachine
 from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.seats import ENTERED, MACHINE, STATE, InnerSeat, Seat
+from rabble.systems.decision.settings import Settings
 from rabble.systems.decision.switching import act, codes_of, entered_at, leave, leave_all, remembered, settle
 from rabble.systems.decision.trees import matches
 
@@ -23,8 +24,11 @@ def think(world: World, seat: Seat, due: Batch, everyone: Callable[[], Batch]) -
     for spot, group in groups:
         if spot.plan.needs.needs:
             spot.plan.needs.supply(world, group.alive())
-    moved = [_follow(world, seat, spot, group, spot.at_a_think) for spot, group in groups if spot.at_a_think]
-    if any(moved) or epoch != world._epoch:
+    moved = False
+    for spot, group in groups:
+        if spot.at_a_think:
+            moved |= _follow(world, seat, spot, _still_in(world, seat, spot, group, epoch), spot.at_a_think)
+    if moved or epoch != world._epoch:
         settle(world, seat, everyone)
         groups, epoch = seat.by_state(world, due) if seat.has_updates else [], world._epoch
     for spot, group in groups:
@@ -55,7 +59,10 @@ def _still_in(world: World, seat: Seat, spot: Spot, units: Batch, epoch: int) ->
 
 
 def _staying_in(world: World, seat: Seat, spot: Spot, units: Batch) -> Batch:
-    return seat.holding(world, seat.holding(world, units, ENTERED, spot.name), STATE, spot.name)
+    """Those that are in this state, and that nothing has sent elsewhere."""
+    for field, name in ((ENTERED, spot.name), (STATE, spot.name), (MACHINE, spot.plan.name)):
+        units = seat.holding(world, units, field, name)
+    return units
 
 
 def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Batch) -> None:
@@ -67,7 +74,7 @@ def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Bat
 
 def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list[Link]]) -> bool:
     """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
-    moved, units = False, seat.present(world, units)
+    moved = False
     for links in tiers:
         arrived = []
         for link in links:
@@ -83,11 +90,12 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
                 if link.arrived:
                     arrived.append(going.ids)
                 else:
-                    _take(world, seat, spot, link, seat.present(world, going))
+                    _take(world, seat, spot, link, _staying_in(world, seat, spot, going))
                     moved = True
-            units = seat.present(world, units)
+            world._sync()
+            units = _still_in(world, seat, spot, units, epoch)
         if arrived:
-            units = seat.present(world, world.batch(np.concatenate([units.ids, *arrived])))
+            units = _staying_in(world, seat, spot, world.batch(np.concatenate([units.ids, *arrived])))
     return moved
 
 
@@ -150,8 +158,8 @@ def _standing(spot: Spot) -> object:
 class MachineInLeaf:
     """The start, run and halt of a `RunMachine`."""
 
-    def __init__(self, machine: StateMachine, key: str, title: str) -> None:
-        self.plan = MachinePlan(machine, key, title, MachineInLeaf)
+    def __init__(self, machine: StateMachine, key: str, title: str, around: Settings | None = None) -> None:
+        self.plan = MachinePlan(machine, key, title, MachineInLeaf, around)
         self.seat = InnerSeat(self.plan)
         self.needs = self.plan.needs
 

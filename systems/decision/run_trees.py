@@ -1,5 +1,6 @@
 """Runs one behaviour tree: each of its functions once a think, on the batch that reaches it."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -9,7 +10,16 @@ from numpy.typing import NDArray
 from rabble.components import Status
 from rabble.engine import Batch, InvalidValueError, NotFoundError, World
 from rabble.engine.errors import suggest
-from rabble.systems.callbacks import OneByOne, as_array, as_mask, batched, call, describe, note_place, refusal
+from rabble.systems.callbacks import (
+    OneByOne,
+    as_array,
+    as_mask,
+    call,
+    describe,
+    for_brain,
+    note_place,
+    refusal,
+)
 from rabble.systems.decision import _walking as w
 from rabble.systems.decision._walking import ANSWER, BEGIN, DONE, EACH, LINE, PICKED, WORK_ROWS, walk
 from rabble.systems.decision.machines import RunMachine, StateMachine
@@ -86,24 +96,28 @@ class TreeRunner:
         halt, start, run = w.calls_of(placed.index, len(self.plan.placed))
         word = {Condition: "condition", Switch: "switch"}.get(type(node), "action")
         place = f"the {word} {placed.name!r} of {title}"
-        found: list[tuple[int, object, int, str]] = []
-        if isinstance(node, Action | RunMachine):
-            inner = self.machines.get(placed.name)
-            if isinstance(node, Action):
-                parts: tuple[object, ...] = node.run, node.start, node.halt
-            elif inner is not None:
-                parts = inner.run, inner.start, inner.stop
-                self.needs.note(inner.needs)
-            found += [(run, parts[0], _STATUS, place), (start, parts[1], _NOTHING, f"the start of {place}")]
-            found += [(halt, parts[2], _NOTHING, f"the halt of {place}")]
-        else:
-            returns = _BOOL if isinstance(node, Condition) else _NOTHING if isinstance(node, Do) else _BRANCH
-            found.append((run, function_of(node), returns, place))
+        functions = {"run": function_of(node)}
+        returns = _BOOL if isinstance(node, Condition) else _NOTHING if isinstance(node, Do) else _BRANCH
         self.needs.note(node)
-        for number, function, returns, where in found:
-            if function is not None:
-                self._calls[number] = _Call(batched(where, "it", function), returns, where, node)
-                self.needs.note(None if isinstance(node, RunMachine) else function)
+        if isinstance(node, Action):
+            functions, returns = {"run": node.run, "start": node.start, "halt": node.halt}, _STATUS
+        elif isinstance(node, RunMachine):
+            inner = self.machines[placed.name]
+            functions, returns = {"run": inner.run, "start": inner.start, "halt": inner.stop}, _STATUS
+            self.needs.note(inner.needs)
+        for role, number in (("run", run), ("start", start), ("halt", halt)):
+            if (function := functions.get(role)) is not None:
+                self.needs.note(function)
+                where = place if role == "run" else f"the {role} of {place}"
+                function = for_brain(self.plan.layout.key, where, role, function)
+                self._calls[number] = _Call(function, returns if role == "run" else _NOTHING, where, node)
+                if role == "run" and returns == _STATUS and type(function) is OneByOne:
+                    function.take_answer = functools.partial(self._take_answer, placed.index)
+
+    def _take_answer(self, leaf: int, world: World, entity: int, answer: object) -> None:
+        """So that a unit which leaves before its batch has answered is halted only if it is running."""
+        sheet = world.resource(BrainMemory).sheet(self.plan.layout)
+        sheet.cells[sheet.find(np.array([entity])), leaf] = world.tick + 1 if answer is Status.RUNNING else 0
 
     def think(self, world: World, units: Batch) -> tuple[Work, Cells]:
         """One think. The root's answers are in `work[OUTCOME]`, as RUNNING for units that were halted."""
@@ -141,13 +155,15 @@ class TreeRunner:
                 kind = type(one := given.item())
             if returns == _NOTHING:
                 answer = w.SUCCESS
+                if type(step.node) is Do and (one[0] if kind is list and one else one) is Status.RUNNING:
+                    raise InvalidValueError(f"In {place}: a Do cannot stay running. Make it an Action.")
             elif (kind is bool and returns != _BRANCH) or (kind is Status and returns == _STATUS):
                 answer = int(one)
             else:
                 answer, work[ANSWER, :count] = EACH, _READERS[returns](given, step, batch)
 
     def halt(self, world: World, units: Batch) -> None:
-        """Take these units out of whatever they are running. Only cooldowns and messages are kept."""
+        """Take these units out of whatever they are running. Only cooldowns are kept."""
         memory = world._resources[BrainMemory]
         if self.plan.layout.key not in memory.sheets:
             return
@@ -165,6 +181,8 @@ class TreeRunner:
                     world._sync()
         sheet.cells[lines, :count] = 0
         sheet.cells[lines, -1] = 0
+        for _, slot in self._inboxes:
+            sheet.cells[lines, slot] = 0
 
     def running(self, world: World, units: Batch, leaf: Placed) -> Batch:
         units, sheet = units.alive(), world._resources[BrainMemory].sheet(self.plan.layout)

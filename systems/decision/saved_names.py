@@ -1,12 +1,18 @@
 """Brings the names in a loaded save up to date with the brains that the game now has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
 
 from rabble.components import BrainFSM, BTree
-from rabble.engine import Column, World
+from rabble.engine import Batch, Column, World
 from rabble.engine.saving.renames import Renames
+from rabble.systems.decision import settings
 from rabble.systems.decision.library import Brains
-from rabble.systems.decision.memory import BrainMemory
+from rabble.systems.decision.machine_plans import GONE, MachinePlan, Spot
+from rabble.systems.decision.memory import BrainMemory, Cells, Layout, Sheet
+from rabble.systems.decision.run_machines import MachineInLeaf
+from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.tree_plans import TreePlan
 
 
@@ -15,39 +21,84 @@ def update_names(world: World) -> None:
     brains = world.resource(Brains)
     states = {name: machine.states for name, machine in brains.machines.items()}
     actions = {name: runner.plan.lasting for name, runner in brains.runners.items()}
-    _rename_sheets(world)
     _update(world, ("machine", "state"), BrainFSM.machine, BrainFSM.state, states)
     _update(world, ("machine", "state"), BrainFSM.entered_machine, BrainFSM.entered, states)
     _update(world, ("tree", "action"), BTree.tree, None, actions)
     _update(world, ("tree", "action"), BTree.running_tree, BTree.running, actions)
+    _rename_sheets(world, brains)
+    _drop_settings(world, brains)
     for name, runner in brains.runners.items():
         if runner.plan.layout.key not in world.resource(BrainMemory).sheets:
             _resume_actions(world, name, runner.plan)
 
 
-def _rename_sheets(world: World) -> None:
+def _rename_sheets(world: World, brains: Brains) -> None:
     """A sheet's key is the names from a unit's own brain down to the part that it serves."""
     renames, memory = world.resource(Renames), world.resource(BrainMemory)
-    if not renames:
-        return
+    tops: list[MachinePlan | TreeRunner] = [*brains.plans.values(), *brains.runners.values()]
+    layouts = {each.key: each for brain in tops for each in _layouts(brain)}
     sheets = {}
     for key, sheet in memory.sheets.items():
         brain, *parts = key.split(" > ")
         kind, _, name = brain.partition(" ")
         if kind in ("machine", "tree") and (name := renames.follow(name) or ""):
-            parts[:1] = [renames.follow(part, name) or "" for part in parts[:1]]
-            key = " > ".join([f"{kind} {name}", *parts])
-            if not parts:
-                sheet.slots = [_renamed_slot(renames, slot, name) for slot in sheet.slots]
-                sheet.words = [word and (renames.follow(word, name) or "") for word in sheet.words]
+            key = " > ".join([f"{kind} {name}", *(renames.follow(part, name) or "" for part in parts)])
+            if key in layouts:
+                _check_names(renames, sheet.cells[world.exists(sheet.ids)], sheet, layouts[key], name)
+            sheet.slots = [_renamed_slot(renames, slot, name) for slot in sheet.slots]
+            sheet.words = [word and (renames.follow(word, name) or GONE) for word in sheet.words]
         sheets[key] = sheet
     memory.sheets = sheets
+
+
+def _layouts(brain: MachinePlan | TreeRunner) -> Iterator[Layout]:
+    if isinstance(brain, TreeRunner):
+        yield brain.plan.layout
+        for inner in brain.machines.values():
+            if isinstance(inner, MachineInLeaf):
+                yield from (inner.seat.layout, *_layouts(inner.plan))
+    else:
+        yield brain.layout
+        for spot in brain.spots.values():
+            yield from _layouts(spot.own_tree) if spot.own_tree else ()
+
+
+def _check_names(renames: Renames, cells: Cells, sheet: Sheet, layout: Layout, brain: str) -> None:
+    """Refuse a running leaf, or a state that a unit is in or has pushed, which the game no longer has."""
+    for slot, name in enumerate(sheet.slots):
+        if name in (BrainFSM.state.name, BrainFSM.entered.name) or name.startswith("(pushed"):
+            for number in np.unique(cells[:, slot]).tolist() if layout.words else ():
+                if 0 < number < len(sheet.words) and sheet.words[number] != GONE:
+                    renames.now(
+                        "state",
+                        sheet.words[number],
+                        [each for each in layout.words[1:] if each != GONE],
+                        brain,
+                    )
+        if layout.mend and not name.startswith("(") and " > " not in name and (cells[:, slot] > 0).any():
+            renames.now("action", name, [each for each in layout.slots if not each.startswith("(")], brain)
 
 
 def _renamed_slot(renames: Renames, slot: str, brain: str) -> str:
     """A slot is a part's name, and then perhaps what it holds of that part."""
     part, mark, held = slot.rpartition(" > ") if " > " in slot else (slot, "", "")
     return f"{renames.follow(part, brain) or ''}{mark}{held}"
+
+
+def _drop_settings(world: World, brains: Brains) -> None:
+    """Give units their own think rate and view back, if the state that set them no longer does."""
+    if settings.LAYOUT.key not in world.resource(BrainMemory).sheets:
+        return
+    units = world.query(BrainFSM, without=BTree)
+    sheet = world.resource(BrainMemory).sheet(settings.LAYOUT)
+    units = units.where(sheet.find(units.ids) >= 0)
+    groups: list[tuple[Spot | None, Batch]] = [*brains.seat.by_state(world, units)]
+    for spot, group in (*groups, (None, units.where(units[BrainFSM.entered] == ""))):
+        for column in settings.COLUMNS:
+            if spot is None or not (
+                column in spot.around | spot.settings or (spot.tree and spot.tree.machines)
+            ):
+                settings.change(world, group, column, None)
 
 
 def _resume_actions(world: World, tree: str, plan: TreePlan) -> None:

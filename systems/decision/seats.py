@@ -150,7 +150,7 @@ class InnerSeat(Seat):
         words = list(dict.fromkeys(["", plan.name, *plan.spots]))
         super().__init__([plan], words.index)
         slots = [column.name for column in _COLUMNS]
-        self.layout = Layout(f"{plan.key} (states)", slots, words, FIELDS[:SINCE])
+        self.layout = Layout(f"{plan.key} > (states)", slots, words, FIELDS[:SINCE])
 
     def take_in(self, world: World, units: Batch) -> None:
         sheet = world.resource(BrainMemory).sheet(self.layout)

@@ -9,6 +9,7 @@ from rabble.engine import Batch, InvalidValueError, RabbleError, World
 from rabble.engine.schedule import name_of
 from rabble.systems.callbacks import OneByOne, describe, note_place
 from rabble.systems.decision import _settling as s
+from rabble.systems.decision import settings
 from rabble.systems.decision.machine_plans import Hook, MachinePlan, Spot
 from rabble.systems.decision.machines import State, Transition
 from rabble.systems.decision.memory import BrainMemory, Cells, Lines
@@ -63,7 +64,7 @@ def remembered(world: World, plan: MachinePlan, units: Batch) -> tuple[Cells, Li
 
 def codes_of(seat: Seat, plan: MachinePlan, words: NDArray[np.int32]) -> NDArray[np.int64]:
     """The codes of states that the machine's sheet names."""
-    return np.array([seat.codes[word] for word in plan.layout.words]).take(words, mode="clip")
+    return np.array([seat.codes.get(word, 0) for word in plan.layout.words]).take(words, mode="clip")
 
 
 def _resume(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
@@ -88,6 +89,8 @@ def _enter(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
         return
     if plan.slots:
         _remember_entry(world, seat, spot, units)
+    for column, value in spot.settings.items():
+        settings.change(world, units, column, value)
     seat.write(world, units, ENTERED, seat.codes[spot.name])
     seat.write(world, units, ENTERED_MACHINE, seat.codes[plan.name])
     seat.write(world, units, SINCE, world.tick)
@@ -102,10 +105,6 @@ def _remember_entry(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
         cells[lines, spot.since_slot] = world.tick + 1
     for slot in spot.noted_in:
         cells[lines, slot] = spot.plan.layout.words.index(spot.name)
-    for column, value, slot in spot.settings:
-        have = world.present(column.owner).take(units.rows)
-        array, rows = world.array(column), units.rows[have]
-        cells[lines[have], slot], array[rows] = ~array[rows].view(np.int32), value  # so that 0 is none
 
 
 def _exit(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
@@ -116,13 +115,8 @@ def _exit(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
         return
     # Cleared first, so that an exit action which despawns its units does not run again.
     seat.write(world, units, ENTERED, seat.codes[spot.parent.name] if spot.parent else 0)
-    for column, value, slot in spot.settings:
-        having = units.having(column.owner)
-        cells, lines = remembered(world, spot.plan, having)
-        array, before = world.array(column), (~cells[lines, slot]).view(np.float32)
-        # A value that something else has set since then stays.
-        goes_back = (array[having.rows] == np.float32(value)) & (before >= 0)
-        array[having.rows[goes_back]] = before[goes_back]
+    for column in spot.settings:
+        settings.change(world, units, column, spot.around.get(column))
     if spot.exit:
         act(spot.exit, world, units)
 

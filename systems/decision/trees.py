@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rabble.engine import Batch, InvalidValueError, Plugin, World
 from rabble.engine.errors import suggest
 from rabble.engine.schedule import name_of
-from rabble.systems.callbacks import AnyEffect, AnyQuestion, check_name
+from rabble.systems.callbacks import AnyEffect, AnyQuestion, check_name, makes_one
 from rabble.systems.decision.checks import blackboard_classes, check_count, check_roles, check_seconds
 from rabble.systems.unit import Unit
 
@@ -37,7 +37,9 @@ class Node:
 def check_node(parent: str, node: object) -> None:
     if not isinstance(node, Node):
         hint = " Wrap a function in Condition(...), Do(...) or Action(...)." if callable(node) else ""
-        if isinstance(node, BehaviourTree):
+        if makes_one(node):
+            hint = f" Call it: {name_of(node)}(...)"
+        elif isinstance(node, BehaviourTree):
             hint = " Wrap a tree in Subtree(...)."
         elif hasattr(node, "states"):
             hint = " Wrap a machine in RunMachine(...)."
@@ -118,7 +120,10 @@ class Wait(Node):
 
 
 class Received(Node):
-    """Succeeds once for a message with this text or of this class, if reached `within` seconds of it."""
+    """Succeeds once for a message with this text or of this class, if reached `within` seconds of it.
+
+    The unit's first think after the message is always soon enough.
+    """
 
     def __init__(self, message: str | type, within: float = 1.0, *, name: str = "") -> None:
         super().__init__(name=name)

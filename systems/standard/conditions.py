@@ -232,7 +232,7 @@ def _joined(name: str, word: str, conditions: Sequence[AnyQuestion], decisive: b
     def holds(world: World, units: Batch) -> Mask:
         answers = np.full(len(units), not decisive)
         for part in parts:
-            if asked := units.where(undecided := answers != decisive):
+            if asked := units.where(undecided := (answers != decisive) & world.exists(units)):
                 answers[undecided] = ask(name, part, world, asked)
         return answers
 

@@ -93,6 +93,14 @@ def _stand(world: World, units: Batch) -> None:
         stop(world, walking)
 
 
+def arrive(world: World, units: Batch) -> None:
+    """End the journey as a success, though navigation would have gone a little further."""
+    if units:
+        units = units.where(_is_ours(world, units))
+        _stand(world, units)
+        world.array(Destination.status)[units.rows] = _ARRIVED
+
+
 def _start_afresh(world: World, units: Batch) -> None:
     array, rows = world.array, units.rows
     array(Errand.nearest)[rows], array(Errand.wasted)[rows] = math.inf, 0

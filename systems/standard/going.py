@@ -51,6 +51,7 @@ def _going(
         answers = errands.follow(world, units, places.points, places.bodies + within)
         answers[errands.is_there(world, units, places, within)] = SUCCESS
         answers[~places.known] = FAILURE
+        errands.arrive(world, units.where(answers == SUCCESS))
         return answers
 
     return errands.errand(

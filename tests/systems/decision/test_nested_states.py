@@ -274,6 +274,79 @@ def test_every_state_exits_and_every_leaf_halts_once_from_the_inside_out(end):
     assert log.take() == "halt walk -go -out halt hum -inner -outer"
 
 
+@pytest.mark.parametrize("role", ["do", "exit", "message", "when", "enter", "update"])
+@pytest.mark.parametrize("by_assignment", [True, False])
+def test_any_function_may_change_the_machine(role, by_assignment):
+    def swap(unit):
+        if by_assignment:
+            unit[BrainFSM.machine] = "other"
+        elif unit[BrainFSM.machine] == "m" and not log:
+            log.append("swap")
+            unit.world.add(unit.id, BrainFSM("other"))
+        return True
+
+    log, given = Log(), {role: (lambda unit, text: swap(unit)) if role == "message" else swap}
+    move = Transition("b", on="go", do=given.pop("do", None), when=given.pop("when", None))
+    app = App()
+    add_brains(app, StateMachine("m", State("a", transitions=move, **given), State("b")))
+    add_brains(app, StateMachine("other", log.state("x")))
+    app.world.spawn(BrainFSM("m"))
+    assert (after(app), after(app, "go"), after(app))[-1] == "x" and log.count("+x") == 1
+
+
+def test_machines_side_by_side_and_inside_a_state_give_the_view_back():
+    def stare(name, view, seconds):
+        look = State("look", view=view, transitions=Transition("end", after=seconds))
+        return RunMachine(StateMachine(name, look, State("end", result=SUCCESS)))
+
+    both = Parallel(stare("a", 1.0, 0.1), stare("b", 2.0, 0.2), Wait(9))
+    app, units = game(
+        StateMachine("m", State("in", view=3.0, tree=both), State("out"), transitions=on("out"))
+    )
+    assert units[Sight.angle].tolist() == [2]
+    app.step(9)
+    assert units[Sight.angle].tolist() == [3]
+    after(app, "out")
+    assert units[Sight.angle].tolist() == [pytest.approx(math.tau)]
+
+
+@pytest.mark.parametrize(("view", "inside"), [(None, math.tau), (2.0, 1.0)])
+def test_a_view_that_was_saved_does_not_stick_when_the_state_has_another(tmp_path, view, inside):
+    old, new = (
+        game(StateMachine("m", State("a", view=each, transitions=on("b")), State("b")))
+        for each in (1.0, view)
+    )
+    old[0].save(tmp_path / "a.save")
+    app, units = new
+    app.load(tmp_path / "a.save")
+    assert units[Sight.angle].tolist() == [pytest.approx(inside)]
+    after(app, "b")
+    assert units[Sight.angle].tolist() == [pytest.approx(math.tau)]
+
+
+def test_a_save_is_refused_for_a_nested_or_pushed_name_that_has_gone_until_it_is_declared(tmp_path):
+    def build(pushed, inner, leaf):
+        errand = StateMachine(
+            "errand", State("no"), State(inner, tree=Wait(0.2, name=leaf)), transitions=on(inner)
+        )
+        busy = State("busy", tree=RunMachine(errand), transitions=Transition(pop=True, on="back"))
+        return game(
+            StateMachine("m", State("first"), State(pushed), busy, transitions=on(pushed, "busy", push=True))
+        )[0]
+
+    old = build("idle", "go", "walk")
+    for message in ("idle", "busy", "go"):
+        after(old, message)
+    old.save(tmp_path / "a.save")
+    app = build("rest", "run", "jog")
+    for name, new in (("m.idle", None), ("m.go", "run"), ("m.walk", "jog")):
+        with pytest.raises(NotFoundError, match=f"{name}, which this game lacks"):
+            app.load(tmp_path / "a.save")
+        app.add_renames({name: new})
+    app.load(tmp_path / "a.save")
+    assert after(app, "back") == "first"
+
+
 def busy_game():
     """Everything that a brain remembers, at once."""
 
@@ -380,6 +453,7 @@ def test_a_save_follows_the_renames_of_states_and_leaves(tmp_path):
         (lambda: StateMachine("m", State("a", history=True)), "history but no children"),
         (lambda: StateMachine("m", State("a", State("a"))), "two states named 'a'"),
         (lambda: StateMachine("m", State("a"), transitions=on("b")), "Machine 'm' has a transition to 'b'"),
+        (lambda: game(StateMachine("m", State("a", transitions=Transition("a", on=SUCCESS)))), "but no tree"),
         (lambda: Sequence(StateMachine("m", State("a"))), "RunMachine"),
     ],
 )

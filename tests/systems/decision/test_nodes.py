@@ -204,6 +204,20 @@ def test_a_message_is_received_once_and_only_while_it_is_news():
     assert units[BTree.status].tolist() == [FAILURE] * 3
 
 
+def test_a_slow_thinker_receives_what_came_since_its_last_think():
+    app, units = game(Sequence(Received("go", within=0.1), Wait(9)), 60)
+    units[Think.interval] = 2
+    app.step(70)
+    tell(app.world, units, "go")
+    app.step(60)
+    assert set(units[BTree.running]) == {"wait"}
+
+
+def test_a_do_that_answers_running_is_refused():
+    with pytest.raises(InvalidValueError, match="Make it an Action"):
+        game(Do(lambda unit: RUNNING), 2)[0].step()
+
+
 def test_subtrees_take_parameters_and_keep_their_own_places():
     def rest(seconds, heal=1):
         def mend(unit):

@@ -49,6 +49,7 @@ from rabble.systems.decision import (
     Received,
     Selector,
     Sequence,
+    Wait,
     add_brains,
 )
 from rabble.systems.navigation import MoveTo
@@ -182,6 +183,22 @@ def test_counts_of_those_nearby_agree_with_brute_force(condition, stance):
         for a, here, us in everyone
     ]
     assert answers(app, units) == expected and 20 < sum(expected) < 180
+
+
+def test_arrived_holds_after_go_to():
+    app, units = game(Sequence(do.go_to((5, 0)), Condition(do.arrived()), Wait(99)), 1, Steering())
+    app.step(120)
+    assert units[BTree.running].tolist() == ["wait"]
+
+
+def test_all_of_goes_on_without_a_unit_that_a_part_despawned():
+    def cull(unit):
+        unit.world.despawn(2)
+        return True
+
+    app, units = game(Condition(do.all_of([cull, do.health_above(0.5)])), 3)
+    app.step()
+    assert units.alive()[BTree.status].tolist() == [Status.SUCCESS] * 2
 
 
 def test_arrived_and_stop():
