@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Facing, Health, Position, Steering, TokenHolder, Weapon
+from rabble.components import Facing, Flight, Health, Position, Steering, TokenHolder, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
@@ -39,7 +39,7 @@ def attack(world: World, dt: float) -> None:
         near, near_targets, clear, world.present(TokenHolder), world.array(TokenHolder.held_for),
         target, striking, in_reach, world.array(Weapon.cooldown), world.array(Weapon.windup),
         world.array(Weapon.last_attack_tick), world.tick, dt,
-        aim, world.array(Facing.angle), has_body, world.array(Steering.velocity),
+        aim, world.array(Facing.angle), world.present(Flight), has_body, world.array(Steering.velocity),
         world.array(Steering.max_speed), world.array(Steering.turn_rate),
     )
     # fmt: on
@@ -117,6 +117,7 @@ def _swing(
     dt: float,
     aim: NDArray[np.float32],
     facing: NDArray[np.float32],
+    flies: NDArray[np.bool_],
     has_body: NDArray[np.bool_],
     velocity: NDArray[np.float32],
     max_speed: NDArray[np.float32],
@@ -130,7 +131,7 @@ def _swing(
             in_reach[row], striking[row] = False, NO_ENTITY
             continue
         if not has_body[row]:
-            facing[row] = aim[row]
+            facing[row] = facing[row] if flies[row] else aim[row]
         elif math.hypot(velocity[row, 0], velocity[row, 1]) <= STANDING * max_speed[row]:
             turn = (aim[row] - facing[row] + math.pi) % math.tau - math.pi
             turn = max(-turn_rate[row] * dt, min(turn, turn_rate[row] * dt))

@@ -8,6 +8,7 @@ from rabble.components import (
     BTree,
     Facing,
     Faction,
+    Flight,
     Health,
     Position,
     Projectile,
@@ -283,3 +284,14 @@ def test_in_a_random_brawl_grants_match_brute_force(lease):
         assert units[TokenHolder.held_for].tolist() == expected.tolist()
         assert all(expected[hit.attacker - 1] == hit.target for hit in world.events(Hit))
     assert (units[Health.current] < 1e9).any()
+
+
+def test_a_weapon_turns_a_tower_but_not_a_craft():
+    app = App()
+    app.add_plugins(combat_plugin)
+    victim = app.world.spawn(Position(0, 3), Health(100))
+    armed = app.world.spawn_batch(2, Weapon(reach=5, target=victim))
+    app.world.add(armed.ids[1], Flight())
+    app.step(15)
+    assert armed[Facing.angle].tolist() == [pytest.approx(np.pi / 2), 0]
+    assert app.world.get(victim, Health).current == 80
