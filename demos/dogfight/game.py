@@ -19,6 +19,14 @@ from rabble.systems.senses import senses_plugin
 
 RULES = Path(__file__).with_name("rules.yaml")
 BRIEFING = 20  # seconds
+_RAIDERS = [f"{level}_{kind}" for level in state.DIFFICULTIES for kind in ("raider", "bomber")]
+_EXPECTED: dict[str, list[type]] = {
+    **{f"{side}_fleet": [state.Fleet] for side in (CONVOY, RAIDERS)},
+    **{f"{side}_freighter": [Freighter] for side in (CONVOY, RAIDERS)},
+    **{name: [state.Goal] for name in ("wingman", "blue_bomber", *_RAIDERS)},
+    "player": [state.Player, state.Stick],
+    "bot": [state.Player, state.Goal],
+}
 _IN_RULES = (
     Hull,
     Freighter,
@@ -46,7 +54,7 @@ def build(
     app.on_load(lambda world: check_difficulty(world.resource(Mission).difficulty))
     app.add_plugins(*default_plugins(), senses_plugin)
     app.add_plugins(pilots_plugin, freighters_plugin, guns_plugin, fleets_plugin, commands_plugin, ui_plugin)
-    add_vocabulary(app, components=_IN_RULES)
+    add_vocabulary(app, components=_IN_RULES, expects=_EXPECTED)
     add_rules(app, rules or RULES)
     interface = app.world.resource(Interface)
     interface.watching, interface.briefing = bot, 0 if bot else BRIEFING
