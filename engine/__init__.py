@@ -1,6 +1,7 @@
 """The world, its schedule and the grid. The engine knows no game and no AI."""
 
 from rabble.engine.app import App, Plugin
+from rabble.engine.assets.paths import asset_path, set_game_folder
 from rabble.engine.batch import Batch
 from rabble.engine.component import Column, Component, column
 from rabble.engine.encoding import transient
@@ -40,9 +41,11 @@ __all__ = [
     "Snapshot",
     "Vec2",
     "World",
+    "asset_path",
     "column",
     "kernel",
     "load_map",
     "load_replay",
+    "set_game_folder",
     "transient",
 ]

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.engine.assets.paths import asset_or_given
 from rabble.engine.errors import InvalidValueError
 from rabble.engine.grid import Grid
 from rabble.engine.textfiles import place, read_text, split_lines
@@ -95,6 +96,7 @@ def load_map(path: str | os.PathLike[str], *, legend: Legend | None = None) -> G
     `legend` adds letters to the last two, or changes theirs: `{"~": ("water", inf)}` is a terrain and cost.
     """
     own = _checked_legend({} if legend is None else legend)
+    path = asset_or_given(path)
     text = read_text(path, max_bytes=MAX_MAP_BYTES)
     if re.match(r"\s*[<{]", text):
         from rabble.engine.tiled.reader import read_tiled_map

@@ -25,7 +25,7 @@ def read_text(path: str | os.PathLike[str], *, max_bytes: int) -> str:
         with file.open("rb") as stream:
             data = stream.read(max_bytes + 1)
     except FileNotFoundError:
-        raise NotFoundError(f"{file}: there is no such file.{_near_match(file)}") from None
+        raise NotFoundError(f"{file}: there is no such file.{near_match(file)}") from None
     except OSError as error:
         reason = "it is a folder" if file.is_dir() else error.strerror
         raise InvalidValueError(f"{file}: can't be read: {reason}.") from None
@@ -70,7 +70,8 @@ def _place_after(file: Path, before: str) -> str:
     return place(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
 
 
-def _near_match(file: Path) -> str:
+def near_match(file: Path) -> str:
+    """The sentence that follows "no such file", if its folder has one of a similar name."""
     try:
         hint = suggest(file.name, (entry.name for entry in file.parent.iterdir()))
     except OSError:

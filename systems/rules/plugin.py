@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from rabble.engine import App
+from rabble.engine.assets.paths import asset_or_given
 from rabble.engine.files import FilePath
 from rabble.systems.arguments import check_app
 from rabble.systems.rules import reloading
@@ -27,7 +28,7 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     app.require(_rules_plugin)
     world, book = app.world, app.world.resource(Book)
     state = world.resource(RulesText)
-    sources = [*book.sources, *(Path(path).absolute() for path in paths)]
+    sources = [*book.sources, *(Path(asset_or_given(path)).absolute() for path in paths)]
     files = Files(sources)
     if files.problems:
         raise RulesError(files.problems)
