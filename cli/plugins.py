@@ -4,7 +4,10 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import json
+import math
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -14,14 +17,43 @@ from typing import Any, cast
 
 from rabble.engine.app import Plugin
 from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
-from rabble.engine.plugins import installed_plugin
+from rabble.engine.kinds import Angle
+from rabble.engine.plugins import (
+    installed_plugin,
+    is_configurable,
+    settings_of,
+    type_of_setting,
+    with_defaults,
+)
+
+_LAST_SETTING = re.compile(r"\s+(\w+)=(\S*)\s*$")
 
 
 def load_plugin(spec: str) -> Plugin:
     """The plugin that `spec` names. An exception from the module's own code passes through untouched."""
-    if ":" not in spec and not spec.endswith(".py"):
-        return _checked(spec, _installed(spec))
-    return _checked(spec, _find("plugin", spec, _takes_an_app))
+    settings: dict[str, str] = {}
+    name = spec
+    while match := _LAST_SETTING.search(name):
+        name, settings = name[: match.start()], {match[1]: match[2]} | settings
+    is_installed = ":" not in name and not name.endswith(".py")
+    found = _installed(name) if is_installed else _find("plugin", name, _takes_an_app)
+    if is_configurable(found) and not settings:
+        return with_defaults(found)
+    if is_configurable(found):
+        return found(**{key: _setting(found, key, text) for key, text in settings.items()})
+    if settings:
+        raise InvalidValueError(f"--plugin {spec}: {name} takes no settings.")
+    return _checked(spec, found)
+
+
+def _setting(kind: type, name: str, text: str) -> object:
+    """Text for text, degrees for an angle, and JSON where it is that. The plugin checks the rest."""
+    hint = type_of_setting(kind, name) if name in [field.name for field in settings_of(kind)] else str
+    try:
+        value: Any = text if hint is str else json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return math.radians(value) if hint == Angle and type(value) in (int, float) else value
 
 
 def load_game(spec: str) -> Callable[..., object]:
@@ -61,6 +93,8 @@ def _is_dotted_name(text: str) -> bool:
 def _takes_an_app(candidate: Any) -> bool:
     if isinstance(candidate, type) and candidate.__module__.startswith("rabble."):
         return False  # what the plugin's file imported, such as App
+    if is_configurable(candidate):
+        return True
     try:
         inspect.signature(candidate).bind("app")
     except TypeError:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import check, demo, graph, replay
+from rabble.cli import check, demo, graph, installed, replay, schedule
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -18,6 +18,8 @@ rabble.add_typer(demo.command, name="demo")
 rabble.command("replay")(replay.command)
 rabble.command("check")(check.command)
 rabble.command("graph")(graph.command)
+rabble.command("plugins")(installed.command)
+rabble.command("schedule")(schedule.command)
 
 
 def _print_version(wanted: bool) -> None:

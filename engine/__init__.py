@@ -10,6 +10,8 @@ from rabble.engine.grid import Grid
 from rabble.engine.kernels import kernel
 from rabble.engine.kinds import NO_ENTITY, Angle, Entity, Vec2
 from rabble.engine.maps import GameMap, MapObject, load_map
+from rabble.engine.plugins import Configurable
+from rabble.engine.run_conditions import every
 from rabble.engine.saving.history import History
 from rabble.engine.saving.recording import Recorder
 from rabble.engine.saving.replays import Replay, ReplayMismatchError, ReplayPlayer, load_replay
@@ -24,6 +26,7 @@ __all__ = [
     "Batch",
     "Column",
     "Component",
+    "Configurable",
     "Entity",
     "GameMap",
     "Grid",
@@ -43,6 +46,7 @@ __all__ = [
     "World",
     "asset_path",
     "column",
+    "every",
     "kernel",
     "load_map",
     "load_replay",

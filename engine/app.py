@@ -16,7 +16,14 @@ from rabble.engine.errors import InvalidValueError, RabbleError
 from rabble.engine.events import OUTSIDE
 from rabble.engine.files import FilePath
 from rabble.engine.grid import Grid
-from rabble.engine.plugins import installed_plugin
+from rabble.engine.plugins import (
+    Configurable,
+    PluginReference,
+    installed_plugin,
+    is_configurable,
+    with_defaults,
+)
+from rabble.engine.plugins import Plugin as Plugin
 from rabble.engine.saving import loading
 from rabble.engine.saving.recording import Recorder
 from rabble.engine.saving.renames import Renames
@@ -32,7 +39,6 @@ if TYPE_CHECKING:
     from rabble.engine.graphics import Canvas, Controls
 
 T = TypeVar("T")
-Plugin: TypeAlias = Callable[["App"], None]
 System: TypeAlias = Callable[[World, float], None]
 
 _stepping: list["App"] = []
@@ -65,6 +71,8 @@ class App:
         self._renames: Renames = Renames()
         self._plugins: list[Plugin] = []
         self._only_required: list[Plugin] = []
+        self._coming: list[list[Configurable]] = []
+        self._installing: str = ""
         self._schedule: Schedule = Schedule()
         self._order: list[Entry] | None = None
         self._closed: bool = False
@@ -72,28 +80,58 @@ class App:
         self.add_system(apply_commands, phase=Phase.INPUT, label="commands")
         self.add_system(run_processors, label="processors")
 
-    def add_plugins(self, *plugins: Plugin | str) -> None:
+    def add_plugins(self, *plugins: PluginReference) -> None:
         """Call each plugin with this app. A string names one that an installed package offers."""
-        for given in plugins:
-            plugin = installed_plugin(given) if isinstance(given, str) else given
-            if plugin in self._only_required:
-                self._only_required.remove(plugin)
-            elif plugin in self._plugins:
-                raise InvalidValueError(
-                    f"The plugin {name_of(plugin)!r} was added twice. "
-                    "app.require adds one unless it is there."
-                )
-            else:
-                self._install(plugin)
+        given = [installed_plugin(each) if isinstance(each, str) else each for each in plugins]
+        # So that one which requires another of these gets it with the settings given here.
+        self._coming.append([each for each in given if isinstance(each, Configurable)])
+        try:
+            for plugin in given:
+                there = self._installed(plugin)
+                if there is None:
+                    self._install(with_defaults(plugin) if is_configurable(plugin) else plugin)
+                elif there in self._only_required:
+                    self._only_required.remove(there)
+                else:
+                    raise InvalidValueError(
+                        f"The plugin {name_of(plugin)!r} was added twice. "
+                        "app.require adds one unless it is there."
+                    )
+        finally:
+            self._coming.pop()
 
-    def require(self, plugin: Plugin | str) -> None:
+    def require(self, plugin: PluginReference) -> None:
         """Add a plugin unless it is there. It may still be listed in `add_plugins` afterwards."""
-        plugin = installed_plugin(plugin) if isinstance(plugin, str) else plugin
-        if plugin not in self._plugins:
-            self._install(plugin)
-            self._only_required.append(plugin)
+        wanted: Any = installed_plugin(plugin) if isinstance(plugin, str) else plugin
+        if self._installed(wanted) is None:
+            if is_configurable(wanted):
+                coming = (each for listed in self._coming for each in listed if type(each) is wanted)
+                wanted = next(coming, None) or with_defaults(wanted)
+            self._install(wanted)
+            self._only_required.append(wanted)
 
-    def _install(self, plugin: Plugin) -> None:
+    def replace_plugin(self, plugin: Plugin, replacement: PluginReference) -> None:
+        """Add `replacement`, and pass over `plugin` wherever it is listed or required from now on."""
+        _check_callable(plugin, "plugin", "app")
+        if plugin in self._plugins:
+            raise InvalidValueError(
+                f"The plugin {name_of(plugin)!r} is there already. Replace it before anything adds it."
+            )
+        self._plugins.append(plugin)
+        self._only_required.append(plugin)
+        self.require(replacement)
+
+    def _installed(self, plugin: object) -> Plugin | None:
+        kind = type(plugin) if isinstance(plugin, Configurable) else plugin
+        there = next((each for each in self._plugins if each == kind or type(each) is kind), None)
+        if there is not None and kind is not plugin and there != plugin:
+            raise InvalidValueError(
+                f"{plugin!r} cannot be added, as the app has {there!r}. An app has one of each plugin: "
+                "add yours before any that requires it, or in the same call."
+            )
+        return there
+
+    def _install(self, plugin: Any) -> None:
         if isinstance(plugin, list | tuple):
             raise TypeError(
                 "Expected plugins as separate arguments, as in app.add_plugins(*default_plugins())"
@@ -101,11 +139,14 @@ class App:
         _check_callable(plugin, "plugin", "app")
         self._plugins.append(plugin)
         self.activate()
+        outer, self._installing = self._installing, name_of(plugin)
         try:
             plugin(self)
         except BaseException:
             self._plugins.remove(plugin)
             raise
+        finally:
+            self._installing = outer
 
     def add_system(
         self,
@@ -115,15 +156,22 @@ class App:
         before: References = (),
         after: References = (),
         label: str | None = None,
+        when: Callable[[World], object] | None = None,
     ) -> None:
-        """Run `system(world, dt)`, or a processor's `process(dt)`, once a tick."""
+        """Run `system(world, dt)`, or a processor's `process(dt)`, at each tick where `when(world)` holds."""
         if isinstance(system, esper.Processor):
             process = system.process
             _check_callable(process, "processor's process", "dt")
-            self._schedule.add(system, lambda _, dt: process(dt), phase, label, before, after)
+            run: System = lambda _, dt: process(dt)  # noqa: E731
         else:
             _check_callable(system, "system", "world", "dt")
-            self._schedule.add(system, system, phase, label, before, after)
+            run = system
+        if when is not None:
+            _check_callable(when, "run condition", "world")
+        entry = self._schedule.add(system, run, phase, label, before, after)
+        entry.plugin, entry.when = self._installing, when
+        if when is not None:
+            entry.run = lambda world, dt: run(world, dt) if when(world) else None
         self._order = None
 
     def add_resource(self, resource: T, *, transient: bool = False) -> T:

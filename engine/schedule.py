@@ -40,6 +40,8 @@ class Entry:
     label: str | None
     before: tuple[Reference, ...]
     after: tuple[Reference, ...]
+    plugin: str = ""  # the one that added it
+    when: Callable[[Any], object] | None = None
 
 
 def name_of(thing: object) -> str:
@@ -60,7 +62,7 @@ class Schedule:
         label: str | None,
         before: References,
         after: References,
-    ) -> None:
+    ) -> Entry:
         name = name_of(system)
         if not isinstance(phase, Phase):
             hint = suggest(str(phase).upper(), Phase.__members__)
@@ -73,6 +75,7 @@ class Schedule:
         numbered = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
         name = next(each for each in numbered if each not in taken)
         self._entries.append(Entry(system, run, name, phase, label, _as_tuple(before), _as_tuple(after)))
+        return self._entries[-1]
 
     def ordered(self) -> list[Entry]:
         earlier: dict[Entry, list[Entry]] = {entry: [] for entry in self._entries}

@@ -8,6 +8,7 @@ import textwrap
 import types
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rabble.engine import App
@@ -99,6 +100,28 @@ def test_the_knights_come_to_help_and_run_away_when_told():
     game.send(found["SoundRetreat"]())
     game.step()
     assert seen[-1] == ["run away"] * 3
+
+
+def test_no_link_of_the_rope_is_longer_than_its_length():
+    found = run_example("a_numba_system.py")
+    found["game"].step(60)
+    gaps = np.hypot(*np.diff(found["rope"][found["Position"].xy], axis=0).T)
+    assert gaps.max() == pytest.approx(0.3, abs=1e-4) and gaps.sum() > 15
+
+
+def test_the_miners_bank_whole_sacks():
+    found = run_example("a_tree_leaf.py")
+    assert set(found["miners"][found["Sack"].banked]) <= {20, 30}
+
+
+def test_only_the_replaced_sight_finds_the_fox(capsys):
+    run_example("replace_a_system.py")
+    assert capsys.readouterr().out == "By sight: hidden\nBy smell: caught\n"
+
+
+def test_each_step_from_esper_gives_the_same_game():
+    old, in_an_app, in_columns = (step() for step in run_example("moving_from_esper.py")["STEPS"])
+    assert old == in_an_app == in_columns and len(set(old)) > 1000
 
 
 def test_esper_and_the_world_count_the_same_sparks(capsys):
