@@ -115,7 +115,14 @@ class Batch:
     @overload
     def __getitem__(self, column: Column[str] | Column[E]) -> NameCopy: ...
     def __getitem__(self, column: Column[Any]) -> Array:
-        array = self._store(column).arrays[column]
+        world = self._world
+        is_known = type(column) is Column and column.owner in self._all_have
+        if (
+            is_known and self._epoch == world._epoch and not world._journal
+        ):  # as in `_store`, without the call
+            array = world._stores[column.owner].arrays[column]
+        else:
+            array = self._store(column).arrays[column]
         rows = self._rows
         values = array[rows] if len(rows) < 16 or array.base is not None else array.take(rows, 0)
         if column.kind.coded:
@@ -147,7 +154,7 @@ class Batch:
             self._locate(column)
         store = world._stores[column.owner]
         if column.owner not in self._all_have:
-            present = store.present.take(self._rows)
+            present = store.present[self._rows]
             if 0 in present.tobytes():  # the cheapest test of a few bools
                 raise NotFoundError(
                     f"{column}: entity {self._ids[~present][0]} of this batch has no {store.kind.__name__}. "

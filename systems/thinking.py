@@ -42,4 +42,4 @@ def _mark_due(
         if interval[row] != seconds:
             seconds = interval[row]
             period = np.uint64(max(1, int(seconds / dt + 0.5)))
-        due[row] = np.uint64(tick + ids[row]) % period == 0
+        due[row] = period == 1 or np.uint64(tick + ids[row]) % period == 0

@@ -46,14 +46,14 @@ def next_step(
     if pending < 0:
         pending = 0
         for place in range(len(rows)):
-            row = rows[place]
-            work[1, pending] = place
+            row = np.uint64(rows[place])  # unsigned indices need no test for counting from the end
+            work[1, np.uint64(pending)] = place
             changed = (state[row] != entered[row]) | (machine[row] != entered_machine[row])
             pending += changed | (state[row] == 0) | (not is_flat)
     first, count, left = SETTLED * _SPAN, 0, 0
     for each in range(pending):
         place = work[1, each]
-        row = rows[place]
+        row = np.uint64(rows[np.uint64(place)])
         owner = machine_of_code[min(machine[row], last_machine)]
         step = SETTLED * _SPAN
         if owner == len(numbers) - 1:
@@ -121,15 +121,17 @@ def divert(
     """Name a state for the units where `holds`. Returns how many others have their id and row in `rest`."""
     count = 0
     for place in range(len(rows)):
-        row = rows[place]
-        state[row] = code if holds[place] else state[row]
-        rest[0, count], rest[1, count] = ids[place], row
+        row, at = np.uint64(rows[place]), np.uint64(count)
+        state[row] += (code - state[row]) * holds[place]
+        rest[0, at], rest[1, at] = ids[place], rows[place]
         count += not holds[place]
     return count
 
 
 @lean_kernel
 def sort_by_state(
+    ids: NDArray[np.int64],
+    world_rows: NDArray[np.int64],
     rows: NDArray[np.int64],
     machine: NDArray[np.int32],
     state: NDArray[np.int32],
@@ -138,20 +140,22 @@ def sort_by_state(
     work: NDArray[np.int64],
     ends: NDArray[np.int64],
 ) -> int:
-    """A counting sort of places into `work[0]`. Returns the place of an unknown name, or -1."""
+    """A counting sort of ids and `world_rows` into `work`. Returns the place of an unknown name, or -1."""
     for place in range(len(rows)):
-        row = rows[place]
-        owner = machine_of_code[min(machine[row], len(machine_of_code) - 1)]
-        number = work[1, place] = numbers[owner, min(state[row], numbers.shape[1] - 1)]
+        row = np.uint64(rows[place])
+        owner = machine_of_code[np.uint64(min(machine[row], len(machine_of_code) - 1))]
+        number = numbers[np.uint64(owner), np.uint64(min(state[row], numbers.shape[1] - 1))]
         if number == UNKNOWN:
             return place
+        work[2, place] = number
         if number != BLANK:
-            ends[number + 1] += 1
+            ends[np.uint64(number + 1)] += 1
     for number in range(1, len(ends)):
         ends[number] += ends[number - 1]
     for place in range(len(rows)):
-        number = work[1, place]
-        if number != BLANK:
-            work[0, ends[number]] = place
-            ends[number] += 1
+        if work[2, place] != BLANK:
+            group = np.uint64(work[2, place])
+            at = np.uint64(ends[group])
+            work[0, at], work[1, at] = ids[place], world_rows[place]
+            ends[group] += 1
     return -1

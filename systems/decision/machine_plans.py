@@ -29,6 +29,7 @@ class Link:
     owner: "Spot | None"
     place: str
     when: Function | None
+    only_when: Function | None  # the same, if nothing else must hold
     do: Function | None
     arrived: bool  # the state is where this leads, so it only keeps the owner's later transitions off
     plainly_to: str | None  # its target, if taking it is no more than naming that
@@ -171,7 +172,10 @@ class MachinePlan:
             each and for_brain(self.key, place, "it", each) for each in (transition.when, transition.do)
         )
         is_plain = not (target is None or target in spot.path or do or transition.push)
-        return Link(transition, owner, place, when, do, arrived, transition.to if is_plain else None)
+        only_when = when if transition.after is None and not transition.pop else None
+        return Link(
+            transition, owner, place, when, only_when, do, arrived, transition.to if is_plain else None
+        )
 
 
 def links_for(spot: Spot, is_for: Callable[[str | type | Status | None], bool]) -> list[list[Link]]:

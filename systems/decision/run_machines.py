@@ -80,7 +80,11 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
         for link in links:
             if not len(units._ids):
                 break
-            epoch, holds, asked = world._epoch, _holds(world, seat, spot, link, units), units
+            epoch, asked = world._epoch, units
+            if link.only_when:
+                holds = ask(link.place, link.only_when, world, units)
+            else:
+                holds = _holds(world, seat, spot, link, units)
             if link.plainly_to and epoch == world._epoch and not world._journal:
                 units = seat.divert(world, units, holds, link.plainly_to)
                 moved |= units is not asked
@@ -101,8 +105,6 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
 
 def _holds(world: World, seat: Seat, spot: Spot, link: Link, units: Batch) -> Mask:
     transition = link.transition
-    if link.when and transition.after is None and not transition.pop:
-        return ask(link.place, link.when, world, units)
     holds = np.ones(len(units), np.bool_)
     if transition.after is not None:
         holds &= world.tick - entered_at(world, seat, link.owner, units) >= world.ticks(transition.after)

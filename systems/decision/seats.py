@@ -91,6 +91,8 @@ class Seat:
                 if kind == s.REFUSE:
                     self._refuse(world, group.ids.item(0), BrainFSM.machine.name)
                 yield kind, self.spots[number], group
+                if kind == s.ENTERED and count == pending and self._is_flat:
+                    return
                 if epoch != world._epoch or not self._rows_last:
                     break
             units = self.present(world, _part(units, work[1, :pending]))
@@ -108,13 +110,14 @@ class Seat:
         units = self.present(world, units)
         if not units:
             return []
-        work, ends = np.empty((2, len(units)), np.int64), np.zeros(len(self.spots) + 1, np.int64)
+        work, ends = np.empty((3, len(units)), np.int64), np.zeros(len(self.spots) + 1, np.int64)
         rows, (_, _, machine, state, _) = self.rows(world, units), self.arrays(world)
-        lost = s.sort_by_state(rows, machine, state, self._machine_of_code, self._numbers, work, ends)
+        lost = s.sort_by_state(
+            units.ids, units.rows, rows, machine, state, self._machine_of_code, self._numbers, work, ends
+        )
         if lost >= 0:
             self._refuse(world, units.ids.item(lost), BrainFSM.entered_machine.name)
-        groups, start, ordered = [], 0, _part(units, work[0, : ends[-1]])
-        ids, rows, epoch, all_have = ordered._ids, ordered._rows, units._epoch, units._all_have
+        groups, start, ids, rows, epoch, all_have = [], 0, work[0], work[1], units._epoch, units._all_have
         for spot, end in zip(self.spots, ends.tolist(), strict=False):
             if end > start:
                 groups.append((spot, Batch(world, ids[start:end], rows[start:end], epoch, all_have)))

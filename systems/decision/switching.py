@@ -139,6 +139,8 @@ def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
 
 
 def _names_a_state(answer: object) -> bool:
+    if isinstance(answer, int):
+        return False
     if isinstance(answer, np.ndarray):
         answer = answer.ravel().tolist() if answer.dtype.kind in "OUT" else None
     if isinstance(answer, (list, tuple)):
