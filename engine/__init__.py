@@ -16,6 +16,8 @@ from rabble.engine.saving.history import History
 from rabble.engine.saving.recording import Recorder
 from rabble.engine.saving.replays import Replay, ReplayMismatchError, ReplayPlayer, load_replay
 from rabble.engine.saving.snapshots import Snapshot
+from rabble.engine.scenes.changes import PopScene, PushScene, Quit, ReplaceScene, ResetScenes, scenes_plugin
+from rabble.engine.scenes.stack import Scenes
 from rabble.engine.schedule import Phase
 from rabble.engine.world import World
 
@@ -36,11 +38,17 @@ __all__ = [
     "NotFoundError",
     "Phase",
     "Plugin",
+    "PopScene",
+    "PushScene",
+    "Quit",
     "RabbleError",
     "Recorder",
+    "ReplaceScene",
     "Replay",
     "ReplayMismatchError",
     "ReplayPlayer",
+    "ResetScenes",
+    "Scenes",
     "Snapshot",
     "Vec2",
     "World",
@@ -50,6 +58,7 @@ __all__ = [
     "kernel",
     "load_map",
     "load_replay",
+    "scenes_plugin",
     "set_game_folder",
     "transient",
 ]

@@ -1,9 +1,10 @@
-"""Draws an app: in a window, to a picture or to a GIF."""
+"""Draws an app, or a stack of scenes: in a window, to a picture or to a GIF."""
 
 from __future__ import annotations
 
 import contextlib
 import gc
+import itertools
 import math
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from rabble.engine.errors import RabbleError
 from rabble.engine.files import FilePath
 from rabble.engine.graphics import context
 from rabble.engine.graphics.atlas import Atlas
+from rabble.engine.graphics.backdrop import hold_backdrop
 from rabble.engine.graphics.camera import Camera
 from rabble.engine.graphics.canvas import Canvas
 from rabble.engine.graphics.controls import Controls
@@ -20,6 +22,7 @@ from rabble.engine.graphics.output import recording_path, save_screenshot, scree
 from rabble.engine.graphics.playback import Pacer, Playback
 from rabble.engine.graphics.values import frame_size, tick_count
 from rabble.engine.graphics.window import Window
+from rabble.engine.scenes.stack import Scenes, top_app
 from rabble.engine.schedule import name_of
 
 if TYPE_CHECKING:
@@ -54,15 +57,14 @@ def camera_controls(world: World, controls: Controls) -> None:
     camera.zoom_at(controls.mouse, _ZOOM_PER_NOTCH ** min(max(controls.scroll, -50), 50))
 
 
-def screenshot(app: App, path: FilePath | None = None, size: tuple[int, int] = (1280, 720)) -> Image:
+def screenshot(app: App | Scenes, path: FilePath | None = None, size: tuple[int, int] = (1280, 720)) -> Image:
     """Draw the present tick with no window, and save it to `path` if one is given."""
     size = frame_size(size)
     target = None if path is None else screenshot_path(path)
-    app.require(graphics_plugin)
-    camera = app.world.resource(Camera)
+    camera = _on_top(app).world.resource(Camera)
     viewport = camera.viewport
     try:
-        image = draw_frame(app, context.current_renderer(), size).image()
+        image = _draw_game(app, context.current_renderer(), size).image()
     finally:
         if context.on_screen is not None:
             camera.viewport = viewport
@@ -71,22 +73,24 @@ def screenshot(app: App, path: FilePath | None = None, size: tuple[int, int] = (
     return image
 
 
-def record(app: App, path: FilePath, ticks: int, size: tuple[int, int] = GIF_SIZE) -> None:
+def record(app: App | Scenes, path: FilePath, ticks: int, size: tuple[int, int] = GIF_SIZE) -> None:
     """Step `ticks` times with no window, and write a GIF. Long runs become a time-lapse."""
     from rabble.engine.graphics.gif import GifRecorder
 
     size, ticks = frame_size(size), tick_count(ticks)
-    gif = GifRecorder(recording_path(path), size, app.world.dt, ticks)
+    gif = GifRecorder(recording_path(path), size, top_app(app).world.dt, ticks)
     with _saving(gif), _frozen_heap():
         for tick in range(ticks + 1):
             if tick:
                 app.step()
-            if gif.wants(tick) or tick == ticks:
+            if gif.wants(tick) or tick == ticks or _has_quit(app):
                 gif.add(screenshot(app, size=size), tick)
+            if _has_quit(app):
+                break
 
 
 def run(
-    app: App,
+    app: App | Scenes,
     *,
     title: str = "Rabble",
     size: tuple[int, int] = (1280, 720),
@@ -107,19 +111,42 @@ def run(
 
         shrink = max(1, size[0] / GIF_SIZE[0])
         gif_size = round(size[0] / shrink), max(1, round(size[1] / shrink))
-        gif = GifRecorder(recording_path(record), gif_size, app.world.dt, ticks)
+        gif = GifRecorder(recording_path(record), gif_size, top_app(app).world.dt, ticks)
     if context.on_screen is not None:
         raise RabbleError("A window is already open: run() cannot be called from inside run().")
-    app.require(graphics_plugin)
+    _on_top(app)
     last = None
     with _saving(gif), contextlib.closing(Window(title, size)) as window, _frozen_heap():
         done = _play(app, window, math.inf if ticks is None else ticks, gif)
         if still is not None or gif is not None:
-            last = draw_frame(app, window.renderer, window.controls.size).image()
+            last = _draw_game(app, window.renderer, window.controls.size).image()
             if gif is not None:
                 gif.add(last, done)
             if still is not None:
                 save_screenshot(last, still)
+
+
+def _on_top(game: App | Scenes) -> App:
+    """The app that runs, ready to be drawn."""
+    app = top_app(game)
+    app.require(graphics_plugin)
+    return app
+
+
+def _has_quit(game: App | Scenes) -> bool:
+    return isinstance(game, Scenes) and game.has_quit
+
+
+def _draw_game(game: App | Scenes, renderer: Renderer, size: tuple[int, int], blend: float = 1.0) -> Renderer:
+    """Frozen scenes are drawn once for each size of frame, and kept as a picture by the scene above."""
+    if isinstance(game, Scenes):
+        for beneath, scene in itertools.pairwise(game._stack):
+            if scene.backdrop_size != size:
+                for each in (beneath, scene):
+                    each.app.require(graphics_plugin)
+                hold_backdrop(scene.app, draw_frame(beneath.app, renderer, size).image())
+                scene.backdrop_size = size
+    return draw_frame(_on_top(game), renderer, size, blend)
 
 
 def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0) -> Renderer:
@@ -153,14 +180,21 @@ def _aimed_camera(world: World, size: tuple[int, int]) -> Camera:
     return camera
 
 
-def _play(app: App, window: Window, ticks: float, gif: GifRecorder | None) -> int:
+def _play(game: App | Scenes, window: Window, ticks: float, gif: GifRecorder | None) -> int:
     """The main loop. Returns how many ticks it ran."""
-    world, pacer, done = app.world, Pacer(app.world.dt), 0
+    app, done = _on_top(game), 0
+    pacer = Pacer(app.world.dt)
     # Vertical sync sets the pace where there is any. Without it, don't spin.
     shortest_frame = 1 / 60 if window.renderer.in_software else 1 / 250
     began = None
+
+    def step() -> bool:
+        """Whether the frame must end here, so that no scene runs unseen."""
+        game.step()
+        return top_app(game) is not app or _has_quit(game)
+
     while True:
-        now = time.perf_counter()
+        now, world = time.perf_counter(), app.world
         controls = window.poll()
         controls.dt = 0.0 if began is None else min(now - began, 0.25)
         _aimed_camera(world, controls.size)
@@ -171,14 +205,19 @@ def _play(app: App, window: Window, ticks: float, gif: GifRecorder | None) -> in
             return done
         for look in app._each_frame:
             look()
-        done += pacer.advance(controls.dt, world.resource(Playback), app.step, ticks - done)
-        draw_frame(app, window.renderer, controls.size, pacer.blend)
+        done += pacer.advance(controls.dt, world.resource(Playback), step, ticks - done)
+        if _has_quit(game):
+            return done
+        if top_app(game) is not app:
+            app, began = _on_top(game), None
+            pacer = Pacer(app.world.dt, blend=1.0)  # as the scene was last seen, if it was frozen
+        _draw_game(game, window.renderer, controls.size, pacer.blend)
         window.show()
         if gif is not None and gif.wants(done):
             gif.add(window.renderer.image(), done)
         if done >= ticks:
             return done
-        # The first frame paints the art and compiles shaders, which is not time played.
+        # A scene's first frame paints the art and compiles shaders, which is not time played.
         began = time.perf_counter() if began is None else now
         time.sleep(max(0.0, now + shortest_frame - time.perf_counter()))
 

@@ -29,24 +29,27 @@ class Playback:
 class Pacer:
     """A fixed time step. A game too slow for real time runs slower, and never piles up ticks."""
 
-    def __init__(self, dt: float, clock: Callable[[], float] = time.perf_counter) -> None:
+    def __init__(self, dt: float, clock: Callable[[], float] = time.perf_counter, blend: float = 0.0) -> None:
         self._dt = dt
         self._clock = clock
-        self.blend = 0.0
+        self.blend = blend
         """The part of a tick that is owed, which is how far to draw between the last two ticks."""
 
     def advance(self, seconds: float, playback: Playback, step: Callable[[], object], most: float) -> int:
-        """Call `step` for each tick due after `seconds`, at most `most` times. Returns how often."""
+        """Call `step` for each tick due after `seconds`, at most `most` times, or until it returns True.
+
+        Returns how often it was called.
+        """
         if playback.paused:
             return 0
         self.blend += min(seconds, LONGEST_FRAME) * playback.speed / self._dt
         deadline = self._clock() + STEP_BUDGET
         steps = 0
         while self.blend >= 1 and steps < most and not playback.paused:
-            step()
+            enough = step() is True
             steps += 1
             self.blend -= 1
-            if self._clock() > deadline:
+            if enough or self._clock() > deadline:
                 break
         self.blend = min(self.blend, 1.0)
         return steps

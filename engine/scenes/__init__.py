@@ -1,0 +1,1 @@
+"""Scenes on a stack, each an app with its own world."""
