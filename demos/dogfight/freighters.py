@@ -62,4 +62,5 @@ FREIGHTER = StateMachine(
         ),
         enter=attach_controllers(Square()),
     ),
+    blackboard=Freighter,
 )

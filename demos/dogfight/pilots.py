@@ -260,4 +260,5 @@ FIGHTER = StateMachine(
         exit=detach_controllers(Gunnery),
         transitions=[Transition("bombing run", when=told_to_bomb)],
     ),
+    blackboard=Goal,  # so that the rules may give this brain to any ship
 )

@@ -10,8 +10,10 @@ from rabble.demos.dogfight.state import (
     DIFFICULTIES,
     RAIDERS,
     Fleet,
+    Floats,
     Freighter,
     Hull,
+    Mask,
     Mission,
     Player,
     Task,
@@ -161,6 +163,15 @@ class Panels(Hud):
         self.text(tally, self.width / 2, y + 26, DIM, 14, 0.5)
         if not self._watching:
             self._choices(y + 62, mission, "R to fly again")
+
+
+def clear_of_panels(canvas: Canvas, feet: Floats) -> Mask:
+    """Whether a line of text that stands on each of these pixels keeps off the instruments."""
+    scale = Hud.scale_for(canvas.size)
+    (x, y), (width, height) = feet.T / scale, np.array(canvas.size) / scale
+    radar = 2 * _RADAR + 14
+    clear: Mask = (y > 80) & (y < height - 80) & ((x < width - radar - 40) | (y < height - radar))
+    return clear
 
 
 def draw_radar(world: World, canvas: Canvas) -> None:

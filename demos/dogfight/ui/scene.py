@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rabble.components import BrainFSM, Facing, Faction, Flight, Health, Position, Targeting
 from rabble.demos.dogfight.state import CONVOY, Fighter, Freighter, Gun, Hull, Player, Shot, ahead, velocities
 from rabble.demos.dogfight.ui.effects import shake
+from rabble.demos.dogfight.ui.panels import clear_of_panels
 from rabble.demos.dogfight.ui.state import FOE, GOLD, TEXT, Interface, clock, faded, side_colors
 from rabble.engine import World
 from rabble.engine.graphics import Camera, Canvas, Hud
@@ -131,4 +132,5 @@ def _draw_brains(world: World, canvas: Canvas) -> None:
     )
     above = places - (0, 1) * (ships[Hull.radius][:, None] * 1.5 + 0.3)
     size = round(13 * Hud.scale_for(canvas.size))
-    canvas.text(ships[BrainFSM.state].tolist(), above, TEXT, size, anchor="bottom")
+    shown = clear_of_panels(canvas, world.resource(Camera).to_screen(above))
+    canvas.text(ships.where(shown)[BrainFSM.state].tolist(), above[shown], TEXT, size, anchor="bottom")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -25,7 +27,7 @@ from rabble.demos.dogfight.ui.controls import read_controls
 from rabble.engine import InvalidValueError, load_replay
 from rabble.engine.graphics import Controls, Playback
 from rabble.engine.testing import assert_survives_save
-from rabble.systems.rules import reload_rules, rules_text
+from rabble.systems.rules import RulesError, reload_rules, rules_text
 
 
 def build():
@@ -187,6 +189,23 @@ def test_edited_rules_reach_the_ships_in_flight(tmp_path):
         app.step(40)
         assert np.degrees(of_side(world.query(Pilot), RAIDERS)[Pilot.aim_error]) == pytest.approx([1] * 5)
         assert (world.query(Freighter)[Facing.angle] != headings).all()
+
+
+@pytest.mark.parametrize("old, new", [("freighter", "fighter"), ("fighter", "freighter")])
+def test_any_ship_can_fly_with_either_brain(tmp_path, old, new):
+    path = tmp_path / "mine.yaml"
+    path.write_text(RULES.read_text().replace(f"brain: {old}", f"brain: {new}"))
+    with dogfight.build(rules=path) as app:
+        app.step(20)
+        assert set(app.world.query(BrainFSM)[BrainFSM.entered_machine].tolist()) == {new}
+
+
+def test_an_edit_cannot_take_away_what_the_game_counts_on():
+    with dogfight.build() as app:
+        for name in ("Freighter", "Goal", "Player", "Fleet"):
+            edited = re.sub(rf" {name}: .*", " Position:", RULES.read_text())
+            with pytest.raises(RulesError, match=f"The game's code needs .* to have {name}"):
+                reload_rules(app.world, dict.fromkeys(rules_text(app.world), edited))
 
 
 def test_bad_input_is_refused():
