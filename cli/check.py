@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,6 +10,9 @@ from rabble.cli.exits import clean_exits
 from rabble.cli.flags import Plugins
 from rabble.cli.output import print_result, reserve_stdout
 from rabble.cli.vocabularies import DemoName, Game, Paths, app_for, demo_of
+
+if TYPE_CHECKING:
+    from rabble.systems.rules.compiling import Rules
 
 
 def command(
@@ -33,7 +36,10 @@ def command(
             print_result(json.dumps(rules_schema(app_for(demo, game, plugin or ()))), results)
             return
         sets = {demo: paths or []} if demo or game else _by_demo(paths or [])
-        found = [read_rules(app_for(name, game, plugin or ()), *own) for name, own in sets.items()]
+        found = [
+            read_rules(app_for(name, game, plugin or ()), *own, assets=bool(name or game))
+            for name, own in sets.items()
+        ]
         if problems := [problem for rules in found for problem in rules.problems]:
             error = RulesError(problems)
             if None in sets and not (plugin or game) and any("Unknown" in each.message for each in problems):
@@ -41,10 +47,16 @@ def command(
             raise error
         counts = {
             "archetype": sum(len(rules.archetypes) for rules in found),
-            "brain": sum(len({name.partition("/")[0] for name in rules.brains}) for rules in found),
+            "brain": sum(map(_count_brains, found)),
         }
         listed = " and ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
         print_result(f"No problems in {listed}.", results)
+
+
+def _count_brains(rules: "Rules") -> int:
+    """Those that are written there, and those from Python that its archetypes have."""
+    names = [*rules.brains, *(name for each in rules.archetypes.values() for name in each._brains)]
+    return len({name.partition("/")[0] for name in names})
 
 
 def _by_demo(paths: list[Path]) -> dict[str | None, list[Path]]:

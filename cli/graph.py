@@ -14,6 +14,8 @@ from rabble.cli.vocabularies import DemoName, Game, Paths, app_for, demo_of
 if TYPE_CHECKING:
     from rabble.engine import App
 
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg", ".pdf", ".ps", ".eps")
+
 
 class Format(enum.StrEnum):
     MERMAID = "mermaid"
@@ -47,6 +49,11 @@ def command(
             raise InvalidValueError("Give the file whose brains to draw.")
         if output and output.suffix.lower() in (".yaml", ".yml"):
             raise InvalidValueError(f"--output {output}: that is a name for rules, not for a diagram.")
+        if output and (suffix := output.suffix.lower()) in _PICTURES:
+            raise InvalidValueError(
+                f"--output {output}: a diagram is text, not a picture. Write a .dot file, and give that to "
+                f"Graphviz: dot -T{suffix[1:]} -O FILE.dot"
+            )
         target = output and writable(output, "diagram")
         if paths and not (demo or game):
             demo = demo_of(paths[0])
@@ -62,7 +69,6 @@ def command(
 
 
 def _chosen(app: "App", paths: list[Path], name: str | None) -> list[Any]:
-    from rabble.components import BrainFSM, BTree
     from rabble.engine import NotFoundError
     from rabble.engine.errors import suggest
     from rabble.systems.rules.book import Book, rules_of
@@ -76,12 +82,7 @@ def _chosen(app: "App", paths: list[Path], name: str | None) -> list[Any]:
         rules = rules_of(app.world) if Book in app.world._resources else Rules()
     in_python = {each.name: each for each in vocabulary_of(app).python_brains()}
     known: dict[str, Any] = in_python | rules.brains | rules.choices
-    owned = {
-        each.name: known[getattr(each.get(column.owner), column.name)]
-        for each in rules.archetypes.values()
-        for column in (BrainFSM.machine, BTree.tree)
-        if column.owner in each.component_types
-    }
+    owned = {each.name: known[brain] for each in rules.archetypes.values() for brain in each._brains}
     # Of the copies that archetypes have of one brain, the first stands for all.
     written: dict[str, Any] = {}
     for each in (*rules.brains.values(), *rules.choices.values(), *(owned if paths else in_python).values()):

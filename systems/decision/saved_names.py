@@ -32,6 +32,25 @@ def update_names(world: World) -> None:
             _resume_actions(world, name, runner.plan)
 
 
+def forget_lost_names(world: World, edited: Collection[str]) -> None:
+    """After `replace_brains`: drop what units and sheets still recall of the parts that these brains had."""
+    brains, memory = world.resource(Brains), world.resource(BrainMemory)
+    machines, trees = world.query(BrainFSM), world.query(BTree)
+    for name in edited:
+        if name not in brains.trees:
+            trees.where(trees[BTree.running_tree] == name)[BTree.running_tree] = ""
+        if name not in brains.machines:
+            machines.where(machines[BrainFSM.entered_machine] == name)[BrainFSM.entered_machine] = ""
+        else:
+            own = machines.where(machines[BrainFSM.machine] == name)
+            for state in dict.fromkeys(own[BrainFSM.state].tolist()).keys() - brains.machines[name].states:
+                own.where(own[BrainFSM.state] == state)[BrainFSM.state] = ""
+        brain = brains.plans.get(name) or brains.runners.get(name)
+        for layout in _layouts(brain) if brain else ():
+            if layout.key in memory.sheets:
+                memory.sheet(layout)
+
+
 def _rename_sheets(world: World, brains: Brains) -> None:
     """A sheet's key is the names from a unit's own brain down to the part that it serves."""
     renames, memory = world.resource(Renames), world.resource(BrainMemory)

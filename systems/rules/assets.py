@@ -1,51 +1,36 @@
-"""Names of pictures, rigs and movements. A game adds those at any time, so only a running one can tell."""
+"""Names of pictures, rigs and movements. A game adds those at any time, so only a whole one can tell."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 
-from rabble.components import Animator, Sprite, Steering, Weapon
 from rabble.engine import World
-from rabble.engine.errors import suggest
-from rabble.engine.graphics import Atlas, context
-from rabble.systems.animation.plugin import Rigs
-from rabble.systems.movement import Movements
-from rabble.systems.rules.compiling import Rules
 from rabble.systems.rules.problems import Problem
-
-_COLUMNS = {
-    "image": (Sprite.image, Weapon.projectile_image),
-    "rig": (Animator.rig,),
-    "movement": (Steering.movement,),
-}
+from rabble.systems.rules.scope import Mention, near
 
 
-def unknown_assets(world: World, old: Rules, new: Rules) -> list[Problem]:
-    """Those that an edit brings in. They would stop the game at its next frame or tick."""
-    before = {(what, name) for what, name, _ in _named(old)}
-    found = []
-    for what, name, archetype in _named(new):
-        known = None if (what, name) in before else _known(world, what)
-        if known is not None and name not in known:
-            before.add((what, name))
-            words = f"{archetype} has the {what} {name!r:.60}, which the game lacks. {suggest(name, known)}"
-            found.append(new.places["archetype", archetype].problem(words))
-    return found
+def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) -> list[Problem]:
+    """They would stop the game at a frame or a tick. Unless it may `paint`, images count only in a window."""
+    found = set()
+    for mention in mentions:
+        what, at = mention.what, mention.at
+        known = _known(world, what, paint) if at.held and what in ("image", "rig", "movement") else None
+        if known is not None and at.held not in known:
+            hint = near(at.held, filter(None, known))
+            found.add(at.problem(f"This names the {what} {at.shown()}, which the game lacks. {hint}"))
+    return sorted(found)
 
 
-def _named(rules: Rules) -> Iterator[tuple[str, str, str]]:
-    for blueprint in rules.archetypes.values():
-        for component in blueprint._components.values():
-            for what, columns in _COLUMNS.items():
-                for column in columns:
-                    if isinstance(component, column.owner) and (name := getattr(component, column.name)):
-                        yield what, name, blueprint.name
-
-
-def _known(world: World, what: str) -> Collection[str] | None:
+def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
+    """None if nothing would look such a name up."""
     if what != "image":
+        from rabble.systems.animation.plugin import Rigs
+        from rabble.systems.movement import Movements
+
         shelf = world._resources.get(Rigs if what == "rig" else Movements)
         return shelf.by_name if shelf else None
-    if context.on_screen is None:  # nothing is drawn, and the art may not have been painted
+    from rabble.engine.graphics import Atlas, context  # slow to load
+
+    atlas: Atlas | None = world._resources.get(Atlas)
+    if atlas is None or (context.on_screen is None and not paint):
         return None
-    atlas = world.resource(Atlas)
     atlas._catch_up()
     return atlas._pictures

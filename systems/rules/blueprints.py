@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from rabble.components import Archetype
+from rabble.components import Archetype, BrainFSM, BTree
 from rabble.engine import Component, NotFoundError
 from rabble.engine.component import stored_name
 from rabble.engine.errors import suggest
@@ -32,6 +32,11 @@ class Blueprint:
     @property
     def component_types(self) -> list[type]:
         return list(self._components)
+
+    @property
+    def _brains(self) -> list[str]:
+        columns = (each for each in (BrainFSM.machine, BTree.tree) if each.owner in self._components)
+        return [getattr(self._components[each.owner], each.name) for each in columns]
 
     def get(self, kind: type[T]) -> T:
         """A copy of the component that a new unit gets."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import difflib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ from rabble.systems.rules.scope import Scope, SpoiltError, near
 from rabble.systems.rules.shapes import (
     FLAG,
     NAME,
-    TEXT,
     Choice,
     Definitions,
     Json,
@@ -100,7 +100,7 @@ def _from_python(name: Value, kind: type, scope: Scope) -> Any:
 
 TRANSITION = Record(
     "A transition",
-    {"to": NAME, "when": CONDITIONS, "on": TEXT, "after": _SECONDS, "do": EFFECTS, "push": FLAG, "pop": FLAG},
+    {"to": NAME, "when": CONDITIONS, "on": NAME, "after": _SECONDS, "do": EFFECTS, "push": FLAG, "pop": FLAG},
     notes={
         "to": "The state to go to. With none, the unit stays.",
         "when": "A condition, or a list of them that must all hold.",
@@ -250,7 +250,7 @@ class _MachineReader:
                 if "to" in parts:
                     parts["to"] = self._target(parts["to"])
                 if "on" in parts:
-                    parts["on"] = _ENDINGS.get(parts["on"], parts["on"])
+                    parts["on"] = self._trigger(parts["on"])
                 if not parts and not self.spoilt:
                     self._scope.expected(value, "a transition, as in {to: flee, when: ...}")
                 with self._scope.making(value):
@@ -258,6 +258,14 @@ class _MachineReader:
             except SpoiltError:
                 self.spoilt = True
         return found
+
+    def _trigger(self, name: Value) -> Status | str:
+        """A misspelt ending would be a message that never comes."""
+        text: str = name.held
+        alike = [each for each in _ENDINGS if abs(len(each) - len(text)) < 2]
+        if text not in _ENDINGS and (close := difflib.get_close_matches(text.lower(), alike, cutoff=0.8)):
+            self._scope.note(name, f"This would wait for a message {text!r}. Did you mean {close[0]!r}?")
+        return _ENDINGS.get(text, text)
 
     def _target(self, name: Value) -> str:
         if self._known is None or name.held in self._known:

@@ -29,6 +29,7 @@ class Word:
     describe: Callable[[], Record]
     make: Callable[[dict[str, Any], Scope], Any]
     whole: bool = False
+    check: Callable[[Value, dict[str, Any], Scope], None] | None = None  # of its place and its arguments
 
     @functools.cached_property
     def record(self) -> Record:
@@ -41,7 +42,10 @@ class Word:
                 if name in given:
                     scope.refuse(value.name, f"{self.name} is given its {name!r} twice.")
                 given[name] = value, scope
-            return self.make(self.record.read_fields(at, given, scope), scope)
+            read = self.record.read_fields(at, given, scope)
+            if self.check:
+                self.check(at, read, scope)
+            return self.make(read, scope)
 
     def _arguments(self, written: Value, scope: Scope) -> dict[str, tuple[Value, Scope]]:
         (value, scope), shapes = scope.follow(written), self.record.fields
@@ -155,6 +159,8 @@ class Call(Shape):
             scope.refuse(name, f"Expected {self.what}, but {word.name} is {_a(_noun(word.makes))}.{hint}")
         if self._wanted == ACTION and name.held in sections["trees"]:
             scope.refuse(name, f"To give a tree arguments, write `subtree: {name.held}` and `with:`.")
+        if bare and self._wanted == INPUT and (hint := operands.field_hint(name.held, scope)):
+            scope.refuse(name, f"Unknown input {name.shown()}. {hint}")
         known = list(self.words(vocabulary))
         if bare and {CONDITION, INPUT} & set(self._roles):
             known += operands.field_names(name.held, scope)

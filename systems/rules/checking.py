@@ -5,6 +5,7 @@ from typing import Any
 
 from rabble.engine import App
 from rabble.engine.files import FilePath
+from rabble.systems.rules.assets import unknown_assets
 from rabble.systems.rules.blueprints import ARCHETYPE, Stats
 from rabble.systems.rules.compiling import Rules, compile_rules
 from rabble.systems.rules.files import Files
@@ -15,16 +16,21 @@ from rabble.systems.rules.shapes import Definitions, MapOf, Record, Shape
 from rabble.systems.rules.vocabulary import vocabulary_of
 
 
-def read_rules(app: App, *paths: FilePath) -> Rules:
+def read_rules(app: App, *paths: FilePath, assets: bool = False) -> Rules:
     files = Files(paths)
     rules = compile_rules({files.paths[name]: text for name, text in files.texts.items()}, vocabulary_of(app))
     rules.problems = files.problems + rules.problems
+    if assets:
+        rules.problems += unknown_assets(app.world, rules.mentions, paint=True)
     return rules
 
 
-def check_rules(app: App, *paths: FilePath) -> list[Problem]:
-    """All that `add_rules` would refuse in these files and folders. The app only lends its vocabulary."""
-    return read_rules(app, *paths).problems
+def check_rules(app: App, *paths: FilePath, assets: bool = False) -> list[Problem]:
+    """All that `add_rules` would refuse in these files and folders. The app only lends its vocabulary.
+
+    With `assets` it is the whole game, so an image, a rig or a movement that it lacks is a problem too.
+    """
+    return read_rules(app, *paths, assets=assets).problems
 
 
 def rules_schema(app: App) -> dict[str, Any]:

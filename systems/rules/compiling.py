@@ -13,11 +13,12 @@ from rabble.engine import Plugin
 from rabble.engine.component import stored_name
 from rabble.systems.decision import StateMachine
 from rabble.systems.rules.blueprints import Archetypes, Blueprint, Draft
+from rabble.systems.rules.consequences import check_consequences, find_brain
 from rabble.systems.rules.document import Value, parse
 from rabble.systems.rules.hints import DATA, column_shape, plain
 from rabble.systems.rules.keys import SQUAD, Key, read_keys
 from rabble.systems.rules.problems import Problem, RulesError
-from rabble.systems.rules.scope import SECTIONS, Reading, Scope, SpoiltError
+from rabble.systems.rules.scope import SECTIONS, Mention, Reading, Scope, SpoiltError
 from rabble.systems.rules.shapes import NAME, entries
 from rabble.systems.rules.vocabulary import Brain, Vocabulary
 
@@ -39,6 +40,7 @@ class Rules:
     choices: dict[str, Any] = field(default_factory=dict)
     plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a brain that needs it
     places: dict[tuple[str, str], Value] = field(default_factory=dict)  # of each "archetype" and "brain"
+    mentions: list[Mention] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     def checked(self) -> "Rules":
@@ -54,7 +56,7 @@ def compile_rules(texts: Mapping[str, str], vocabulary: Vocabulary) -> Rules:
         # A file that is not YAML would make all that it defines seem unknown.
         if all([_gather(file, text, scope) for file, text in texts.items()]):  # noqa: C419 - read them all
             _compile(dataclasses.replace(scope, stats=scope.reading.sections["stats"]), rules)
-    rules.problems = sorted(scope.reading.problems)
+    rules.problems, rules.mentions = sorted(scope.reading.problems), scope.reading.mentions
     return rules
 
 
@@ -108,6 +110,7 @@ def _compile(scope: Scope, rules: Rules) -> None:
         rules.places["brain", name] = source.get(name, source.get(name.partition("/")[0], _NOWHERE)).name
     if minds:
         minds.check_reach()
+        check_consequences(minds.mentions, rules.brains, rules.archetypes.values(), scope)
     if not scope.reading.problems:  # or else what is spoilt would seem to be missing
         _check_expected(scope, rules)
 
@@ -144,25 +147,14 @@ def _give_brain(draft: Draft, minds: "Minds | None") -> None:
 
 def _check_named_brains(draft: Draft, rules: Rules) -> None:
     """Those of a BrainFSM or a BTree that is written out."""
-    scope = draft.scope
-    known = [*rules.brains.values(), *scope.reading.vocabulary.python_brains()]
     for kind, noun in ((BrainFSM, "machine"), (BTree, "tree")):
         given = draft.components.get(kind)
         if isinstance(given, kind) and kind in draft.places:
-            name, at = getattr(given, noun), draft.places[kind]
-            brains: Any = {
-                each.name: each for each in known if isinstance(each, StateMachine) == (kind is BrainFSM)
-            }
+            at = draft.places[kind]
             with contextlib.suppress(SpoiltError):
-                if name not in brains and name in scope.reading.sections[f"{noun}s"]:
-                    if not scope.reading.problems:
-                        scope.note(
-                            at, f"The {noun} {name!r:.60} needs stats or arguments. Give it as `brain`."
-                        )
-                elif name not in brains:
-                    scope.unknown(at.holding(name), noun, brains)
-                elif isinstance(given, BrainFSM) and given.state and given.state not in brains[name].states:
-                    scope.unknown(at.holding(given.state), "state", brains[name].states)
+                brain: Any = find_brain(noun, at.holding(getattr(given, noun)), rules.brains, draft.scope)
+                if isinstance(given, BrainFSM) and given.state and given.state not in brain.states:
+                    draft.scope.unknown(at.holding(given.state), "state", brain.states)
 
 
 def _give_key(draft: Draft, name: str, value: Value) -> None:

@@ -19,6 +19,7 @@ from rabble.systems.rules.problems import Problem
 MAX_BYTES = 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 200_000  # with every alias written out
+COLOUR_HINT = "Write a colour as 0xRRGGBBAA. In YAML, a # starts a comment."
 
 _WORDS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -44,6 +45,7 @@ class Value:
     size: int = 1
     depth: int = 0
     is_item: bool = False  # of a list, whose key it has
+    hex_digits: int = 0  # of a number that is written 0x...
 
     def holding(self, held: Any) -> "Value":
         return dataclasses.replace(self, held=held)
@@ -104,20 +106,26 @@ def parse(file: str, text: str) -> tuple[Value | None, tuple[Problem, ...]]:
 
 
 def _syntax_problem(file: str, text: str, error: Exception, line: int) -> Problem:
-    column, words = 1, str(error).partition("\n")[0]
+    column, words, first = 1, str(error).partition("\n")[0], line
     if isinstance(error, ReaderError):
         before = text[: error.position]
         line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
     elif isinstance(error, MarkedYAMLError) and error.problem_mark:
         line, column, words = error.problem_mark.line + 1, error.problem_mark.column + 1, str(error.problem)
         if error.context and error.context_mark and error.context_mark.line + 1 != line:
-            words += f", {error.context} that starts on line {error.context_mark.line + 1}"
+            first = error.context_mark.line + 1
+            words += f", {error.context} that starts on line {first}"
     shown = "".join(text.split("\n")[line - 1 : line])
     if "\t" in shown[:column]:
         words = "it has a tab, where only spaces will do"
     elif "\xa0" in "".join(text.split("\n")[max(line - 2, 0) : line]):
         words += ". This line or the last has a no-break space, which is not a space to YAML"
-    return Problem(file, line, column, f"This is not YAML: {words}.")
+    hint = ""
+    if negated := re.search(r"[\s\[,]!(\w{1,60})", shown):
+        hint = f" For a negation, write `not {negated[1]}`."
+    elif re.search(r":\s+#[0-9a-fA-F]{6,8}\b", "\n".join(text.split("\n")[max(first - 1, 0) : line])):
+        hint = f" {COLOUR_HINT}"
+    return Problem(file, line, column, f"This is not YAML: {words}.{hint}")
 
 
 class _Composer:
@@ -159,9 +167,9 @@ class _Composer:
             return value
         self._add(at, 1, depth)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            self._give_up(
-                at, f"Rules take no tags, and this has {event.tag!s:.60}. For a negation, write `not`."
-            )
+            negated = re.fullmatch(r"!([\w.]{1,60}),?", event.tag)
+            hint = f" For a negation, write `not {negated[1]}`." if negated else ""
+            self._give_up(at, f"Rules take no tags, and this has {event.tag!s:.60}.{hint}")
         held: Any
         if isinstance(event, events.ScalarEvent):
             held, inner = event.value if event.style or event.tag else scalar(event.value), []
@@ -173,6 +181,8 @@ class _Composer:
             inner = list(held.values())
         height = max((each.depth + 1 for each in inner), default=0)
         value = Value(held, at.file, at.line, at.column, key, self._count - before, height)
+        if type(held) is int and event.value.startswith("0x"):
+            value = dataclasses.replace(value, hex_digits=len(event.value) - 2)
         if event.anchor:
             self._anchors[event.anchor] = value
         return value

@@ -9,12 +9,13 @@ import types
 import typing
 from typing import Annotated, Any, Literal
 
+from rabble.components import Animator, BrainFSM, BTree, Sprite, Steering, Weapon
 from rabble.engine import Angle, Column, Component, Vec2
 from rabble.engine.component import stored_name
 from rabble.engine.encoding import state_names
 from rabble.engine.kinds import EnumKind, FloatKind, IntKind, Vec2Kind
-from rabble.systems.rules.document import Value
-from rabble.systems.rules.scope import Scope
+from rabble.systems.rules.document import COLOUR_HINT, Value
+from rabble.systems.rules.scope import Mention, Scope
 from rabble.systems.rules.shapes import (
     FLAG,
     TEXT,
@@ -30,11 +31,21 @@ from rabble.systems.rules.shapes import (
     Number,
     Record,
     Shape,
+    Text,
 )
 
 _BOUNDS = {"ge": "low", "le": "high", "gt": "above", "lt": "below"}
 _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.abc.Collection)
 _POINT = "a point, as in [3, 4]"
+_NAMES = {
+    "image": (Sprite.image, Weapon.projectile_image),
+    "rig": (Animator.rig,),
+    "movement": (Steering.movement,),
+    "machine": (BrainFSM.machine,),
+    "state": (BrainFSM.state,),
+    "tree": (BTree.tree,),
+}
+_KEPT_BY_BRAINS = (BrainFSM.entered, BrainFSM.entered_machine, BTree.running, BTree.running_tree)
 
 
 class Hints:
@@ -122,9 +133,44 @@ def column_shape(column: Column[Any]) -> Shape:
     if isinstance(kind, EnumKind):
         return DATA.shape(kind.members)
     if not isinstance(kind, FloatKind | IntKind):
-        return TEXT if kind.coded else FLAG
+        return _TextOf(column) if kind.coded else FLAG
+    if kind.dtype == "uint32" and column.name.endswith(("tint", "color", "colour")):
+        return _Colour(whole=True, low=kind.low, high=kind.high)
     number = Number(isinstance(kind, IntKind), column.holds == Angle, kind.low, kind.high)
     return Fixed([number, number], _POINT) if isinstance(kind, Vec2Kind) else number
+
+
+def _is_among(column: Column[Any], others: tuple[Column[str], ...]) -> bool:
+    return any(column.name == each.name and issubclass(column.owner, each.owner) for each in others)
+
+
+def note_writing(column: Column[Any], at: Value, scope: Scope) -> None:
+    """`at` holds the text that a file puts there, or None if only the running game will know it."""
+    if _is_among(column, _KEPT_BY_BRAINS):
+        scope.refuse(at, f"Only the decision system writes {column}. Set BrainFSM.state or BTree.tree.")
+    for what, columns in _NAMES.items():
+        if isinstance(at.held, str) and _is_among(column, columns):
+            scope.reading.mentions.append(Mention(what, at))
+
+
+class _TextOf(Text):
+    def __init__(self, column: Column[Any]) -> None:
+        self._column = column
+
+    def _read(self, value: Value, scope: Scope) -> Any:
+        text = super()._read(value, scope)
+        note_writing(self._column, value.holding(text), scope)
+        return text
+
+
+class _Colour(Number):
+    def _read(self, value: Value, scope: Scope) -> Any:
+        if not self.fits(value):
+            scope.expected(value, "a colour", COLOUR_HINT)
+        if value.held and value.hex_digits not in (0, 8):
+            hint = f" Did you mean 0x{value.held:06X}FF?" if value.hex_digits == 6 else ""
+            scope.refuse(value, f"A colour has eight digits, 0xRRGGBBAA, of which AA is its opacity.{hint}")
+        return super()._read(value, scope)
 
 
 def plain(value: Value, scope: Scope) -> Any:

@@ -10,9 +10,10 @@ from rabble.systems.decision.library import plan_machine, plan_tree
 from rabble.systems.rules.brains import brain_named, needs_arguments
 from rabble.systems.rules.calls import CHOICES
 from rabble.systems.rules.choosing import choice_named
+from rabble.systems.rules.consequences import check_takes
 from rabble.systems.rules.document import Value
 from rabble.systems.rules.keys import check_word
-from rabble.systems.rules.scope import Scope, SpoiltError
+from rabble.systems.rules.scope import Mention, Scope, SpoiltError
 from rabble.systems.rules.vocabulary import Brain
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Minds:
     def __init__(self, scope: Scope, rules: "Rules") -> None:
         self._scope, self._rules = scope, rules
         self._stats_of: dict[str, set[str]] = {}
+        self.mentions: dict[str, list[Mention]] = {}  # of each brain
         sections = scope.reading.sections
         self._check_names()
         for source in (each for section in CHOICES for each in sections[section].values()):
@@ -35,7 +37,7 @@ class Minds:
             draft = self._draft()
             self._stats_of[name] = draft.used
             with contextlib.suppress(SpoiltError):
-                brain = brain_named(source.name, name, draft, lenient=True) if name else None
+                brain = self._read(source.name, name, draft, lenient=True) if name else None
                 if brain and (name in sections["machines"] or not needs_arguments(source, scope)):
                     self._keep(brain, source.name)
 
@@ -62,10 +64,19 @@ class Minds:
                         source.name, "A brain's name cannot hold a /, which marks an archetype's copy."
                     )
 
+    def _read(self, name: Value, title: str, scope: Scope, lenient: bool = False) -> Brain:
+        mentions = scope.reading.mentions
+        before = len(mentions)
+        try:
+            return brain_named(name, title, scope, lenient)
+        finally:
+            self.mentions[title] = mentions[before:]
+
     def _keep(self, brain: Brain, at: Value) -> Brain:
         with self._scope.making(at):
             needs = (plan_machine(brain) if isinstance(brain, StateMachine) else plan_tree(brain)).needs
         self._rules.brains[brain.name] = brain
+        check_takes(self.mentions[brain.name], brain, needs.needs, self._scope)
         plugins: dict[Plugin, Value] = dict.fromkeys(needs.plugins, at)
         self._rules.plugins = plugins | self._rules.plugins
         return brain
@@ -75,7 +86,7 @@ class Minds:
         same = all(scope.stats.get(stat) is shared.get(stat) for stat in self._stats_of[name.held])
         if same and name.held in self._rules.brains:
             return self._rules.brains[name.held]
-        brain = brain_named(name, f"{name.held}/{scope.owner}", scope)
+        brain = self._read(name, f"{name.held}/{scope.owner}", scope)
         return brain if scope.draft else self._keep(brain, name)
 
     def check_reach(self) -> None:

@@ -14,10 +14,10 @@ from rabble.engine import NO_ENTITY, Batch, Column, Component, Entity, World
 from rabble.engine.kinds import EnumKind, FloatKind, IntKind
 from rabble.systems.callbacks import Effect, Mask, Question, batched
 from rabble.systems.rules.document import Value, scalar
-from rabble.systems.rules.hints import column_shape
+from rabble.systems.rules.hints import column_shape, note_writing
 from rabble.systems.rules.keys import SQUAD
 from rabble.systems.rules.scope import Scope, SpoiltError, near
-from rabble.systems.rules.shapes import Number
+from rabble.systems.rules.shapes import TEXT, Number
 from rabble.systems.squads import squad_of, squads_plugin
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -109,11 +109,21 @@ def field_names(text: str, scope: Scope) -> list[str]:
     return [*scope.reading.keys, *(f"{name}.{field}" for name in components)]
 
 
+def field_hint(text: str, scope: Scope) -> str:
+    """For a component or a field that stands alone, as in `health < 30`."""
+    vocabulary, word = scope.reading.vocabulary, text.lower()
+    kinds = {name: vocabulary.components_named(name)[-1] for name in vocabulary.component_names()}
+    fields = {name: [each.name for each in getattr(kind, "_fields", ())] for name, kind in kinds.items()}
+    meant = [f"{name}.{own[0]}" for name, own in fields.items() if own and name.lower() == word]
+    meant = meant or [f"{name}.{word}" for name, own in fields.items() if word in own]
+    return f"Did you mean {' or '.join(map(repr, meant[:4]))}?" if meant else ""
+
+
 def need_field(text: str, at: Value, scope: Scope) -> Field:
     if (found := find_field(text, at, scope)) is None:
         known = field_names(text, scope)
         hint = near(text, known) if known else "Declare it under `blackboard`, or write Component.field."
-        scope.refuse(at, f"Unknown key or field {text!r:.60}. {hint}")
+        scope.refuse(at, f"Unknown key or field {text!r:.60}. {field_hint(text, scope) or hint}")
     return found
 
 
@@ -159,7 +169,7 @@ def _constant(left: Any, right: Value, scope: Scope) -> Any:
     shape, kind = column_shape(left.column), left.column.kind
     if left.sort == "a number":  # a bound need not be a value that the column could hold
         return Number(angle=getattr(shape, "angle", False)).read(right, scope)
-    constant = left.literal(right, scope)
+    constant = TEXT.read(right, scope) if left.sort == "text" else left.literal(right, scope)
     return np.array(constant, object if kind.coded else kind.dtype)
 
 
@@ -199,6 +209,7 @@ def assignment(written: Value, scope: Scope, adds: bool) -> Effect:
         scope.refuse(written.name, f"{target.text} holds {target.sort}, which cannot be added to.")
     if source:
         constant = None
+        note_writing(column, value.holding(None), scope)
     elif adds:
         constant = Number(isinstance(kind, IntKind), getattr(column_shape(column), "angle", False)).read(
             value, scope

@@ -8,11 +8,21 @@ from rabble.engine import InvalidValueError, World
 from rabble.engine.saving.saves import Document, Reader
 from rabble.systems.decision import StateMachine
 from rabble.systems.decision.library import Brains
+from rabble.systems.decision.memory import check_sheets
 from rabble.systems.decision.plugin import replace_brains
+from rabble.systems.decision.saved_names import forget_lost_names
+from rabble.systems.rules.assets import unknown_assets
 from rabble.systems.rules.book import Book, ReloadRules, RulesReloaded, RulesText, book_of, digest, rules_of
 from rabble.systems.rules.compiling import Rules
 from rabble.systems.rules.problems import Problem, RulesError
-from rabble.systems.rules.updating import move_keys, units_of, update_tuning, update_units
+from rabble.systems.rules.updating import (
+    heir_of,
+    move_brains,
+    move_keys,
+    units_of,
+    update_tuning,
+    update_units,
+)
 from rabble.systems.rules.vocabulary import Brain
 
 
@@ -30,7 +40,7 @@ def reload_rules(world: World, texts: Mapping[str, str]) -> None:
     ):
         raise TypeError(f"reload_rules: expected a dict of files' names and texts, got {texts!r:.60}")
     whole = rules_text(world) | dict(texts)
-    if problems := objections(world, whole):
+    if problems := objections(world, whole) or lacking_assets(world, whole):
         raise RulesError(problems)
     world.send(ReloadRules(whole, from_disk=False))
 
@@ -51,9 +61,17 @@ def objections(world: World, texts: dict[str, str]) -> list[Problem]:
             name in world.resource(RulesText).first_archetypes or units_of(world, name)
         ):
             found.append(_gone(old, "archetype", name))
-    return found + [
-        _gone(old, "brain", each.name) for each in _dropped(old, new) if _in_use(world, each, old)
-    ]
+    for brain in _dropped(old, new):
+        if not ("/" in brain.name and heir_of(brain, old, new)) and _in_use(world, brain, old):
+            found.append(_gone(old, "brain", brain.name))
+    return found
+
+
+def lacking_assets(world: World, texts: dict[str, str]) -> list[Problem]:
+    """Those that an edit brings in. Only its sender asks, since a replay may have no window."""
+    before = {(each.what, each.at.held) for each in rules_of(world).mentions}
+    new = [each for each in book_of(world).rules(texts).mentions if (each.what, each.at.held) not in before]
+    return unknown_assets(world, new, paint=False)
 
 
 def _gone(old: Rules, what: str, name: str) -> Problem:
@@ -92,11 +110,15 @@ def handle_reload(world: World, command: ReloadRules) -> None:
 
 
 def _hand_over(world: World, old: Rules, new: Rules) -> None:
-    if Brains in world._resources and (old.brains or new.brains):
+    has_brains = Brains in world._resources and (old.brains or new.brains)
+    if has_brains:
         replace_brains(world, *new.brains.values(), remove=_dropped(old, new))
     move_keys(world, old, new)
     update_tuning(world, old, new)
     update_units(world, old, new)
+    if has_brains:
+        move_brains(world, _dropped(old, new), old, new)
+        forget_lost_names(world, old.brains | new.brains)
     for name, brain in new.brains.items():  # a message may reach a unit before its next think
         if isinstance(brain, StateMachine):
             units = world.query(BrainFSM)
@@ -149,6 +171,7 @@ def on_load(trial: World) -> None:
         saved = copy.copy(saved)
         saved.brains = brains
     if Brains in trial._resources:  # the game's own must stay as they are, should the load fail
+        check_sheets(trial)
         library = trial._resources[Brains] = copy.copy(trial.resource(Brains))
         vars(library).update({name: dict(each) for name, each in vars(library).items() if type(each) is dict})
         install(trial, book.vocabulary.installed, brains)

@@ -64,6 +64,15 @@ def each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
     return found
 
 
+@dataclass(frozen=True)
+class Mention:
+    """What can be checked only later: a name that is written to a field, or the `kinds` of a `take`."""
+
+    what: str
+    at: Value
+    kinds: tuple[type, ...] = ()
+
+
 @dataclass
 class Reading:
     vocabulary: "Vocabulary"
@@ -73,6 +82,7 @@ class Reading:
     mentioned: set[str] = field(default_factory=set)  # every name that follows a $
     keys: dict[str, Any] = field(default_factory=dict)  # of the blackboards; None for one that is spoilt
     reached: dict[Value, bool] = field(default_factory=dict)  # whether any machine can get to a state
+    mentions: list[Mention] = field(default_factory=list)
     steps: int = 0
     brain_began: int | None = None  # at which step
     nesting: int = 0

@@ -3,15 +3,19 @@
 import copy
 import dataclasses
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from rabble.components import Archetype, BrainFSM, Health
+from rabble.components import Archetype, BrainFSM, BTree, Health
 from rabble.engine import Batch, Component, World
 from rabble.engine.encoding import state_names
+from rabble.engine.saving.renames import Renames
+from rabble.systems.decision import StateMachine
 from rabble.systems.rules.blueprints import Blueprint
 from rabble.systems.rules.compiling import Rules
+from rabble.systems.rules.vocabulary import Brain
 
 
 def update_tuning(world: World, old: Rules, new: Rules) -> None:
@@ -36,6 +40,33 @@ def move_keys(world: World, old: Rules, new: Rules) -> None:
             if after and after.type == before.type:
                 holders[after.column] = holders[before.column]
             world.remove(holders, kind)
+
+
+def move_brains(world: World, dropped: Iterable[Brain], old: Rules, new: Rules) -> None:
+    """For the units that no archetype has given another, as when their own is gone."""
+    renames: Renames = world._resources.get(Renames) or Renames()
+    for brain in dropped:
+        if renames.follow(brain.name) == brain.name and (heir := heir_of(brain, old, new)):
+            column = BrainFSM.machine if isinstance(brain, StateMachine) else BTree.tree
+            units = world.query(column.owner)
+            units.where(units[column] == brain.name)[column] = heir
+
+
+def heir_of(brain: Brain, old: Rules, new: Rules) -> str | None:
+    """The same brain, as the archetype with the most stats in common has it now."""
+    written, _, owner = brain.name.partition("/")
+    stats = old.archetypes[owner].stats if owner in old.archetypes else {}
+    likeness = {
+        name: 0
+        for name, each in new.brains.items()
+        if name.partition("/")[0] == written and type(each) is type(brain)
+    }
+    for blueprint in new.archetypes.values():
+        shared = sum(blueprint.stats.get(stat) == value for stat, value in stats.items())
+        for name in blueprint._brains:
+            if name in likeness:
+                likeness[name] = max(likeness[name], shared)
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def units_of(world: World, archetype: str) -> Batch:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from rabble.engine import App, History, ReplayPlayer, World
 from rabble.engine.saving.snapshots import Watcher
-from rabble.systems.rules.book import Book, ReloadRules, rules_of
+from rabble.systems.rules.book import Book, ReloadRules
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem
-from rabble.systems.rules.reloading import objections
+from rabble.systems.rules.reloading import lacking_assets, objections
 
 if TYPE_CHECKING:
     from rabble.engine.graphics import Canvas
 
 EVERY = 0.25  # seconds between looks, in a window
-SETTLING = 0.03  # seconds for an editor to finish writing
+SETTLING = 0.1  # seconds without a change, since half a file may be valid too
 _SHOWN, _WIDTH, _NOTICE_SECONDS = 5, 100, 2.0
 
 
@@ -28,6 +28,7 @@ class Watch:
     def __init__(self, app: App) -> None:
         self._app, self._book = app, app.world.resource(Book)
         self._seen: object = None
+        self._unsettled: tuple[object, float] | None = None  # what was read, and when it first was
         self._next_look = 0.0
         self.in_window = True
         self.ticks: EachTick | None = None
@@ -35,7 +36,7 @@ class Watch:
     def each_frame(self) -> None:
         if self.in_window and time.monotonic() >= self._next_look:
             self.look()
-            self._next_look = time.monotonic() + EVERY
+            self._next_look = time.monotonic() + (SETTLING if self._unsettled else EVERY)
 
     def look(self) -> None:
         app, book = self._app, self._book
@@ -46,25 +47,40 @@ class Watch:
             return
         files = Files(book.sources)
         if (files.texts, files.problems) == (self._seen or (book.on_disk, [])):
+            self._unsettled = None
             return
-        time.sleep(SETTLING)
-        again = Files(book.sources)
-        if (again.texts, again.problems) != (files.texts, files.problems):
+        if not self._has_settled(files):
             return
-        self._seen = files.texts, files.problems
+        self._seen, self._unsettled = (files.texts, files.problems), None
         book.paths |= files.paths
         problems = files.problems or objections(app.world, files.texts)
-        if not problems:
-            from rabble.systems.rules.assets import unknown_assets  # it loads graphics
-
-            problems = unknown_assets(app.world, rules_of(app.world), book.rules(files.texts))
+        problems = problems or lacking_assets(app.world, files.texts)
         book.report(problems)
         if not problems:
             book.on_disk = files.texts
             app.send(ReloadRules(files.texts, from_disk=True))
 
+    def _has_settled(self, files: Files) -> bool:
+        read = files.texts, files.problems
+        if self._unsettled is None or self._unsettled[0] != read:
+            self._unsettled = read, time.monotonic()
+        if time.monotonic() - self._unsettled[1] >= SETTLING:
+            return True
+        # A file that is missing has no stamp, and may be about to come back.
+        all_there = not files.problems and files.texts.keys() >= self._book.on_disk.keys()
+        return all_there and all(map(_is_old, files.paths.values()))
+
     def forget(self) -> None:
-        self._seen = None
+        self._seen = self._unsettled = None
+
+
+def _is_old(path: str) -> bool:
+    """Stamps in whole seconds are too coarse to tell."""
+    try:
+        stamp = Path(path).stat().st_mtime
+    except OSError:
+        return False
+    return not stamp.is_integer() and time.time() - stamp >= SETTLING
 
 
 class EachTick(Watcher):

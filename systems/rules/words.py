@@ -10,8 +10,10 @@ from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Action, Node, Status
 from rabble.systems.rules import brains, choosing, operands
 from rabble.systems.rules.calls import ACTION, CONDITION, EFFECT, NODES, Word
+from rabble.systems.rules.document import Value
 from rabble.systems.rules.factories import BrainHints, factory_word, game_word, role_of
-from rabble.systems.rules.scope import Scope, each
+from rabble.systems.rules.hints import note_writing
+from rabble.systems.rules.scope import Mention, Scope, each
 from rabble.systems.rules.shapes import NAME, Later, MapOf, Record
 from rabble.systems.senses import senses_plugin
 
@@ -37,6 +39,15 @@ def take(kinds: type | list[type]) -> Effect:
     listed = kinds if isinstance(kinds, list) else [kinds]
     name = f"take {', '.join(each.__name__ for each in listed)}"
     return operands.titled(lambda world, units: world.remove(units, *listed), name)
+
+
+def _note_taking(at: Value, given: dict[str, Any], scope: Scope) -> None:
+    kinds = given["kinds"]
+    scope.reading.mentions.append(Mention("take", at, tuple(kinds) if isinstance(kinds, list) else (kinds,)))
+
+
+def _note_setting(at: Value, given: dict[str, Any], scope: Scope) -> None:
+    note_writing(given["key"], at.holding(given.get("value")), scope)
 
 
 def always(effects: Effect) -> Node:
@@ -129,6 +140,8 @@ def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     hints = BrainHints()
     factories = dict(_factories([standard, controllers, choices])) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
+    for word in words:
+        word.check = {"take": _note_taking, "set_value": _note_setting}.get(word.name)
     words += [
         _writing("set", "Write keys or fields: each a constant, or another key or field."),
         _writing("add", "Add to keys or fields: each a constant, or another key or field."),

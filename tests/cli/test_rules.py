@@ -63,6 +63,14 @@ def test_check_lists_every_problem_until_it_knows_the_games_words(rabble, tmp_pa
     assert (done.returncode, done.stdout) == (0, "No problems in 1 archetype and 1 brain.\n")
 
 
+def test_check_knows_a_demos_images_and_counts_its_brains(rabble, tmp_path):
+    own = REPO / "demos" / "dogfight" / "rules.yaml"
+    assert rabble("check", own).stdout.endswith(" and 2 brains.\n")
+    (tmp_path / "mine.yaml").write_text(own.read_text().replace("dogfight/raider", "dogfight/raidr"))
+    done = rabble("check", "mine.yaml", "--demo", "dogfight")
+    assert done.returncode == 2 and "Did you mean 'dogfight/raider'?" in done.stderr
+
+
 def test_the_schema_has_a_plugins_components(rabble, tmp_path):
     (tmp_path / "words.py").write_text(WORDS)
     validator = jsonschema.Draft7Validator(
@@ -77,6 +85,8 @@ def test_graph_writes_one_brain_or_names_the_nearest(rabble, tmp_path):
     assert rabble("graph", knight, "--brain", "knight", "--output", "k.dot").returncode == 0
     text = (tmp_path / "k.dot").read_text()
     assert text.startswith("digraph") and "on run away" in text and "lurk" not in text
+    done = rabble("graph", knight, "--output", "k.png")
+    assert done.returncode == 2 and "dot -Tpng" in done.stderr and not (tmp_path / "k.png").exists()
     done = rabble("graph", knight, "--brain", "night")
     assert done.returncode == 2 and "Did you mean 'knight'?" in done.stderr
 

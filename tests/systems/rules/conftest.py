@@ -11,7 +11,7 @@ from rabble.components import Health, Status
 from rabble.engine import Angle, App, Column, Component, Vec2, column
 from rabble.systems.callbacks import Effect, Question
 from rabble.systems.decision import decision_plugin
-from rabble.systems.rules import add_rules, add_vocabulary
+from rabble.systems.rules import add_rules, add_vocabulary, watching
 
 
 class Temper(enum.Enum):
@@ -123,7 +123,8 @@ class Game:
 
 
 @pytest.fixture
-def game(tmp_path):
+def game(tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "SETTLING", 0)  # an edit then takes effect at the very next tick
     made = Game(tmp_path)
     yield made
     for app in made.apps:

@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from rabble.components import Faction, Position
-from rabble.systems.rules import add_vocabulary, archetype, check_rules, rules_schema
+from rabble.components import BrainFSM, Faction, Position, Weapon
+from rabble.systems import default_plugins
+from rabble.systems.rules import add_vocabulary, archetype, check_rules, rules_schema, spawn
 from rabble.systems.rules.document import parse
 
 REPO = Path(__file__).resolve().parents[3]
@@ -132,6 +133,31 @@ OF_MEANING = [
         "      - if v is lo then o #<",
         "Did you mean 'low'?",
     ),
+    (node("health < 30"), "Did you mean 'Health.current'?"),
+    (node("set: {tame: true}"), "Did you mean 'Beast.tame'?"),
+    (node("[take: Weapon, attack]"), "Weapon cannot be taken: a part of the brain 't' needs it"),
+    (node("[take: Position, wander]"), "Position cannot be taken"),
+    (node("take: Think"), "required by BTree. List them in the same `take`"),
+    (node("take: Position") + "\narchetypes: {a: {components: {Sight: }, brain: t}}", "required by Sight"),
+    (node("give: {BTree: nope}"), "Unknown tree 'nope'"),
+    (node("set: {BrainFSM.machine: t}"), "Unknown machine 't'"),
+    (node("give: {BTree: u}") + "\n  u: {wait: $r}\narchetypes: {a: {stats: {r: 1}}}", "'u' needs stats"),
+    (node("set: {BTree.running_tree: t}"), "Only the decision system writes BTree.running_tree"),
+    (state("enter: {set: {BrainFSM.state: idel}}"), "Unknown state 'idel'. Did you mean 'idle'?"),
+    (state("enter: {set_value: [BrainFSM.state, idel]}"), "Unknown state 'idel'"),
+    (
+        state("enter: {set: {BrainFSM.state: far}}")
+        + "\n  n: {states: {far: }}\narchetypes: {a: {brain: m}}",
+        "Unknown state 'far'",
+    ),
+    (state("transitions: {to: idle, on: sucess}"), "Did you mean 'success'?"),
+    (state("transitions: {to: idle, on: Failure}"), "Did you mean 'failure'?"),
+    (state("transitions: {to: idle, when: !can_see}"), "write `not can_see`"),
+    (state("tree: !can_see"), "write `not can_see`"),
+    (unit("Sprite: {tint: 0x8FCB4A}"), "Did you mean 0x8FCB4AFF?"),
+    (unit("Sprite: {tint: '#8FCB4A'}"), "Write a colour as 0xRRGGBBAA"),
+    (unit("Sprite:\n        tint: #8FCB4A"), "a # starts a comment"),
+    (unit("Sprite: {tint: #8FCB4A}"), "a # starts a comment"),
     ("stats:\n  a:\xa01\n  b: 2 #<", "no-break space"),
     ("stats:\n\ta: 1 #<", "it has a tab"),
     ("stats:\n  a: 1\n b: 2 #<", "This is not YAML"),
@@ -156,6 +182,40 @@ def test_one_fault_is_one_problem_on_its_line(game, text, words):
     found = problems(game, text)
     assert len(found) == 1 and words in found[0].message, found
     assert (found[0].file, found[0].line) == (str(game.path), text.count("\n", 0, text.index("#<")) + 1)
+
+
+def test_what_only_looks_like_those_faults_passes_and_runs(game):
+    app = game("""
+        archetypes:
+          a: {components: {Sprite: {tint: 0x000000C0}, Weapon: , Sight: }, brain: first}
+        machines:
+          m: {states: {x: {transitions: {to: y, on: successor}}, y: }}
+        trees:
+          first: [not BrainFSM.state == z, take: Weapon, give: {BTree: second}]
+          second: [take: [Facing, Sight, Weapon], give: {BrainFSM: [m, y]}, rest]
+    """)
+    unit = spawn(app.world, "a")
+    app.step(4)
+    assert app.world.get(unit, BrainFSM).entered == "y" and not app.world.has(unit, Weapon)
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        (unit("Sprite: sqare"), "the image 'sqare', which the game lacks. Did you mean 'square'?"),
+        (unit("Weapon: {projectile_image: dart}"), "the image 'dart'"),
+        (unit("Animator: nope"), "the rig 'nope', which the game lacks. There are none."),
+        (node("give: {Steering: {movement: boat}}"), "'boat', which the game lacks. There are none."),
+        (node("set: {Sprite.image: sqare}"), "the image 'sqare'"),
+    ],
+)
+def test_a_whole_game_knows_its_images_rigs_and_movements(game, text, words):
+    assert problems(game, text) == []
+    app = game.bare()
+    for plugin in default_plugins():
+        app.require(plugin)
+    (found,) = check_rules(app, game.path, assets=True)
+    assert words in found.message and found.line == text.count("\n", 0, text.index("#<")) + 1
 
 
 def test_all_problems_are_found_at_once(game):

@@ -1,6 +1,8 @@
+import time
+
 import pytest
 
-from rabble.components import BrainFSM, BTree, Health, Position, Sight, Steering, Weapon
+from rabble.components import BrainFSM, BTree, Health, Position, Sight, Steering, Think, Weapon
 from rabble.engine import History, RabbleError, load_replay
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import Movement, add_movements
@@ -15,6 +17,7 @@ from rabble.systems.rules import (
     rules_text,
     spawn,
     spawn_batch,
+    watching,
 )
 
 RULES = """
@@ -161,6 +164,101 @@ def test_an_edit_that_names_an_unknown_movement_is_refused(game, app, capsys):
     app.step()
     assert "the movement 'baot', which the game lacks. Did you mean 'boat'?" in capsys.readouterr().err
     assert column(app, Steering.movement) == ["", ""]
+
+
+def test_so_is_one_that_gives_it_in_a_brain_or_comes_from_code(game, app):
+    add_movements(app, Movement("boat"))
+    text = game.path.read_text().replace("{add: {steps: 1}}", "{give: {Steering: {movement: baot}}}")
+    with pytest.raises(RulesError, match=r"line 16.*the movement 'baot'"):
+        reload_rules(app.world, {"rules.yaml": text})
+
+
+def test_half_a_file_is_not_applied_and_a_settled_one_is(game, app, monkeypatch):
+    monkeypatch.setattr(watching, "SETTLING", 60)
+    app.world.get(1, game.Pouch).coins = 50
+    game.edit("      Pouch: {coins: 1}\n", "")
+    app.step()
+    game.write(RULES.replace(*FASTER))
+    app.step()
+    assert column(app, "steps") == [5, 5]
+    monkeypatch.setattr(watching, "SETTLING", 0.02)
+    time.sleep(0.03)
+    app.step()
+    assert column(app, "steps") == [15, 15] and app.world.get(1, game.Pouch).coins == 50
+
+
+VARIANTS = """
+    archetypes:
+      zombie: {stats: {roam: 5, size: 1}, brain: shamble}
+      giant: {extends: zombie, stats: {roam: 7, size: 9}}
+      brute: {extends: zombie, stats: {roam: 2}}
+"""
+SHAMBLES = {
+    BTree.tree: "    trees: {shamble: {wait: $roam}}",
+    BrainFSM.machine: "    machines: {shamble: {states: {idle: {tree: {wait: $roam}}}}}",
+}
+
+
+@pytest.mark.parametrize("key", SHAMBLES, ids=str)
+@pytest.mark.parametrize(
+    "before, after, brains",
+    [
+        (("", ""), ("$roam", "5"), ["shamble"] * 2),
+        (("$roam", "5"), ("", ""), ["shamble/zombie", "shamble/brute"]),
+        (("", ""), ("brute:", "# brute:"), ["shamble/zombie"] * 2),
+        (("", ""), ("brute:", "ogre:"), ["shamble/zombie", "shamble/ogre"]),
+        (("", ""), ("shamble", "walk"), ["walk/zombie", "walk/brute"]),
+    ],
+)
+def test_an_old_save_loads_though_the_copies_of_a_brain_have_changed(
+    game, tmp_path, key, before, after, brains
+):
+    text = VARIANTS + SHAMBLES[key]
+    old = game(text.replace(*before))
+    for name in ("zombie", "brute"):
+        spawn(old.world, name)
+    old.step(3)
+    old.save(tmp_path / "old.save")
+    new = game(text.replace(*after))
+    new.load(tmp_path / "old.save")
+    assert_survives_save(new, game, 2)
+    assert column(new, key) == brains
+    reload_rules(new.world, {"rules.yaml": text.replace(*after).replace("$roam", "1")})
+    new.step()
+    assert column(new, key) == [brains[0].partition("/")[0]] * 2
+
+
+NESTED = """
+    archetypes:
+      wolf: {brain: wolf}
+    machines:
+      wolf:
+        states:
+          prowl: {transitions: {to: hunt, push: true}}
+          hunt:
+            tree: {sequence: [wait: 0, machine: inner], name: outer}
+            transitions: {pop: true, after: 99}
+      inner:
+        states:
+          crouch: {transitions: {to: leap, push: true}}
+          leap: {tree: {sequence: [wait: 0, {wait: 50, name: nap}], name: steps}}
+"""
+
+
+@pytest.mark.parametrize("name", ["prowl", "hunt", "outer", "inner", "crouch", "leap", "nap", "steps"])
+def test_nested_states_and_nodes_need_no_renames(game, tmp_path, name):
+    live = game(NESTED)
+    unit = spawn(live.world, "wolf")
+    live.step(9)
+    live.world.get(unit, Think).interval = 1000  # so that no think tidies up after the edit
+    live.save(tmp_path / "old.save")
+    game.edit(name, "other")
+    patched = game()
+    patched.load(tmp_path / "old.save")
+    for app in (live, patched):
+        app.step()
+        assert_survives_save(app, game, 2)
+    assert patched.checksum() == live.checksum()
 
 
 def test_a_save_loads_again_after_its_brains_were_patched_away(game, tmp_path):
