@@ -110,7 +110,7 @@ def _compile(scope: Scope, rules: Rules) -> None:
         rules.places["brain", name] = source.get(name, source.get(name.partition("/")[0], _NOWHERE)).name
     if minds:
         minds.check_reach()
-        check_consequences(minds.mentions, rules.brains, rules.archetypes.values(), scope)
+    check_consequences(minds.mentions if minds else {}, rules.brains, rules.archetypes.values(), scope)
     if not scope.reading.problems:  # or else what is spoilt would seem to be missing
         _check_expected(scope, rules)
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Mapping
 
-from rabble.components import BrainFSM, BTree
+from rabble.components import BrainFSM, BTree, Flight, Steering
 from rabble.engine.component import stored_name
 from rabble.systems.decision import StateMachine
 from rabble.systems.rules.blueprints import Blueprint
@@ -62,6 +62,7 @@ def check_consequences(
         own = [mention for name in brains for mention in mentions.get(name, ())]
         if whole and (reachable := [state for name in brains for state in states.get(name, ())]):
             _check_states(own, reachable, scope)
+        _check_movers(blueprint, own, scope)
         for mention in own:
             _check_required(mention, blueprint.component_types, scope)
             for kind in scope.reading.vocabulary.expected.get(blueprint.name, ()):
@@ -70,6 +71,21 @@ def check_consequences(
                     _note_once(mention.at, words, scope)
     if whole:
         _check_states(everyone, [state for own in states.values() for state in own], scope)
+
+
+def _check_movers(blueprint: Blueprint, mentions: list[Mention], scope: Scope) -> None:
+    taken = {kind for mention in mentions for kind in mention.kinds}
+    had = set[type]()
+    at = scope.reading.sections["archetypes"][blueprint.name].name
+    for step in (Mention("has", at, brings=tuple(blueprint.component_types)), *mentions):
+        had.update(_with_required(step.brings))
+        if {Flight, Steering} <= had - taken:
+            words = (
+                f"This leaves {blueprint.name!r:.60} with both Flight and Steering, and each would move it."
+            )
+            hint = " Words that walk, such as `wander`, bring Steering." if step.what == "needs" else ""
+            _note_once(step.at, words + hint, scope)
+            return
 
 
 def _check_states(mentions: Iterable[Mention], known: list[str], scope: Scope) -> None:

@@ -76,6 +76,7 @@ class Minds:
         with self._scope.making(at):
             needs = (plan_machine(brain) if isinstance(brain, StateMachine) else plan_tree(brain)).needs
         self._rules.brains[brain.name] = brain
+        self.mentions[brain.name].append(Mention("needs", at, brings=tuple(needs.needs)))
         check_takes(self.mentions[brain.name], brain, needs.needs, self._scope)
         plugins: dict[Plugin, Value] = dict.fromkeys(needs.plugins, at)
         self._rules.plugins = plugins | self._rules.plugins

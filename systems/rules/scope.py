@@ -66,11 +66,12 @@ def each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 @dataclass(frozen=True)
 class Mention:
-    """What can be checked only later: a name that is written to a field, or the `kinds` of a `take`."""
+    """What is checked later: a name written to a field, the `kinds` taken, or what a part `brings`."""
 
     what: str
     at: Value
     kinds: tuple[type, ...] = ()
+    brings: tuple[type, ...] = ()
 
 
 @dataclass

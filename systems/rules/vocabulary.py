@@ -56,7 +56,7 @@ class Vocabulary:
         for kind in (*public, *met):
             if isinstance(kind, type) and issubclass(kind, Component):
                 found[stored_name(kind)] = [kind]
-        for name in ("Archetype", "Behaviour", "AnimationLayer"):
+        for name in ("Archetype", "Behaviour", "Controller", "AnimationLayer"):
             if found[name][0].__module__.startswith("rabble."):
                 del found[name]
         return found

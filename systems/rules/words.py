@@ -46,6 +46,11 @@ def _note_taking(at: Value, given: dict[str, Any], scope: Scope) -> None:
     scope.reading.mentions.append(Mention("take", at, tuple(kinds) if isinstance(kinds, list) else (kinds,)))
 
 
+def _note_giving(at: Value, given: dict[str, Any], scope: Scope) -> None:
+    listed = given["components"] if isinstance(given["components"], list) else [given["components"]]
+    scope.reading.mentions.append(Mention("give", at, brings=tuple(map(type, listed))))
+
+
 def _note_setting(at: Value, given: dict[str, Any], scope: Scope) -> None:
     note_writing(given["key"], at.holding(given.get("value")), scope)
 
@@ -141,7 +146,7 @@ def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     factories = dict(_factories([standard, controllers, choices])) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
     for word in words:
-        word.check = {"take": _note_taking, "set_value": _note_setting}.get(word.name)
+        word.check = {"give": _note_giving, "take": _note_taking, "set_value": _note_setting}.get(word.name)
     words += [
         _writing("set", "Write keys or fields: each a constant, or another key or field."),
         _writing("add", "Add to keys or fields: each a constant, or another key or field."),
