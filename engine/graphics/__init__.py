@@ -1,5 +1,7 @@
 """The window, the camera, input and drawing. No GL is loaded until something is drawn."""
 
+from rabble.engine.assets.aseprite import load_aseprite
+from rabble.engine.assets.sheets import SpriteSheet, Tag, load_sheet
 from rabble.engine.graphics.atlas import Atlas
 from rabble.engine.graphics.camera import Camera
 from rabble.engine.graphics.canvas import Canvas
@@ -23,9 +25,13 @@ __all__ = [
     "NoDisplayError",
     "NoOpenGLError",
     "Playback",
+    "SpriteSheet",
+    "Tag",
     "TileLayer",
     "camera_controls",
     "graphics_plugin",
+    "load_aseprite",
+    "load_sheet",
     "quick_save_plugin",
     "record",
     "rgba",

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rabble.engine.assets.folders import sheets_at
+from rabble.engine.assets.images import MAX_IMAGE_SIDE, decode
+from rabble.engine.assets.paths import asset_path
+from rabble.engine.assets.sheets import SpriteSheet
 from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
+from rabble.engine.files import FilePath
+from rabble.engine.graphics.fonts import FileFont
 from rabble.engine.graphics.sheet import Picture, Pixels, Sheet
 from rabble.engine.graphics.text import Typesetter
 from rabble.engine.graphics.values import Point, finite_point, positive
@@ -15,7 +22,6 @@ from rabble.engine.graphics.values import Point, finite_point, positive
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MAX_IMAGE_SIDE = 4096
 DEFAULT_PIXELS_PER_UNIT = 32.0
 
 
@@ -33,6 +39,7 @@ class Atlas:
         # In order: pictures under their names, and painters under keys of their own.
         self._waiting: dict[object, Callable[[Atlas], object]] = {object(): _add_built_ins}
         self._painting = False
+        self._has_pixel_art = False
 
     def add(
         self,
@@ -41,10 +48,12 @@ class Atlas:
         pixels_per_unit: float = DEFAULT_PIXELS_PER_UNIT,
         *,
         pivot: Point = (0.5, 0.5),
+        crisp: bool = False,
     ) -> None:
         """Copy in a PIL image or a uint8 array [y, x, RGB or RGBA], replacing any of that name.
 
         `pivot` is the point that a sprite is placed by and turns about, in fractions of the image.
+        `crisp` is for pixel art: its pixels stay square, and it lands on whole pixels of the screen.
         """
         if not isinstance(name, str) or not name:
             raise InvalidValueError(f"An image's name must be a string that is not empty, not {name!r:.60}.")
@@ -53,13 +62,44 @@ class Atlas:
             _premultiplied(name, image),
             positive(pixels_per_unit, f"pixels_per_unit of image {name!r}"),
             finite_point(pivot, f"The pivot of image {name!r}"),
+            crisp=bool(crisp),
         )
+        self._has_pixel_art |= picture.crisp
         if self._waiting and not self._painting:
             # In turn, so that art which was promised earlier does not replace this.
             self._waiting.pop(name, None)
             self._waiting[name] = lambda atlas: atlas._put(picture)
         else:
             self._put(picture)
+
+    def load(
+        self,
+        source: FilePath | SpriteSheet,
+        pixels_per_unit: float = DEFAULT_PIXELS_PER_UNIT,
+        *,
+        name: str | None = None,
+        pivot: Point = (0.5, 0.5),
+        crisp: bool = False,
+    ) -> list[str]:
+        """Add an image file, an Aseprite JSON, a folder of those or a sheet. Returns the images' names.
+
+        Files are checked now, and decoded when something is first drawn. A pivot in a file wins over `pivot`.
+        """
+        if isinstance(source, SpriteSheet) and name is not None:
+            raise InvalidValueError(f"{source.image}: give the name to load_sheet or load_aseprite.")
+        sheets = [source] if isinstance(source, SpriteSheet) else sheets_at(asset_path(source), name)
+        scale = positive(pixels_per_unit, f"pixels_per_unit of {sheets[0].image}")
+        pivot = finite_point(pivot, f"The pivot of {sheets[0].image}")
+        self._has_pixel_art |= bool(crisp)
+        for sheet in sheets:
+            self.add_lazily(functools.partial(_paint_sheet, sheet, scale, pivot, bool(crisp)))
+        return [frame for sheet in sheets for frame in sheet.frames]
+
+    def load_font(self, path: FilePath, name: str = "", *, crisp: bool = False) -> None:
+        """Add a TTF or OTF font. With no name it becomes that of all text. `crisp` is for pixel fonts."""
+        if not isinstance(name, str):
+            raise InvalidValueError(f"A font's name must be a string, not {name!r:.60}.")
+        self._typesetter.add_font(name, FileFont(asset_path(path), bool(crisp)))
 
     def add_lazily(self, paint: Callable[[Atlas], object]) -> None:
         """Call `paint(atlas)` once, when an image is next needed: never, in a run that draws nothing."""
@@ -99,6 +139,18 @@ class Atlas:
                 del self._waiting[key]  # only now, so that a failure is met again and not as a missing image
         finally:
             self._painting = False
+
+
+def _paint_sheet(sheet: SpriteSheet, pixels_per_unit: float, pivot: Point, crisp: bool, atlas: Atlas) -> None:
+    pixels = decode(sheet.image)
+    if pixels.shape[1::-1] != sheet._size:
+        raise InvalidValueError(f"{sheet.image}: its size has changed since it was loaded.")
+    for number, cut in enumerate(sheet._cuts):
+        piece = _premultiplied(cut.name, cut.out_of(pixels))
+        for name in (cut.name,) if number else (cut.name, sheet.name):  # the sheet's name is its first frame
+            atlas._put(
+                Picture(name, piece, pixels_per_unit, cut.pivot or pivot, crisp=crisp, file=sheet.image)
+            )
 
 
 def _premultiplied(name: str, image: Image | Pixels) -> Pixels:

@@ -15,6 +15,7 @@ from rabble.engine.graphics.atlas import Atlas
 from rabble.engine.graphics.camera import Camera
 from rabble.engine.graphics.tiles import TileLayer
 from rabble.engine.graphics.values import (
+    SNAP,
     WHITE,
     Box,
     Colors,
@@ -89,7 +90,16 @@ class Canvas:
     @property
     def view(self) -> Box:
         """What is visible, in this canvas's units: (left, top, right, bottom)."""
-        return self._camera.view if self._camera else (0.0, 0.0, *self.size)
+        if self._camera is None:
+            return 0.0, 0.0, *self.size
+        left, top, right, bottom = view = self._camera.view
+        if not self._atlas._has_pixel_art:
+            return view
+        # The view moves by whole pixels, so that all that stands still moves as one picture.
+        (width, height), zoom = self.size, self._camera.zoom
+        left = (math.floor((left + right) / 2 * zoom + SNAP) - width // 2) / zoom
+        top = (math.floor((top + bottom) / 2 * zoom + SNAP) - height // 2) / zoom
+        return left, top, left + width / zoom, top + height / zoom
 
     def line(self, start: ArrayLike, end: ArrayLike, color: Colors = WHITE, width: ArrayLike = 1.0) -> None:
         x0, y0 = self._to_pixels(start, "line start")
@@ -168,6 +178,7 @@ class Canvas:
         *,
         anchor: str = "top_left",
         shadow: bool = True,
+        font: str = "",
     ) -> None:
         """Text with its `anchor` ("center", "top", "left", "bottom_right"...) at `position`."""
         if anchor not in _ANCHORS:
@@ -186,7 +197,7 @@ class Canvas:
         )
         pieces = []
         for number, string in enumerate(distinct):
-            layout = self._atlas._typesetter.lay_out(str(string), size)
+            layout = self._atlas._typesetter.lay_out(str(string), size, font)
             at = shown[which == number] if len(distinct) > 1 else shown
             left, top, index, line_width = layout.glyphs.T
             rows = np.empty((len(at), len(left), 7), np.float32)
@@ -204,9 +215,9 @@ class Canvas:
             self._add("sprite", behind)
         self._add("sprite", glyphs)
 
-    def measure_text(self, text: str, size: float = 16) -> tuple[int, int]:
+    def measure_text(self, text: str, size: float = 16, *, font: str = "") -> tuple[int, int]:
         """The width and height of `text` in pixels."""
-        layout = self._atlas._typesetter.lay_out(str(text), _text_size(size))
+        layout = self._atlas._typesetter.lay_out(str(text), _text_size(size), font)
         return layout.width, layout.height
 
     def sprites(
@@ -219,11 +230,13 @@ class Canvas:
         tint: Colors = WHITE,
         size: ArrayLike | None = None,
         layer: ArrayLike | None = None,
+        flip: ArrayLike = False,
     ) -> None:
         """Images, by name or by `atlas.index`, in order of `layer` and then as given.
 
         Their size is `scale` times `size`, a (width, height). That defaults to the image's own:
         by its pixels per unit in the world, and pixel for pixel on `canvas.screen`.
+        `flip` mirrors them left to right.
         """
         indices = self._image_indices(image)
         x, y = self._to_pixels(position, "sprites position")
@@ -231,6 +244,7 @@ class Canvas:
         tints = as_colors(tint, "sprites tint")
         layers = as_integers(0 if layer is None else layer, "sprites layer", -32768, 32767)
         sizes = as_points((1, 1) if size is None else size, "sprites size")
+        flips = as_numbers(flip, "sprites flip")
         count = common_count(
             "sprites",
             image=indices,
@@ -240,6 +254,7 @@ class Canvas:
             tint=tints,
             size=sizes[..., 0],
             layer=layers,
+            flip=flips,
         )
         widths, heights, units_per_pixel, reaches = self._atlas._sheet.metrics
         if size is None:
@@ -251,6 +266,8 @@ class Canvas:
             scale_x = scales * self._zoom * sizes[..., 0] / widths.take(indices)
             scale_y = scales * self._zoom * sizes[..., 1] / heights.take(indices)
             largest = np.maximum(np.abs(scale_x), np.abs(scale_y))
+        if flips.ndim or flips:
+            scale_x = np.where(flips, -scale_x, scale_x)
         shown = _chosen(self._on_screen(x, y, largest * reaches.take(indices)), count)
         if layers.ndim and len(shown):
             layers = layers.astype(np.int16).take(shown)  # 16 bits get numpy's radix sort

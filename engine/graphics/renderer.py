@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 import moderngl
 import numpy as np
 
-from rabble.engine.errors import InvalidValueError
 from rabble.engine.graphics import shaders
-from rabble.engine.graphics.canvas import Canvas, Kind, Shapes, Tiles
+from rabble.engine.graphics.canvas import Canvas, Shapes, Tiles
 from rabble.engine.graphics.sheet import ENTRIES_PER_ROW, ENTRY_TEXELS, Pixels, Sheet
 from rabble.engine.graphics.tile_renderer import Drawn, TileRenderer
 
@@ -19,7 +18,12 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 BACKGROUND = (20, 22, 28)
-_SOURCES: dict[Kind, tuple[str, str]] = {"sprite": shaders.SPRITE, "line": shaders.LINE, "arc": shaders.ARC}
+_SOURCES = {
+    "sprite": shaders.SPRITE,
+    "crisp sprite": shaders.for_pixel_art(shaders.SPRITE),
+    "line": shaders.LINE,
+    "arc": shaders.ARC,
+}
 
 
 class Renderer:
@@ -28,7 +32,7 @@ class Renderer:
         self.target: Any = None
         """The framebuffer that holds the last frame."""
         self._buffer = gl.buffer(reserve=28, dynamic=True)
-        self._pipelines: dict[Kind, Any] = {}
+        self._pipelines: dict[str, Any] = {}
         self._tiles = TileRenderer(gl)
         self._backdrop: Any = None
         self._backdrop_key: tuple[Drawn, ...] = ()
@@ -56,7 +60,7 @@ class Renderer:
                 self._tiles.upload(step, canvas._atlas)
                 self._tiles.draw(step, canvas.size)
             else:
-                self._draw_shapes(step, canvas.size)
+                self._draw_shapes(step, canvas.size, canvas._atlas._sheet.any_crisp)
 
     def image(self) -> Image:
         """The last frame."""
@@ -95,11 +99,12 @@ class Renderer:
             self._backdrop_key = key
         return len(layers)
 
-    def _draw_shapes(self, step: Shapes, size: tuple[int, int]) -> None:
-        if step.kind not in self._pipelines:
+    def _draw_shapes(self, step: Shapes, size: tuple[int, int], any_crisp: bool) -> None:
+        kind = "crisp sprite" if any_crisp and step.kind == "sprite" else step.kind
+        if kind not in self._pipelines:
             content = [(self._buffer, "2f 4f 1u/i", "place", "shape", "rgba")]
-            self._pipelines[step.kind] = self.gl.vertex_array(self.gl.program(*_SOURCES[step.kind]), content)
-        pipeline = self._pipelines[step.kind]
+            self._pipelines[kind] = self.gl.vertex_array(self.gl.program(*_SOURCES[kind]), content)
+        pipeline = self._pipelines[kind]
         rows = step.parts[0] if len(step.parts) == 1 else np.concatenate(step.parts)
         program, vertices = pipeline.program, 4
         program["frame"] = size
@@ -118,11 +123,8 @@ class Renderer:
 
     def _upload_sheet(self, sheet: Sheet) -> None:
         if sheet.pixels is not self._sheet_pixels:
-            side, most = len(sheet.pixels), self.gl.info["GL_MAX_TEXTURE_SIZE"]
-            if side > most:
-                raise InvalidValueError(
-                    f"The images drawn need an atlas {side} pixels square; this graphics card allows {most}."
-                )
+            sheet.keep_within(self.gl.info["GL_MAX_TEXTURE_SIZE"])
+            side = len(sheet.pixels)
             if self._sheet_texture is not None:
                 self._sheet_texture.release()
             self._sheet_texture = self.gl.texture((side, side), 4, sheet.pixels)

@@ -1,6 +1,7 @@
 """GLSL 3.3 for each kind of thing that a canvas lists. Places are pixels; colours are premultiplied."""
 
 from rabble.engine.graphics.sheet import ENTRIES_PER_ROW, ENTRY_TEXELS
+from rabble.engine.graphics.values import SNAP
 
 _VERTEX = """#version 330 core
 uniform vec2 frame;
@@ -24,27 +25,55 @@ vec4 unpacked() {
 
 _FRAGMENT = """#version 330 core
 out vec4 result;
+// The nearest texel, but blended within the one screen pixel that an edge between two crosses.
+// At a whole scale no edge crosses a pixel; at any other, this keeps texels equally wide.
+vec2 sharpened(vec2 texels, vec2 scale) {
+    vec2 edge = floor(texels + 0.5);
+    return edge + clamp((texels - edge) * scale, -0.5, 0.5);
+}
 """
+
+
+def for_pixel_art(sources: tuple[str, str]) -> tuple[str, str]:
+    """A program of its own, so that a game with no pixel art pays nothing for each pixel."""
+    vertex, fragment = (source.replace("core\n", "core\n#define CRISP\n", 1) for source in sources)
+    return vertex, fragment
+
 
 SPRITE = (
     _SHAPE_VERTEX
-    + f"const int PER_ROW = {ENTRIES_PER_ROW}, TEXELS = {ENTRY_TEXELS};"
+    + f"const int PER_ROW = {ENTRIES_PER_ROW}, TEXELS = {ENTRY_TEXELS}; const float SNAP = {SNAP};"
     + """
 uniform sampler2D table;
 uniform float texel;
 out vec2 uv;
+#ifdef CRISP
+flat out vec2 sharpness;
+#endif
 void main() {
     int index = int(shape.w);
     ivec2 entry = ivec2(index % PER_ROW * TEXELS, index / PER_ROW);
-    vec3 picture = texelFetch(table, entry, 0).xyz;
+    vec4 picture = texelFetch(table, entry, 0);
+    vec2 at = place, size = picture.xy * shape.yz, nudge = vec2(0);
+#ifdef CRISP
+    sharpness = vec2(1);
+    if (picture.w > 0.0 && min(abs(shape.y), abs(shape.z)) > 0.999) {
+        at = floor(place + SNAP);
+        // Rounded up, so that neighbours leave no seam, and the same wherever the sprite is.
+        size = sign(size) * ceil(abs(size) - 0.01);
+        vec2 pivot = texelFetch(table, entry + ivec2(TEXELS - 1, 0), 0).xy * abs(size);
+        nudge = sign(size) * (pivot - floor(pivot + SNAP));
+        sharpness = abs(size) / picture.xy;
+    }
+#endif
     float shrink = -log2(max(max(abs(shape.y), abs(shape.z)), 1e-6));
     entry.x += 2 * int(clamp(shrink + 0.3, 0.0, picture.z));
     vec4 source = texelFetch(table, entry + ivec2(1, 0), 0);
     vec4 quad = texelFetch(table, entry + ivec2(2, 0), 0);
-    vec2 p = mix(quad.xy, quad.zw, corner()) * picture.xy * shape.yz;
+    vec2 p = mix(quad.xy, quad.zw, corner()) * size + nudge;
     // A GPU's sin and cos are rough, and text must land on whole pixels.
     vec2 turn = shape.x == 0.0 ? vec2(1, 0) : vec2(cos(shape.x), sin(shape.x));
-    gl_Position = clip(place + turn * p.x + vec2(-turn.y, turn.x) * p.y);
+    gl_Position = clip(at + turn * p.x + vec2(-turn.y, turn.x) * p.y);
     uv = mix(source.xy, source.zw, corner()) * texel;
     color = unpacked();
 }
@@ -54,7 +83,13 @@ void main() {
 uniform sampler2D sheet;
 flat in vec4 color;
 in vec2 uv;
+#ifdef CRISP
+uniform float texel;
+flat in vec2 sharpness;
+void main() { result = texture(sheet, sharpened(uv / texel, sharpness) * texel) * color; }
+#else
 void main() { result = texture(sheet, uv) * color; }
+#endif
 """,
 )
 
@@ -130,11 +165,16 @@ uniform sampler2DArray images;
 uniform vec4 to_tiles;
 uniform ivec2 last_tile;
 uniform float level;
+uniform vec2 texels_and_scale;
 void main() {
     vec2 at = gl_FragCoord.xy * to_tiles.xy + to_tiles.zw;
     ivec2 tile = clamp(ivec2(at), ivec2(0), last_tile);
     int index = texelFetch(tiles, tile, 0).r;
-    result = textureLod(images, vec3(at - vec2(tile), index), level) * float(index >= 0);
+    vec2 uv = at - vec2(tile);
+#ifdef CRISP
+    uv = sharpened(uv * texels_and_scale.x, texels_and_scale.yy) / texels_and_scale.x;
+#endif
+    result = textureLod(images, vec3(uv, index), level) * float(index >= 0);
 }
 """,
 )

@@ -5,6 +5,7 @@ Unlike a texture's own mipmaps, these each have their own gutter, so neighbours 
 """
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ Pixels = NDArray[np.uint8]  # [y, x, RGBA], premultiplied by alpha
 
 FIRST_SIDE = 512
 MAX_SIDE = 16384
-ENTRY_TEXELS = 32  # per picture: its size, then two boxes for each level. The shader reads them
+ENTRY_TEXELS = 32  # per picture: its size, two boxes for each level, and last its pivot. For the shader
 ENTRIES_PER_ROW = 32
 
 
@@ -28,6 +29,12 @@ class Picture:
     pivot: Point
     scalable: bool = True
     """False for glyphs, which are only drawn at their own size."""
+    crisp: bool = False
+    file: Path | None = None
+
+    def __str__(self) -> str:
+        height, width = self.pixels.shape[:2]
+        return f"{self.name!r} ({f'{self.file}, ' if self.file else ''}{width} x {height} pixels)"
 
 
 @dataclass
@@ -45,6 +52,8 @@ class Sheet:
         self.metrics = np.ones((4, ENTRIES_PER_ROW), np.float32)
         """By index: width, height, units per pixel, and the furthest pixel from the pivot."""
         self.stamp = 0
+        self.any_crisp = False
+        self._max_side = MAX_SIDE
         self._slots: list[_Slot] = []
         self._shelves: dict[int, tuple[int, int]] = {}  # by height: where the next piece goes
         self._bottom = 0
@@ -65,6 +74,13 @@ class Sheet:
         same_size = old.picture.pixels.shape == picture.pixels.shape
         self._store(index, _Slot(picture, old.corners if same_size else []))
 
+    def keep_within(self, side: int) -> None:
+        """Grow no larger than a graphics card allows."""
+        self._max_side = min(side, MAX_SIDE)
+        if len(self.pixels) > self._max_side:
+            self.stamp += 1
+            self._repack(self._slots)
+
     def changed_since(self, stamp: int) -> list[tuple[int, int, int, int]]:
         """The (x, y, width, height) of each part of `pixels` written after `stamp`."""
         return [
@@ -81,8 +97,9 @@ class Sheet:
         if slot.corners:
             self._paint(index, slot)
         else:
-            self._repack(slots, slot.picture.name)
+            self._repack(slots)
         self._slots = slots
+        self.any_crisp |= slot.picture.crisp
 
     def _find_room(self, picture: Picture, side: int) -> list[tuple[int, int]]:
         corners = []
@@ -98,19 +115,24 @@ class Sheet:
             corners.append((x, y))
         return corners
 
-    def _repack(self, slots: list[_Slot], newcomer: str) -> None:
+    def _repack(self, slots: list[_Slot]) -> None:
         """Take back the room of replaced pictures, and grow unless that leaves plenty."""
         before = self._shelves, self._bottom
-        side = len(self.pixels)
+        side = min(len(self.pixels), self._max_side)
         while True:
             self._shelves, self._bottom = {}, 0
             corners = [self._find_room(slot.picture, side) for slot in slots]
-            if all(corners) and (self._bottom <= 0.6 * side or side == MAX_SIDE):
+            if all(corners) and (self._bottom <= 0.6 * side or 2 * side > self._max_side):
                 break
             side *= 2
-            if side > MAX_SIDE:
+            if side > self._max_side:
                 self._shelves, self._bottom = before
-                raise InvalidValueError(f"The atlas ({MAX_SIDE} pixels square) has no room for {newcomer!r}.")
+                largest = max((slot.picture for slot in slots), key=lambda each: max(each.pixels.shape[:2]))
+                owner = "Rabble" if self._max_side == MAX_SIDE else "this graphics card"
+                raise InvalidValueError(
+                    f"The images drawn do not fit in the {self._max_side} pixels square that {owner} allows. "
+                    f"The largest is {largest}."
+                )
         self.pixels = np.zeros((side, side, 4), np.uint8)
         for index, slot in enumerate(slots):
             slot.corners = corners[index]
@@ -122,7 +144,8 @@ class Sheet:
         full_height, full_width = picture.pixels.shape[:2]
         reach = np.hypot(full_width * max(pivot_x, 1 - pivot_x), full_height * max(pivot_y, 1 - pivot_y))
         self.metrics[:, index] = full_width, full_height, 1 / picture.pixels_per_unit, reach
-        entry[0] = full_width, full_height, len(slot.corners) - 1, 0
+        entry[0] = full_width, full_height, len(slot.corners) - 1, picture.crisp
+        entry[-1, :2] = picture.pivot
         pixels = picture.pixels
         for level, (width, height) in enumerate(_level_sizes(picture)):
             x, y = slot.corners[level]
@@ -142,13 +165,15 @@ class Sheet:
         slot.stamp = self.stamp
 
 
-def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+def resized(pixels: Pixels, width: int, height: int, crisp: bool = False) -> Pixels:
     if pixels.shape[:2] == (height, width):
         return pixels
     from PIL import Image
 
     image = Image.frombytes("RGBa", (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
-    data = image.resize((width, height), Image.Resampling.HAMMING).tobytes()
+    data = image.resize(
+        (width, height), Image.Resampling.NEAREST if crisp else Image.Resampling.HAMMING
+    ).tobytes()
     return np.frombuffer(data, np.uint8).reshape(height, width, 4)
 
 

@@ -1,8 +1,9 @@
-"""Lays text out as sprites, with the font that is built into Pillow."""
+"""Lays text out as sprites: in the font that is built into Pillow, or in the game's own."""
 
 from __future__ import annotations
 
 import functools
+import itertools
 import unicodedata
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.engine.errors import NotFoundError, suggest
+from rabble.engine.graphics.fonts import OVERSAMPLING, FileFont, Ink, clusters
 from rabble.engine.graphics.sheet import Picture, Sheet
 
 if TYPE_CHECKING:
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
 
 LINE_HEIGHT = 1.25
 _LAYOUTS_KEPT = 2048
-_OVERSAMPLING = 4  # hinting at small sizes makes this font's spacing uneven
 _MISSING = "\ufffd"
 _STAND_INS = {
     **dict.fromkeys("\u2013\u2014\u2212\u2022\u00b7", "-"),
@@ -37,53 +39,92 @@ class Layout:
     height: int
 
 
+class _BuiltInFont:
+    crisp = False
+
+    def line(self, size: int) -> tuple[int, int]:
+        return round(size * LINE_HEIGHT), size
+
+    def advance(self, letter: str, following: str, size: int) -> float:
+        return _advance(letter) * size
+
+    def ink(self, letter: str, size: int, shift: int) -> Ink | None:
+        from PIL import Image, ImageDraw
+
+        large, margin = size * OVERSAMPLING, size // 4
+        image, corner = Image.new("L", (2 * large, 2 * large)), margin * OVERSAMPLING
+        ImageDraw.Draw(image).text((corner + shift, corner + large), letter, 255, _font(large), "ls")
+        return Ink.of(image.reduce(OVERSAMPLING), -margin, -margin - size)
+
+
+_Font = FileFont | _BuiltInFont
+_BUILT_IN = _BuiltInFont()
+
+
 class Typesetter:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._glyphs: dict[tuple[str, int, int], tuple[int, int, int] | None] = {}
-        self._layouts: dict[tuple[str, int], Layout] = {}
+        self._fonts: dict[str, _Font] = {"": _BUILT_IN}
+        self._glyphs: dict[tuple[_Font, str, int, int], tuple[int, int, int] | None] = {}
+        self._layouts: dict[tuple[str, int, str], Layout] = {}
 
-    def lay_out(self, text: str, size: int) -> Layout:
-        if (text, size) not in self._layouts:
+    def add_font(self, name: str, font: FileFont) -> None:
+        self._fonts[name] = font
+        self._layouts.clear()
+
+    def lay_out(self, text: str, size: int, font: str = "") -> Layout:
+        if not isinstance(font, str) or font not in self._fonts:
+            known = suggest(str(font), filter(None, self._fonts))
+            raise NotFoundError(f"There is no font {font!r:.60}: add it with atlas.load_font. {known}")
+        key = text, size, font
+        if key not in self._layouts:
             if len(self._layouts) >= _LAYOUTS_KEPT:
                 self._layouts.clear()
-            self._layouts[text, size] = self._lay_out(text, size)
-        return self._layouts[text, size]
+            self._layouts[key] = self._lay_out(text, size, self._fonts[font])
+        return self._layouts[key]
 
-    def _lay_out(self, text: str, size: int) -> Layout:
-        line_height = round(size * LINE_HEIGHT)
-        phases = 2 if size < 24 else 1  # small glyphs come in two copies, half a pixel apart
+    def _lay_out(self, text: str, size: int, font: _Font) -> Layout:
+        line_height, baseline = font.line(size)
+        phases = (
+            2 if size < 24 and not font.crisp else 1
+        )  # small glyphs come in two copies, half a pixel apart
         lines = text.split("\n")
         rows: list[tuple[int, ...]] = []
         widest = 0
         for number, line in enumerate(lines):
-            pen, placed = 0.0, []
-            for letter in "".join(map(_spelling, line)):
+            pen, placed, pieces = 0.0, [], self._pieces(line, font)
+            for (owner, letters), (next_owner, following) in itertools.pairwise([*pieces, (font, "")]):
                 x, phase = divmod(round(pen * phases), phases)
-                if glyph := self._glyph(letter, size, phase * _OVERSAMPLING // phases):
-                    placed.append((x + glyph[0], number * line_height + glyph[1], glyph[2]))
-                pen += _advance(letter) * size
+                if glyph := self._glyph(owner, letters, size, phase * OVERSAMPLING // phases):
+                    placed.append((x + glyph[0], number * line_height + baseline + glyph[1], glyph[2]))
+                pen += owner.advance(letters, following if next_owner is owner else "", size)
             rows += [(*glyph, round(pen)) for glyph in placed]
             widest = max(widest, round(pen))
         return Layout(np.array(rows, np.float32).reshape(-1, 4), widest, len(lines) * line_height)
 
-    def _glyph(self, letter: str, size: int, shift: int) -> tuple[int, int, int] | None:
-        key = letter, size, shift
-        if key not in self._glyphs:
-            from PIL import Image, ImageDraw
+    def _pieces(self, line: str, wanted: _Font) -> list[tuple[_Font, str]]:
+        """What is drawn as one glyph, each with the first font that has it."""
+        fonts = [font for font in (wanted, *self._fonts.values()) if isinstance(font, FileFont)]
+        if not fonts:
+            return [(_BUILT_IN, letter) for letter in "".join(map(_spelling, line))]
+        pieces: list[tuple[_Font, str]] = []
+        for letters in clusters(line.replace("\t", "    ").replace("\r", "")):
+            owner = next((font for font in fonts if font.has(letters)), None)
+            if owner and not (wanted is _BUILT_IN and all(map(_in_font, letters))):
+                pieces.append((owner, letters))
+                continue
+            for letter in "".join(map(_spelling, letters)):
+                pieces.append((wanted if wanted is fonts[0] and fonts[0].has(letter) else _BUILT_IN, letter))
+        return pieces
 
-            large = size * _OVERSAMPLING
-            image = Image.new("L", (2 * large, 2 * large))
-            margin = size // 4
-            corner = margin * _OVERSAMPLING
-            ImageDraw.Draw(image).text((corner + shift, corner + large), letter, 255, _font(large), "ls")
-            image = image.reduce(_OVERSAMPLING)
-            self._glyphs[key] = None
-            if box := image.getbbox():
-                # A little bolder than its true coverage: thin light strokes look faint otherwise.
-                alpha = np.rint(255 * (np.asarray(image.crop(box)) / 255) ** 0.75).astype(np.uint8)
-                picture = Picture(letter, np.dstack([alpha] * 4), 1.0, (0.0, 0.0), scalable=False)
-                self._glyphs[key] = box[0] - margin, box[1] - margin, self._sheet.add(picture)
+    def _glyph(self, font: _Font, letters: str, size: int, shift: int) -> tuple[int, int, int] | None:
+        key = font, letters, size, shift
+        if key not in self._glyphs:
+            glyph = None
+            if ink := font.ink(letters, size, shift):
+                picture = Picture(letters, np.dstack([ink.alpha] * 4), 1.0, (0.0, 0.0), scalable=False)
+                glyph = ink.left, ink.top, self._sheet.add(picture)
+            self._glyphs[key] = glyph
         return self._glyphs[key]
 
 

@@ -36,6 +36,7 @@ class _Uploaded:
     def __init__(self) -> None:
         self.tiles: NDArray[np.int16] = np.empty((0, 0), np.int16)
         self.pictures: list[Picture] = []
+        self.crisp = False
         self.runs = np.empty((0, 4))
         self.tile_texture: Any = None
         self.image_texture: Any = None
@@ -52,10 +53,8 @@ class _Uploaded:
 class TileRenderer:
     def __init__(self, gl: moderngl.Context) -> None:
         self._gl = gl
-        self._program: Any = gl.program(*shaders.TILES)
-        self._program["tiles"], self._program["images"] = 2, 3
         self._buffer = gl.buffer(reserve=16, dynamic=True)
-        self._vertices = gl.vertex_array(self._program, [(self._buffer, "4f/i", "box")])
+        self._pipelines: dict[bool, Any] = {}  # by whether it is for pixel art
         self._layers: dict[TileLayer, _Uploaded] = {}
         self._frame = 0
 
@@ -111,16 +110,28 @@ class TileRenderer:
         boxes = boxes[(boxes[:, 0] < boxes[:, 2]) & (boxes[:, 1] < boxes[:, 3])].astype(np.float32)
         if not len(boxes):
             return
-        program = self._program
+        texels = uploaded.image_texture.width
+        crisp = uploaded.crisp and side > texels
+        pipeline = self._pipeline(crisp)
+        program = pipeline.program
+        if crisp:
+            program["texels_and_scale"] = texels, side / texels
         program["frame"] = size
         program["to_tiles"] = 1 / side, -1 / side, -left / side, (size[1] - top) / side
         program["last_tile"] = uploaded.tiles.shape[1] - 1, uploaded.tiles.shape[0] - 1
-        program["level"] = max(0, math.floor(math.log2(uploaded.image_texture.width / side) + 0.3))
+        program["level"] = max(0, math.floor(math.log2(texels / side) + 0.3))
         uploaded.tile_texture.use(2)
         uploaded.image_texture.use(3)
         self._buffer.orphan(boxes.nbytes)
         self._buffer.write(boxes)
-        self._vertices.render(moderngl.TRIANGLE_STRIP, 4, instances=len(boxes))
+        pipeline.render(moderngl.TRIANGLE_STRIP, 4, instances=len(boxes))
+
+    def _pipeline(self, crisp: bool) -> Any:
+        if crisp not in self._pipelines:
+            program = self._gl.program(*(shaders.for_pixel_art(shaders.TILES) if crisp else shaders.TILES))
+            program["tiles"], program["images"] = 2, 3
+            self._pipelines[crisp] = self._gl.vertex_array(program, [(self._buffer, "4f/i", "box")])
+        return self._pipelines[crisp]
 
     def _upload_tiles(self, uploaded: _Uploaded, tiles: NDArray[np.int16]) -> None:
         texture = self._gl.texture(tiles.shape[::-1], 1, tiles, dtype="i2")
@@ -146,11 +157,17 @@ class TileRenderer:
         most = self._gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]
         if len(pictures) > most:
             raise InvalidValueError(
-                f"The TileLayer that starts with {pictures[0].name!r} has {len(pictures)} images; "
+                f"The TileLayer that starts with {pictures[0]} has {len(pictures)} images; "
                 f"this graphics card allows {most}."
             )
         side = max(max(picture.pixels.shape[:2]) for picture in pictures)
-        stack = np.stack([resized(picture.pixels, side, side) for picture in pictures])
+        if side > (widest := self._gl.info["GL_MAX_TEXTURE_SIZE"]):
+            largest = max(pictures, key=lambda picture: max(picture.pixels.shape[:2]))
+            raise InvalidValueError(
+                f"The tile {largest} is past the {widest} that this graphics card allows."
+            )
+        stack = np.stack([resized(picture.pixels, side, side, picture.crisp) for picture in pictures])
+        uploaded.crisp = any(picture.crisp for picture in pictures)
         texture = self._gl.texture_array((side, side, len(pictures)), 4, stack)
         texture.build_mipmaps()
         texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR

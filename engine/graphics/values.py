@@ -15,6 +15,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 
 WHITE = 0xFFFFFFFF
 MAX_FRAME_SIDE = 8192
+SNAP = 0.5137  # rounds to a whole pixel; off the half, where many things lie and rounding errors would decide
 
 
 def rgba(red: ArrayLike, green: ArrayLike, blue: ArrayLike, alpha: ArrayLike = 255) -> NDArray[np.int64]:

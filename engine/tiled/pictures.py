@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.engine.assets.images import MAX_IMAGE_SIDE
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.graphics import Atlas
-from rabble.engine.graphics.atlas import MAX_IMAGE_SIDE
 from rabble.engine.tiled.limits import MAX_IMAGE_PIXELS
 from rabble.engine.tiled.tilesets import ImageSource, Tile
 
