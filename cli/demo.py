@@ -48,11 +48,12 @@ def _run(name: str, flags: Flags) -> None:
     gc.set_threshold(50_000)  # launching makes many objects and little garbage
 
     from rabble.cli.plugins import load_plugin
-    from rabble.cli.runner import Demo, check_output_files, play
+    from rabble.cli.runner import Demo, DemoGame, check_output_files, play
 
     check_output_files(flags)
     demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
-    result, failure = play(name, demo, flags, [load_plugin(spec) for spec in flags.plugin or ()])
+    plugins = [load_plugin(spec) for spec in flags.plugin or ()]
+    result, failure = play(name, lambda bot: DemoGame(name, demo, flags, plugins, bot), flags)
     print_result(as_json(result) if flags.json else summary(result), results)
     if failure:
         raise failure

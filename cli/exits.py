@@ -17,7 +17,7 @@ PIPE_CLOSED = 141  # what a shell reports for a program that SIGPIPE ended
 TERMINATED = 143
 
 _LIBRARIES = "esper glcontext llvmlite moderngl numba numpy PIL pyglet rich typer click pydantic"
-_NOT_THE_USERS = sys.stdlib_module_names | {"rabble", "__main__", *_LIBRARIES.split()}
+_NOT_THE_USERS = sys.stdlib_module_names | {"rabble", *_LIBRARIES.split()}
 
 
 class Terminated(KeyboardInterrupt):
@@ -65,7 +65,7 @@ class _Interrupts:
 
 
 @contextlib.contextmanager
-def clean_exits() -> Iterator[None]:
+def clean_exits(culprit: str = "a plugin") -> Iterator[None]:
     """End quietly on Ctrl-C or a closed pipe, and briefly on a user's error. Our own keep their traceback."""
     try:
         with _Interrupts().insisting():
@@ -76,7 +76,7 @@ def clean_exits() -> Iterator[None]:
     except (Exception, KeyboardInterrupt) as error:
         if interrupt := _interrupt_behind(error):
             sys.exit(TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED)
-        if (message := _explanation(error)) is None:
+        if (message := _explanation(error, culprit)) is None:
             raise
         print("rabble: error:", printable(message, keep="\n\t"), file=sys.stderr)
         sys.exit(BAD_INPUT)
@@ -108,7 +108,7 @@ def is_from_users_code(error: BaseException) -> bool:
     return bool(_users_frames(error))
 
 
-def _explanation(error: BaseException) -> str | None:
+def _explanation(error: BaseException, culprit: str) -> str | None:
     from rabble.engine.errors import RabbleError
 
     frames = _users_frames(error)
@@ -117,7 +117,7 @@ def _explanation(error: BaseException) -> str | None:
         return "\n  ".join([str(error), *getattr(error, "__notes__", ()), *calls[-1:]])
     if frames:
         report = traceback.format_exception(type(error), error, frames[0])
-        return f"a plugin raised {type(error).__name__}.\n{''.join(report).rstrip()}"
+        return f"{culprit} raised {type(error).__name__}.\n{''.join(report).rstrip()}"
     return None
 
 

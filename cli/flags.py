@@ -44,7 +44,7 @@ class Flags:
     screenshot: Annotated[Path | None, Option(metavar="FILE", help="Save the last frame as an image.")] = None
     record: Annotated[Path | None, Option(metavar="FILE", help="Save the run as a GIF.")] = None
     save_replay: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the run, for `rabble replay` to play or check.")
+        Path | None, Option(metavar="FILE", help="Save the run as a replay, to play or check.")
     ] = None
     plugin: Plugins = None
 

@@ -49,7 +49,12 @@ def print_result(text: str, stream: TextIO) -> None:
 
 
 def as_json(result: dict[str, Any]) -> str:
-    return json.dumps(result, default=lambda numpy_value: numpy_value.tolist())
+    return json.dumps(result, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """A scene's arguments may be anything that state can hold."""
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
 def summary(result: dict[str, Any]) -> str:
@@ -57,7 +62,7 @@ def summary(result: dict[str, Any]) -> str:
 
     def text(value: object) -> str:
         if isinstance(value, dict):
-            return ", ".join(f"{key} {text(part)}" for key, part in value.items())
+            return ", ".join(f"{key} {text(part)}" for key, part in value.items()) or "none"
         if isinstance(value, list):
             return " and ".join(map(text, value)) or "none"
         return "none" if value is None else printable(str(value))

@@ -18,7 +18,7 @@ from rabble.cli.output import say
 from rabble.cli.plugins import load_game, load_plugin
 from rabble.cli.replay import ReplayFlags
 from rabble.cli.runner import GIF_SIZE, SCREENSHOT_SIZE, Demo, announce, check_pictures
-from rabble.cli.setups import read_setup
+from rabble.cli.setups import check_plugins, read_setup
 from rabble.engine import (
     App,
     InvalidValueError,
@@ -26,6 +26,7 @@ from rabble.engine import (
     Replay,
     ReplayMismatchError,
     ReplayPlayer,
+    Scenes,
     graphics,
     load_replay,
 )
@@ -36,7 +37,7 @@ _WITHOUT_A_WINDOW = "With no window, --verify checks a replay, and --screenshot 
 def play(flags: ReplayFlags) -> dict[str, Any]:
     """The result. A difference, or an exception in a tick, is told on standard error too."""
     check_pictures(flags.screenshot, flags.record)
-    with _quoting_the_file():
+    with quoting_the_file():
         replay = load_replay(flags.file)
     if flags.to is not None and not replay.start <= flags.to <= replay.end:
         raise InvalidValueError(f"--to {flags.to}: {flags.file} holds ticks {replay.start} to {replay.end}.")
@@ -47,7 +48,7 @@ def play(flags: ReplayFlags) -> dict[str, Any]:
         app, demo = _build(replay, flags)
         opened.enter_context(app)
         app.add_plugins(*map(load_plugin, flags.plugin or ()))
-        with _quoting_the_file():
+        with quoting_the_file():
             player = replay.play(app, max_bytes=1)  # nothing here seeks
         if in_window and sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise graphics.NoDisplayError(
@@ -72,7 +73,7 @@ def play(flags: ReplayFlags) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _quoting_the_file(lead: str = "") -> Iterator[None]:
+def quoting_the_file(lead: str = "") -> Iterator[None]:
     """An error in here may repeat the file's words, line breaks and all."""
     try:
         yield
@@ -85,9 +86,9 @@ def _build(replay: Replay, flags: ReplayFlags) -> tuple[App, Demo | None]:
     if flags.game:
         holds = printable(f"The set-up of {replay.path} holds {', '.join(replay.setup) or 'nothing':.300}.")
         return build_own(load_game(flags.game), f"--game {flags.game}", replay.setup, holds), None
-    with _quoting_the_file(f"Cannot play the replay {flags.file}. "):
+    with quoting_the_file(f"Cannot play the replay {flags.file}. "):
         setup = read_setup(replay.setup, DEMOS)
-        setup.check_plugins(flags.plugin or ())
+        check_plugins(setup.plugins, flags.plugin or ())
         demo = cast(Demo, importlib.import_module(f"rabble.demos.{setup.demo}"))
         return demo.build(seed=setup.flags.seed, bot=setup.bot, **setup.flags.own()), demo
 
@@ -133,13 +134,13 @@ def _run(app: App, player: ReplayPlayer, flags: ReplayFlags) -> Exception | None
         graphics.record(app, flags.record, end - world.tick, size=GIF_SIZE)
         announce(flags.record)
     while world.tick < end and not (flags.verify and player.mismatch):
-        if error := _step(app):
+        if error := try_step(app):
             return error
     if flags.screenshot:
         app.screenshot(flags.screenshot, size=SCREENSHOT_SIZE)
         announce(flags.screenshot)
     if flags.verify and replay.error and flags.to is None and not player.mismatch:
-        if error := _step(app):
+        if error := try_step(app):
             return error
         player.mismatch = ReplayMismatchError(
             f"The recorded game died in tick {replay.end} of {replay.error}, and this one does not.",
@@ -148,7 +149,7 @@ def _run(app: App, player: ReplayPlayer, flags: ReplayFlags) -> Exception | None
     return None
 
 
-def _step(app: App) -> Exception | None:
+def try_step(app: App | Scenes) -> Exception | None:
     try:
         app.step()
     except Exception as error:
@@ -156,6 +157,11 @@ def _step(app: App) -> Exception | None:
             raise
         return error
     return None
+
+
+def tell_of(error: Exception) -> None:
+    error.__notes__ = [printable(note) for note in getattr(error, "__notes__", ())]
+    say(printable("".join(traceback.format_exception(error)).rstrip(), keep="\n"))
 
 
 def _result(
@@ -167,8 +173,7 @@ def _result(
     if mismatch:
         say(printable(str(mismatch)))
     if error:
-        error.__notes__ = [printable(note) for note in getattr(error, "__notes__", ())]
-        say(printable("".join(traceback.format_exception(error)).rstrip(), keep="\n"))
+        tell_of(error)
     elif not replay._rows and not mismatch:
         say("This replay holds no checksums, so there was nothing to compare the game with.")
     return {

@@ -1,11 +1,12 @@
-"""Plays any demo the way its flags ask: in a window, headless, or offscreen where there is no display."""
+"""Plays any game the way its flags ask: in a window, headless, or offscreen where there is no display."""
 
+import abc
 import contextlib
 import gc
 import math
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -17,9 +18,10 @@ from rabble.cli.output import say, unused_name
 from rabble.cli.quick_saves import quick_save_path
 from rabble.cli.recording import recording
 from rabble.cli.setups import Setup
-from rabble.engine import App, InvalidValueError, Plugin, RabbleError, World, graphics
+from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
 from rabble.engine.files import writable
 from rabble.engine.graphics.output import recording_path, screenshot_path
+from rabble.engine.scenes.stack import top_app
 
 LONGEST_GAME = 1200  # seconds of game time, after which a headless run with no --ticks is stopped
 RECORDING_LENGTH = 30  # seconds of game time that are recorded offscreen with no --ticks
@@ -65,31 +67,39 @@ def check_pictures(screenshot: Path | None, gif: Path | None) -> None:
         recording_path(gif)
 
 
-class _Game(contextlib.ExitStack):
-    """One game of a demo, with the time of each of its ticks. Progress shows until `launched()`."""
+class Game(contextlib.ExitStack, abc.ABC):
+    """One game, with the time of each of its ticks. Progress shows until `launched()`."""
 
-    def __init__(self, name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin], *, bot: bool) -> None:
+    def __init__(self, title: str, size: tuple[int, int]) -> None:
         super().__init__()
-        self._demo = demo
+        self.title, self.size = title, size
         self._tick_seconds: list[float] = []
         self._compiler = CompilerClock()
         with contextlib.ExitStack() as opened:
             self._launching = opened.enter_context(contextlib.ExitStack())
             self._launching.enter_context(compile_progress())
-            # Built first, so that a bad map or plugin is refused before the long wait.
-            self.app = opened.enter_context(demo.build(seed=flags.seed, bot=bot, **flags.own()))
-            self.app.add_plugins(graphics.quick_save_plugin(quick_save_path(name)), *plugins)
-            self.app.step(0)
-            if plugins:
-                self.app.checksum()  # state that it refuses must not cost the whole run
-            demo.warm_up()
-            self.app.activate()
-            self._units_start = demo.count_units(self.app.world)
-            self.app.after_tick(self._note_time)
+            self.app = self._build(opened)
+            self._units_start = self.count_units()
             opened.enter_context(self._compiler.running())
-            opened.enter_context(recording(self.app, Setup(name, flags, bot, flags.plugin or ())))
             gc.freeze()  # all this stays to the end: spare ticks, and the exit, a walk over it
             self.push(opened.pop_all())
+
+    @abc.abstractmethod
+    def _build(self, opened: contextlib.ExitStack) -> App | Scenes:
+        """Make the game, `watch` each of its apps, and leave on `opened` what must be closed."""
+
+    @abc.abstractmethod
+    def count_units(self) -> int: ...
+
+    @abc.abstractmethod
+    def is_over(self) -> bool: ...
+
+    @abc.abstractmethod
+    def report(self) -> dict[str, Any]:
+        """The game's own part of the result."""
+
+    def watch(self, app: App) -> None:
+        app.after_tick(self._note_time)
 
     def launched(self) -> None:
         self._launching.close()
@@ -107,8 +117,8 @@ class _Game(contextlib.ExitStack):
         if ticks is not None:
             self.app.step(ticks - self.ticks)
             return
-        limit = self.app.world.ticks(LONGEST_GAME)
-        while not self._demo.is_over(self.app.world):
+        limit = top_app(self.app).world.ticks(LONGEST_GAME)
+        while not self.is_over():
             if self.ticks >= limit:
                 say(f"Stopped after {limit} ticks with the game not over. Give --ticks to run for longer.")
                 return
@@ -122,25 +132,58 @@ class _Game(contextlib.ExitStack):
             "ticks": self.ticks,
             "checksum": self.app.checksum(),
             "units_start": self._units_start,
-            "units_end": self._demo.count_units(self.app.world),
+            "units_end": self.count_units(),
             "tick_ms": {"median": median, "p99": p99},
-            **self._demo.report(self.app.world),
+            **self.report(),
         }
 
 
-def play(
-    name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin] = ()
-) -> tuple[dict[str, Any], RabbleError | None]:
-    """Run a demo. Returns its result, and the error if a picture that was asked for could not be made."""
+class DemoGame(Game):
+    app: App
+
+    def __init__(self, name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin], bot: bool) -> None:
+        self._setup = Setup(name, flags, bot, flags.plugin or ())
+        self._demo, self._plugins = demo, plugins
+        super().__init__(f"Rabble: {name}", SCREENSHOT_SIZE)
+
+    def _build(self, opened: contextlib.ExitStack) -> App:
+        setup, flags = self._setup, self._setup.flags
+        # Built first, so that a bad map or plugin is refused before the long wait.
+        app = opened.enter_context(self._demo.build(seed=flags.seed, bot=setup.bot, **flags.own()))
+        app.add_plugins(graphics.quick_save_plugin(quick_save_path(setup.demo)), *self._plugins)
+        app.step(0)
+        if self._plugins:
+            app.checksum()  # state that it refuses must not cost the whole run
+        self._demo.warm_up()
+        app.activate()
+        self.watch(app)
+        opened.enter_context(recording(app, setup))
+        return app
+
+    def count_units(self) -> int:
+        return self._demo.count_units(self.app.world)
+
+    def is_over(self) -> bool:
+        return self._demo.is_over(self.app.world)
+
+    def report(self) -> dict[str, Any]:
+        return self._demo.report(self.app.world)
+
+
+def play(name: str, start: Callable[[bool], Game], flags: Flags) -> tuple[dict[str, Any], RabbleError | None]:
+    """Run the game that `start(bot)` makes.
+
+    Returns its result, and the error if a picture that was asked for could not be made.
+    """
     if not flags.headless:
         try:
-            return _play_in_window(name, demo, flags, plugins), None
+            return _play_in_window(start, flags), None
         except graphics.NoDisplayError as error:
             say(f"{error}\nRunning offscreen instead, with a bot in your place.")
         except graphics.NoOpenGLError as error:
             say(f"Cannot open a window. {error}\nRunning without one, with a bot in your place.")
 
-    with _Game(name, demo, flags, plugins, bot=True) as game:
+    with start(True) as game:
         if flags.screenshot or flags.record or not flags.headless:
             try:
                 _play_offscreen(name, game, flags)
@@ -154,22 +197,33 @@ def play(
         return game.result(), failure
 
 
-def _play_in_window(name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin]) -> dict[str, Any]:
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):  # spares building a game for nobody
+def require_display() -> None:
+    """Spares building a game for nobody."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise graphics.NoDisplayError("There is no display to open a window on: DISPLAY is not set.")
-    with _Game(name, demo, flags, plugins, bot=False) as game:
-        game.app.add_draw(lambda world, canvas: game.launched(), order=math.inf)  # drawing has kernels too
+
+
+def _play_in_window(start: Callable[[bool], Game], flags: Flags) -> dict[str, Any]:
+    require_display()
+    with start(False) as game:
+        top_app(game.app).add_draw(
+            lambda world, canvas: game.launched(), order=math.inf
+        )  # it has kernels too
         game.app.run(
-            title=f"Rabble: {name}", ticks=flags.ticks, screenshot=flags.screenshot, record=flags.record
+            title=game.title,
+            size=game.size,
+            ticks=flags.ticks,
+            screenshot=flags.screenshot,
+            record=flags.record,
         )
         announce(flags.record, flags.screenshot)
         return game.result()
 
 
-def _play_offscreen(name: str, game: _Game, flags: Flags) -> None:
-    length = game.app.world.ticks(RECORDING_LENGTH) if flags.ticks is None else flags.ticks
+def _play_offscreen(name: str, game: Game, flags: Flags) -> None:
+    length = top_app(game.app).world.ticks(RECORDING_LENGTH) if flags.ticks is None else flags.ticks
     unasked = not (flags.headless or flags.screenshot or flags.record)  # the user came to see something
-    size = UNASKED_GIF_SIZE if unasked else GIF_SIZE if flags.record else SCREENSHOT_SIZE
+    size = UNASKED_GIF_SIZE if unasked else GIF_SIZE if flags.record else game.size
     game.app.screenshot(size=size)  # finds out early if there is no OpenGL, and compiles drawing's kernels
     game.launched()
     if gif := unused_name(f"rabble-{name}", ".gif") if unasked else flags.record:
@@ -178,7 +232,7 @@ def _play_offscreen(name: str, game: _Game, flags: Flags) -> None:
         announce(gif)
     game.step_to(flags.ticks if flags.headless else length)
     if flags.screenshot:
-        game.app.screenshot(flags.screenshot, size=SCREENSHOT_SIZE)
+        game.app.screenshot(flags.screenshot, size=game.size)
         announce(flags.screenshot)
 
 

@@ -23,14 +23,15 @@ class Setup:
         flags = {"seed": self.flags.seed, **own}
         return {"demo": self.demo, "flags": flags, "bot": self.bot, "plugins": list(self.plugins)}
 
-    def check_plugins(self, given: Iterable[str]) -> None:
-        """Only the user names code to run, so the recorded plugins must all be among those given."""
-        known = set(map(_identity, given))
-        if missing := [spec for spec in self.plugins if _identity(spec) not in known]:
-            raise NotFoundError(
-                "It was recorded with plugins, and a replay runs no code that you did not name. "
-                f"If you trust them, add: {plugin_flags(missing)}"
-            )
+
+def check_plugins(recorded: Iterable[str], given: Iterable[str]) -> None:
+    """Only the user names code to run, so the recorded plugins must all be among those given."""
+    known = set(map(_identity, given))
+    if missing := [spec for spec in recorded if _identity(spec) not in known]:
+        raise NotFoundError(
+            "It was recorded with plugins, and a replay runs no code that you did not name. "
+            f"If you trust them, add: {plugin_flags(missing)}"
+        )
 
 
 def plugin_flags(specs: Iterable[str]) -> str:
@@ -39,6 +40,8 @@ def plugin_flags(specs: Iterable[str]) -> str:
 
 
 def read_setup(setup: Mapping[str, Any], demos: Mapping[str, type[Flags]]) -> Setup:
+    if setup.keys() == {"scene", "seed", "plugins"}:
+        raise NotFoundError("A game's own script recorded it, and plays it: python main.py --replay FILE")
     if "demo" not in setup:
         raise NotFoundError(
             "It is not of a demo. Name the function that builds its game, with --game MODULE:NAME."

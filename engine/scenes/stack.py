@@ -35,6 +35,8 @@ MAX_DEPTH = 64
 class Scene:
     name: str
     app: App
+    arguments: dict[str, Any]
+    number: int  # how many scenes were opened before it
     backdrop_size: tuple[int, int] | None = None  # the size at which it holds a picture of those beneath
 
 
@@ -61,6 +63,8 @@ class Scenes:
         self._has_quit: bool = False
         self._stack: list[Scene] = []
         self._on_open: list[Callable[[Scene], None]] = []  # called while the scene that asked is still on top
+        self._before_tick: list[Callable[[Scene], None]] = []
+        self._after_tick: list[Callable[[], None]] = []  # and after the change that it chose
         self._stack.append(self._open(next(iter(self._builders)) if start is None else start, {}))
 
     @property
@@ -107,6 +111,8 @@ class Scenes:
             if self._has_quit:
                 return
             scene = self._top
+            for before in self._before_tick:
+                before(scene)
             scene.app.step()
             self._ticks += 1
             if change := chosen_change(scene.app.world):
@@ -116,6 +122,8 @@ class Scenes:
                     tick = scene.app.world.tick - 1
                     error.add_note(f"Scene {scene.name!r} asked for {change!r:.200} at its tick {tick}.")
                     raise
+            for after in self._after_tick:
+                after()
 
     def checksum(self) -> str:
         """A digest of every open scene. With only one, it is that app's own."""
@@ -167,7 +175,7 @@ class Scenes:
                     f"{MAX_DEPTH} scenes are open, and none is ever popped. Was ReplaceScene meant?"
                 )
             # Opened first, so that a scene which cannot be built costs no game.
-            scene = self._open(change.name, copy.deepcopy(change.arguments))
+            scene = self._open(change.name, change.arguments)
             try:
                 self._close_down_to(kept)
             finally:
@@ -194,12 +202,12 @@ class Scenes:
                 f"The scene {name!r} takes ({', '.join(signature.parameters)}), "
                 f"and was given ({', '.join(['seed', *arguments])}): {error}."
             ) from None
-        app = build(seed, **arguments)
+        app = build(seed, **copy.deepcopy(arguments))
         if not isinstance(app, App):
             raise InvalidValueError(f"The scene {name!r} must return an App, and returned {app!r:.60}.")
         if app._closed or any(app is scene.app for scene in self._stack):
             raise InvalidValueError(f"The scene {name!r} must return a new App each time that it is called.")
-        scene = Scene(name, app)
+        scene = Scene(name, app, arguments, self._times_opened.total())
         try:
             app.add_plugins(*self._plugins)
             app.require(scenes_plugin)

@@ -1,0 +1,210 @@
+"""Plays a user's own game, or its replay, the way its flags ask."""
+
+import contextlib
+import math
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rabble.cli.compiling import compile_progress
+from rabble.cli.exits import printable
+from rabble.cli.launching import GameFlags, OwnGame
+from rabble.cli.output import say
+from rabble.cli.recording import recording_to_file
+from rabble.cli.replayer import quoting_the_file, tell_of, try_step
+from rabble.cli.runner import GIF_SIZE, Game, announce, play, require_display
+from rabble.cli.scene_replays import ScenesPlayer, ScenesRecorder, read_scenes
+from rabble.cli.setups import check_plugins, plugin_flags
+from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
+from rabble.engine.errors import NotFoundError, suggest
+from rabble.engine.graphics import Canvas, Controls, Playback
+from rabble.engine.graphics.notice import ALARM, GOLD, ON_TOP, draw_notice
+from rabble.engine.graphics.replay_viewer import SPEEDS
+from rabble.engine.graphics.values import frame_size
+from rabble.engine.scenes.stack import BuildScene, Scene, by_name
+
+Bot = Callable[[World], object]
+
+WARM_UP_TICKS = 10
+
+
+def describe(
+    scenes: Sequence[BuildScene], title: str, size: tuple[int, int], bot: Bot | Mapping[str, Bot] | None
+) -> OwnGame:
+    builders = by_name(scenes)
+    bots = dict(bot) if isinstance(bot, Mapping) else dict.fromkeys(builders if bot else (), bot)
+    checked: dict[str, Bot] = {}
+    for name, each in bots.items():
+        if name not in builders:
+            raise NotFoundError(
+                f"There is a bot for {name!r:.60}, which is no scene's name. {suggest(str(name), builders)}"
+            )
+        if not callable(each):
+            raise InvalidValueError(f"A bot is a function of the world, not {each!r:.60}.")
+        checked[name] = each
+    return OwnGame(builders, title, frame_size(size), checked)
+
+
+def play_own(
+    game: OwnGame, flags: GameFlags, plugins: Sequence[Plugin]
+) -> tuple[dict[str, Any], RabbleError | None]:
+    name = Path(sys.argv[0]).stem
+    return play(name, lambda bot: _OwnRun(game, flags, plugins, bot), flags)
+
+
+class _OwnRun(Game):
+    app: Scenes
+
+    def __init__(self, game: OwnGame, flags: GameFlags, plugins: Sequence[Plugin], bot: bool) -> None:
+        self._game, self._flags, self._plugins, self._has_bot = game, flags, plugins, bot
+        self._bots = game.bots if bot else {}
+        super().__init__(game.title, game.size)
+
+    def _build(self, opened: contextlib.ExitStack) -> Scenes:
+        flags, builders = self._flags, self._game.scenes.values()
+        if not self._has_bot:
+            self._warm_up()
+        start = flags.scene or next(iter(self._bots), None)
+        scenes = Scenes(*builders, seed=flags.seed, start=start, plugins=[*self._plugins, self.watch])
+        opened.enter_context(scenes)
+        scenes._before_tick.append(lambda scene: _let_play(self._bots, scene))
+        if flags.save_replay:
+            setup = {"scene": scenes.name, "seed": flags.seed, "plugins": list(flags.plugin or ())}
+            line = f"python {shlex.quote(sys.argv[0])} --replay {shlex.quote(str(flags.save_replay))}"
+            line = f"{line} {plugin_flags(flags.plugin or ())}".rstrip()
+            opened.enter_context(recording_to_file(ScenesRecorder(scenes, flags.save_replay, setup), line))
+        return scenes
+
+    def _warm_up(self) -> None:
+        """Compile the kernels of play before there is a window to freeze."""
+        if start := next(iter(self._game.bots), None):
+            with Scenes(*self._game.scenes.values(), seed=self._flags.seed, start=start) as trial:
+                trial._before_tick.append(lambda scene: _let_play(self._game.bots, scene))
+                trial.step(WARM_UP_TICKS)
+
+    def launched(self) -> None:
+        # With a bot there was no warming up, so the first ticks may still compile.
+        if not self._has_bot or self.ticks >= WARM_UP_TICKS:
+            super().launched()
+
+    def _note_time(self, app: App) -> None:
+        super()._note_time(app)
+        if self.ticks == WARM_UP_TICKS:
+            self.launched()
+
+    def count_units(self) -> int:
+        return sum(len(scene.app.world.query()) for scene in self.app._stack)
+
+    def is_over(self) -> bool:
+        return self.app.has_quit or (bool(self._bots) and self.app.name not in self._bots)
+
+    def report(self) -> dict[str, Any]:
+        return _report(self.app)
+
+    def result(self) -> dict[str, Any]:
+        return super().result() if self._has_bot or self._flags.json else {}
+
+
+def _let_play(bots: Mapping[str, Bot], scene: Scene) -> None:
+    if bot := bots.get(scene.name):
+        scene.app.activate()
+        bot(scene.app.world)
+
+
+def _report(scenes: Scenes) -> dict[str, Any]:
+    return {"scenes": scenes.names, "arguments": scenes._top.arguments}
+
+
+def replay_own(game: OwnGame, flags: GameFlags, plugins: Sequence[Plugin]) -> dict[str, Any]:
+    """The result. A difference, or an exception in a tick, is told on standard error too."""
+    assert flags.replay
+    in_window = not (flags.verify or flags.headless or flags.screenshot or flags.record)
+    with contextlib.ExitStack() as opened:
+        launching = opened.enter_context(contextlib.ExitStack())
+        launching.enter_context(compile_progress())
+        with quoting_the_file():
+            recorded = read_scenes(flags.replay)
+        with quoting_the_file(f"Cannot play the replay {flags.replay}. "):
+            check_plugins(recorded.plugins, flags.plugin or ())
+            if recorded.start not in game.scenes:
+                raise NotFoundError(f"It starts in the scene {recorded.start!r:.60}, which this game lacks.")
+        if in_window:
+            require_display()
+            launching.close()
+        scenes = Scenes(*game.scenes.values(), seed=recorded.seed, start=recorded.start, plugins=plugins)
+        opened.enter_context(scenes)
+        with quoting_the_file():
+            player = ScenesPlayer(scenes, recorded)
+        error = None
+        if in_window:
+            _watch(game, player, flags)
+        else:
+            error = _run(game, player, flags)
+        mismatch = player.mismatch
+        if mismatch:
+            say(printable(f"In the scene {player.mismatched_scene!r}: {mismatch}"))
+        if error:
+            tell_of(error)
+        return {
+            "ticks": scenes.ticks,
+            "checksum": None if error else scenes.checksum(),  # half a tick is no state
+            "mismatch": mismatch
+            and {"scene": player.mismatched_scene, "tick": mismatch.tick, "parts": list(mismatch.parts)},
+            "error": error and f"{type(error).__name__}: {error}",
+            **_report(scenes),
+        }
+
+
+def _run(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> Exception | None:
+    scenes, most = player.scenes, math.inf if flags.ticks is None else flags.ticks
+    if flags.record:
+        graphics.record(scenes, flags.record, int(min(most, player.recorded.ticks)), size=GIF_SIZE)
+        announce(flags.record)
+    while not scenes.has_quit and scenes.ticks < most:
+        if error := try_step(scenes):
+            return error
+    if flags.screenshot:
+        scenes.screenshot(flags.screenshot, game.size)
+        announce(flags.screenshot)
+    if flags.verify and flags.ticks is None and player.died_of and not player.mismatch:
+        if error := try_step(scenes.app):
+            return error
+        player.note_survival()
+    return None
+
+
+def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
+    """Scene after scene, as they were played. It stays open at the end."""
+    scenes, pace = player.scenes, Playback()
+    player.quit_at_end = False
+
+    def read(world: World, controls: Controls) -> None:
+        pace.paused ^= bool(controls.pressed("space"))
+        if controls.pressed("plus") or controls.pressed("equal"):
+            pace.speed = min(2 * pace.speed, SPEEDS[-1])
+        if controls.pressed("minus"):
+            pace.speed = max(pace.speed / 2, SPEEDS[0])
+        keep_pace(world)
+
+    def keep_pace(world: World) -> None:
+        playback = world.resource(Playback)
+        playback.paused, playback.speed = pace.paused or player.at_end, pace.speed
+
+    def draw(world: World, canvas: Canvas) -> None:
+        if player.mismatch:
+            draw_notice(canvas, str(player.mismatch), ALARM)
+        elif player.at_end or pace.paused or pace.speed != 1:
+            state = "ends here" if player.at_end else "is paused" if pace.paused else f"at {pace.speed:g}x"
+            draw_notice(canvas, f"The replay {state}", GOLD)
+
+    def add_viewer(scene: Scene) -> None:
+        scene.app.require(graphics.graphics_plugin)
+        scene.app.add_controls(read)
+        scene.app.add_draw(draw, order=ON_TOP)
+        scene.app.after_tick(lambda app: keep_pace(app.world))
+
+    add_viewer(scenes._top)
+    scenes._on_open.append(add_viewer)
+    scenes.run(title=f"{game.title}: replay", size=game.size, ticks=flags.ticks)
