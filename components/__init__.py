@@ -39,6 +39,8 @@ from rabble.components.sprite import Sprite
 from rabble.components.squad import InSquad, Squad
 from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
+from rabble.components.timers import Lifetime, Timer
+from rabble.components.view import View
 from rabble.components.ways import Carver, Crossing
 
 __all__ = [
@@ -77,6 +79,7 @@ __all__ = [
     "InSquad",
     "LeftFormation",
     "Legs",
+    "Lifetime",
     "Noisy",
     "OrderKind",
     "OrderQueue",
@@ -99,11 +102,13 @@ __all__ = [
     "Targeting",
     "Think",
     "Throttle",
+    "Timer",
     "TokenHolder",
     "TokenPool",
     "Torso",
     "Travel",
     "Turn",
+    "View",
     "Wander",
     "Weapon",
 ]

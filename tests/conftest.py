@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+os.environ.setdefault("PYGLET_AUDIO", "silent")  # no test is to reach the speakers
 
 
 @functools.cache

@@ -1,9 +1,20 @@
 """Which part of the world is on screen."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rabble.engine.graphics.values import Box, Floats, Point, as_points, finite_box, finite_point, positive
+
+
+class Aim(NamedTuple):
+    """What a camera that follows something is told for a frame."""
+
+    center: Point
+    size: Point  # the window just fits inside this, until the player zooms
+    bounds: Box
+    tied: bool  # it may not zoom out any further
 
 
 class Camera:
@@ -23,9 +34,13 @@ class Camera:
         self._bounds: Box | None = None
         self._center: Point | None = None
         self._zoom: float | None = None
+        self._aim: Aim | None = None
+        self._shake: Point = (0.0, 0.0)
 
     @property
     def zoom(self) -> float:
+        if self._zoom is None and self._aim:
+            return self._zoom_to_fill(self._aim.size)
         if self._zoom is None:
             return self._zoom_to_fit(self._fitted or self.home)
         return self._limited(self._zoom)
@@ -38,11 +53,16 @@ class Camera:
     def center(self) -> Point:
         left, top, right, bottom = self._fitted or self.home
         x, y = self._center or ((left + right) / 2, (top + bottom) / 2)
-        if self._bounds is None:
-            return x, y
-        left, top, right, bottom = self._bounds
-        half_width, half_height = (side / 2 / self.zoom for side in self.viewport)
-        return _keep_inside(x, half_width, left, right), _keep_inside(y, half_height, top, bottom)
+        if self._aim:
+            x, y = self._aim.center
+        for box in (self._bounds, self._aim.bounds if self._aim else None):
+            if box is not None:
+                half_width, half_height = (side / 2 / self.zoom for side in self.viewport)
+                x, y = (
+                    _keep_inside(x, half_width, box[0], box[2]),
+                    _keep_inside(y, half_height, box[1], box[3]),
+                )
+        return x, y
 
     @center.setter
     def center(self, point: ArrayLike) -> None:
@@ -59,7 +79,12 @@ class Camera:
 
     @property
     def view(self) -> Box:
-        """The part of the world on screen: (left, top, right, bottom)."""
+        """The part of the world on screen: (left, top, right, bottom). Only this is shaken."""
+        left, top, right, bottom = self._steady_view()
+        dx, dy = self._shake
+        return left + dx, top + dy, right + dx, bottom + dy
+
+    def _steady_view(self) -> Box:
         (x, y), zoom = self.center, self.zoom
         half_width, half_height = self.viewport[0] / 2 / zoom, self.viewport[1] / 2 / zoom
         return x - half_width, y - half_height, x + half_width, y + half_height
@@ -82,7 +107,7 @@ class Camera:
     def pan(self, dx: float, dy: float) -> None:
         """Move the view right and down, by pixels."""
         (x, y), zoom = self.center, self.zoom
-        if dx or dy:
+        if (dx or dy) and not self._aim:
             self.center = (x + dx / zoom, y + dy / zoom)
             self._zoom = zoom
 
@@ -100,18 +125,28 @@ class Camera:
 
     def to_world(self, pixels: ArrayLike) -> Floats:
         """World points for one screen point, or n x 2 of them."""
-        return np.asarray(as_points(pixels, "Screen points") / self.zoom + self.view[:2])
+        return np.asarray(as_points(pixels, "Screen points") / self.zoom + self._steady_view()[:2])
 
     def to_screen(self, points: ArrayLike) -> Floats:
         """Screen points for one world point, or n x 2 of them."""
-        return np.asarray((as_points(points, "World points") - self.view[:2]) * self.zoom)
+        return np.asarray((as_points(points, "World points") - self._steady_view()[:2]) * self.zoom)
 
     def _zoom_to_fit(self, box: Box) -> float:
         return min(self.viewport[0] / (box[2] - box[0]), self.viewport[1] / (box[3] - box[1]))
 
     def _limited(self, zoom: float) -> float:
         least = max(self.min_zoom, self._zoom_to_fit(self._bounds) if self._bounds else 0)
-        return min(max(zoom, least), self.max_zoom)
+        zoom = min(max(zoom, least), self.max_zoom)
+        return max(zoom, self._zoom_to_fill(self._aim.size)) if self._aim and self._aim.tied else zoom
+
+    def _zoom_to_fill(self, size: Point) -> float:
+        return max(self.viewport[0] / size[0], self.viewport[1] / size[1])
+
+    def _follow(self, aim: Aim | None) -> None:
+        """With None it stays where it was last aimed."""
+        if aim is None and self._aim:
+            self._center, self._zoom = self.center, self.zoom
+        self._aim = aim
 
 
 def _keep_inside(center: float, half: float, low: float, high: float) -> float:

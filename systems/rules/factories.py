@@ -31,9 +31,10 @@ from rabble.systems.rules.hints import DATA, Hints
 from rabble.systems.rules.scope import Scope
 from rabble.systems.rules.shapes import Definitions, Json, ListOf, Record, Shape, Text
 from rabble.systems.rules.vocabulary import Vocabulary
-from rabble.systems.standard import add_to, compare, set_value
+from rabble.systems.standard import add_to, compare, set_value, tween
 
-_ON_A_KEY = (add_to, compare, set_value)  # whose numbers are angles if their key is
+_ON_A_KEY = (add_to, compare, set_value, tween)  # whose numbers are angles if their key is
+_NO_ANGLES = ("seconds", "delay", "times")
 
 
 class _ColumnName(Text):
@@ -164,7 +165,8 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
             elif each.kind != each.KEYWORD_ONLY:
                 arguments.append(given.pop(each.name, each.default))
         if factory in _ON_A_KEY and given["key"].holds == Angle:
-            given |= {name: math.radians(each) for name, each in given.items() if type(each) is float}
+            angles = [name for name, each in given.items() if type(each) is float and name not in _NO_ANGLES]
+            given |= {name: math.radians(given[name]) for name in angles}
         made = factory(*arguments, **given)
         if caption and isinstance(made, Node) and not isinstance(factory, type):
             made = copy.copy(made)

@@ -37,6 +37,7 @@ from rabble.systems.standard.effects import (
 from rabble.systems.standard.fighting import attack, chase
 from rabble.systems.standard.fleeing import flee
 from rabble.systems.standard.going import go_home, go_to, go_to_sender, wander
+from rabble.systems.standard.kit import on_screen, play_sound, shake, tween
 from rabble.systems.standard.monsters import territory
 from rabble.systems.standard.patrols import assign_patrol, patrol
 from rabble.systems.standard.plugin import standard_plugin
@@ -77,16 +78,20 @@ __all__ = [
     "look_round",
     "make_noise",
     "near",
+    "on_screen",
     "patrol",
+    "play_sound",
     "search",
     "set_speed",
     "set_value",
+    "shake",
     "standard_plugin",
     "stop",
     "tell",
     "tell_nearby",
     "territory",
     "threat_within",
+    "tween",
     "wander",
     "was_hit",
 ]

@@ -266,6 +266,7 @@ REQUIRED = {
     "key": Board.level,
     "place": (1, 1),
     "message": "hi",
+    "name": "click",
     "condition": do.arrived(),
     "conditions": [do.arrived()],
     "effects": [do.stop()],
@@ -275,7 +276,8 @@ REQUIRED = {
 def usual_arguments(name):
     parameters = inspect.signature(ENTRIES[name]).parameters.values()
     given = {each.name: REQUIRED.get(each.name, 1) for each in parameters if each.default is each.empty}
-    return given | {"compare": {"below": 1}, "set_value": {"value": 1}}.get(name, {})
+    more = {"compare": {"below": 1}, "set_value": {"value": 1}, "tween": {"key": Health.maximum, "to": 1}}
+    return given | more.get(name, {})
 
 
 def test_every_entry_brings_all_that_it_needs():
