@@ -17,6 +17,7 @@ from rabble.components.behaviours import (
     Wander,
 )
 from rabble.components.brain import BrainFSM, BTree, Status, Think
+from rabble.components.collisions import Attached, Bullet, Collider, Mover, Unguided
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
 from rabble.components.controllers import (
     Controller,
@@ -49,13 +50,16 @@ __all__ = [
     "Animator",
     "Archetype",
     "Arrive",
+    "Attached",
     "AvoidObstacles",
     "Awareness",
     "BTree",
     "Behaviour",
     "Blend",
     "BrainFSM",
+    "Bullet",
     "Carver",
+    "Collider",
     "Controller",
     "Crossing",
     "Destination",
@@ -80,6 +84,7 @@ __all__ = [
     "LeftFormation",
     "Legs",
     "Lifetime",
+    "Mover",
     "Noisy",
     "OrderKind",
     "OrderQueue",
@@ -108,6 +113,7 @@ __all__ = [
     "Torso",
     "Travel",
     "Turn",
+    "Unguided",
     "View",
     "Wander",
     "Weapon",

@@ -1,0 +1,69 @@
+"""Shapes, what moves against them, and what is fixed to another entity."""
+
+import math
+
+import numpy as np
+
+from rabble.components.combat import Weapon
+from rabble.components.space import FAR, Facing, Position
+from rabble.components.steering import Steering
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
+
+
+class Collider(Component, requires=(Position,)):
+    """A circle, or with a `size` a box, centred on the entity. It is solid, unless it is a `trigger`.
+
+    `layer` names what it is, and `mask` what it senses or is stopped by: names with spaces between them.
+    """
+
+    radius: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)  # 0 for Steering.radius, or 0.5
+    size: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=0, high=FAR)
+    layer: Column[str] = column("default")
+    mask: Column[str] = column("*")
+    trigger: Column[bool] = column(False)
+    angle: Column[Angle] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    turns: Column[bool] = column(False)  # whether Facing is added to the angle
+    # Kept by the collision system: where it last saw this shape, if it has.
+    tracked: Column[bool] = column(False)
+    last_xy: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+
+
+class Mover(Component, requires=(Collider, Steering)):
+    """A body that goes at the `velocity` it is given, sliding along walls and solid colliders."""
+
+    velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    turns: Column[bool] = column(True)  # whether Facing follows the velocity
+    # Written by the collision system: the velocity that it made, and what was last in its way in this tick.
+    moved: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    blocked: Column[bool] = column(False)
+    blocked_by: Column[Entity] = column(NO_ENTITY)
+
+
+class Bullet(Component, requires=(Position, Facing)):
+    """Flies straight until it strikes a wall or a collider, or its `lifetime` in seconds runs out."""
+
+    velocity: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    damage: Column[float] = column(0.0, low=0, high=1e30)
+    owner: Column[Entity] = column(NO_ENTITY)
+    radius: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
+    mask: Column[str] = column("*")
+    lifetime: Column[float] = column(3.0, low=0)
+
+
+class Unguided(Component, requires=(Weapon,)):
+    """This unit's shots are `Bullet`s: they can be dodged, and strike whoever is in the way."""
+
+    spread: Column[Angle] = column(0.0, dtype=np.float32, low=0, high=math.tau)  # the whole cone
+    range: Column[float] = column(30.0, dtype=np.float32, low=0, high=FAR)
+    radius: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
+    mask: Column[str] = column("*")
+
+
+class Attached(Component, requires=(Position, Facing)):
+    """Keeps this entity at `offset` and `angle` from its `parent`, and despawns it with the parent."""
+
+    parent: Column[Entity] = column(NO_ENTITY)
+    offset: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    angle: Column[Angle] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
+    turns: Column[bool] = column(True)  # if not, the offset is in the world's axes and Facing is left alone
+    outlives: Column[bool] = column(False)  # if so, it is only let go when the parent is despawned
