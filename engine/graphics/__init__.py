@@ -14,6 +14,7 @@ from rabble.engine.graphics.quick_save import quick_save_plugin
 from rabble.engine.graphics.replay_viewer import watch_replay
 from rabble.engine.graphics.tiles import TileLayer
 from rabble.engine.graphics.values import rgba
+from rabble.engine.graphics.window import close_window, is_fullscreen, set_fullscreen
 
 __all__ = [
     "Atlas",
@@ -29,7 +30,9 @@ __all__ = [
     "Tag",
     "TileLayer",
     "camera_controls",
+    "close_window",
     "graphics_plugin",
+    "is_fullscreen",
     "load_aseprite",
     "load_sheet",
     "quick_save_plugin",
@@ -37,5 +40,6 @@ __all__ = [
     "rgba",
     "run",
     "screenshot",
+    "set_fullscreen",
     "watch_replay",
 ]

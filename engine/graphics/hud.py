@@ -1,11 +1,13 @@
 """Boxes, icons and text over the game, at a scale that follows the window."""
 
+import functools
+import math
 from collections import defaultdict
 
 import numpy as np
 
 from rabble.engine.graphics.canvas import Canvas, Shapes
-from rabble.engine.graphics.values import WHITE, Box, Point
+from rabble.engine.graphics.values import WHITE, Box, Point, positive
 
 _LEAST_SIZE = (1100, 680)  # HUD units
 _LARGEST_TEXT = 200  # pixels
@@ -17,8 +19,9 @@ class Hud:
     All its boxes are drawn first, then its icons, then its text.
     """
 
-    def __init__(self, canvas: Canvas) -> None:
-        self.scale = self.scale_for(canvas.size)
+    def __init__(self, canvas: Canvas, *, scale: float | None = None, font: str = "") -> None:
+        self._font = font
+        self.scale = self.scale_for(canvas.size) if scale is None else positive(scale, "A Hud's scale")
         self.width, self.height = (side / self.scale for side in canvas.size)
         self.claims: list[tuple[Box, str]] = []
         """Each box that was claimed, in pixels, with its action. The last is on top."""
@@ -34,9 +37,23 @@ class Hud:
         """Pixels to a HUD unit. It goes in steps, since each size of text has its own glyphs."""
         return max(int(min(size[0] / _LEAST_SIZE[0], size[1] / _LEAST_SIZE[1]) * 8), 2) / 8
 
-    def fill(self, box: Box, color: int) -> None:
-        self._boxes.append((*box, color))
+    def fill(self, box: Box, color: int, radius: float = 0) -> None:
+        """A box, whose corners a `radius` rounds."""
         self._shapes = None
+        if not radius:
+            self._boxes.append((*box, color))
+            return
+        left, top, right, bottom = (math.floor(side * self.scale + 0.5) for side in box)
+        reach = max(min(round(radius * self.scale), (right - left) // 2, (bottom - top) // 2), 0)
+        pieces = [(left, top + reach, right, bottom - reach, color)]
+        for row, (inset, edge) in enumerate(_corner(reach)):
+            for y in (top + row, bottom - row - 1):
+                pieces.append((left + inset, y, right - inset, y + 1, color))
+                for across, cover in edge:
+                    faint = color & 0xFFFFFF00 | round((color & 0xFF) * cover)
+                    pieces += [(x, y, x + 1, y + 1, faint) for x in (left + across, right - across - 1)]
+        unit = self.scale
+        self._boxes += [(x0 / unit, y0 / unit, x1 / unit, y1 / unit, tint) for x0, y0, x1, y1, tint in pieces]
 
     def outline(self, box: Box, color: int) -> None:
         left, top, right, bottom = box
@@ -60,7 +77,7 @@ class Hud:
         self._shapes = None
 
     def measure(self, text: str, size: int = 14) -> Point:
-        width, height = self._screen.measure_text(text, self._pixels(size))
+        width, height = self._screen.measure_text(text, self._pixels(size), font=self._font)
         return width / self.scale, height / self.scale
 
     def claim(self, box: Box, action: str = "") -> None:
@@ -94,6 +111,17 @@ class Hud:
         screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
         for size, lines in self._texts.items():
             texts, places, colors = map(np.array, zip(*lines, strict=True))
-            screen.text(texts, places, colors, size, anchor="left")
+            screen.text(texts, places, colors, size, anchor="left", font=self._font)
         steps = (step for step in screen._steps if isinstance(step, Shapes))
         return [Shapes(step.kind, [np.concatenate(step.parts)]) for step in steps]
+
+
+@functools.lru_cache(maxsize=64)
+def _corner(radius: int) -> list[tuple[int, list[tuple[int, float]]]]:
+    """For each row of a round corner: its first whole pixel, and how much of those before it is covered."""
+    rows = []
+    for y in range(radius):
+        covers = [radius + 0.5 - math.hypot(radius - x - 0.5, radius - y - 0.5) for x in range(radius)]
+        edge = [(x, cover) for x, cover in enumerate(covers) if 0 < cover < 1]
+        rows.append((sum(cover < 1 for cover in covers), edge))
+    return rows

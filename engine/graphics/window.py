@@ -7,6 +7,7 @@ from typing import Any
 from rabble.engine.graphics import context
 from rabble.engine.graphics.controls import NAMES, Controls
 from rabble.engine.graphics.errors import NoDisplayError
+from rabble.engine.graphics.gamepads import Gamepads
 
 _ALIASES = {
     **{side + name: name for name in ("shift", "ctrl", "alt", "command") for side in "lr"},
@@ -20,6 +21,24 @@ _ALIASES = {
     "quoteleft": "grave",
 }
 _BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right"}
+_fullscreen = False  # as wished: the window follows at its next frame
+_closing = False
+
+
+def set_fullscreen(on: bool = True) -> None:
+    """Have the window fill the screen, or not, from its next frame. With no window, it holds for the next."""
+    global _fullscreen
+    _fullscreen = bool(on)
+
+
+def is_fullscreen() -> bool:
+    return _fullscreen
+
+
+def close_window() -> None:
+    """End the game at the next frame, as for a Quit button. With no window it does nothing."""
+    global _closing
+    _closing = context.on_screen is not None
 
 
 def _key_name(symbol: int) -> str | None:
@@ -111,11 +130,17 @@ class Window:
         self.controls = Controls(self._size())
         self._keys_down: dict[int, str] = {}
         self._steady = _SteadyKeys(self._window) if hasattr(self._window, "_event_text_symbol") else None
+        self._gamepads = Gamepads(self.controls)
         self._window.push_handlers(self)
 
     def poll(self) -> Controls:
         self.controls.next_frame()
         self._window.dispatch_events()
+        self._gamepads.poll()
+        if _fullscreen != self._window.fullscreen:
+            self._switch_screen()
+        if _closing:
+            self.controls.quit()
         self.controls.size = self._size()
         return self.controls
 
@@ -132,9 +157,25 @@ class Window:
         self._window.flip()
 
     def close(self) -> None:
-        context.on_screen = None
+        global _closing
+        context.on_screen, _closing = None, False
+        self._gamepads.close()
         self.renderer.gl.release()
         self._window.close()
+
+    def _switch_screen(self) -> None:
+        # Some platforms make a new window for it, which never hears of the releases of what is down now.
+        self._let_go()
+        self.controls.mouse_inside = False
+        self._window.set_fullscreen(_fullscreen)
+        self._window.switch_to()
+        self._window.activate()
+
+    def _let_go(self) -> None:
+        if self._steady:
+            self._steady.forget()
+        self._keys_down.clear()
+        self.controls.release()
 
     def _size(self) -> tuple[int, int]:
         width, height = self._window.get_framebuffer_size()
@@ -152,7 +193,10 @@ class Window:
         return True
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if name := _key_name(symbol):
+        name = _key_name(symbol)
+        if name == "f11" or (name == "enter" and "alt" in self._keys_down.values()):
+            set_fullscreen(not _fullscreen)
+        elif name:
             self._keys_down[symbol] = name
             self.controls.press(name)
         return True
@@ -162,11 +206,12 @@ class Window:
         if name and name not in self._keys_down.values():  # the other shift key may still be down
             self.controls.release(name)
 
+    def on_activate(self) -> None:
+        self._gamepads.listen(True)
+
     def on_deactivate(self) -> None:
-        if self._steady:
-            self._steady.forget()
-        self._keys_down.clear()
-        self.controls.release()
+        self._let_go()
+        self._gamepads.listen(False)
 
     def on_mouse_motion(self, x: int, y: int, *_: int) -> None:
         self._move(x, y)
