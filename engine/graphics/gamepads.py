@@ -40,10 +40,10 @@ def _read_devices() -> None:
         # Not the display: pyglet would read the window's events outside its `dispatch_events`.
         import select
 
-        import pyglet.display
+        from pyglet.display.base import Display
 
         for _ in range(_MOST_READS):
-            devices = [each for each in loop.select_devices if not isinstance(each, pyglet.display.Display)]
+            devices = [each for each in loop.select_devices if not isinstance(each, Display)]
             ready = select.select(devices, (), (), 0)[0]
             for device in ready:
                 device.select()

@@ -139,12 +139,13 @@ def _gather(path: Path, text: str, stream: Iterator[Any]) -> dict[str, _Entry]:
             raise InvalidValueError(f"{place(path, line_of(event))}: {_EXPECTED}.")
         return event.value, line_of(event)
 
+    last: Any = None
+
     def until(end: type) -> Iterator[Any]:
         nonlocal last
         while not isinstance(last := next(stream), end):
             yield last
 
-    last: Any = None
     entries: dict[str, _Entry] = {}
     for start in stream:
         if not isinstance(start, events.NodeEvent) or getattr(start, "value", None) == "":

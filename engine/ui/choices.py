@@ -9,7 +9,7 @@ from rabble.engine.graphics.controls import PAD_NAMES, known_name
 from rabble.engine.graphics.values import Box, Point, positive
 from rabble.engine.input.bindings import Bindings
 from rabble.engine.ui.displays import number
-from rabble.engine.ui.widget import Live, Node, Pen, Text, Widget, check_takes, live, now
+from rabble.engine.ui.widget import Live, Node, Pen, Response, Text, Widget, check_takes, live, now, response
 from rabble.engine.world import World
 
 
@@ -70,20 +70,19 @@ class Choice(Widget):
 
 
 class Button(Choice):
-    """Calls `on_click()`. `keys` do so too while it is shown, wherever the focus is."""
+    """Calls `on_click()`, or sends it if it is a command. `keys` do so too while it is shown, wherever the focus is."""
 
     def __init__(
         self,
         text: Text,
-        on_click: Callable[[], object],
+        on_click: Response,
         *,
         keys: str | tuple[str, ...] = (),
         enabled: Live[bool] = True,
         visible: Live[bool] = True,
     ) -> None:
         super().__init__(text, enabled, visible)
-        check_takes(on_click, "Button's on_click")
-        self.on_click, self.keys = on_click, key_names(keys)
+        self.on_click, self.keys = response(on_click, "Button's on_click"), key_names(keys)
 
     def _paint(self, node: Node, pen: Pen) -> None:
         self._paint_back(node, pen, 0.5)

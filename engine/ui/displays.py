@@ -63,7 +63,7 @@ class Bar(Widget):
         value: Live[float],
         *,
         text: Text = "",
-        color: Live[int] = 0x4CB84AFF,
+        color: Live[int] = 0x38923FFF,
         width: float = 220,
         height: float = 22,
         visible: Live[bool] = True,

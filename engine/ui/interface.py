@@ -16,7 +16,7 @@ from rabble.engine.ui.layer import Layer
 from rabble.engine.ui.navigation import ACCEPT, BACK, DIRECTIONS, FIRST_REPEAT, NEXT_REPEATS, cycle, steer
 from rabble.engine.ui.panels import Menu, Panel, as_widget
 from rabble.engine.ui.theme import Theme, length
-from rabble.engine.ui.widget import Node, Text, Widget, now
+from rabble.engine.ui.widget import Node, Response, Text, Widget, now
 from rabble.engine.world import World
 
 UI_ORDER = 500
@@ -236,11 +236,14 @@ class Interface:
         elif isinstance(widget, Choice):
             widget._activate(node)
 
-    def _call(self, function: Callable[[], object], source: Widget) -> None:
+    def _call(self, response: Response, source: Widget) -> None:
         """A change of scene may wait for the frame's end, and a double click must not ask for two."""
         if source not in self._called:
             self._called.append(source)
-            function()
+            if callable(response):
+                response()
+            else:
+                self._app.send(response)
 
 
 def _bindings(layers: list[Layer]) -> list[Bindings]:

@@ -6,13 +6,14 @@ from rabble.engine.graphics.canvas import _ANCHORS, Canvas
 from rabble.engine.graphics.hud import Hud
 from rabble.engine.graphics.values import Point
 from rabble.engine.ui.choices import Choice
-from rabble.engine.ui.panels import Panel
+from rabble.engine.ui.panels import Menu, Panel
 from rabble.engine.ui.theme import Theme
 from rabble.engine.ui.widget import Node, Pen, Widget
 from rabble.engine.world import World
 
 _SHRINK = 0.92
 _LEAST_SCALE = 0.1
+_LEGIBLE_HUD, _LEGIBLE_MENU = 0.5, 0.75  # scales
 
 
 class Layer:
@@ -61,7 +62,8 @@ class Layer:
         camera = Camera()
         camera.viewport = size
         canvas = Canvas(world.resource(Atlas), camera)
-        (across, down), scale = _ANCHORS[self.anchor], Hud.scale_for(size) * self.theme.scale
+        legible = _LEGIBLE_MENU if isinstance(self.root, Menu) else _LEGIBLE_HUD
+        (across, down), scale = _ANCHORS[self.anchor], max(Hud.scale_for(size), legible) * self.theme.scale
         while True:  # what is too large for the window shrinks, in steps, as each size has its own glyphs
             pen = Pen(self._hud(canvas, scale), self.theme)
             width, height = node.measure(pen)

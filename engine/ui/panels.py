@@ -1,13 +1,11 @@
 """Widgets that lay out others."""
 
-from collections.abc import Callable
-
 from rabble.engine.errors import RabbleError
 from rabble.engine.graphics.values import Box, Point
 from rabble.engine.ui.choices import key_names
 from rabble.engine.ui.displays import Label
 from rabble.engine.ui.theme import length
-from rabble.engine.ui.widget import Live, Node, Pen, Text, Widget, check_takes, live, now
+from rabble.engine.ui.widget import Live, Node, Pen, Response, Text, Widget, live, now, response
 from rabble.engine.world import World
 
 
@@ -90,7 +88,7 @@ class Menu(Panel):
         self,
         title: Text,
         *children: Widget | Text,
-        on_back: Callable[[], object] | None = None,
+        on_back: Response | None = None,
         keys: str | tuple[str, ...] = (),
         background: bool = True,
         visible: Live[bool] | None = None,
@@ -100,9 +98,9 @@ class Menu(Panel):
         self.keys = key_names(keys)
         super().__init__(*children, background=background, visible=not keys if visible is None else visible)
         if on_back is not None:
-            check_takes(on_back, "Menu's on_back")
+            response(on_back, "Menu's on_back")
         self.title = live(title, "Menu's title")
-        self.on_back = self.close if on_back is None and self.visible is False else on_back
+        self.on_back: Response | None = self.close if on_back is None and self.visible is False else on_back
 
     def open(self) -> None:
         """Show it, in place of any other menu until it closes."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rabble.engine.graphics.hud import Hud
 from rabble.engine.graphics.values import Box, Point
@@ -16,6 +17,21 @@ from rabble.engine.world import World
 T = TypeVar("T")
 Live: TypeAlias = T | Callable[[World], T]
 Text: TypeAlias = str | Callable[[World], object]
+
+
+class Command(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+
+Response: TypeAlias = Callable[[], object] | Command
+
+
+def response(given: T, what: str) -> T:
+    if isinstance(given, type) and dataclasses.is_dataclass(given):
+        raise TypeError(f"{what} is a class of command. Write {given.__name__}(...).")
+    if not dataclasses.is_dataclass(given):
+        check_takes(given, f"{what}, unless it is a command,")
+    return given
 
 
 def now(value: Any, world: World) -> Any:
