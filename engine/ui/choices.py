@@ -70,7 +70,7 @@ class Choice(Widget):
 
 
 class Button(Choice):
-    """Calls `on_click()`, or sends it if it is a command. `keys` do so too while it is shown, wherever the focus is."""
+    """Calls `on_click()`, or sends it if it is a command. `keys` do so too while it is shown."""
 
     def __init__(
         self,
