@@ -62,30 +62,32 @@ def _source_class() -> Any:
 
 
 class Channel:
-    """One player, used again and again. If its device goes away, it falls silent."""
+    """One player, used again and again. The mixer says what it should be doing, and `obey` does it."""
 
     def __init__(self) -> None:
-        self._player = pyglet_media().Player()
+        self.stream: Stream | None = None
+        self.volume = 0.0
+        self._playing: Stream | None = None
+        self._player: Any = None
 
-    def start(self, stream: "Stream", volume: float) -> None:
+    def obey(self) -> None:
+        """It may wait several milliseconds for a sound server. If the device goes away, it falls silent."""
+        stream, volume = self.stream, self.volume
+        was, self._playing = self._playing, stream
         with contextlib.suppress(Exception):  # each driver has its own types
-            player, used = self._player, self._player.source is not None
-            player.pause()
-            player.queue(_source_class()(stream))
-            if used:
-                player.next_source()
-            player.volume = volume
-            player.play()
-
-    def set_volume(self, volume: float) -> None:
-        with contextlib.suppress(Exception):
-            if volume != self._player.volume:
-                self._player.volume = volume
-
-    def stop(self) -> None:
-        with contextlib.suppress(Exception):
-            self._player.pause()
+            player = self._player = self._player or pyglet_media().Player()
+            if stream is not was:
+                player.pause()
+            if stream and volume != player.volume:
+                player.volume = volume
+            if stream and stream is not was:
+                used = player.source is not None
+                player.queue(_source_class()(stream))
+                if used:
+                    player.next_source()
+                player.play()
 
     def close(self) -> None:
         with contextlib.suppress(Exception):
-            self._player.delete()
+            if self._player:
+                self._player.delete()

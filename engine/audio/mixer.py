@@ -6,7 +6,7 @@ import numbers
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rabble.engine.audio import device
 from rabble.engine.audio.samples import Samples
@@ -16,8 +16,11 @@ from rabble.engine.graphics import context
 
 VOICES = 24
 TRACKS = 3  # pieces of music: one, and those that are fading out
-TAIL = 0.25  # seconds that a voice runs on, for the device's latency
+TAIL = 0.5  # seconds that a voice runs on, for the device's latency
 _NAP = 0.02
+_ONSET = 0.08  # seconds in which only a far louder sound cuts one off: restarts without end would be a buzz
+_HEADROOM = 2.0  # the power of this many sounds at full volume; more are all turned down together
+_RECOVERY = 2.0  # of full volume, a second
 
 
 def checked(value: object, what: str, low: float, high: float) -> float:
@@ -50,7 +53,7 @@ class Music:
 
 @dataclass(eq=False)
 class Voice:
-    channel: device.Channel | None
+    channel: device.Channel = field(default_factory=device.Channel)
     name: str = ""
     gain: float = 0.0
     pan: float = 0.0
@@ -58,24 +61,27 @@ class Voice:
     began: float = 0.0
     ends: float = 0.0
 
-    def importance(self, now: float) -> tuple[float, float]:
+    def loudness(self, now: float) -> float:
         """Most effects die away, so what is left of one counts, and not how it began."""
+        return self.gain * (self.ends - now) / (self.ends - self.began) if now < self.ends else 0.0
+
+    def importance(self, now: float) -> tuple[float, float]:
         if now >= self.ends:
             return -math.inf, self.ends
-        return self.priority, self.gain * (self.ends - now) / (self.ends - self.began)
+        return self.priority, self.loudness(now) * (1.5 if now < self.began + _ONSET else 1)
 
 
 @dataclass(eq=False)
 class Track:
-    channel: device.Channel | None
     key: object
+    channel: device.Channel = field(default_factory=device.Channel)
     level: float = 0.0
     goal: float = 0.0
     rate: float = math.inf
 
 
 class Mixer:
-    """With no device it keeps the same books, and makes no sound."""
+    """The game's thread only keeps the books. With a device, a thread of its own has the players follow."""
 
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self.volumes = Volumes()
@@ -83,29 +89,45 @@ class Mixer:
         self.tracks: list[Track] = []
         self.has_device: bool | None = None
         self._music: Music | None = None
+        self._limit = 1.0
         self._clock, self._updated = clock, clock()
         self._lock = threading.RLock()
+        self._news = threading.Event()
         self._keeper: threading.Thread | None = None
+        self._exiting = False
 
     def open(self) -> None:
         if self.has_device is None:
             self.has_device = device.has_device()
-            atexit.register(self.silence)  # after pyglet's own, and so run before it
+            atexit.register(self._exit)  # after pyglet's own, and so run before it
         with self._lock:
-            if self.has_device and self._keeper is None:
+            if self.has_device and not (self._keeper and self._keeper.is_alive()):
                 self._keeper = threading.Thread(target=self._keep_up, name="rabble-audio", daemon=True)
                 self._keeper.start()
 
+    def _exit(self) -> None:
+        self._exiting = True
+        if self._keeper:
+            self._keeper.join(2)
+
     def _keep_up(self) -> None:
         """Fades go on while a scene loads, or under one that has no sound. All ends with the window."""
-        while True:
-            time.sleep(_NAP)
+        channels: list[device.Channel] = []
+        over = False
+        while not over:
+            self._news.wait(_NAP)
+            self._news.clear()
             with self._lock:
-                if context.on_screen is None:
-                    self.silence()
-                    self._keeper = None
-                    return
+                if over := context.on_screen is None or self._exiting:
+                    self.voices, self.tracks, self._music = [], [], None
                 self.update()
+                before = channels
+                channels = [each.channel for each in self.voices] + [each.channel for each in self.tracks]
+            for channel in before:
+                if channel not in channels:
+                    channel.close()
+            for channel in channels:
+                channel.obey()
 
     def play(
         self, name: str, samples: Samples, gain: float, pan: float, pitch: float, priority: float, most: int
@@ -115,18 +137,17 @@ class Mixer:
             now = self._clock()
             same = [each for each in self.voices if each.name == name and now < each.ends]
             if len(same) < most and len(self.voices) < VOICES and all(each.name for each in self.voices):
-                self.voices.append(Voice(self._channel()))
-            rivals = same if len(same) >= most else self.voices
-            # A voice at rest goes before one that may still be heard.
-            voice = min(rivals, key=lambda each: (bool(each.name), each.importance(now)))
+                self.voices.append(Voice())
+            voice = min(same if len(same) >= most else self.voices, key=lambda each: each.importance(now))
             if voice.importance(now) >= (priority, gain):
                 return False
             stream = Stream(samples, pan, pitch)
             voice.name, voice.gain, voice.pan, voice.priority = name, gain, pan, priority
             voice.began, voice.ends = now, now + stream.seconds
-            if voice.channel:
-                voice.channel.start(stream, gain * self.volumes.master * self.volumes.effects)
-            return True
+            self.update()
+            voice.channel.stream = stream
+        self._news.set()
+        return True
 
     def set_music(self, music: Music) -> None:
         if music == self._music:
@@ -137,13 +158,9 @@ class Mixer:
             self._music = music
             if samples and all(track.key != music.key for track in self.tracks):
                 if len(self.tracks) >= TRACKS:
-                    self._drop(min(self.tracks, key=lambda track: track.level))
-                self.tracks.append(Track(channel := self._channel(), music.key))
-                if channel:
-                    level = 0 if music.fade else music.volume
-                    channel.start(
-                        Stream(samples, loop=True), level * self.volumes.master * self.volumes.music
-                    )
+                    self.tracks.remove(min(self.tracks, key=lambda track: track.level))
+                self.tracks.append(Track(music.key))
+                self.tracks[-1].channel.stream = Stream(samples, loop=True)
             for track in self.tracks:
                 track.goal = music.volume if track.key == music.key else 0.0
                 track.rate = abs(track.goal - track.level) / music.fade if music.fade else math.inf
@@ -153,35 +170,19 @@ class Mixer:
         with self._lock:
             now, volumes = self._clock(), self.volumes
             passed, self._updated = now - self._updated, now
+            power = sum(voice.gain * voice.loudness(now) for voice in self.voices)
+            self._limit = min(self._limit + _RECOVERY * passed, math.sqrt(_HEADROOM / max(power, _HEADROOM)))
+            effects = self._limit * volumes.master * volumes.effects
             for voice in self.voices:
-                if voice.name and now > voice.ends + TAIL:
-                    voice.name = ""
-                    if voice.channel:
-                        voice.channel.stop()
-                elif voice.name and voice.channel:
-                    voice.channel.set_volume(voice.gain * volumes.master * volumes.effects)
+                if now > voice.ends + TAIL:
+                    voice.name, voice.channel.stream = "", None
+                voice.channel.volume = voice.gain * effects
             for track in list(self.tracks):
                 most = 1.0 if track.rate == math.inf else track.rate * passed
                 track.level = min(max(track.goal, track.level - most), track.level + most)
+                track.channel.volume = track.level * volumes.master * volumes.music
                 if not track.level and self._music and track.key != self._music.key:
-                    self._drop(track)
-                elif track.channel:
-                    track.channel.set_volume(track.level * volumes.master * volumes.music)
-
-    def silence(self) -> None:
-        with self._lock:
-            for channel in [each.channel for each in self.voices] + [each.channel for each in self.tracks]:
-                if channel:
-                    channel.close()
-            self.voices, self.tracks, self._music = [], [], None
-
-    def _drop(self, track: Track) -> None:
-        self.tracks.remove(track)
-        if track.channel:
-            track.channel.close()
-
-    def _channel(self) -> device.Channel | None:
-        return device.Channel() if self.has_device else None
+                    self.tracks.remove(track)
 
 
 shared = Mixer()

@@ -6,11 +6,13 @@ import numpy as np
 
 from rabble.components import View
 from rabble.engine import App, Batch, Phase, World
-from rabble.engine.graphics import Camera, Canvas, graphics_plugin
+from rabble.engine.graphics import Atlas, Camera, Canvas, graphics_plugin
 from rabble.engine.graphics.camera import Aim
+from rabble.engine.graphics.values import SNAP
 from rabble.systems.camera.boxes import bounds, centred, foci
-from rabble.systems.camera.following import follow_targets
+from rabble.systems.camera.following import Floats, follow_targets, targets_of
 from rabble.systems.camera.shaking import Shakes, forget_shakes
+from rabble.systems.rendering.motion import Motion
 
 _AIM_ORDER = -1e9  # before anything is drawn
 
@@ -26,19 +28,26 @@ def camera_plugin(app: App) -> None:
 
 def aim_camera(world: World, canvas: Canvas) -> None:
     camera, views = world.resource(Camera), world.query(View)
-    shown = world.batch(views.ids[views[View.shown]][:1]).alive()
-    aim = _aim(world, shown, canvas.blend) if shown else None
-    camera._follow(aim)
-    most = float(shown[View.margin][0]) if aim and aim.tied else math.inf
-    now, reach = (world.tick - 1 + canvas.blend) * world.dt, max(camera.viewport) / camera.zoom
-    camera._shake = world.resource(Shakes).offset(now, camera.center, reach, most)
+    most = math.inf
+    if view := world.batch(views.ids[views[View.shown]][:1]).alive():
+        # Between the last two ticks by the same share as the sprites, so that none shivers against it.
+        before, now = foci(world, view)
+        focus = before + (now - before) * canvas.blend
+        camera._follow(_aim(world, view, focus))
+        if world.resource(Atlas)._has_pixel_art:
+            # A camera that is nearly at rest must not be dragged to and fro.
+            moving = np.abs(now - before) * camera.zoom >= 1
+            stepped = _in_step(world, view, canvas.blend, focus, camera.zoom)
+            camera._follow(_aim(world, view, np.where(moving, stepped, focus)))
+        most = float(view[View.margin][0]) if view[View.tied][0] else most
+    else:
+        camera._follow(None)
+    seconds, reach = (world.tick - 1 + canvas.blend) * world.dt, max(camera.viewport) / camera.zoom
+    camera._shake = world.resource(Shakes).offset(seconds, camera.center, reach, most)
 
 
-def _aim(world: World, view: Batch, blend: float) -> Aim:
-    """Between the last two ticks, by the same share as the sprites, so that none shivers against it."""
-    before, now = foci(world, view)
-    focus, size = before + (now - before) * blend, np.array(view[View.size], np.float64)
-    low, high = bounds(world, view)
+def _aim(world: World, view: Batch, focus: Floats) -> Aim:
+    size, (low, high) = np.array(view[View.size], np.float64), bounds(world, view)
     if tied := bool(view[View.tied][0]):
         middle = centred(focus, size / 2, low, high)
         # A window that shows less than the box may move about in it, to keep the target in sight.
@@ -46,3 +55,12 @@ def _aim(world: World, view: Batch, blend: float) -> Aim:
     (x, y), (width, height) = focus[0].tolist(), size[0].tolist()
     left, top, right, bottom = np.hstack([low, high])[0].tolist()
     return Aim((x, y), (width, height), (left, top, right, bottom), tied)
+
+
+def _in_step(world: World, view: Batch, blend: float, focus: Floats, zoom: float) -> Floats:
+    """A whole number of pixels from the target. Else pixel art and camera are rounded in turn."""
+    targets, there, _ = targets_of(world, view)
+    if not there[0] or Motion not in world._resources:
+        return focus
+    drawn = world.resource(Motion).pose(world, blend)[0][world.rows(targets)].astype(np.float64)
+    return np.asarray(drawn + np.floor((focus - drawn) * zoom + SNAP) / zoom)

@@ -99,6 +99,17 @@ def test_a_thousand_sounds_in_a_second_share_the_voices_and_the_least_important_
     assert room.sounding() == [("click", 0.001, 0)] and set(room.mixer.voices) == voices
 
 
+def test_many_sounds_at_once_are_turned_down_together(room):
+    app, audio = game()
+    room.frame(app)
+    for name in ("hit", "shot") * 4:
+        audio.play(name)
+    assert [voice.channel.volume for voice in room.mixer.voices] == [0.5] * 8
+    room.frame(app, seconds=1)
+    audio.play("hit")
+    assert [voice.channel.volume for voice in room.mixer.voices if voice.channel.stream] == [1]
+
+
 def test_of_a_crowd_only_the_nearest_are_heard(room):
     app, audio = game()
     audio.add("step", most=2)
@@ -289,16 +300,20 @@ def run_player(script, **environment):
 def test_pyglets_players_are_reused_and_end_with_the_window():
     script = """
 from rabble.engine.audio import device
-import contextlib, pyglet
+import contextlib, pyglet, types
 assert not device.has_device()
 mixer.shared.has_device = True  # the silent driver has real players
-contextlib.suppress = lambda *_: contextlib.nullcontext()
+device.contextlib = types.SimpleNamespace(suppress=lambda *_: contextlib.nullcontext())  # hide no fault
 app._each_frame[0]()
 audio.play_music("300", fade=0)
 for number in range(1000):
-    audio.add(f"n{number}", np.ones(9999))
+    audio.add(f"n{number}", np.ones(9999), rate=1000)
     audio.play(f"n{number}", volume=(number + 1) / 1000)
 players = pyglet.media.get_audio_driver().worker.players
+for _ in range(3000):
+    if len(players) > mixer.VOICES:
+        break
+    time.sleep(0.01)
 print(len(players))
 keeper, context.on_screen = mixer.shared._keeper, None
 keeper.join(30)
@@ -340,3 +355,31 @@ time.sleep(0.9)
     assert levels[:, 70].max(axis=0) == pytest.approx([0.16, 0.25], abs=0.03)
     assert levels[:, 90].max(axis=0) == pytest.approx([0.5, 0.5], abs=0.03)
     assert (levels[:, 90, 0] > 0.45).sum() >= 5, "the music is 3 pieces long, and loops"
+
+
+def test_a_window_plays_its_ticks_and_the_last_of_a_scene(xvfb):
+    script = """
+from rabble.engine import ReplaceScene, Scenes
+context.on_screen = None
+heard, start = [], mixer.shared.play
+mixer.shared.play = lambda *given: heard.append(given[0]) or start(*given)
+
+def rules(world, dt):
+    audio.play("win" if world.tick == 7 else "step")
+    if world.tick == 7:
+        world.send(ReplaceScene("over"))
+
+def play(seed):
+    return app
+
+def over(seed):
+    app = App()
+    app.add_plugins(audio_plugin)
+    app.world.resource(Audio).play("lose")
+    return app
+
+app.add_system(rules)
+Scenes(play, over).run(ticks=5, size=(64, 64))
+print(*heard)
+"""
+    assert run_player(script, PYGLET_AUDIO="silent").stdout.split() == ["step", "step", "win", "lose"]

@@ -186,6 +186,21 @@ def test_the_picture_is_centred_on_the_target():
     assert (xs.mean(), ys.mean()) == pytest.approx((79.5, 44.5), abs=0.6)
 
 
+@pytest.mark.gl
+def test_pixel_art_does_not_shiver_against_the_camera():
+    app, hero = game(View((16, 9), lag=0.1), velocity=(3.7, 2.3))
+    red = np.full((8, 8, 3), (255, 0, 0), np.uint8)
+    app.world.resource(Atlas).add("hero", red, pixels_per_unit=8, crisp=True)
+    app.world.add(hero, Sprite("hero"))
+    app.step(60)
+    corners = set()
+    for _ in range(12):
+        app.step()
+        picture = np.asarray(app.screenshot(size=(256, 144)))
+        corners.add(tuple(np.argwhere((picture[..., :3] == (255, 0, 0)).all(axis=2))[0]))
+    assert len(corners) == 1
+
+
 def test_rules_name_views_and_ask_what_is_on_screen(tmp_path):
     (path := tmp_path / "rules.yaml").write_text(
         "archetypes:\n"
