@@ -1,7 +1,7 @@
 """The built-in components. They are data only: `rabble.systems` gives them behaviour."""
 
 from rabble.components.agility import Agility
-from rabble.components.animation import AnimationLayer, Animator, Legs, Torso
+from rabble.components.animation import AnimationLayer, AnimationState, Animator, Arm, FullBody, Legs, Torso
 from rabble.components.archetype import Archetype
 from rabble.components.behaviours import (
     Arrive,
@@ -47,8 +47,10 @@ from rabble.components.ways import Carver, Crossing
 __all__ = [
     "Agility",
     "AnimationLayer",
+    "AnimationState",
     "Animator",
     "Archetype",
+    "Arm",
     "Arrive",
     "Attached",
     "AvoidObstacles",
@@ -74,6 +76,7 @@ __all__ = [
     "Flock",
     "FollowTrack",
     "Formation",
+    "FullBody",
     "Health",
     "Hearing",
     "Helm",

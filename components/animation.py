@@ -1,7 +1,10 @@
-"""Sprites that play clips, each layer on its own."""
+"""Sprites that play clips, each layer on its own, and arms that reach."""
 
+import numpy as np
+
+from rabble.components.space import FAR, Facing, Position
 from rabble.components.sprite import Sprite
-from rabble.engine import Column, Component, column
+from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
 
 
 class Animator(Component):
@@ -23,3 +26,51 @@ class Legs(AnimationLayer):
 
 class Torso(AnimationLayer):
     layer: Column[int] = column(2, dtype="int16")
+
+
+class FullBody(AnimationLayer):
+    """While it plays a clip, the rig's other layers play none."""
+
+    layer: Column[int] = column(2, dtype="int16")
+
+
+class AnimationState(Component, requires=(Position, Facing)):
+    """`rate` multiplies the speed of all the unit's clips. A rig that needs this component adds it."""
+
+    rate: Column[float] = column(1.0, low=0, high=1000)
+    # The rest is written by the animation system.
+    speed: Column[float] = column(0.0, low=0)
+    rooted: Column[bool] = column(False)  # a clip keeps it from walking
+    busy: Column[bool] = column(False)  # a clip keeps its weapon from attacking by itself
+    begun: Column[bool] = column(False)
+    was_at: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+
+
+class Arm(Component, requires=(Position, Facing)):
+    """Two bones, whose hand goes to `target`, or else to `point` if `reaching`, or else to `rest`.
+
+    `shoulder` and `rest` are (ahead, to the right) of the unit. Each subclass is one more arm.
+    """
+
+    upper: Column[float] = column(0.5, low=1e-3, high=1000)
+    lower: Column[float] = column(0.5, low=1e-3, high=1000)
+    shoulder: Column[Vec2] = column((0.0, 0.3), low=-1000, high=1000)
+    rest: Column[Vec2] = column((0.5, 0.3), low=-1000, high=1000)
+    left: Column[bool] = column(False)
+    speed: Column[float] = column(8.0, low=0)
+    target: Column[Entity] = column(NO_ENTITY)
+    point: Column[Vec2] = column((0.0, 0.0), low=-FAR, high=FAR)
+    reaching: Column[bool] = column(False)
+    upper_image: Column[str] = column("")
+    lower_image: Column[str] = column("")
+    hand_image: Column[str] = column("")
+    width: Column[float] = column(0.16, low=0, high=1000)
+    tint: Column[int] = column(0xFFFFFFFF, dtype=np.uint32)
+    always_shown: Column[bool] = column(False)
+    # The rest is written by the arms' system.
+    elbow: Column[Vec2] = column((0.0, 0.0))
+    hand: Column[Vec2] = column((0.0, 0.0))
+    reached: Column[bool] = column(False)
+    begun: Column[bool] = column(False)
+    held_at: Column[Vec2] = column((0.0, 0.0))  # the hand, measured like `rest`
+    hand_before: Column[Vec2] = column((0.0, 0.0))

@@ -22,7 +22,7 @@ def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) ->
 def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
     """None if nothing would look such a name up."""
     if what != "image":
-        from rabble.systems.animation.plugin import Rigs
+        from rabble.systems.animation.library import Rigs
         from rabble.systems.movement import Movements
 
         shelf = world._resources.get(Rigs if what == "rig" else Movements)

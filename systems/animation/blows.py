@@ -1,0 +1,33 @@
+"""A weapon's blow, on the frame that a clip gives as its hit."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Health, Position, Steering, TokenHolder, Weapon
+from rabble.engine import NO_ENTITY, World
+from rabble.systems.combat.attacks import _release
+from rabble.systems.perception.rays import line_of_fire
+
+
+def land_blows(world: World, rows: NDArray[np.int64]) -> None:
+    """An attack that the weapon began keeps its slack. Any other blow needs the target in reach."""
+    rows = rows[world.present(Weapon).take(rows)]
+    others = world.rows(world.array(Weapon.target).take(rows))
+    valid = (others >= 0) & (others != rows)
+    valid &= world.present(Health).take(others) & world.present(Position).take(others)
+    rows, others = rows[valid], others[valid]
+    target, striking = world.array(Weapon.target).take(rows), world.array(Weapon.striking)
+    here, there = world.array(Position.xy).take(rows, 0), world.array(Position.xy).take(others, 0)
+    gap = np.hypot(*(there - here).T) - radii(world, rows) - radii(world, others)
+    lands = (striking.take(rows) == target) | (gap <= world.array(Weapon.reach).take(rows))
+    lands &= ~world.present(TokenHolder).take(rows) | (world.array(TokenHolder.held_for).take(rows) == target)
+    lands &= line_of_fire(world.grid, here, there)
+    striking[rows] = NO_ENTITY
+    if np.count_nonzero(lands):
+        _release(world, rows[lands], others[lands])
+
+
+def radii(world: World, rows: NDArray[np.int64]) -> NDArray[np.float32]:
+    """As combat measures bodies: an entity with no `Steering` is a point."""
+    found: NDArray[np.float32] = world.array(Steering.radius).take(rows) * world.present(Steering).take(rows)
+    return found
