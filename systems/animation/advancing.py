@@ -141,7 +141,7 @@ def advance(
             report.passed = passes * clip.marks + frames[clip.first_frame + now].marks - report.first_passed
             if over:
                 report.ended, ended[row] = not ended[row], True
-            if cued[row] and (over or changed):
+            if cued[row] and (over or (changed and part.is_graph)):
                 finished[row], cued[row] = clip.code, False
 
         if changed:

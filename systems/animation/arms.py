@@ -22,8 +22,8 @@ def two_bone_ik(
 ) -> tuple[Doubles, Doubles]:
     """The elbows and hands of arms that reach for `targets`, or come as near as their bones allow.
 
-    Each argument is one value for all, or one for each. The elbow is to the right of the line from shoulder to
-    hand as the screen shows it, or to the `left`.
+    Each argument is one value for all, or one for each. The elbow is to the right of the line from shoulder
+    to hand as the screen shows it, or to the `left`.
     """
     starts, ends = _checked("shoulders", shoulders, points=True), _checked("targets", targets, points=True)
     bones = _checked("upper", upper, points=False), _checked("lower", lower, points=False)

@@ -42,7 +42,7 @@ class Link:
 
 
 class ClipGraph:
-    """Clips, and the links by which a layer goes between them. It begins at `start`, or else the first clip."""
+    """Clips, and the links between them. A layer begins at `start`, or else at the first clip."""
 
     def __init__(self, clips: Iterable[Clip], links: Iterable[Link], *, start: str | None = None) -> None:
         self.clips, self.links, self.start = tuple(clips), tuple(links), start

@@ -77,7 +77,8 @@ def _advance(
     reports = np.zeros(len(units), REPORT)
     # fmt: off
     advance(
-        units.rows, world.row_ids, numbers, answers, body, table.parts, table.clips, table.links, table.frames,
+        units.rows, world.row_ids, numbers, answers, body,
+        table.parts, table.clips, table.links, table.frames,
         world.tick, world.dt, array(AnimationState.rate), array(AnimationState.speed),
         world.present(layer), array(layer.clip), array(layer.since),
         array(head.begun), array(head.time), array(head.frame), array(head.ended),
