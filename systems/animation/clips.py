@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from rabble.components import AnimationState
 from rabble.components.space import FAR
 from rabble.engine import InvalidValueError, Vec2
 from rabble.systems.callbacks import AnyQuestion, batched, check_name
+
+if TYPE_CHECKING:
+    from rabble.engine.assets.sheets import Tag
 
 SHORTEST_FRAME = 1e-4  # seconds; it bounds the events of one tick
 HIT = "hit"
@@ -21,16 +24,17 @@ HIT = "hit"
 class Clip:
     """Atlas images shown in turn, `fps` a second or each for its `durations`, for as long as `when` holds.
 
+    A sheet's `Tag` gives frames, durations and `loop`. Any other clip loops unless told not to.
     One that does not `loop` stays on its last frame. One that `aims` turns its layer toward `Weapon.aim`.
     """
 
     name: str
-    frames: Sequence[str]
+    frames: "Sequence[str] | Tag"
     _: KW_ONLY
     fps: float = 10.0
     durations: Sequence[float] | None = None
     when: AnyQuestion | None = None
-    loop: bool = True
+    loop: bool | None = None
     aims: bool = False
     on_demand: bool = False
     fade: float | None = None
@@ -41,6 +45,7 @@ class Clip:
     motion: float | Sequence[float] | Sequence[Vec2] | None = None
     bend: float | None = None
     gap: float = 0.0
+    _images: tuple[str, ...] = field(init=False, repr=False)
     _seconds: tuple[float, ...] = field(init=False, repr=False)
     _marks: tuple[tuple[int, str, bool], ...] = field(init=False, repr=False)  # frame, name, is a blow
     _steps: tuple[Vec2, ...] = field(init=False, repr=False)
@@ -51,12 +56,7 @@ class Clip:
             batched(self._place, "when", self.when)
             if self.on_demand:
                 raise InvalidValueError(f"{self._place}: a clip that plays on_demand takes no condition")
-        frames = (self.frames,) if isinstance(self.frames, str) else tuple(self.frames)
-        if not frames or not all(type(frame) is str for frame in frames):
-            raise InvalidValueError(
-                f"{self._place}: expected the names of one or more images, got {frames!r:.60}"
-            )
-        object.__setattr__(self, "frames", frames)
+        self._read_frames()
         object.__setattr__(self, "_seconds", self._read_times())
         object.__setattr__(self, "_marks", self._read_marks())
         object.__setattr__(self, "_steps", self._read_motion())
@@ -87,17 +87,31 @@ class Clip:
         measured = AnimationState in getattr(self.when, "needs", ())
         return not (any(extras) or self._marks or self._steps or measured)
 
+    def _read_frames(self) -> None:
+        given: Any = self.frames
+        if self.loop is None:
+            object.__setattr__(self, "loop", getattr(given, "loop", True))
+        if self.durations is None:
+            object.__setattr__(self, "durations", getattr(given, "durations", None))
+        frames = listed(getattr(given, "frames", given))
+        if not frames or not all(type(frame) is str for frame in frames):
+            raise InvalidValueError(
+                f"{self._place}: expected the names of one or more images, got {frames!r:.60}"
+            )
+        object.__setattr__(self, "frames", frames)
+        object.__setattr__(self, "_images", frames)
+
     def _read_times(self) -> tuple[float, ...]:
         if not isinstance(self.fps, numbers.Real) or not 0 < self.fps <= 1 / SHORTEST_FRAME:
             raise InvalidValueError(
                 f"{self._place}: expected an fps above 0, up to {1 / SHORTEST_FRAME:g}, got {self.fps!r:.60}"
             )
         if self.durations is None:
-            return (1 / self.fps,) * len(self.frames)
+            return (1 / self.fps,) * len(self._images)
         given = tuple(self.durations) if np.iterable(self.durations) else ()
-        if len(given) != len(self.frames):
+        if len(given) != len(self._images):
             raise InvalidValueError(
-                f"{self._place}: expected durations for its {len(self.frames)} frames, "
+                f"{self._place}: expected durations for its {len(self._images)} frames, "
                 f"got {self.durations!r:.60}"
             )
         for seconds in given:
@@ -114,9 +128,9 @@ class Clip:
         marks += [(frame, HIT, True) for frame in listed(self.hit)]
         for frame, name, is_blow in marks:
             whole = isinstance(frame, numbers.Integral) and not isinstance(frame, bool)
-            if not whole or not 0 <= int(frame) < len(self.frames):
+            if not whole or not 0 <= int(frame) < len(self._images):
                 raise InvalidValueError(
-                    f"{self._place}: expected a frame from 0 to {len(self.frames) - 1} "
+                    f"{self._place}: expected a frame from 0 to {len(self._images) - 1} "
                     f"in {'hit' if is_blow else 'events'}, got {frame!r:.60}"
                 )
             if not isinstance(name, str) or not name:
@@ -126,7 +140,7 @@ class Clip:
     def _read_motion(self) -> tuple[Vec2, ...]:
         if self.motion is None:
             return ()
-        count = len(self.frames)
+        count = len(self._images)
         try:
             steps = np.array(self.motion)
         except ValueError:

@@ -24,14 +24,14 @@ class PlainTable:
         self, world: World, layer: type[AnimationLayer], rigs: list[Rig], questions: list[AnyQuestion]
     ) -> None:
         clips = [clip for rig in rigs for clip in rig.layers.get(layer, ())]
-        first_frames = np.cumsum([0, *(len(clip.frames) for clip in clips)])
+        first_frames = np.cumsum([0, *(len(clip._images) for clip in clips)])
         self.starts = np.cumsum([0, *(len(rig.layers.get(layer, ())) for rig in rigs)])
         self.fps = np.array([clip.fps for clip in clips], np.float64)
-        self.frames = np.array([world.code(frame) for clip in clips for frame in clip.frames], np.int32)
+        self.frames = np.array([world.code(frame) for clip in clips for frame in clip._images], np.int32)
         self.clips = np.zeros((len(clips), 6), np.int64)
         for fields, clip, first in zip(self.clips, clips, first_frames, strict=False):
             question = _ALWAYS if clip.when is None else questions.index(clip.when)
-            fields[:] = world.code(clip.name), question, first, len(clip.frames), clip.loop, clip.aims
+            fields[:] = world.code(clip.name), question, first, len(clip._images), bool(clip.loop), clip.aims
 
 
 def play_plain(

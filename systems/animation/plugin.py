@@ -57,7 +57,7 @@ def _add_layers(world: World, units: Batch) -> None:
             supply(world, group, layer)
             rows, images = group.having(layer).rows, world.array(layer.image)
             images[rows[images.take(rows) == world.code("")]] = world.code(
-                resting.frames[0] if resting else ""
+                resting._images[0] if resting else ""
             )
 
 

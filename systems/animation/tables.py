@@ -31,13 +31,13 @@ class LayerTable:
         self.fades = np.array([rig._fades and layer in rig.layers for rig in rigs])
         self._tabulate_rigs(rigs)
         self.clips: Records = np.zeros(len(clips) + 1, advancing.CLIP)
-        self.frames: Records = np.zeros(sum(len(clip.frames) for clip in clips), advancing.FRAME)
+        self.frames: Records = np.zeros(sum(len(clip._images) for clip in clips), advancing.FRAME)
         self.mark_names = np.array([name for clip in clips for _, name, _ in clip._marks], object)
         self.mark_is_blow = np.array([blow for clip in clips for _, _, blow in clip._marks], np.bool_)
         first_frame = first_mark = 0
         for record, (rig, clip) in zip(self.clips, owned, strict=False):
-            frames = self.frames[first_frame : first_frame + len(clip.frames)]
-            frames["image"] = [world.code(image) for image in clip.frames]
+            frames = self.frames[first_frame : first_frame + len(clip._images)]
+            frames["image"] = [world.code(image) for image in clip._images]
             frames["end"] = np.cumsum(clip._seconds)
             frames["marks"] = [sum(mark[0] <= frame for mark in clip._marks) for frame in range(len(frames))]
             record["code"], record["length"] = world.code(clip.name), frames["end"][-1]

@@ -1,11 +1,13 @@
 """Frames of unequal length, rates, frame events, and blows that land on a frame."""
 
 import itertools
+import json
 import math
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rabble.components import (
     AnimationState,
@@ -22,6 +24,7 @@ from rabble.components import (
     Weapon,
 )
 from rabble.engine import App, Grid, InvalidValueError
+from rabble.engine.graphics import load_aseprite
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.animation import Clip, ClipEnded, FrameEvent, Rig, add_rigs, is_moving, is_striking, play
 from rabble.systems.combat import Hit, combat_plugin
@@ -89,6 +92,22 @@ def test_frames_last_as_long_as_their_durations():
         seen += world.get(unit, Legs).image
         app.step()
     assert seen == ("a" * 10 + "b" * 3 + "c" * 25 + "d" * 2) * 2
+
+
+def test_a_clip_takes_frames_times_and_looping_from_an_aseprite_tag(tmp_path):
+    Image.new("RGBA", (24, 8)).save(tmp_path / "h.png")
+    frames = [{"frame": {"x": 8 * n, "y": 0, "w": 8, "h": 8}, "duration": 100 * (n + 1)} for n in range(3)]
+    tags = [{"name": "back", "from": 0, "to": 2, "direction": "reverse", "repeat": "1"}]
+    (tmp_path / "h.json").write_text(
+        json.dumps({"frames": frames, "meta": {"image": "h.png", "frameTags": tags}})
+    )
+    tag = load_aseprite(tmp_path / "h.json").tag("back")
+    app, world = game({Legs: [Clip("back", tag)], Torso: [Clip("on", tag, loop=True, events={0: "go"})]}, 10)
+    unit = world.spawn(Animator("r"))
+    seen = [
+        app.step() or world.get(unit, Legs).image[2:] + world.get(unit, Torso).image[2:] for _ in range(8)
+    ]
+    assert seen == ["22", "22", "22", "11", "11", "00", "02", "02"]
 
 
 def test_feet_fall_a_stride_apart_at_any_speed():

@@ -36,7 +36,7 @@ from rabble.systems.animation import (
 )
 from rabble.systems.decision import BehaviourTree, Timeout, add_brains
 from rabble.systems.rendering import rendering_plugin
-from rabble.systems.rules import add_rules, spawn
+from rabble.systems.rules import add_rules, add_vocabulary, spawn
 
 
 class Wish(Component):
@@ -188,7 +188,7 @@ def test_a_tree_waits_for_its_clip(node, cut, status, frames):
 def test_rules_play_clips(tmp_path):
     (tmp_path / "r.yaml").write_text("""
 archetypes:
-  dancer: {components: {Animator: r, AnimationState: {rate: 1}, Health: 100}, brain: show}
+  dancer: {components: {Animator: r, AnimationState: {rate: 1}, Health: 100, Wish: }, brain: show}
 trees:
   show:
     - start_clip: dance
@@ -201,6 +201,7 @@ trees:
 """)
     app = App(tick_rate=10)
     add_rigs(app, Rig("r", knight()))
+    add_vocabulary(app, components=[Wish])
     add_rules(app, tmp_path / "r.yaml")
     unit = spawn(app.world, "dancer")
     assert film(app, 8, FullBody) == "XYXDEF.."

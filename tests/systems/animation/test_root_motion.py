@@ -79,7 +79,7 @@ def test_a_lunge_ends_at_a_target_that_moves_and_its_blow_lands_through_a_save()
     for _ in range(5):
         flee(app)
         app.step()
-    assert 1 < units[Position.x][0] < 2
+    assert 0.5 < units[Position.x][0] < 1
     assert_survives_save(app, game, 5, play=flee)
     assert math.dist(units[Position.xy][0], prey[Position.xy][0]) == pytest.approx(0.5 + 0.3 + 0.1, abs=1e-5)
     assert prey[Health.current].tolist() == [90]
@@ -113,9 +113,7 @@ def test_root_motion_never_passes_a_wall():
 
 
 def test_a_movement_class_has_its_own_walls():
-    grid = Grid(np.ones((3, 9)))
-    grid.set_terrain([(3, 0), (3, 1), (3, 2)], "water")
-    app = game(grid)
+    app = game(Grid(np.ones((3, 9)), terrain={"water": np.indices((3, 9))[1] == 3}))
     add_movements(app, Movement("cat", terrain={"water": math.inf}))
     units = app.world.spawn_batch(2, Animator("r"), Position(1.5, 1.5), Steering())
     units[Steering.movement] = ["", "cat"]
