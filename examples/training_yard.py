@@ -145,8 +145,8 @@ def knock_down(world: World, command: KnockDown) -> None:
 def swing_apple(world: World, dt: float) -> None:
     apple, time = world.query(Apple), world.tick * dt
     apple.where(~apple[Apple.placed])[Position.xy] = (
-        18.2 + 0.9 * math.sin(time),
-        8.6 + 1.2 * math.sin(1.7 * time),
+        18 + 0.6 * math.sin(time),
+        8.6 + 1.1 * math.sin(1.7 * time),
     )
 
 
@@ -222,7 +222,7 @@ def paint(atlas: Atlas) -> None:
 def draw_captions(world: World, canvas: Canvas) -> None:
     captions = {
         "Strides: feet keep to their prints at any speed": (11, 0.5),
-        "A graph of clips; the blow lands on its frame": (4, 12.5),
+        "A graph, and a blow on its frame": (4, 12.5),
         "A lunge, bent to a moving target": (11.3, 12.5),
         "Hands reach for the apple": (18, 12.5),
     }

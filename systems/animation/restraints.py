@@ -1,4 +1,4 @@
-"""Keeps steering and weapons off the units that a clip has in hand.
+"""Keeps steering, movers and weapons off the units that a clip has in hand.
 
 Their settings are changed just before those systems and put back just after, so that the systems cost no more
 for other games, and a game's rules and saves see only the true values.
@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from rabble.components import AnimationState, Animator, Facing, Steering, Weapon
+from rabble.components import AnimationState, Animator, Facing, Mover, Steering, Weapon
 from rabble.engine import App, Batch, Column, Phase, World
 from rabble.systems.animation.library import Rigs
 from rabble.systems.animation.rigs import Rig
@@ -25,19 +25,25 @@ class SetAside:
     def replace(self, world: World, units: Batch, column: Column[Any], value: float | None = None) -> None:
         """With no value, the column stays as it is, and whatever is written to it is undone."""
         if units:
-            self._values.append((units, column, world.array(column).take(units.rows), value))
+            self._values.append((units, column, world.array(column).take(units.rows, 0), value))
             if value is not None:
                 world.array(column)[units.rows] = value
 
     def put_back(self, world: World) -> None:
         for units, column, values, stand_in in self._values:
             rows, array = world.rows(units), world.array(column)
-            kept = rows >= 0 if stand_in is None else (rows >= 0) & (array.take(rows) == stand_in)
+            kept = rows >= 0
+            if stand_in is not None:  # what the game has written meanwhile stays
+                kept &= (array.take(rows, 0) == stand_in).reshape(len(rows), -1).all(axis=1)
             array[rows[kept]] = values[kept]
         self.forget()
 
     def forget(self) -> None:
         self._values.clear()
+
+
+class SetAsideForMovers(SetAside):
+    """Apart from the rest, since these are held for longer than the weapons."""
 
 
 def require_restraints(app: App, rig: Rig) -> None:
@@ -48,8 +54,10 @@ def require_restraints(app: App, rig: Rig) -> None:
 
 
 def _set_aside_plugin(app: App) -> None:
-    app.add_resource(SetAside(), transient=True)
-    app.on_restore(lambda world: world.resource(SetAside).forget())
+    aside = app.add_resource(SetAside(), transient=True)
+    movers = app.add_resource(SetAsideForMovers(), transient=True)
+    app.on_restore(lambda world: aside.forget())
+    app.on_restore(lambda world: movers.forget())
 
 
 def rooting_plugin(app: App) -> None:
@@ -57,6 +65,10 @@ def rooting_plugin(app: App) -> None:
     app.require(_set_aside_plugin)
     app.add_system(hold_feet, phase=Phase.NAVIGATION)
     app.add_system(free_feet, before="processors")
+    # Collisions that are added later come after this anyway.
+    collides = any(entry.label == "collisions" for entry in app._schedule._entries)
+    app.add_system(hold_movers, phase=Phase.COMBAT, before="collisions" if collides else ())
+    app.add_system(free_movers, phase=Phase.ANIMATION, before="animation")
 
 
 def timed_blows_plugin(app: App) -> None:
@@ -72,6 +84,12 @@ def hold_feet(world: World, dt: float) -> None:
         world.resource(SetAside).replace(world, rooted, Steering.max_speed, 0.0)
 
 
+def hold_movers(world: World, dt: float) -> None:
+    if units := world.query(AnimationState, Animator, Mover):
+        rooted = units.where(world.array(AnimationState.rooted).take(units.rows))
+        world.resource(SetAsideForMovers).replace(world, rooted, Mover.velocity, 0.0)
+
+
 def hold_weapons(world: World, dt: float) -> None:
     if units := world.query(AnimationState, Animator, Weapon):
         aside, library = world.resource(SetAside), world.resource(Rigs)
@@ -84,6 +102,10 @@ def hold_weapons(world: World, dt: float) -> None:
 
 def free_feet(world: World, dt: float) -> None:
     world.resource(SetAside).put_back(world)
+
+
+def free_movers(world: World, dt: float) -> None:
+    world.resource(SetAsideForMovers).put_back(world)
 
 
 def free_weapons(world: World, dt: float) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Facing, Position, Steering, Weapon
+from rabble.components import Attached, Collider, Facing, Mover, Position, Steering, Weapon
 from rabble.components.space import FAR
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.animation.advancing import SOON
@@ -54,6 +54,10 @@ def _move(world: World, table: LayerTable, rows: Rows, reports: Records) -> None
         missing = needed - (left[0] + 1j * left[1]) * heading
         move = np.where(bent, np.where(passes > 0, needed, move + missing * share), move)
     travelled[rows] = np.where(passes > 0, 0, travelled.take(rows) + (move / heading).real)
+    movers = world.query(Mover, Collider, Steering, Position, without=Attached)
+    if movers and np.count_nonzero(collides := np.isin(rows, movers.rows)):
+        _slide_movers(world, movers.where(np.isin(movers.rows, rows)), move[collides])
+        rows, here, move = rows[~collides], here[~collides], move[~collides]
     _slide(world, rows, here + move)
 
 
@@ -68,6 +72,20 @@ def _goals(
     found = (others >= 0) & world.present(Position).take(others) & ~has_point
     places = np.where(found[:, None], world.array(Position.xy).take(others, 0), world.array(head.point)[rows])
     return _points(places), (radii(world, rows) + radii(world, others)) * found, found | has_point
+
+
+def _slide_movers(world: World, movers: Batch, moves: Points) -> None:
+    """As their own velocity would move them, so that solid colliders stop them too."""
+    from rabble.systems.collisions.movers import slide as slide_movers
+    from rabble.systems.collisions.space import Space
+
+    velocity, facing, rows = world.array(Mover.velocity), world.array(Facing.angle), movers.rows
+    own = velocity.take(rows, 0), facing.take(rows)
+    velocity[rows] = np.column_stack([moves.real, moves.imag]) / world.dt
+    try:
+        slide_movers(world, Space(world), movers, world.dt)
+    finally:
+        velocity[rows], facing[rows] = own
 
 
 def _slide(world: World, rows: Rows, goals: Points) -> None:

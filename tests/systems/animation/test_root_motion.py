@@ -6,10 +6,12 @@ import pytest
 from rabble.components import (
     AnimationState,
     Animator,
+    Collider,
     Destination,
     Facing,
     FullBody,
     Health,
+    Mover,
     Position,
     Steering,
     Travel,
@@ -18,6 +20,7 @@ from rabble.components import (
 from rabble.engine import App, Grid
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.animation import Clip, Rig, add_rigs, play
+from rabble.systems.collisions import collisions_plugin
 from rabble.systems.movement import Movement, add_movements
 from rabble.systems.navigation import MoveTo, navigation_plugin
 from rabble.systems.steering import steering_plugin
@@ -137,3 +140,21 @@ def test_a_unit_that_is_pushed_back_and_knocked_down_goes_on_with_its_journey():
     assert units[Steering.max_speed].tolist() == [4]
     app.step(120)
     assert units[Destination.status].tolist() == [Travel.ARRIVED]
+
+
+@pytest.mark.parametrize("collisions_first", [True, False])
+def test_a_mover_ignores_its_velocity_and_is_stopped_by_a_crate(collisions_first):
+    app = App()
+    if collisions_first:
+        app.add_plugins(collisions_plugin)
+    add_rigs(app, Rig("r", {FullBody: CLIPS}))
+    app.require(collisions_plugin)
+    app.world.spawn(Position(-1.5, 0), Collider(size=(0.2, 4)))
+    units = app.world.spawn_batch(2, Animator("r"), Mover(velocity=(0, 3)))
+    units[Position.y] = [0, 9]
+    play(app.world, units, "pushed")
+    app.step(7)
+    assert np.allclose(units[Position.xy], [(-0.9, 0), (-2, 9)], atol=0.01)
+    assert units[Facing.angle].tolist() == [0, 0]
+    app.step(10)
+    assert units[Position.y] == pytest.approx([1, 10], abs=0.01)
