@@ -18,7 +18,6 @@ from rabble.engine.kinds import Array, FloatKind, IntKind
 from rabble.systems.timers.easings import Ease, Floats
 
 _EASES = list(Ease)
-_SHIFTS = np.array([24, 16, 8, 0])
 _LONGEST = 1e9  # seconds
 # The bits of `Track.flags`.
 _BEGUN, _HAS_START, _RELATIVE, _RETURNS, _COLOR = 1, 2, 4, 8, 16
@@ -188,9 +187,7 @@ def _advance(world: World, column: Column[Any], track: Track, names: list[str]) 
         share[eased] = _EASES[code + 1](share[eased])
     values = _between(now.start, now.end, share[:, None])
     if (colors := now.flags & _COLOR != 0).any():
-        first, last = (each[colors].astype(np.int64) >> _SHIFTS & 255 for each in (now.start, now.end))
-        channels = np.rint(_between(first, last, share[colors, None])).clip(0, 255).astype(np.int64)
-        values[colors, 0] = (channels << _SHIFTS).sum(axis=1)
+        values[colors, 0] = _mixed(now.start[:, 0][colors], now.end[:, 0][colors], share[colors])
     array[rows] = _fitted(column, values).reshape(-1, *column.kind.shape)
 
     if done.any():
@@ -218,6 +215,13 @@ def _begin(track: Track, begins: Array, values: Array) -> Array:
 def _between(start: Array, end: Array, share: Array) -> Array:
     with np.errstate(invalid="ignore"):
         return np.where((share == 1) | (start == end), end, start + (end - start) * share)
+
+
+def _mixed(start: Floats, end: Floats, share: Floats) -> Array:
+    """Colours, byte by byte."""
+    first, last = (each.astype(np.uint32).view(np.uint8).astype(np.float32) for each in (start, end))
+    channels = np.rint(first + (last - first) * share.astype(np.float32).repeat(4))
+    return np.asarray(channels.clip(0, 255).astype(np.uint8).view(np.uint32))
 
 
 def _fitted(column: Column[Any], values: Array) -> Array:
