@@ -1,8 +1,8 @@
-"""Names of pictures, rigs and movements. A game adds those at any time, so only a whole one can tell."""
+"""Names of pictures, sounds, rigs and movements. Only a whole game can tell, as it adds them at any time."""
 
 from collections.abc import Collection, Iterable
 
-from rabble.engine import World
+from rabble.engine import RabbleError, World
 from rabble.systems.rules.problems import Problem
 from rabble.systems.rules.scope import Mention, near
 
@@ -12,6 +12,8 @@ def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) ->
     found = set()
     for mention in mentions:
         what, at = mention.what, mention.at
+        if what == "sound" and (trouble := _trouble_with_sound(world, at.held)):
+            found.add(at.problem(trouble))
         known = _known(world, what, paint) if at.held and what in ("image", "rig", "movement") else None
         if known is not None and at.held not in known:
             hint = near(at.held, filter(None, known))
@@ -34,3 +36,13 @@ def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
         return None
     atlas._catch_up()
     return atlas._pictures
+
+
+def _trouble_with_sound(world: World, name: str) -> str:
+    from rabble.engine.audio import Audio
+
+    try:
+        (world._resources.get(Audio) or Audio(world))._sound(name)
+    except RabbleError as error:
+        return str(error)
+    return ""

@@ -28,10 +28,10 @@ from rabble.systems.rules.calls import (
 )
 from rabble.systems.rules.document import Value
 from rabble.systems.rules.hints import DATA, Hints
-from rabble.systems.rules.scope import Scope
+from rabble.systems.rules.scope import Mention, Scope
 from rabble.systems.rules.shapes import Definitions, Json, ListOf, Record, Shape, Text
 from rabble.systems.rules.vocabulary import Vocabulary
-from rabble.systems.standard import add_to, compare, set_value, tween
+from rabble.systems.standard import add_to, compare, play_sound, set_value, tween
 
 _ON_A_KEY = (add_to, compare, set_value, tween)  # whose numbers are angles if their key is
 _NO_ANGLES = ("seconds", "delay", "times")
@@ -44,6 +44,13 @@ class _ColumnName(Text):
         field = operands.need_field(super()._read(value, scope), value, scope)
         scope.asked_for.append(field)
         return field.column
+
+
+class _SoundName(Text):
+    def _read(self, value: Value, scope: Scope) -> Any:
+        name = super()._read(value, scope)
+        scope.reading.mentions.append(Mention("sound", value))
+        return name
 
 
 class _ClassName(Text):
@@ -153,6 +160,8 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
             guess = Any if each.default in (each.empty, None) else type(each.default)
             shape = hints.shape(typed.get(each.name, guess))
             fields[each.name] = ListOf(shape) if each.kind == each.VAR_POSITIONAL else shape
+        if factory is play_sound:
+            fields["name"] = _SoundName()
         return Record(name, fields, [each.name for each in parameters if each.default is each.empty])
 
     def make(given: dict[str, Any], scope: Scope) -> Any:

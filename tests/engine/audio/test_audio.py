@@ -15,7 +15,7 @@ from rabble.engine.audio.streams import Stream
 from rabble.engine.graphics import Atlas, Camera, Canvas, context
 from rabble.engine.graphics.replay_viewer import viewing
 from rabble.engine.testing import assert_survives_save
-from rabble.systems.rules import add_rules, spawn
+from rabble.systems.rules import RulesError, add_rules, check_rules, reload_rules, spawn
 
 TONE = 0.5 * np.sin(np.arange(44100) * (2 * np.pi * 440 / 44100))
 
@@ -179,6 +179,16 @@ def test_events_and_brains_start_sounds_and_the_checksum_is_the_same(room, tmp_p
     assert played == [("alert", [[3, 4]]), ("shot", [[0, 0]]), ("shot", [[1, 0]]), ("explosion", [[1, 0]])]
     assert sorted(room.started) == sorted(name for name, _ in played) and app.checksum() == plain.checksum()
     assert_survives_save(app, build, 5)
+
+
+def test_rules_that_name_a_missing_sound_are_refused(tmp_path):
+    (path := tmp_path / "rules.yaml").write_text("stats: {cry: alrt}\ntrees: {bark: {play_sound: $cry}}")
+    (problem,) = check_rules(App(), path, assets=True)
+    assert "line 1" in str(problem) and "Did you mean 'alert'" in str(problem)
+    path.write_text("trees: {bark: {play_sound: alert}}")
+    add_rules(app := App(), path)
+    with pytest.raises(RulesError, match=r"woof\.wav: there is no such sound file"):
+        reload_rules(app.world, {"rules.yaml": "trees: {bark: {play_sound: woof.wav}}"})
 
 
 def test_music_fades_over_and_goes_on_from_scene_to_scene(room):
