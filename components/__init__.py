@@ -36,7 +36,7 @@ from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
 from rabble.components.sight import Sight
 from rabble.components.space import Facing, Position
-from rabble.components.sprite import Sprite
+from rabble.components.sprite import Emitter, HealthBar, Sprite
 from rabble.components.squad import InSquad, Squad
 from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
@@ -65,6 +65,7 @@ __all__ = [
     "Controller",
     "Crossing",
     "Destination",
+    "Emitter",
     "Errand",
     "Evade",
     "FacePoint",
@@ -78,6 +79,7 @@ __all__ = [
     "Formation",
     "FullBody",
     "Health",
+    "HealthBar",
     "Hearing",
     "Helm",
     "HoldRange",

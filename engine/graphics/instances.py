@@ -1,5 +1,6 @@
 """The quick way onto a canvas for sprites that live in columns: one pass places, culls and packs them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ UNKNOWN = -2
 """In a table of images: not looked up yet."""
 
 Floats = NDArray[np.float32]
+Arrange = Callable[[Floats, NDArray[np.int32], NDArray[np.int16]], tuple[NDArray[np.intp], NDArray[np.int16]]]
+"""Given the places by row, and each sprite's row and layer: an order, and the layers to use in it."""
 
 
 class Looks(NamedTuple):
@@ -25,6 +28,8 @@ class Looks(NamedTuple):
     layer: NDArray[np.int16]
     angle: Floats
     turns: NDArray[np.bool_]
+    flip: NDArray[np.bool_] | None = None
+    auto_flip: NDArray[np.bool_] | None = None
 
 
 class Instances:
@@ -35,21 +40,45 @@ class Instances:
         self._view = (*map(float, canvas.view[:2]), float(canvas._zoom), *map(float, canvas.size))
         self._packed = np.empty((most, 7), np.float32)
         self._layers = np.empty(most, np.int16)
+        self._rows = np.empty(most, np.int32)
         self._count = 0
 
     def add(self, rows: NDArray[np.int64], table: NDArray[np.int32], looks: Looks) -> bool:
         """Add those on screen. If any row's image is `UNKNOWN`, add none and return False."""
         metrics, packed = self._canvas._atlas._sheet.metrics, self._packed
         count = _pack(
-            *(rows, table, *looks, self._xy, self._facing, metrics, self._view),
-            *(packed, packed.view(np.uint32), self._layers, self._count),
+            *(rows, table, *looks[:6], self._xy, self._facing, metrics, self._view),
+            *(packed, packed.view(np.uint32), self._layers, self._rows, self._count),
         )
+        if count > self._count:
+            self._mirror(looks, slice(self._count, count))
         self._count = max(count, self._count)
         return count >= 0
 
-    def draw(self) -> None:
-        """In order of layer, and then as added."""
+    def _mirror(self, looks: Looks, added: slice) -> None:
+        """A pass of its own, so that sprites which never flip pay nothing for it."""
+        flip, auto_flip = looks.flip, looks.auto_flip
+        if (
+            flip is None
+            or auto_flip is None
+            or not (flip.item(flip.argmax()) or auto_flip.item(auto_flip.argmax()))
+        ):
+            return
+        rows, packed = self._rows[added], self._packed[added]
+        sideways = auto_flip.take(rows)
+        # Straight up and down count as right, whichever way rounding takes them.
+        mirrored = flip.take(rows) ^ (sideways & (np.cos(self._facing.take(rows)) < -1e-3))
+        packed[:, 3] *= 1 - 2 * mirrored.astype(np.float32)
+        if sideways.any():
+            own = looks.angle.take(rows)
+            packed[:, 2] = np.where(sideways, np.where(mirrored ^ flip.take(rows), -own, own), packed[:, 2])
+
+    def draw(self, arrange: Arrange | None = None) -> None:
+        """In order of layer, and then as added or as `arrange` has them."""
         packed, layers = self._packed[: self._count], self._layers[: self._count]
+        if arrange is not None:
+            order, layers = arrange(self._xy, self._rows[: self._count], layers)
+            packed = packed.take(order, 0)
         if (layers[1:] < layers[:-1]).any():
             low, unsorted, packed = int(layers.min()), packed, np.empty_like(packed)
             starts = np.zeros(int(layers.max()) - low + 2, np.int64)
@@ -74,6 +103,7 @@ def _pack(
     packed: Floats,
     packed_bits: NDArray[np.uint32],
     layers: NDArray[np.int16],
+    packed_rows: NDArray[np.int32],
     count: int,
 ) -> int:
     left, top, zoom, width, height = view
@@ -97,6 +127,7 @@ def _pack(
             packed[at, 5] = index
             packed_bits[at, 6] = tint[row]
             layers[at] = layer[row]
+            packed_rows[at] = row
             count += 1
     return count
 

@@ -17,14 +17,13 @@ from rabble.engine.tiled.tilesets import ImageSource, Tile
 Pixels = NDArray[np.uint8]
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA", "TIFF", "XPM")
-_SHARP_CELL = 64  # the renderer blends between pixels, so small art is enlarged to about this first
-_SHARP_LIMIT = 1024
+_CRISP_CELL = 32  # pixels; a map of cells up to this size is taken for pixel art
 
 
 class Pictures:
     def __init__(self, atlas: Atlas, cell_pixels: float) -> None:
         self.atlas = atlas
-        self._enlargement = int(_SHARP_CELL // cell_pixels)
+        self._crisp = cell_pixels <= _CRISP_CELL
         self._images: dict[tuple[Path | bytes, int | None], Pixels] = {}
         self._added: set[str] = set()
 
@@ -60,11 +59,11 @@ class Pictures:
     def add(self, pixels: Pixels, tint: tuple[float, ...], *, smooth: bool = False) -> str:
         """Put a picture in the atlas. Its name comes from its content, so maps never clash."""
         pixels = np.rint(pixels * np.array(tint, np.float32)).astype(np.uint8)
-        times = 1 if smooth else max(1, min(self._enlargement, _SHARP_LIMIT // max(pixels.shape[:2])))
+        crisp = self._crisp and not smooth
         digest = hashlib.blake2b(pixels.tobytes(), digest_size=12).hexdigest()
-        name = f"tiled {pixels.shape[:2]} x{times} {digest}"
+        name = f"tiled {pixels.shape[:2]} {'crisp' if crisp else 'smooth'} {digest}"
         if name not in self._added:
-            self.atlas.add(name, pixels.repeat(times, axis=0).repeat(times, axis=1))
+            self.atlas.add(name, pixels, crisp=crisp)
             self._added.add(name)
         return name
 

@@ -1,5 +1,7 @@
 """Gathers every sprite of every entity into one draw call."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,7 @@ from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
 from rabble.systems.rendering.bodies import add_bodies
 from rabble.systems.rendering.motion import Motion
+from rabble.systems.rendering.y_sorting import SortedLayers
 
 
 class ImageTable:
@@ -54,7 +57,8 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
         if not instances.add(batch.rows, indices, looks):
             table.look_up(world, kind, batch)
             instances.add(batch.rows, indices, looks)
-    instances.draw()
+    layers = world.resource(SortedLayers)
+    instances.draw(functools.partial(layers.order, world) if layers.bands else None)
 
 
 def _near_enough(world: World, kind: type[Sprite]) -> Batch:
@@ -71,6 +75,8 @@ def _looks(world: World, kind: type[Sprite]) -> Looks:
         _as_layers(world.array(kind.layer)),
         world.array(kind.angle).astype(np.float32, copy=False),
         world.array(kind.turns),
+        world.array(kind.flip),
+        world.array(kind.auto_flip),
     )
 
 

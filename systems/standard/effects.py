@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rabble.components import Awareness, Health, Position, Stance, Steering
+from rabble.components import Awareness, Facing, Health, Position, Stance, Steering
 from rabble.engine import Batch, Column, InvalidValueError, Vec2, World
 from rabble.engine.kinds import FloatKind
 from rabble.engine.schedule import name_of
@@ -44,6 +44,19 @@ def make_noise(loudness: float = 10.0) -> Effect:
         lambda world, units: emit_noise(world, units[Position.xy], loudness, units.ids),
         Position,
     )
+
+
+def show_particles(particles: str) -> Effect:
+    """Start a burst of the particles of this name where it stands, turned the way that it faces."""
+    from rabble.systems.particles import burst
+
+    if not isinstance(particles, str) or not particles:
+        raise InvalidValueError(f"show_particles: expected a name from add_particles, got {particles!r:.60}")
+
+    def effect(world: World, units: Batch) -> None:
+        burst(world, particles, units[Position.xy], world.gather(Facing.angle, units.ids, default=0.0))
+
+    return entry("show_particles", effect, Position)
 
 
 def tell(message: str, to: Column[Any] | None = None, delay: float = 0.0) -> Effect:
