@@ -40,6 +40,7 @@ WINDOWS = os.name == "nt"
 OFFSCREEN = {"libegl1": "libEGL.so.1", "libgl1": "libGL.so.1"}
 WINDOW = {"libfontconfig1": "libfontconfig.so.1"}
 VIRTUAL_SCREEN = {"xvfb": "Xvfb", "xauth": "xauth", "xdotool": "xdotool"}
+SOUND = {"libopenal1": "libopenal.so.1"}
 COMPILER = {"g++": "g++", "python3-dev": "python3-config"}  # for a peer that has no wheel
 
 
@@ -264,7 +265,7 @@ def demo(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    provide_system_packages({**OFFSCREEN, **WINDOW, **VIRTUAL_SCREEN, "git": "git"})
+    provide_system_packages({**OFFSCREEN, **WINDOW, **VIRTUAL_SCREEN, **SOUND, "git": "git"})
     environment = prepare_for_tests()
     os.chdir(ROOT)
     return hand_over(environment, "-m", "pytest", *(arguments or ["-n", "auto"]))
