@@ -17,12 +17,13 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Shape = tuple[float, float, float, float, float, float, float]
 Contact = tuple[float, float, float]  # a time or a gap, and a normal
+Asker = tuple[int, int, int]  # a mask, a family to pass over, and the kinds to look for as bits
 # shapes, tags, links, bounds, what each mask finds, each mask's traits, bends, walls (empty on the plane)
 Scene = tuple[Doubles, Ints, Ints, Doubles, Flags, Ints, Doubles, Flags]
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 X, Y, HALF_X, HALF_Y, RADIUS, COS, SIN, FROM_X, FROM_Y = range(9)
-ENTITY, FAMILY, KIND, MASK, PATH, SOFT = range(6)
+ENTITY, FAMILY, KIND, MASK, PATH = range(5)
 SKIP, ITEM, BITS = range(3)
 
 WALL, NOTHING = -1, -2  # in place of a shape's index
@@ -34,6 +35,8 @@ FAR = 1e6
 # As numpy integers, since numba would compile a kernel once more for each plain constant that it is given.
 _ROOT: Any = np.int64(0)
 _NO_PATH: Any = np.int64(-1)
+# Kinds as bits: all; all but triggers; and of those, all but Steering bodies, which push no mover.
+_ANY, _SOLID, _HARD = np.array([-1, 0x5555555555555555, 0x1111111111111111])
 
 
 @lean_kernel
@@ -175,10 +178,15 @@ def _deepest_wall(walls: Flags, a: Shape) -> Contact:
 
 
 @lean_kernel
-def _next(scene: Scene, node: int, a: Shape, dx: float, dy: float, mask: int, family: int) -> tuple[int, int]:
+def _asker(traits: Ints, tags: Ints, i: int, kinds: int) -> Asker:
+    return tags[i, MASK], tags[i, FAMILY], traits[tags[i, MASK], 0] & kinds
+
+
+@lean_kernel
+def _next(scene: Scene, node: int, a: Shape, dx: float, dy: float, asker: Asker) -> tuple[int, int]:
     """From `node` on, the next shape near this one's way that the mask finds, or -1; and where to go on."""
-    _, tags, links, bounds, finds, traits, _, _ = scene
-    reach_x, reach_y, wanted = _reach(a, 1.0, 0.0) + 1e-9, _reach(a, 0.0, 1.0) + 1e-9, traits[mask, 0]
+    (_, tags, links, bounds, finds, _, _, _), (mask, family, wanted) = scene, asker
+    reach_x, reach_y = _reach(a, 1.0, 0.0) + 1e-9, _reach(a, 0.0, 1.0) + 1e-9
     left, right = a[0] + min(dx, 0.0) - reach_x, a[0] + max(dx, 0.0) + reach_x
     top, bottom = a[1] + min(dy, 0.0) - reach_y, a[1] + max(dy, 0.0) + reach_y
     long = abs(dx) + abs(dy) > 1.0
@@ -231,10 +239,11 @@ def _meet(scene: Scene, probes: Doubles, probe_tags: Ints, i: int, j: int, margi
 
 
 @lean_kernel
-def cast(scene: Scene, probes: Doubles, probe_tags: Ints, contacts: Doubles, met: Ints) -> None:
+def cast(scene: Scene, probes: Doubles, probe_tags: Ints, order: Ints, contacts: Doubles, met: Ints) -> None:
     """What each probe meets first, and the contact. A tie goes to a wall, and then to the lowest id."""
     traits, walls = scene[5], scene[7]
-    for i in range(len(probes)):
+    for place in range(len(order)):
+        i = order[place]
         a, mask = _shape(probes, i, probes[i, FROM_X], probes[i, FROM_Y]), probe_tags[i, MASK]
         dx, dy = probes[i, X] - a[0], probes[i, Y] - a[1]
         best, best_x, best_y = math.inf, 0.0, 0.0
@@ -243,7 +252,7 @@ def cast(scene: Scene, probes: Doubles, probe_tags: Ints, contacts: Doubles, met
         first, node = WALL if best <= 1 else NOTHING, _ROOT
         while True:
             j, node = _next(
-                scene, node, a, dx * min(best, 1.0), dy * min(best, 1.0), mask, probe_tags[i, FAMILY]
+                scene, node, a, dx * min(best, 1.0), dy * min(best, 1.0), _asker(traits, probe_tags, i, _ANY)
             )
             if j < 0:
                 break
@@ -270,7 +279,7 @@ def pair_up(scene: Scene, probes: Doubles, probe_tags: Ints, chosen: Ints, found
                 stray = max(stray, math.hypot(bends[path, bend, 1] - a[0], bends[path, bend, 2] - a[1]))
         around = (a[0], a[1], a[2], a[3], a[4] + stray, a[5], a[6])
         while True:
-            j, node = _next(scene, node, around, dx, dy, probe_tags[i, MASK], probe_tags[i, FAMILY])
+            j, node = _next(scene, node, around, dx, dy, _asker(scene[5], probe_tags, i, _ANY))
             if j < 0:
                 break
             now = _gap(a, _shape(shapes, j, shapes[j, X], shapes[j, Y]))[0] < -TOUCH
@@ -300,7 +309,7 @@ def _slide(scene: Scene, i: int, wish_x: float, wish_y: float, path: int) -> int
     """Move a shape as far along a wish as it can go. Returns what was last in its way."""
     shapes, tags, _, _, _, _, bends, walls = scene
     x, y, dx, dy = shapes[i, X], shapes[i, Y], wish_x, wish_y
-    size = shapes[i, RADIUS] + min(shapes[i, HALF_X], shapes[i, HALF_Y])
+    size = max(shapes[i, RADIUS] + min(shapes[i, HALF_X], shapes[i, HALF_Y]), TOUCH)
     skin = min(max(SKIN, 3e-7 * max(abs(x), abs(y))), 0.5 * size)  # far out, float32 is coarser than SKIN
     left, last_x, last_y, obstacle = 1.0, 0.0, 0.0, NOTHING
     for turn in range(SLIDES):
@@ -311,14 +320,13 @@ def _slide(scene: Scene, i: int, wish_x: float, wish_y: float, path: int) -> int
         first, node = WALL, _ROOT
         while True:
             j, node = _next(
-                scene, node, a, dx * min(best, 1.0), dy * min(best, 1.0), tags[i, MASK], tags[i, FAMILY]
+                scene, node, a, dx * min(best, 1.0), dy * min(best, 1.0), _asker(scene[5], tags, i, _SOLID)
             )
             if j < 0:
                 break
-            if not tags[j, KIND] & 1:
-                time, mx, my = _sweep(a, _shape(shapes, j, shapes[j, X], shapes[j, Y]), dx, dy, -skin)
-                if mx * dx + my * dy < -1e-9 * length and (time < best or (time == best and j < first)):
-                    best, nx, ny, first = time, mx, my, j
+            time, mx, my = _sweep(a, _shape(shapes, j, shapes[j, X], shapes[j, Y]), dx, dy, -skin)
+            if mx * dx + my * dy < -1e-9 * length and (time < best or (time == best and j < first)):
+                best, nx, ny, first = time, mx, my, j
         if best > 1:
             x, y = x + dx, y + dy
             break
@@ -345,13 +353,12 @@ def _come_out(scene: Scene, i: int) -> None:
         a, node, first = _shape(shapes, i, shapes[i, X], shapes[i, Y]), _ROOT, WALL
         least, nx, ny = _deepest_wall(walls, a)
         while True:
-            j, node = _next(scene, node, a, 0.0, 0.0, tags[i, MASK], tags[i, FAMILY])
+            j, node = _next(scene, node, a, 0.0, 0.0, _asker(scene[5], tags, i, _HARD))
             if j < 0:
                 break
-            if not (tags[j, KIND] & 1 or tags[j, SOFT]):
-                gap, mx, my = _gap(a, _shape(shapes, j, shapes[j, X], shapes[j, Y]))
-                if gap < least or (gap == least and j < first):
-                    least, nx, ny, first = gap, mx, my, j
+            gap, mx, my = _gap(a, _shape(shapes, j, shapes[j, X], shapes[j, Y]))
+            if gap < least or (gap == least and j < first):
+                least, nx, ny, first = gap, mx, my, j
         if least > -0.25 * TOUCH:
             break
         _slide(scene, i, -least * nx, -least * ny, _NO_PATH)

@@ -18,8 +18,8 @@ Flags = NDArray[np.bool_]
 
 # A row of `shapes`: a circle has no half sides, and a box no radius.
 X, Y, HALF_X, HALF_Y, RADIUS, COS, SIN, FROM_X, FROM_Y = range(9)
-# A row of `tags`. PATH is its row of `bends`, or -1. A SOFT one is a Steering body, which pushes no mover.
-ENTITY, FAMILY, KIND, MASK, PATH, SOFT = range(6)
+# A row of `tags`. PATH is its row of `bends`, or -1.
+ENTITY, FAMILY, KIND, MASK, PATH = range(5)
 # A row of `links`. ITEM is -1 for a branch.
 SKIP, ITEM, BITS = range(3)
 

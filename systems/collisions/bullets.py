@@ -34,8 +34,7 @@ class Volley:
     def strike(self, world: World, space: Space) -> bool:
         """Returns whether any was stopped short."""
         probes, array = self._probes, world.array
-        contacts, met = np.empty((len(probes), 3)), np.empty(len(probes), np.int64)
-        _sweeps.cast(space.scene(world), probes, self._tags, contacts, met)
+        contacts, met = space.cast(world, probes, self._tags)
         hits = (met != _sweeps.NOTHING).nonzero()[0]
         if not len(hits):
             return False

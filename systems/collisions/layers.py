@@ -36,7 +36,7 @@ def check_name(name: object) -> None:
 class Layers:
     """Numbers each text that is in use as a layer or a mask. The numbers are a cache, and decide nothing.
 
-    A collider's *kind* is twice its layer's number, plus one for a trigger.
+    A collider's *kind* is four times its layer's number, plus two with `Steering`, plus one for a trigger.
     """
 
     def __init__(self) -> None:
@@ -73,12 +73,12 @@ class Layers:
     def tables(self) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
         """Whether each mask finds each kind; and for each, those kinds as bits, and whether walls stop it."""
         masks, kinds = self._finds.shape
-        if (masks, kinds) != (shape := (len(self._masks), 2 * len(self._layers))):
+        if (masks, kinds) != (shape := (len(self._masks), 4 * len(self._layers))):
             finds = np.zeros(shape, np.bool_)
             finds[:masks, :kinds] = self._finds
             for row, mask in enumerate(self._masks):
                 for kind in range(kinds if row < masks else 0, shape[1]):
-                    finds[row, kind] = mask.finds(self._layers[kind // 2], bool(kind % 2))
+                    finds[row, kind] = mask.finds(self._layers[kind // 4], bool(kind % 2))
             # Kinds beyond the 64th share bits. That only costs time, since `finds` has the last word.
             bits = np.bitwise_or.reduce(finds * (1 << np.arange(shape[1]) % 64), axis=1)
             stopped = np.array([WALLS not in mask.barred for mask in self._masks], np.int64)

@@ -67,8 +67,7 @@ def cast_ray(
     origins, stops, lone = as_pairs(starts, ends, ("starts", "ends"))
     probes, tags = _probes(world, "cast_ray", origins, stops, radius, (0, 0), 0.0, mask, ignore)
     space = space_now(world)
-    contacts, met = np.empty((len(probes), 3)), np.empty(len(probes), np.int64)
-    _sweeps.cast(space.scene(world), probes, tags, contacts, met)
+    contacts, met = space.cast(world, probes, tags)
     hit, entities, moves = met != _sweeps.NOTHING, space.entities(met), (stops - origins) * contacts[:, :1]
     points, distances = np.where(hit[:, None], origins + moves, stops), np.hypot(*moves.T)
     if lone:

@@ -5,8 +5,8 @@ import numpy as np
 from rabble.components import Bullet, Collider, Facing, Position, Steering
 from rabble.engine import Batch, NotFoundError, World
 from rabble.systems.collisions import _tree
-from rabble.systems.collisions._sweeps import SLIDES, Scene
-from rabble.systems.collisions._tree import ENTITY, FAMILY, KIND, MASK, PATH, SOFT, Doubles, Ints
+from rabble.systems.collisions._sweeps import SLIDES, Scene, cast
+from rabble.systems.collisions._tree import ENTITY, FAMILY, KIND, MASK, PATH, Doubles, Ints
 from rabble.systems.collisions.attachments import roots
 from rabble.systems.collisions.layers import Layers
 
@@ -56,10 +56,20 @@ def gather_shapes(world: World, colliders: Batch) -> Doubles:
 
 def make_probes(starts: Doubles, ends: Doubles, masks: Ints | int, kin: Ints) -> tuple[Doubles, Ints]:
     """The shapes and tags of points that go from `starts` to `ends`."""
-    shapes, tags = np.zeros((len(starts), 9)), np.zeros((len(starts), 6), np.int64)
+    shapes, tags = np.zeros((len(starts), 9)), np.zeros((len(starts), 5), np.int64)
     shapes[:, :2], shapes[:, _tree.FROM_X :], shapes[:, _tree.COS] = ends, starts, 1.0
     tags[:, MASK], tags[:, FAMILY], tags[:, PATH] = masks, kin, -1
     return shapes, tags
+
+
+def near_to_near(probes: Doubles, chosen: Ints) -> Ints:
+    """An order for many searches in which each takes much the same way through the tree as the last."""
+    if len(chosen) < 256:
+        return chosen
+    keys = np.empty(len(chosen), np.int64)
+    _tree.make_keys(probes.take(chosen, 0), keys)
+    keys.sort()
+    return chosen.take(keys & ((1 << _tree.ITEM_BITS) - 1))
 
 
 class Space:
@@ -71,11 +81,12 @@ class Space:
         rows = colliders.rows
         self.shapes = gather_shapes(world, colliders)
         self.is_trigger = world.array(Collider.trigger).take(rows)
-        self.tags = tags = np.empty((len(rows), 6), np.int64)
+        soft = world.present(Steering).take(rows)
+        self.tags = tags = np.empty((len(rows), 5), np.int64)
         tags[:, ENTITY], tags[:, FAMILY] = colliders.ids, families(world, colliders.ids)
-        tags[:, KIND] = 2 * layers.of_layers(world, colliders, Collider.layer) + self.is_trigger
+        tags[:, KIND] = 4 * layers.of_layers(world, colliders, Collider.layer) + 2 * soft + self.is_trigger
         tags[:, MASK] = layers.of_masks(world, colliders, Collider.mask)
-        tags[:, PATH], tags[:, SOFT] = -1, world.present(Steering).take(rows)
+        tags[:, PATH] = -1
         self.bends = np.empty((0, SLIDES + 1, 3))
         self._links: Ints | None = None
         self._bounds = np.empty((max(2 * len(rows) - 1, 0), 4))
@@ -97,6 +108,12 @@ class Space:
         assert self._links is not None
         walls = NO_WALLS if world.grid is None else world.grid.walls
         return self.shapes, self.tags, self._links, self._bounds, *self._layers.tables(), self.bends, walls
+
+    def cast(self, world: World, probes: Doubles, tags: Ints) -> tuple[Doubles, Ints]:
+        """For each probe: the time and normal of its first contact; and a shape's index, WALL or NOTHING."""
+        contacts, met = np.empty((len(probes), 3)), np.empty(len(probes), np.int64)
+        cast(self.scene(world), probes, tags, near_to_near(probes, np.arange(len(probes))), contacts, met)
+        return contacts, met
 
     def entities(self, indices: Ints) -> Ints:
         """The entity of each shape, and NO_ENTITY for a wall or nothing."""

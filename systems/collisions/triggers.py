@@ -1,6 +1,5 @@
 """Who is in which trigger. Events are the difference between two ticks, so none can go unpaired."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,11 +10,12 @@ from rabble.engine import Batch, InvalidValueError, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.arguments import check_world
+from rabble.systems.callbacks import Question
 from rabble.systems.collisions import _sweeps
 from rabble.systems.collisions._tree import Doubles, Flags, Ints
 from rabble.systems.collisions.events import Entered, Left
 from rabble.systems.collisions.layers import check_name, has_layer
-from rabble.systems.collisions.space import Space, caches
+from rabble.systems.collisions.space import Space, caches, near_to_near
 
 
 @dataclass
@@ -31,6 +31,7 @@ def find_pairs(
 ) -> tuple[Ints, Ints, Flags]:
     """In order: the probe, the shape that it met, and whether they overlap at the end of the tick."""
     scene, found = space.scene(world), np.empty(2 * expected + 4 * len(chosen) + 1024, np.int64)
+    chosen = near_to_near(probes, chosen)
     while (count := _sweeps.pair_up(scene, probes, tags, chosen, found)) > len(found):
         found = np.empty(count, np.int64)
     found = found[:count]
@@ -96,17 +97,18 @@ def visitors(world: World, triggers: EntityIds) -> Batch:
     return world.batch(rows[np.isin(rows[:, 0], as_ids(triggers)), 1]).alive()
 
 
-def in_trigger(layer: str) -> Callable[[World, Batch], Flags]:
+def in_trigger(layer: str) -> Question:
     """A condition for brains: the unit is in a trigger on this layer."""
     try:
         check_name(layer)
     except InvalidValueError as error:
         raise InvalidValueError(f"in_trigger: {error}") from None
 
-    def in_trigger(world: World, units: Batch) -> Flags:
+    def holds(world: World, units: Batch) -> Flags:
         caches(world).layers.mask(layer)  # refuses a name that was not declared
         visits = world.resource(TriggerVisits)
         wanted = np.array([has_layer(text, layer) for text in visits.layers], np.bool_)
         return np.isin(units.ids, visits.rows[wanted[visits.rows[:, 2]], 1])
 
-    return in_trigger
+    holds.__name__ = f"in_trigger({layer!r})"
+    return holds
