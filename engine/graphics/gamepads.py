@@ -28,7 +28,7 @@ def _manager() -> Any:
 
         api: Any = pyglet.input
         return api.ControllerManager()
-    except (ImportError, OSError):
+    except Exception:  # the types differ by platform, and the keyboard still works
         return None
 
 
@@ -47,10 +47,12 @@ def _read_devices() -> None:
             ready = select.select(devices, (), (), 0)[0]
             for device in ready:
                 device.select()
-            if all(device is _manager() for device in ready):  # its file always counts as ready
+            if all(device is _manager() for device in ready):  # or none is ready
                 break
-    else:
+    elif sys.platform == "win32":
         loop.step(0)
+    else:  # on macOS the window's own run loop reads them
+        loop.dispatch_posted_events()
 
 
 @dataclass

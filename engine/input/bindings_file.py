@@ -116,8 +116,11 @@ def _entries(path: Path, text: str) -> dict[str, _Entry]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+    text = re.sub(r"[^\S\n]", " ", text)  # tabs and pasted spaces, one for one, so that places hold
     try:
         return _gather(path, text, YAML(typ="safe", pure=True).parse(text))
+    except RabbleError:
+        raise
     except MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         raise InvalidValueError(f"{place(path, mark.line + 1)}: {error.problem}; {_EXPECTED}.") from None

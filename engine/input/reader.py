@@ -36,7 +36,7 @@ class Reader:
         self._pointers = [each for each in bindings._actions if isinstance(each, PointerAction)]
         self._keyed = [each for each in bindings._actions if not isinstance(each, PointerAction)]
         self._down: set[str] = set()  # what this app saw go down: not the key that chose this scene
-        self._last: dict[str, Point] = {}
+        self._last = {action.name: REST for action in self._keyed}
         self._notches = 0.0
         self._click: SetAction | None = None
 

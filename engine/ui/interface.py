@@ -69,6 +69,7 @@ class Interface:
         self._pressed: Widget | None = None
         self._mouse: Point | None = None
         self._repeating, self._repeat_in = "", 0.0
+        self._listening: list[Bindings] = []
         self._called: list[Widget] = []  # in this frame
 
     def column(self, anchor: str, margin: Point, theme: Theme) -> Panel:
@@ -91,6 +92,7 @@ class Interface:
 
     def read(self, world: World, controls: Controls) -> None:
         self._called.clear()
+        self._stop_listening_if_hidden(world, controls)
         if controls._interrupted:
             self._pressed = None
         for release in controls._taken_releases:
@@ -106,6 +108,7 @@ class Interface:
         layers = self._in_reach(world, controls.size, refresh=bool(controls.scroll))
         for bindings in _bindings(layers):
             bindings._hear(controls)
+        self._listening = [each for each in _bindings(layers) if each.listening]
         controls._analog_taken |= bool(self._open)
         if controls.scroll and (self._open or _hit(layers, controls.mouse)[0]):
             controls.scroll = 0.0
@@ -137,6 +140,11 @@ class Interface:
         for layer in self.huds if refresh else ():
             layer.update(world, size)
         return self.huds[::-1]
+
+    def _stop_listening_if_hidden(self, world: World, controls: Controls) -> None:
+        for bindings in self._listening:
+            if bindings not in _bindings(self._in_reach(world, controls.size)):
+                bindings.listen(None)
 
     def _take_a_press(self, world: World, controls: Controls) -> bool:
         for press in [event for event in controls.events if event.down]:

@@ -44,6 +44,30 @@ app.run(title="under test", size=(400, 200))
 """
 
 
+MENUS = """
+import json, runpy, sys
+from rabble.components import Position
+from rabble.engine.graphics import Playback
+from rabble.engine.ui.interface import Interface
+
+game = runpy.run_path(sys.argv[1])
+app = game["build"]()
+
+def report(world, controls):
+    hero, buttons = world.resource(game["Hero"]), {}
+    for menu in world.resource(Interface)._open[-1:]:
+        for node in menu.choices():
+            left, top, right, bottom = (side * menu.pen.hud.scale for side in node.box)
+            buttons[node.shown.text] = [round((left + right) / 2), round((top + bottom) / 2)]
+    state = {"size": controls.size, "tick": world.tick, "buttons": buttons, "blinks": hero.blinks}
+    state |= {"move": game["MOVE"].value(world), "at": world.get(hero.entity, Position).xy}
+    print(json.dumps({**state, "mouse_down": "mouse_left" in controls._held}), flush=True)
+
+app.add_controls(report)
+app.run(title="under test", size=(480, 270))
+"""
+
+
 def xdotool(*words):
     return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=30).strip()
 
@@ -74,8 +98,8 @@ class Game:
 def start(xvfb):
     games = []
 
-    def start(*arguments):
-        command = [sys.executable, "-P", "-c", GAME, *arguments]
+    def start(*arguments, script=GAME):
+        command = [sys.executable, "-P", "-c", script, *arguments]
         games.append(Game(subprocess.Popen(command, stdout=subprocess.PIPE, text=True)))
         return games[-1].show()
 
@@ -144,6 +168,38 @@ def test_the_example_is_playable(start):
     (ring,) = game.until(lambda state: state["rings"])["rings"]
     assert ring == pytest.approx((13.5, -6.75), abs=0.2)
     xdotool("key", "Escape")
+    assert game.process.wait(timeout=30) == 0
+
+
+def test_actions_and_menus_hold_through_a_loss_of_focus_a_resize_and_fullscreen(start, xvfb):
+    game = start(EXAMPLE.with_name("actions_and_menus.py"), script=MENUS)
+    root = xdotool("search", "--maxdepth", 0, "--name", "")
+    xdotool("keydown", "d")
+    game.until(lambda state: state["move"] == [1, 0])
+    xdotool("windowfocus", root)
+    game.until(lambda state: state["move"] == [0, 0])
+    xdotool("keyup", "d", "windowfocus", "--sync", game.window, "key", "Escape")
+
+    xdotool("mousemove", *game.until(lambda state: state["buttons"])["buttons"]["Quit"], "mousedown", 1)
+    game.until(lambda state: state["mouse_down"])
+    xdotool("windowfocus", root)
+    game.until(lambda state: not state["mouse_down"])
+    xdotool("mouseup", 1, "windowfocus", "--sync", game.window, "windowsize", game.window, 640, 480)
+    xdotool(
+        "mousemove", *game.until(lambda state: state["size"] == [640, 480])["buttons"]["Resume"], "click", 1
+    )
+    assert game.until(lambda state: not state["buttons"])["blinks"] == 3
+    xdotool("mousemove", 160, 300, "click", 1)
+    assert game.until(lambda state: state["blinks"] == 2)["at"] == pytest.approx((8, 12), abs=0.06)
+
+    xdotool("keydown", "d", "key", "F11")
+    game.until(lambda state: state["size"] == [1600, 1000] and state["move"] == [0, 0])
+    xdotool("keyup", "d", "mousemove", 1200, 250, "click", 1)
+    assert game.until(lambda state: state["blinks"] == 1)["at"] == pytest.approx((24, 4), abs=0.03)
+    game.until(lambda state: ImageGrab.grab(xdisplay=xvfb).getpixel((1200, 250)) == (0x78, 0xB2, 0xFF))
+    xdotool("key", "Escape", "Down", "Down", "Return")
+    game.until(lambda state: state["size"] == [640, 480])
+    xdotool("key", "Down", "Down", "Return")
     assert game.process.wait(timeout=30) == 0
 
 
