@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from rabble.engine.graphics.canvas import Canvas, Shapes
-from rabble.engine.graphics.values import WHITE, Box, Point, positive
+from rabble.engine.graphics.values import WHITE, Box, Floats, Point, positive
 
 _LEAST_SIZE = (1100, 680)  # HUD units
 _LARGEST_TEXT = 200  # pixels
@@ -28,6 +28,7 @@ class Hud:
         self._screen = canvas.screen
         self._screen._steps = []  # of its own, so that they can be drawn again
         self._boxes: list[tuple[float, float, float, float, int]] = []
+        self._earlier_boxes: list[Floats] = []  # up to the last rounded one, which is many
         self._icons: list[tuple[int, float, float, float, float, int]] = []
         self._texts: dict[int, list[tuple[str, Point, int]]] = defaultdict(list)
         self._shapes: list[Shapes] | None = None
@@ -45,15 +46,13 @@ class Hud:
             return
         left, top, right, bottom = (math.floor(side * self.scale + 0.5) for side in box)
         reach = max(min(round(radius * self.scale), (right - left) // 2, (bottom - top) // 2), 0)
-        pieces = [(left, top + reach, right, bottom - reach, color)]
-        for row, (inset, edge) in enumerate(_corner(reach)):
-            for y in (top + row, bottom - row - 1):
-                pieces.append((left + inset, y, right - inset, y + 1, color))
-                for across, cover in edge:
-                    faint = color & 0xFFFFFF00 | round((color & 0xFF) * cover)
-                    pieces += [(x, y, x + 1, y + 1, faint) for x in (left + across, right - across - 1)]
-        unit = self.scale
-        self._boxes += [(x0 / unit, y0 / unit, x1 / unit, y1 / unit, tint) for x0, y0, x1, y1, tint in pieces]
+        weights, offsets, covers = _rounded(reach)
+        corners = (weights @ (left, top, right, bottom) + offsets) / self.scale
+        colors = (color & 0xFFFFFF00) + np.rint((color & 0xFF) * covers)
+        if self._boxes:
+            self._earlier_boxes.append(np.array(self._boxes, float))
+            self._boxes = []
+        self._earlier_boxes.append(np.column_stack([corners, colors]))
 
     def outline(self, box: Box, color: int) -> None:
         left, top, right, bottom = box
@@ -104,11 +103,14 @@ class Hud:
     def _gather(self) -> list[Shapes]:
         screen = self._screen
         screen._steps.clear()
-        boxes, icons = np.reshape(self._boxes, (-1, 5)), np.reshape(self._icons, (-1, 6))
+        boxes = np.concatenate([*self._earlier_boxes, np.reshape(self._boxes, (-1, 5))])
+        icons = np.reshape(self._icons, (-1, 6))
         corners, sized = np.floor(boxes[:, :4] * self.scale + 0.5), icons[:, 1:4] * self.scale
         image, tint = icons[:, (0, 5)].astype(np.int64).T
-        screen.rect(corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64))
-        screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
+        if len(boxes):
+            screen.rect(corners[:, :2], corners[:, 2:], boxes[:, 4].astype(np.int64))
+        if len(icons):
+            screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
         for size, lines in self._texts.items():
             texts, places, colors = map(np.array, zip(*lines, strict=True))
             screen.text(texts, places, colors, size, anchor="left", font=self._font)
@@ -117,11 +119,17 @@ class Hud:
 
 
 @functools.lru_cache(maxsize=64)
-def _corner(radius: int) -> list[tuple[int, list[tuple[int, float]]]]:
-    """For each row of a round corner: its first whole pixel, and how much of those before it is covered."""
-    rows = []
+def _rounded(radius: int) -> tuple[Floats, Floats, Floats]:
+    """A rounded box as rows and edge pixels: which of its sides each side counts from, how far, and cover."""
+    left, top, right, bottom = range(4)
+    pieces = [((left, top, right, bottom), (0, radius, 0, -radius), 1.0)]
     for y in range(radius):
         covers = [radius + 0.5 - math.hypot(radius - x - 0.5, radius - y - 0.5) for x in range(radius)]
-        edge = [(x, cover) for x, cover in enumerate(covers) if 0 < cover < 1]
-        rows.append((sum(cover < 1 for cover in covers), edge))
-    return rows
+        inset = sum(cover < 1 for cover in covers)
+        for edge, row in ((top, y), (bottom, -y - 1)):
+            pieces.append(((left, edge, right, edge), (inset, row, -inset, row + 1), 1.0))
+            for x, cover in enumerate(covers[:inset]):
+                for side, column in ((left, x), (right, -x - 1)) if cover > 0 else ():
+                    pieces.append(((side, edge, side, edge), (column, row, column + 1, row + 1), cover))
+    sides, offsets, shares = map(np.array, zip(*pieces, strict=True))
+    return np.eye(4)[sides], offsets, shares

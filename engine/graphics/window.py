@@ -1,5 +1,6 @@
 """A pyglet window: shows frames, and feeds the controls."""
 
+import ctypes
 import os
 import sys
 from typing import Any
@@ -21,6 +22,7 @@ _ALIASES = {
     "quoteleft": "grave",
 }
 _BUTTONS = {1: "mouse_left", 2: "mouse_middle", 4: "mouse_right"}
+_ALT = 4  # pyglet's MOD_ALT
 _fullscreen = False  # as wished: the window follows at its next frame
 _closing = False
 
@@ -77,6 +79,16 @@ class _SteadyKeys:
         """Releases go to the window that has the focus. pyglet would take the next press for a repeat."""
         self._down.clear()
         self._window.pressed_keys.clear()
+
+    def forget_those_up(self) -> None:
+        """The rest go on repeating, and a held F11 must not switch the screen again and again."""
+        from pyglet.libs.x11 import xlib
+
+        x11: Any = xlib
+        bits = ctypes.create_string_buffer(32)
+        x11.XQueryKeymap(self._window._x_display, bits)
+        self._down = {code: key for code, key in self._down.items() if bits.raw[code // 8] >> code % 8 & 1}
+        self._window.pressed_keys &= set(self._down.values())
 
 
 def _no_display(cause: object) -> NoDisplayError:
@@ -170,10 +182,10 @@ class Window:
         self._window.set_fullscreen(_fullscreen)
         self._window.switch_to()
         self._window.activate()
+        if self._steady:
+            self._steady.forget_those_up()
 
     def _let_go(self) -> None:
-        if self._steady:
-            self._steady.forget()
         self._keys_down.clear()
         self.controls.release()
 
@@ -194,7 +206,7 @@ class Window:
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         name = _key_name(symbol)
-        if name == "f11" or (name == "enter" and "alt" in self._keys_down.values()):
+        if name == "f11" or (name == "enter" and modifiers & _ALT):
             set_fullscreen(not _fullscreen)
         elif name:
             self._keys_down[symbol] = name
@@ -210,6 +222,8 @@ class Window:
         self._gamepads.listen(True)
 
     def on_deactivate(self) -> None:
+        if self._steady:
+            self._steady.forget()
         self._let_go()
         self._gamepads.listen(False)
 

@@ -45,3 +45,21 @@ def test_the_camera_fits_a_box_beside_a_panel():
     assert camera.to_screen([(10, 10), (30, 20)]) == pytest.approx(np.array([(280, 50), (1280, 550)]))
     with pytest.raises(InvalidValueError, match="pixels to fit within"):
         camera.fit(within=(300, 0, 200, 600))
+
+
+@pytest.mark.gl
+def test_a_rounded_box_covers_each_pixel_by_its_area_and_keeps_its_place_in_the_order():
+    def draw(world, canvas):
+        hud = Hud(canvas, scale=2)
+        hud.fill((0, 0, 40, 30), 0x000000FF)
+        hud.fill((5, 5, 35, 25), 0xFF0000FF, radius=6)
+        hud.fill((18, 13, 22, 17), 0xFF00FFFF)
+        hud.draw(canvas)
+
+    with App() as app:
+        app.add_draw(draw)
+        picture = np.asarray(app.screenshot(size=(80, 60))) / 255
+    y, x = (np.indices((60 * 8, 80 * 8)) + 0.5) / 8
+    inside = np.hypot(x - x.clip(22, 58), y - y.clip(22, 38)) < 12
+    assert np.abs(picture[:, :, 0] - inside.reshape(60, 8, 80, 8).mean(axis=(1, 3))).max() < 0.08
+    assert picture[:, :, 2].sum() == 64

@@ -47,7 +47,6 @@ app.run(title="under test", size=(400, 200))
 MENUS = """
 import json, runpy, sys
 from rabble.components import Position
-from rabble.engine.graphics import Playback
 from rabble.engine.ui.interface import Interface
 
 game = runpy.run_path(sys.argv[1])
