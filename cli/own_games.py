@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rabble.cli.compiling import compile_progress
-from rabble.cli.exits import printable
+from rabble.cli.exits import comes_from_interrupt, printable
 from rabble.cli.launching import GameFlags, OwnGame
 from rabble.cli.output import say
 from rabble.cli.recording import recording_to_file
@@ -79,10 +79,16 @@ class _OwnRun(Game):
 
     def _warm_up(self) -> None:
         """Compile the kernels of play before there is a window to freeze."""
-        if start := next(iter(self._game.bots), None):
-            with Scenes(*self._game.scenes.values(), seed=self._flags.seed, start=start) as trial:
-                trial._before_tick.append(lambda scene: _let_play(self._game.bots, scene))
-                trial.step(WARM_UP_TICKS)
+        game = self._game
+        for name in list(game.bots)[:1] or game.scenes:
+            # A scene may need arguments, or a save that is not there yet. If it is opened, it will say so.
+            try:
+                with Scenes(*game.scenes.values(), seed=self._flags.seed, start=name) as trial:
+                    trial._before_tick.append(lambda scene: _let_play(game.bots, scene))
+                    trial.step(WARM_UP_TICKS)
+            except Exception as error:
+                if comes_from_interrupt(error):
+                    raise
 
     def launched(self) -> None:
         # With a bot there was no warming up, so the first ticks may still compile.
@@ -181,11 +187,9 @@ def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
     player.quit_at_end = False
 
     def read(world: World, controls: Controls) -> None:
-        pace.paused ^= bool(controls.pressed("space"))
-        if controls.pressed("plus") or controls.pressed("equal"):
-            pace.speed = min(2 * pace.speed, SPEEDS[-1])
-        if controls.pressed("minus"):
-            pace.speed = max(pace.speed / 2, SPEEDS[0])
+        pace.paused ^= len(controls.pressed("space")) % 2 == 1
+        faster = len(controls.pressed("plus") + controls.pressed("equal")) - len(controls.pressed("minus"))
+        pace.speed = min(max(pace.speed * 2.0**faster, SPEEDS[0]), SPEEDS[-1])
         keep_pace(world)
 
     def keep_pace(world: World) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import check, demo, graph, installed, replay, schedule
+from rabble.cli import check, demo, graph, installed, new, replay, schedule
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -14,6 +14,7 @@ rabble = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+rabble.command("new")(new.command)
 rabble.add_typer(demo.command, name="demo")
 rabble.command("replay")(replay.command)
 rabble.command("check")(check.command)

@@ -29,6 +29,7 @@ def blocks(page):
 
 EXAMPLES = sorted(REPO.glob("examples/*.py"))
 PAGES = [page for page in [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))] if blocks(page)]
+PAGES.remove(REPO / "docs/tutorial.md")  # its blocks are parts of files, which test_tutorial.py puts together
 
 
 @pytest.fixture(autouse=True)

@@ -149,6 +149,7 @@ def test_the_wheel_holds_every_source_file_under_one_name(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
     wanted = source_files("*.py") + source_files("py.typed") + source_files("*.glsl") + source_files("*.yaml")
+    wanted += [path for path in source_files() if path.parts[:2] == ("cli", "template")]
     assert names == {f"rabble/{path.as_posix()}" for path in wanted}
 
 
@@ -171,6 +172,24 @@ def test_the_installed_demo_runs_among_the_users_own_modules(source, request, ch
     assert json.loads(with_plugin.stdout)["checksum"] != checksum
     assert f"age {TICKS} {installed.package / 'engine' / '__init__.py'}" in with_plugin.stderr
     assert "Compiling" not in with_plugin.stderr
+
+
+def test_a_new_game_and_its_tests_run_from_the_wheel(wheel, tmp_path):
+    installed = Installation(tmp_path / "environment", wheel)
+    game, python = tmp_path / "My Gäme", installed.scripts / "python"
+    run(installed.scripts / "rabble", "new", game.name, cwd=tmp_path)
+    project = tomllib.loads((game / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert project["name"] == "my-game" and Requirement(*project["dependencies"]).url == wheel.as_uri()
+
+    flags = game / "main.py", "--headless", "--json"
+    from_checkout = json.loads(
+        run(sys.executable, *flags, PYTHONPATH=os.environ.get("PYTHONPATH", "")).stdout
+    )
+    installed.borrow_kernels(but="thinking.")
+    result = json.loads(run(python, *flags, cwd=tmp_path).stdout)
+    assert result["checksum"] == from_checkout["checksum"] and result["arguments"]["won"]
+    assert "4 passed" in run(python, "-m", "pytest", cwd=game).stdout
+    assert "no issues found in 2 source files" in run(python, "-m", "mypy", "--strict", cwd=game).stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
