@@ -70,8 +70,13 @@ class FileFont:
         key = letters, following if len(letters) == len(following) == 1 else "", at
         if key not in self._advances:
             with self._reading():
-                face, mode = self._face(at, len(letters) > 1), "1" if self.crisp else "L"
-                self._advances[key] = face.getlength(letters + key[1], mode) - face.getlength(key[1], mode)
+                face, mode = self._face(at, len(letters) > 1 or not self.crisp), "1" if self.crisp else "L"
+                # The pair is drawn as two letters, so it must not be measured as a ligature.
+                apart = ["-liga", "-clig", "-calt"] if key[1] and face.layout_engine else None
+                both, second = (
+                    face.getlength(text, mode, None, apart) for text in (letters + key[1], key[1])
+                )
+                self._advances[key] = both - second
         return round(self._advances[key]) if self.crisp else self._advances[key] * size / at
 
     def ink(self, letters: str, size: int, shift: int) -> Ink | None:

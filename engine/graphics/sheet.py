@@ -19,6 +19,7 @@ FIRST_SIDE = 512
 MAX_SIDE = 16384
 ENTRY_TEXELS = 32  # per picture: its size, two boxes for each level, and last its pivot. For the shader
 ENTRIES_PER_ROW = 32
+_TALL = 140  # pixels
 
 
 @dataclass(eq=False)
@@ -105,6 +106,12 @@ class Sheet:
         corners = []
         for width, height in _level_sizes(picture):
             width, height = width + 2, -(-(height + 2) // 4) * 4
+            if height > _TALL and self._shelves.get(height, (side, 0))[0] + width > side:
+                # A large picture's smaller copies fit beside it, or they would double its height.
+                roomy = (
+                    tall for tall, (x, _) in self._shelves.items() if tall > height and x + width <= side
+                )
+                height = min(roomy, default=height)
             x, y = self._shelves.get(height, (side, 0))
             if x + width > side:
                 if width > side or self._bottom + height > side:
