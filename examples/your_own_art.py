@@ -45,15 +45,15 @@ def art_plugin(app: App) -> None:
         app,
         flames=Particles(
             images=SQUARE,
-            scales=(0.3, 0.15, 0.25),
+            scales=(0.2, 0.12, 0.25),
             tints=(0xFFF0A0FF, 0xFF9020FF, 0xC03820E0, 0x50485080, 0x50485000),
             life=1.3,
             speed=0.25,
             radius=0.2,
             gravity=(0, -2.2),
         ),
-        sparks=Particles(images=SQUARE, scales=(0.12, 0.04), tints=(0xFFFFFFFF, 0xFFD040FF), speed=6, drag=5),
-        goo=Particles(images=SQUARE, tints=(0x9A58C8FF,), count=24, life=4, speed=7, drag=9, under=True),
+        sparks=Particles(images=SQUARE, scales=(0.12, 0.04), tints=(0xFFFFFFFF, 0xFFD040FF), drag=2),
+        goo=Particles(images=SQUARE, tints=(0x9A58C8FF,), life=6, speed=7, drag=9, variety=0.9, under=True),
         blessing=Particles(images=("glow",), scales=(0.6, 0), radius=0.5, speed=0, gravity=(0, -5), life=1),
     )
     burst_on(app, Hit, "sparks")
@@ -71,7 +71,7 @@ def build() -> App:
     app.add_plugins(*default_plugins(), art_plugin)
     add_rules(app, "camp/rules.yaml")
     app.add_system(send_slimes)
-    app.world.spawn(Position(*FIRE), Sprite("logs"), Emitter("flames", rate=60, offset=(0, -0.3)))
+    app.world.spawn(Position(*FIRE), Sprite("logs"), Emitter("flames", rate=60, offset=(0, -0.4)))
     for place in PINES:
         app.world.spawn(Position(*place), Sprite("pine"))
     for x in (8.5, 11.5):
