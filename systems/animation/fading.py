@@ -3,10 +3,25 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Sprite
-from rabble.engine import Batch, World
-from rabble.systems.animation.library import supply
+from rabble.components import Animator, Sprite
+from rabble.engine import App, Batch, World
+from rabble.systems.animation.library import Rigs, supply
 from rabble.systems.animation.tables import LayerTable
+
+
+def fading_plugin(app: App) -> None:
+    app.on_remove(Animator, _finish_fades)
+
+
+def _finish_fades(world: World, units: Batch) -> None:
+    """A unit that is no longer animated, such as a corpse, keeps its latest pictures whole."""
+    for layer, table in world.resource(Rigs).tables(world).items():
+        head, *stand_ins = table.companions
+        fading = units.having(layer, head)
+        if len(rows := fading.rows[fading[head.faded] < 1]):
+            world.array(layer.image)[rows], world.array(head.faded)[rows] = world.array(head.image)[rows], 1
+            for kind in stand_ins:
+                world.array(kind.image)[rows] = world.code("")
 
 
 def draw_fades(world: World, table: LayerTable, units: Batch, numbers: NDArray[np.int64]) -> None:

@@ -32,8 +32,10 @@ def add_rigs(app: App, *rigs: Rig) -> None:
             raise InvalidValueError(f"There is already a Rig named {rig.name!r}")
         library.tabulate(app.world)
         if not rig._is_plain:
+            from rabble.systems.animation.fading import fading_plugin
             from rabble.systems.animation.restraints import require_restraints
 
+            app.require(fading_plugin)
             require_restraints(app, rig)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from rabble.components import AnimationState, Animator, Facing, Mover, Steering, Weapon
+from rabble.components.standard import Turning
 from rabble.engine import App, Batch, Column, Phase, World
 from rabble.systems.animation.library import Rigs
 from rabble.systems.animation.rigs import Rig
@@ -63,12 +64,15 @@ def _set_aside_plugin(app: App) -> None:
 def rooting_plugin(app: App) -> None:
     """It names no steering system, so it serves whichever a game has."""
     app.require(_set_aside_plugin)
-    app.add_system(hold_feet, phase=Phase.NAVIGATION)
+    app.add_system(hold_feet, phase=Phase.NAVIGATION, before=_if_there(app, "standard"))
     app.add_system(free_feet, before="processors")
-    # Collisions that are added later come after this anyway.
-    collides = any(entry.label == "collisions" for entry in app._schedule._entries)
-    app.add_system(hold_movers, phase=Phase.COMBAT, before="collisions" if collides else ())
+    app.add_system(hold_movers, phase=Phase.COMBAT, before=_if_there(app, "collisions"))
     app.add_system(free_movers, phase=Phase.ANIMATION, before="animation")
+
+
+def _if_there(app: App, label: str) -> list[str]:
+    """For `before`. A system that is added later comes after ours anyway."""
+    return [label] if any(entry.label == label for entry in app._schedule._entries) else []
 
 
 def timed_blows_plugin(app: App) -> None:
@@ -79,9 +83,10 @@ def timed_blows_plugin(app: App) -> None:
 
 
 def hold_feet(world: World, dt: float) -> None:
-    if units := world.query(AnimationState, Animator, Steering):
+    if units := world.query(AnimationState, Animator):
         rooted = units.where(world.array(AnimationState.rooted).take(units.rows))
-        world.resource(SetAside).replace(world, rooted, Steering.max_speed, 0.0)
+        for column in (Steering.max_speed, Turning.rate) if rooted else ():
+            world.resource(SetAside).replace(world, rooted.having(column.owner), column, 0.0)
 
 
 def hold_movers(world: World, dt: float) -> None:

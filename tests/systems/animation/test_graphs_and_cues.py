@@ -239,6 +239,15 @@ def test_a_fade_keeps_the_layers_own_tint_and_survives_a_save():
     assert sprites(app.world) == {"green": 0x11223380}
 
 
+def test_a_unit_that_loses_its_animator_in_mid_fade_keeps_a_whole_picture():
+    app = fading()
+    unit = app.world.spawn(Animator("r"), Wish())
+    film(app, 1, Legs)
+    film(app, 1, Legs, word="go")
+    app.world.remove(unit, Animator)
+    assert sprites(app.world) == {"green": 0xFFFFFFFF}
+
+
 @pytest.mark.gl
 def test_a_fade_is_drawn():
     app = fading()

@@ -6,6 +6,7 @@ import pytest
 from rabble.components import (
     AnimationState,
     Animator,
+    BTree,
     Collider,
     Destination,
     Facing,
@@ -21,8 +22,10 @@ from rabble.engine import App, Grid
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.animation import Clip, Rig, add_rigs, play
 from rabble.systems.collisions import collisions_plugin
+from rabble.systems.decision import BehaviourTree, add_brains
 from rabble.systems.movement import Movement, add_movements
 from rabble.systems.navigation import MoveTo, navigation_plugin
+from rabble.systems.standard import look_round
 from rabble.systems.steering import steering_plugin
 
 CLIPS = [
@@ -158,3 +161,17 @@ def test_a_mover_ignores_its_velocity_and_is_stopped_by_a_crate(collisions_first
     assert units[Facing.angle].tolist() == [0, 0]
     app.step(10)
     assert units[Position.y] == pytest.approx([1, 10], abs=0.01)
+
+
+def test_an_immobile_unit_is_turned_neither_by_its_brain_nor_by_its_weapon():
+    app = App()
+    add_brains(app, BehaviourTree("look", look_round()))
+    add_rigs(app, Rig("r", {FullBody: CLIPS}))
+    app.world.spawn(Animator("r"), BTree("look"))
+    app.world.spawn(Animator("r"), Weapon(target=app.world.spawn(Position(0, 0.2), Health())))
+    units = app.world.query(Animator)
+    play(app.world, units, "down")
+    app.step(61)
+    assert units[Facing.angle].tolist() == [0, 0]
+    app.step()
+    assert (units[Facing.angle] > 0).all()
