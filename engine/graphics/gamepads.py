@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import os
 import sys
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,8 @@ _MOST_READS = 64  # in a frame: a device hands over its events a few at a time
 @functools.cache
 def _manager() -> Any:
     """pyglet's, which cannot be closed, so windows share it. None where the system offers no devices."""
+    if sys.platform == "linux" and not all(map(os.path.exists, ("/dev/input", "/proc/bus/input/devices"))):
+        return None
     try:
         import pyglet.input
 

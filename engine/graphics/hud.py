@@ -19,8 +19,10 @@ class Hud:
     All its boxes are drawn first, then its icons, then its text.
     """
 
-    def __init__(self, canvas: Canvas, *, scale: float | None = None, font: str = "") -> None:
-        self._font = font
+    def __init__(
+        self, canvas: Canvas, *, scale: float | None = None, font: str = "", shadow: bool = True
+    ) -> None:
+        self._font, self._shadow = font, shadow
         self.scale = self.scale_for(canvas.size) if scale is None else positive(scale, "A Hud's scale")
         self.width, self.height = (side / self.scale for side in canvas.size)
         self.claims: list[tuple[Box, str]] = []
@@ -113,7 +115,7 @@ class Hud:
             screen.sprites(image, sized[:, :2], scale=sized[:, 2], angle=icons[:, 4], tint=tint)
         for size, lines in self._texts.items():
             texts, places, colors = map(np.array, zip(*lines, strict=True))
-            screen.text(texts, places, colors, size, anchor="left", font=self._font)
+            screen.text(texts, places, colors, size, anchor="left", shadow=self._shadow, font=self._font)
         steps = (step for step in screen._steps if isinstance(step, Shapes))
         return [Shapes(step.kind, [np.concatenate(step.parts)]) for step in steps]
 

@@ -9,6 +9,7 @@ from rabble.engine.graphics.controls import Controls, InputEvent
 from rabble.engine.graphics.frames import graphics_plugin
 from rabble.engine.graphics.notice import ALARM, draw_notice
 from rabble.engine.graphics.quick_save import default_controls
+from rabble.engine.graphics.replay_viewer import Viewer
 from rabble.engine.graphics.values import Point
 from rabble.engine.input.bindings import Bindings
 from rabble.engine.ui.choices import Button, Choice, Rebind, Slider
@@ -112,8 +113,14 @@ class Interface:
         controls._analog_taken |= bool(self._open)
         if controls.scroll and (self._open or _hit(layers, controls.mouse)[0]):
             controls.scroll = 0.0
-        # Widgets do not count as a game's own controls, which would put an end to the camera's.
-        for read in default_controls([each for each in self._app.controls if each != self.read]):
+        self._move_camera(world, controls)
+
+    def _move_camera(self, world: World, controls: Controls) -> None:
+        """Widgets do not count as a game's own controls, which would put an end to the camera's."""
+        readers = self._app.controls
+        if isinstance(viewer := getattr(readers[0], "__self__", None), Viewer):
+            readers = viewer.games_controls
+        for read in default_controls([each for each in readers if each != self.read]):
             read(world, controls)
 
     def _menu(self, world: World, size: tuple[int, int]) -> Layer | None:

@@ -56,7 +56,7 @@ class Layer:
         self.pen.hud.draw(canvas)
 
     def _hud(self, canvas: Canvas, scale: float) -> Hud:
-        return Hud(canvas, scale=scale, font=self.theme.font)
+        return Hud(canvas, scale=scale, font=self.theme.font, shadow=self.theme.shadow)
 
     def _lay_out(self, node: Node, world: World, size: tuple[int, int]) -> None:
         camera = Camera()

@@ -19,6 +19,7 @@ class Theme:
     well: int = 0x07080BD0
     shade: int = 0x05060A98
     font: str = ""
+    shadow: bool = True
     text_size: int = 20
     title_size: int = 44
     padding: float = 18

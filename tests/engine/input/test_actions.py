@@ -4,11 +4,19 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from rabble.engine import App, History, InvalidValueError, NotFoundError, load_replay
+from rabble.engine import (
+    App,
+    History,
+    InvalidValueError,
+    NotFoundError,
+    PopScene,
+    PushScene,
+    Scenes,
+    load_replay,
+)
 from rabble.engine.graphics import Camera, Controls
+from rabble.engine.graphics.replay_viewer import viewing
 from rabble.engine.input import AxisAction, Bindings, ButtonAction, PointerAction, StickAction
-from rabble.engine.scenes.changes import PopScene, PushScene
-from rabble.engine.scenes.stack import Scenes
 from rabble.engine.testing import assert_survives_save
 
 MOVE = StickAction("move")
@@ -210,6 +218,16 @@ def test_random_play_loses_no_press_and_replays_exactly(app, controls, seed, tmp
     with play() as other:
         replay = load_replay(tmp_path / "run.replay")
         replay.play(other).seek(replay.end)
+        assert other.checksum() == app.checksum()
+
+
+def test_keys_pressed_while_a_replay_is_watched_do_not_reach_it(app, controls, tmp_path):
+    with app.record_replay(tmp_path / "run.replay"):
+        frame(app, controls, "+d", ticks=3)
+        frame(app, controls, "-d pad_a", ticks=3)
+    with play() as other, viewing(other, load_replay(tmp_path / "run.replay")):
+        for script in ("+w", "pad_a", "-w +a", "", "+d", "pad_a"):
+            frame(other, controls, script)
         assert other.checksum() == app.checksum()
 
 

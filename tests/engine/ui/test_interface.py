@@ -1,13 +1,22 @@
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from rabble.engine import App, InvalidValueError, NotFoundError, RabbleError
+from rabble.engine import (
+    App,
+    InvalidValueError,
+    NotFoundError,
+    PopScene,
+    PushScene,
+    RabbleError,
+    Scenes,
+    load_replay,
+)
 from rabble.engine.graphics import Atlas, Camera, Controls, quick_save_plugin
+from rabble.engine.graphics.replay_viewer import viewing
 from rabble.engine.input import Bindings, ButtonAction, StickAction
-from rabble.engine.scenes.changes import PopScene, PushScene
-from rabble.engine.scenes.stack import Scenes
 from rabble.engine.testing import assert_survives_save
 from rabble.engine.ui import Bar, Button, Icon, Label, Menu, Panel, Rebind, Slider, Theme, Toggle, add_ui
 from rabble.engine.ui.interface import Interface
@@ -258,12 +267,16 @@ def test_buttons_send_commands_and_widgets_are_no_state():
         assert_survives_save(app, build, 2)
 
 
+@pytest.mark.parametrize("in_a_replay", [False, True])
 @pytest.mark.parametrize("quick_save", [False, True])
-def test_a_hud_leaves_the_default_camera_keys_working_once(quick_save, tmp_path):
-    with App() as app:
+def test_a_hud_leaves_the_default_camera_keys_working_once(quick_save, in_a_replay, tmp_path):
+    with App() as app, contextlib.ExitStack() as stack:
         add_ui(app, "Score")
         if quick_save:
             app.add_plugins(quick_save_plugin(tmp_path / "quick.save"))
+        if in_a_replay:
+            app.record_replay(tmp_path / "a.replay").close()
+            stack.enter_context(viewing(app, load_replay(tmp_path / "a.replay")))
         controls = Controls()
         controls.scroll, zoom = 1, app.world.resource(Camera).zoom
         for read in app.controls:
@@ -309,6 +322,16 @@ def test_widgets_keep_to_their_anchors_and_follow_the_world():
         assert extent(picture, GREEN) == pytest.approx((10, 10, 90, 50), abs=2)
         app.step(5)
         assert extent(app.screenshot(size=(550, 340)), RED) == (440, 325, 540, 335)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("shadow", [False, True])
+def test_a_theme_colours_text_and_can_drop_its_shadow(shadow):
+    with App() as app:
+        add_ui(app, Panel(Label("Hi", size=80)), theme=Theme(panel=RED, text=GREEN, shadow=shadow, radius=0))
+        picture = app.screenshot(size=(550, 340))
+    brightness = np.asarray(picture.crop(extent(picture, RED)), int).sum(axis=2)
+    assert extent(picture, GREEN) and (brightness.min() < 200) == shadow
 
 
 @pytest.mark.gl
