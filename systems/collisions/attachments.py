@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Attached, Collider, Facing, Position
+from rabble.components import Attached, Collider, Facing, Position, Steering
 from rabble.engine import NO_ENTITY, Batch, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
@@ -83,6 +83,7 @@ def greet_children(world: World, new: Batch) -> None:
     except InvalidValueError:
         world.remove(new, Attached)
         raise
+    new.having(Steering)[Steering.velocity] = (0, 0)  # a rider does not walk
 
 
 def take_children_along(world: World, leaving: Batch) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Destination, Facing, Faction, Position, Steering, SteerMode, Travel
+from rabble.components import Attached, Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
 from rabble.systems.movement import movement_plugin
@@ -65,7 +65,7 @@ class Scratch:
 
 
 def steer(world: World, dt: float) -> None:
-    units = world.query(Steering, Position, Facing, Destination)
+    units = world.query(Steering, Position, Facing, Destination, without=(Attached,))
     count = len(units)
     if count == 0:
         return

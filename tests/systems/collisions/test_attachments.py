@@ -5,10 +5,12 @@ import esper
 import numpy as np
 import pytest
 
-from rabble.components import Attached, Facing, Mover, Position
-from rabble.engine import InvalidValueError, NotFoundError, Phase
+from rabble.components import Attached, Facing, Mover, Position, Steering
+from rabble.engine import App, InvalidValueError, NotFoundError, Phase
 from rabble.engine.testing import assert_survives_save
-from rabble.systems.collisions import attach, children, teleport
+from rabble.systems import default_plugins
+from rabble.systems.collisions import attach, children, collisions_plugin, teleport
+from rabble.systems.navigation import MoveTo
 from rabble.systems.rendering import drawn_positions, rendering_plugin
 
 
@@ -114,3 +116,16 @@ def test_a_child_is_drawn_in_step_with_its_parent(game):
         g.step()
         g.app.screenshot(size=(32, 32))
     assert drawn[-1].ravel() == pytest.approx([0.5, 0.25, 0.5, 1.25])
+
+
+def test_a_rider_does_not_shove_its_mount_and_walks_again_when_it_gets_off():
+    app = App()
+    app.add_plugins(*default_plugins(), collisions_plugin)
+    mount, rider = (app.world.spawn(Position(x, 0), Steering()) for x in (0, 0.1))
+    attach(app.world, rider, mount)
+    app.step(20)
+    assert app.world.get(mount, Position).xy == (0, 0)
+    app.world.remove(rider, Attached)
+    app.send(MoveTo([rider], (4, 0)))
+    app.step(90)
+    assert app.world.get(rider, Position).x > 3
