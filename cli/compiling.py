@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba.core import event
@@ -87,6 +87,13 @@ def compile_progress() -> Iterator[None]:
     if progress.count:
         kernels = "1 kernel" if progress.count == 1 else f"{progress.count} kernels"
         say(f"Compiled {kernels} in {time.perf_counter() - started:.0f} s.")
+
+
+@contextlib.contextmanager
+def noting_compiles() -> Iterator[Callable[[], bool]]:
+    """Gives a function that tells whether any kernel that is kept on disk has had to be compiled."""
+    with event.install_recorder("numba:compile") as heard:
+        yield lambda: any(each.data["dispatcher"].stats.cache_path for _, each in heard.buffer)
 
 
 class CompilerClock(_Outermost):

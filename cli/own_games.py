@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rabble.cli.compiling import compile_progress
+from rabble.cli.compiling import compile_progress, noting_compiles
 from rabble.cli.exits import comes_from_interrupt, printable
 from rabble.cli.launching import GameFlags, OwnGame
 from rabble.cli.output import say
@@ -28,6 +28,7 @@ from rabble.engine.scenes.stack import BuildScene, Scene, by_name
 Bot = Callable[[World], object]
 
 WARM_UP_TICKS = 10
+FIRST_WARM_UP_TICKS = 600  # where those had to compile, later ones will too
 
 
 def describe(
@@ -83,9 +84,11 @@ class _OwnRun(Game):
         for name in list(game.bots)[:1] or game.scenes:
             # A scene may need arguments, or a save that is not there yet. If it is opened, it will say so.
             try:
-                with Scenes(*game.scenes.values(), seed=self._flags.seed, start=name) as trial:
+                trial = Scenes(*game.scenes.values(), seed=self._flags.seed, start=name)
+                with trial, noting_compiles() as has_compiled:
                     trial._before_tick.append(lambda scene: _let_play(game.bots, scene))
                     trial.step(WARM_UP_TICKS)
+                    trial.step(FIRST_WARM_UP_TICKS if has_compiled() else 0)
             except Exception as error:
                 if comes_from_interrupt(error):
                     raise

@@ -1,6 +1,7 @@
 """Whose components and words `rabble check` and `rabble graph` know."""
 
 import importlib
+import inspect
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,7 +46,10 @@ def app_for(demo: str | None, game: str | None, plugins: Sequence[str]) -> "App"
     elif game:
         from rabble.cli.replayer import build_own
 
-        app = build_own(load_game(game), f"--game {game}", {}, "It is called with no arguments.")
+        build = load_game(game)
+        is_scene = inspect.isfunction(build) and "seed" in inspect.signature(build).parameters
+        given = "It is called with no arguments, or with a seed alone."
+        app = build_own(build, f"--game {game}", {"seed": 0} if is_scene else {}, given)
     else:
         from rabble.systems import default_plugins
 

@@ -3,7 +3,9 @@
 import os
 import re
 import runpy
+import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +14,7 @@ import pytest
 
 import rabble.cli
 from rabble.components import Mover, Position, Sight
-from rabble.engine import PushScene, Scenes, scenes_plugin
+from rabble.engine import PushScene, Scenes, load_replay, scenes_plugin
 from rabble.engine.audio import Audio
 from rabble.engine.graphics import NoOpenGLError
 from rabble.engine.testing import assert_survives_save
@@ -69,6 +71,16 @@ def test_the_game_runs_after_each_step_and_ends_as_the_example(tmp_path, monkeyp
         runpy.run_path(str(tmp_path / "test_heist.py"))["test_a_thief_who_walks_up_to_a_guard_is_caught"]()
     finally:
         sys.modules.pop("main", None)
+
+
+def test_its_command_lines_run(xvfb, tmp_path):
+    shutil.copytree(FINISHED, tmp_path, dirs_exist_ok=True)
+    (block,) = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+    for line in block.splitlines():
+        _, *words = shlex.split(line, comments=True)
+        ending = [] if {"--ticks", "--verify"} & set(words) else ["--ticks", "5"]  # nobody closes the window
+        subprocess.run([sys.executable, *words, *ending], cwd=tmp_path, check=True, timeout=600)
+    assert load_replay(tmp_path / "heist.replay").end == 5 and (tmp_path / "museum.png").exists()
 
 
 def test_it_is_under_150_lines_and_the_page_says_how_many():

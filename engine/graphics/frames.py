@@ -211,6 +211,7 @@ def _play(game: App | Scenes, window: Window, ticks: float, gif: GifRecorder | N
         if top_app(game) is not app:
             app, began = _on_top(game), None
             pacer = Pacer(app.world.dt, blend=1.0)  # as the scene was last seen, if it was frozen
+            gc.collect()  # closed scenes are few objects, which seldom prompt a collection, but large atlases
         _draw_game(game, window.renderer, controls.size, pacer.blend)
         window.show()
         if gif is not None and gif.wants(done):

@@ -64,6 +64,24 @@ def waiter(world):
 def cheat(app):
     app.add_system(lambda world, dt: print("cheating"))
 """
+WITH_A_KERNEL = """\
+from rabble.cli import launch
+from rabble.engine import App, kernel
+
+@kernel
+def double(number):
+    return 2 * number
+
+def play(seed):
+    app = App()
+    app.add_system(lambda world, dt: print("tick", double(world.tick)))
+    return app
+
+def needs_a_save(seed):
+    raise FileNotFoundError
+
+launch(play, needs_a_save, size=(64, 36))
+"""
 SCENES = 'launch(title, play, pause, over, size=(64, 36), bot={"play": digger, "pause": waiter})'
 
 
@@ -126,6 +144,16 @@ def test_pictures_show_the_top_scene_over_the_frozen_one(main, tmp_path):
     assert (picture == np.asarray(Image.open(tmp_path / "again.png"))).all()
     with Image.open(tmp_path / "run.gif") as gif:
         assert gif.n_frames > 5
+
+
+def test_a_first_launch_plays_longer_before_the_window_opens(xvfb, tmp_path):
+    (tmp_path / "main.py").write_text(WITH_A_KERNEL)
+
+    def ticks_rehearsed():
+        command = [sys.executable, "main.py", "--ticks", "0"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout.count(b"tick")
+
+    assert (ticks_rehearsed(), ticks_rehearsed()) == (610, 10)
 
 
 @pytest.mark.parametrize(

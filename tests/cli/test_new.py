@@ -75,6 +75,11 @@ def test_a_broken_link_is_not_written_through(rabble):
     assert rabble("new", ".").returncode == 2 and not (rabble.folder / "elsewhere.py").exists()
 
 
+def test_its_rules_are_checked_in_its_own_scene(rabble):
+    rabble("new", ".")
+    assert "No problems in 4 archetypes" in rabble("check", "rules.yaml", "--game", "main:play").stdout
+
+
 def xdotool(*words):
     return subprocess.run(["xdotool", *words], check=True, capture_output=True, text=True, timeout=30).stdout
 
