@@ -43,8 +43,10 @@ def plugin(app):
 
 
 def test_the_shipped_rules_pass(rabble):
-    done = rabble("check", REPO / "examples", REPO / "demos")
-    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("No problems in")
+    games = {path.parent for path in REPO.glob("examples/*/**/*.yaml")}  # each has names of its own
+    for paths in ([*REPO.glob("examples/*.yaml"), REPO / "demos"], *([game] for game in sorted(games))):
+        done = rabble("check", *paths)
+        assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("No problems in")
 
 
 def test_check_lists_every_problem_until_it_knows_the_games_words(rabble, tmp_path):
