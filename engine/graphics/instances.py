@@ -118,15 +118,17 @@ def _pack(
         size = scale[row] * zoom * metrics[2, np.uint32(index)]
         reach = size * metrics[3, np.uint32(index)]
         if size > 0 and -reach < x < width + reach and -reach < y < height + reach:
+            # Read before any is written, since the compiler must assume that the arrays overlap.
+            turn, color, depth = angle[row] + facing[row] if turns[row] else angle[row], tint[row], layer[row]
             at = np.uint64(count)
             packed[at, 0] = x
             packed[at, 1] = y
-            packed[at, 2] = angle[row] + facing[row] if turns[row] else angle[row]
+            packed[at, 2] = turn
             packed[at, 3] = size
             packed[at, 4] = size
             packed[at, 5] = index
-            packed_bits[at, 6] = tint[row]
-            layers[at] = layer[row]
+            packed_bits[at, 6] = color
+            layers[at] = depth
             packed_rows[at] = row
             count += 1
     return count

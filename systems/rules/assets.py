@@ -1,10 +1,12 @@
-"""Names of pictures, sounds, rigs and movements. Only a whole game can tell, as it adds them at any time."""
+"""Names of pictures, particles, sounds, rigs and movements. Only a whole game can tell which it has."""
 
 from collections.abc import Collection, Iterable
 
 from rabble.engine import RabbleError, World
 from rabble.systems.rules.problems import Problem
 from rabble.systems.rules.scope import Mention, near
+
+_LISTED = ("image", "particles", "rig", "movement")
 
 
 def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) -> list[Problem]:
@@ -14,7 +16,7 @@ def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) ->
         what, at = mention.what, mention.at
         if what == "sound" and (trouble := _trouble_with_sound(world, at.held)):
             found.add(at.problem(trouble))
-        known = _known(world, what, paint) if at.held and what in ("image", "rig", "movement") else None
+        known = _known(world, what, paint) if at.held and what in _LISTED else None
         if known is not None and at.held not in known:
             hint = near(at.held, filter(None, known))
             found.add(at.problem(f"This names the {what} {at.shown()}, which the game lacks. {hint}"))
@@ -23,6 +25,10 @@ def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) ->
 
 def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
     """None if nothing would look such a name up."""
+    if what == "particles":
+        from rabble.systems.particles.plugin import Clouds
+
+        return world._resources.get(Clouds, Clouds()).by_name
     if what != "image":
         from rabble.systems.animation.library import Rigs
         from rabble.systems.movement import Movements

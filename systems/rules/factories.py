@@ -31,7 +31,7 @@ from rabble.systems.rules.hints import DATA, Hints
 from rabble.systems.rules.scope import Mention, Scope
 from rabble.systems.rules.shapes import Definitions, Json, ListOf, Record, Shape, Text
 from rabble.systems.rules.vocabulary import Vocabulary
-from rabble.systems.standard import add_to, compare, play_sound, set_value, tween
+from rabble.systems.standard import add_to, compare, play_sound, set_value, show_particles, tween
 
 _ON_A_KEY = (add_to, compare, set_value, tween)  # whose numbers are angles if their key is
 _NO_ANGLES = ("seconds", "delay", "times")
@@ -46,10 +46,13 @@ class _ColumnName(Text):
         return field.column
 
 
-class _SoundName(Text):
+class _AssetName(Text):
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+
     def _read(self, value: Value, scope: Scope) -> Any:
         name = super()._read(value, scope)
-        scope.reading.mentions.append(Mention("sound", value))
+        scope.reading.mentions.append(Mention(self._kind, value))
         return name
 
 
@@ -161,7 +164,9 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
             shape = hints.shape(typed.get(each.name, guess))
             fields[each.name] = ListOf(shape) if each.kind == each.VAR_POSITIONAL else shape
         if factory is play_sound:
-            fields["name"] = _SoundName()
+            fields["name"] = _AssetName("sound")
+        if factory is show_particles:
+            fields["particles"] = _AssetName("particles")
         return Record(name, fields, [each.name for each in parameters if each.default is each.empty])
 
     def make(given: dict[str, Any], scope: Scope) -> Any:

@@ -9,7 +9,7 @@ import types
 import typing
 from typing import Annotated, Any, Literal
 
-from rabble.components import Animator, BrainFSM, BTree, Sprite, Steering, Weapon
+from rabble.components import Animator, BrainFSM, BTree, Emitter, Sprite, Steering, Weapon
 from rabble.engine import Angle, Column, Component, Vec2
 from rabble.engine.component import stored_name
 from rabble.engine.encoding import state_names
@@ -39,6 +39,7 @@ _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.
 _POINT = "a point, as in [3, 4]"
 _NAMES = {
     "image": (Sprite.image, Weapon.projectile_image),
+    "particles": (Emitter.particles,),
     "rig": (Animator.rig,),
     "movement": (Steering.movement,),
     "machine": (BrainFSM.machine,),

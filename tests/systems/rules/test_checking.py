@@ -207,6 +207,8 @@ def test_what_only_looks_like_those_faults_passes_and_runs(game):
     [
         (unit("Sprite: sqare"), "the image 'sqare', which the game lacks. Did you mean 'square'?"),
         (unit("Weapon: {projectile_image: dart}"), "the image 'dart'"),
+        (unit("Emitter: smoke"), "the particles 'smoke', which the game lacks."),
+        (node("show_particles: sparks"), "the particles 'sparks', which the game lacks."),
         (unit("Animator: nope"), "the rig 'nope', which the game lacks. There are none."),
         (node("give: {Steering: {movement: boat}}"), "'boat', which the game lacks. There are none."),
         (node("set: {Sprite.image: sqare}"), "the image 'sqare'"),
