@@ -24,6 +24,9 @@ class _Columns(NamedTuple):
     faces: Mask
     angle: Floats
 
+    def flat(self) -> tuple[Mask, Floats, Mask, Floats]:
+        return self.placed, self.xy.ravel(), self.faces, self.angle
+
     @classmethod
     def of(cls, world: World) -> "_Columns":
         return cls(
@@ -77,9 +80,9 @@ class Motion:
         before = self._tick_before(world) if blend < 1 else None
         if before is None:
             return now.xy, now.angle * now.faces
-        xy, angle = np.empty_like(now.xy), np.empty_like(now.angle)
-        _step_back(*now, *before, np.float32(1 - blend), xy, angle)
-        return xy, angle
+        xy, angle = np.empty(now.xy.size, np.float32), np.empty_like(now.angle)
+        _step_back(*now.flat(), *before.flat(), np.float32(1 - blend), xy, angle)
+        return xy.reshape(-1, 2), angle
 
     def _tick_before(self, world: World) -> _Columns | None:
         self._watched_for = _TICKS_WATCHED
@@ -120,11 +123,14 @@ def _step_back(
     drawn_angle: Floats,
 ) -> None:
     zero, turn = np.float32(0), np.float32(math.tau)
+    # The places are flat, and all is read before any choice is made, so that the loop vectorises.
     for row in range(len(placed)):
-        dx, dy = xy[row, 0] - old_xy[row, 0], xy[row, 1] - old_xy[row, 1]
-        part = back if was_placed[row] and dx * dx + dy * dy <= LONGEST_GLIDE**2 else zero
-        drawn_xy[row, 0] = xy[row, 0] - dx * part
-        drawn_xy[row, 1] = xy[row, 1] - dy * part
-        turned = angle[row] - old_angle[row] if faced[row] else zero
+        x, y, now, old = xy[2 * row], xy[2 * row + 1], angle[row], old_angle[row]
+        dx, dy = x - old_xy[2 * row], y - old_xy[2 * row + 1]
+        part = back if was_placed[row] & (dx * dx + dy * dy <= np.float32(LONGEST_GLIDE**2)) else zero
+        turned = now - old if faced[row] else zero
         turned -= turn * np.rint(turned * np.float32(1 / math.tau))  # the short way round
-        drawn_angle[row] = angle[row] - turned * part if faces[row] else zero
+        drawn = now - turned * part if faces[row] else zero
+        drawn_xy[2 * row] = x - dx * part
+        drawn_xy[2 * row + 1] = y - dy * part
+        drawn_angle[row] = drawn

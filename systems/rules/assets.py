@@ -28,7 +28,7 @@ def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
     if what == "particles":
         from rabble.systems.particles.plugin import Clouds
 
-        return world._resources.get(Clouds, Clouds()).by_name
+        return world.resource(Clouds).by_name if Clouds in world._resources else ()
     if what != "image":
         from rabble.systems.animation.library import Rigs
         from rabble.systems.movement import Movements
