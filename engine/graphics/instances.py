@@ -35,22 +35,28 @@ class Looks(NamedTuple):
 class Instances:
     """Up to `most` sprites, at the world points `xy` and turned by `facing`, which are by row too."""
 
-    def __init__(self, canvas: Canvas, most: int, xy: Floats, facing: Floats) -> None:
+    def __init__(
+        self, canvas: Canvas, most: int, xy: Floats, facing: Floats, arrange: Arrange | None = None
+    ) -> None:
+        self._arrange = arrange
         self._canvas, self._xy, self._facing = canvas, xy, facing
         self._view = (*map(float, canvas.view[:2]), float(canvas._zoom), *map(float, canvas.size))
         self._packed = np.empty((most, 7), np.float32)
         self._layers = np.empty(most, np.int16)
-        self._rows = np.empty(most, np.int32)
+        self._rows = np.empty(0 if arrange is None else most, np.int32)  # noted only where they are needed
         self._count = 0
 
     def add(self, rows: NDArray[np.int64], table: NDArray[np.int32], looks: Looks) -> bool:
         """Add those on screen. If any row's image is `UNKNOWN`, add none and return False."""
         metrics, packed = self._canvas._atlas._sheet.metrics, self._packed
+        mirrors = _any(looks.flip) or _any(looks.auto_flip)
+        if mirrors and not len(self._rows):
+            self._rows = np.empty(len(packed), np.int32)
         count = _pack(
             *(rows, table, *looks[:6], self._xy, self._facing, metrics, self._view),
             *(packed, packed.view(np.uint32), self._layers, self._rows, self._count),
         )
-        if count > self._count:
+        if mirrors and count > self._count:
             self._mirror(looks, slice(self._count, count))
         self._count = max(count, self._count)
         return count >= 0
@@ -58,12 +64,7 @@ class Instances:
     def _mirror(self, looks: Looks, added: slice) -> None:
         """A pass of its own, so that sprites which never flip pay nothing for it."""
         flip, auto_flip = looks.flip, looks.auto_flip
-        if (
-            flip is None
-            or auto_flip is None
-            or not (flip.item(flip.argmax()) or auto_flip.item(auto_flip.argmax()))
-        ):
-            return
+        assert flip is not None and auto_flip is not None
         rows, packed = self._rows[added], self._packed[added]
         sideways = auto_flip.take(rows)
         # Straight up and down count as right, whichever way rounding takes them.
@@ -73,17 +74,21 @@ class Instances:
             own = looks.angle.take(rows)
             packed[:, 2] = np.where(sideways, np.where(mirrored ^ flip.take(rows), -own, own), packed[:, 2])
 
-    def draw(self, arrange: Arrange | None = None) -> None:
+    def draw(self) -> None:
         """In order of layer, and then as added or as `arrange` has them."""
         packed, layers = self._packed[: self._count], self._layers[: self._count]
-        if arrange is not None:
-            order, layers = arrange(self._xy, self._rows[: self._count], layers)
+        if self._arrange is not None:
+            order, layers = self._arrange(self._xy, self._rows[: self._count], layers)
             packed = packed.take(order, 0)
         if (layers[1:] < layers[:-1]).any():
             low, unsorted, packed = int(layers.min()), packed, np.empty_like(packed)
             starts = np.zeros(int(layers.max()) - low + 2, np.int64)
             _sort(unsorted.view(np.uint32), layers, low, starts, packed.view(np.uint32))
         self._canvas._add("sprite", packed)
+
+
+def _any(flags: NDArray[np.bool_] | None) -> bool:
+    return flags is not None and bool(flags.item(flags.argmax()))  # quicker than any()
 
 
 @lean_kernel
@@ -129,7 +134,8 @@ def _pack(
             packed[at, 5] = index
             packed_bits[at, 6] = color
             layers[at] = depth
-            packed_rows[at] = row
+            if len(packed_rows):
+                packed_rows[at] = row
             count += 1
     return count
 

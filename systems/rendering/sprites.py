@@ -47,7 +47,9 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
     most = len(bodies) + sum(map(len, batches.values()))
     if not most:
         return
-    instances = Instances(canvas, most, *world.resource(Motion).pose(world, canvas.blend))
+    layers = world.resource(SortedLayers)
+    arrange = functools.partial(layers.order, world) if layers.bands else None
+    instances = Instances(canvas, most, *world.resource(Motion).pose(world, canvas.blend), arrange)
     if bodies:
         add_bodies(world, bodies, instances)
     table = world.resource(ImageTable)
@@ -57,8 +59,7 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
         if not instances.add(batch.rows, indices, looks):
             table.look_up(world, kind, batch)
             instances.add(batch.rows, indices, looks)
-    layers = world.resource(SortedLayers)
-    instances.draw(functools.partial(layers.order, world) if layers.bands else None)
+    instances.draw()
 
 
 def _near_enough(world: World, kind: type[Sprite]) -> Batch:
