@@ -22,6 +22,23 @@ def compiling_ahead() -> Iterator[None]:
             helper.kill()
 
 
+def route_some_units() -> None:
+    """Have navigation's kernels come first. A game would begin with steering's, and race the helper."""
+    import numpy as np
+
+    from rabble.components import Position, Steering
+    from rabble.engine import App, Grid
+    from rabble.systems.navigation import MoveTo, navigation_plugin
+
+    costs = np.ones((40, 40))
+    costs[1:, 20] = np.inf
+    with App(Grid(costs)) as app:
+        app.add_plugins(navigation_plugin)
+        units = app.world.spawn_batch(20, Position(2.5, 30.5), Steering())
+        app.send(MoveTo(units.ids, (38.5, 30.5)))
+        app.step(5)
+
+
 def _steer_a_unit() -> None:
     import numpy as np
 

@@ -12,12 +12,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from rabble.cli.compile_ahead import route_some_units
 from rabble.cli.compiling import CompilerClock, compile_progress
 from rabble.cli.flags import Flags
 from rabble.cli.output import say, unused_name
 from rabble.cli.quick_saves import quick_save_path
 from rabble.cli.recording import recording
 from rabble.cli.setups import Setup
+from rabble.components import Steering
 from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
 from rabble.engine.files import writable
 from rabble.engine.graphics.output import recording_path, screenshot_path
@@ -154,6 +156,8 @@ class DemoGame(Game):
         app.step(0)
         if self._plugins:
             app.checksum()  # state that it refuses must not cost the whole run
+        if app.world.grid is not None and app.world.query(Steering):
+            route_some_units()
         self._demo.warm_up()
         app.activate()
         self.watch(app)
