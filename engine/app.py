@@ -256,7 +256,8 @@ class App:
         if self in _stepping:
             raise RabbleError("An app cannot be stepped from inside its own step")
         self.activate()
-        self._systems()
+        if self._order is None:
+            self._systems()
         if ticks and self.world._new_resources:
             note_first_values(self.world)
         _stepping.append(self)
@@ -302,8 +303,9 @@ class App:
         events, journal, link = world._events, world._journal, world._link
         times = dict.fromkeys(self.phase_times, 0.0)
         started = last = perf_counter()
-        world._sync()
-        systems = self._systems()
+        if journal:
+            world._pick_up_raw_changes()
+        systems = self._order or self._systems()
         self._half_way = True
         try:
             for entry in systems:
@@ -320,7 +322,8 @@ class App:
             raise
         finally:
             events.system = OUTSIDE
-        events.keep_only(world.tick)
+        if events.runs:
+            events.keep_only(world._tick)
         world._tick += 1
         self._half_way = False
         self.phase_times, self.tick_seconds = times, perf_counter() - started

@@ -116,15 +116,13 @@ class Batch:
     def __getitem__(self, column: Column[str] | Column[E]) -> NameCopy: ...
     def __getitem__(self, column: Column[Any]) -> Array:
         world = self._world
+        # As in `_store`, without the call.
         is_known = type(column) is Column and column.owner in self._all_have
-        if (
-            is_known and self._epoch == world._epoch and not world._journal
-        ):  # as in `_store`, without the call
+        if is_known and self._epoch == world._epoch and not world._journal:
             array = world._stores[column.owner].arrays[column]
         else:
             array = self._store(column).arrays[column]
-        rows = self._rows
-        values = array[rows] if len(rows) < 16 or array.base is not None else array.take(rows, 0)
+        values = take_rows(array, self._rows)
         if column.kind.coded:
             values = name_copy(column.kind.decode(values, self._world._names), column)
         else:
@@ -170,8 +168,8 @@ def all_true(mask: NDArray[np.bool_]) -> bool:
 
 
 def take_rows(array: Array, rows: Rows) -> Array:
-    # `take` is faster, but would first copy the whole of a column that is one half of a point.
-    return array.take(rows, 0) if array.base is None else array[rows]
+    # `take` is faster for points, but slower for single values.
+    return array[rows] if array.ndim == 1 else array.take(rows, 0)
 
 
 def put_rows(array: Array, rows: Rows, values: Any) -> None:

@@ -26,7 +26,9 @@ def _in_place(name: str) -> Callable[[Any, Any], Any]:
     fresh, in_place = getattr(np.ndarray, f"__{name}__"), getattr(np.ndarray, f"__i{name}__")
 
     def operate(self: Any, other: Any) -> Any:
-        return in_place(self, other) if self.flags.writeable else fresh(np.asarray(self), _plain(other))
+        if self.flags.writeable:
+            return in_place(self, other)
+        return fresh(np.asarray(self), np.asarray(other) if isinstance(other, ColumnCopy) else other)
 
     return operate
 

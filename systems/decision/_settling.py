@@ -129,6 +129,17 @@ def divert(
 
 
 @lean_kernel
+def name_state(holds: NDArray[np.bool_], rows: NDArray[np.int64], state: NDArray[np.int32], code: int) -> int:
+    """Name a state for the units where `holds`. Returns how many they are."""
+    count = 0
+    for place in range(len(rows)):
+        row = np.uint64(rows[place])
+        state[row] += (code - state[row]) * holds[place]
+        count += holds[place]
+    return count
+
+
+@lean_kernel
 def sort_by_state(
     ids: NDArray[np.int64],
     world_rows: NDArray[np.int64],

@@ -39,7 +39,8 @@ def run_machines(world: World, dt: float) -> None:
             if runner.listens and (group := _with_tree(world, units, BTree.tree, code)):
                 runner.deliver(world, group, told.message)
     if units := world.query(BrainFSM, Think):
-        think(world, brains.seat, units._narrowed(world.array(Think.due).take(units.rows)), everyone)
+        due = world.array(Think.due).take(units.rows)
+        think(world, brains.seat, units._narrowed(due) if 0 in due.tobytes() else units, everyone)
 
 
 def exit_states(world: World, units: Batch) -> None:

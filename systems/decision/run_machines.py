@@ -74,7 +74,7 @@ def _run_tree(world: World, seat: Seat, spot: Spot, tree: TreeRunner, units: Bat
 
 def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list[Link]]) -> bool:
     """Send each unit down the first of these transitions that holds for it. Returns whether any went."""
-    moved = False
+    moved, last = False, tiers[-1][-1]
     for links in tiers:
         arrived = []
         for link in links:
@@ -86,6 +86,8 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
             else:
                 holds = _holds(world, seat, spot, link, units)
             if link.plainly_to and epoch == world._epoch and not world._journal:
+                if link is last:
+                    return seat.divert_last(world, units, holds, link.plainly_to) or moved
                 units = seat.divert(world, units, holds, link.plainly_to)
                 moved |= units is not asked
                 continue

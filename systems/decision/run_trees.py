@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from rabble.components import Status
@@ -79,6 +80,11 @@ class TreeRunner:
         self.needs = Needs(*tree.blackboard) if isinstance(tree, BehaviourTree) else Needs()
         self.machines: dict[str, InnerMachine] = {}
         self._calls: dict[int, _Call] = {}
+        self._last: tuple[object, object, Any] = (
+            None,
+            None,
+            None,
+        )  # while the same units think, their lines hold
         for placed in self.plan.placed:
             if isinstance(node := placed.node, RunMachine):
                 inner = f"machine {node.machine.name!r} in {title}"
@@ -121,11 +127,14 @@ class TreeRunner:
 
     def think(self, world: World, units: Batch) -> tuple[Work, Cells]:
         """One think. The root's answers are in `work[OUTCOME]`, as RUNNING for units that were halted."""
-        plan, calls, ids, rows, everyone = self.plan, self._calls, units.ids, units._rows, len(units._ids)
+        plan, calls, ids, rows, everyone = self.plan, self._calls, units._ids, units._rows, len(units._ids)
         epoch, all_have = units._epoch, units._all_have
         sheet = world._resources[BrainMemory].sheet(plan.layout)
-        work = np.empty((WORK_ROWS, everyone), np.int64)
-        sheet.lines(ids, work[LINE])
+        last_ids, known_ids, work = self._last
+        if ids is not last_ids or sheet.ids is not known_ids:
+            work = np.empty((WORK_ROWS, everyone), np.int64)
+            sheet.lines(units.ids, work[LINE])
+            self._last = ids, sheet.ids, work
         if plan.is_random:
             work[w.SEED] = world.rng("behaviour trees").integers(1 << 31, size=everyone)
         nodes, cells, tick, rate = plan.nodes, sheet.cells, world._tick, world._tick_rate
@@ -149,10 +158,11 @@ class TreeRunner:
                 world._pick_up_raw_changes()
             # A single unit's think is mostly these lines, so its usual answers take no array.
             one, kind = given, type(given)
-            if count == 1 and kind is list and len(given) == 1:
-                kind = type(one := given[0])
-            elif count == 1 and kind is np.ndarray and given.shape == (1,):
-                kind = type(one := given.item())
+            if count == 1:
+                if kind is ndarray and given.shape == (1,):
+                    kind = type(one := given.item())
+                elif kind is list and len(given) == 1:
+                    kind = type(one := given[0])
             if returns == _NOTHING:
                 answer = w.SUCCESS
                 if type(step.node) is Do and (one[0] if kind is list and one else one) is Status.RUNNING:

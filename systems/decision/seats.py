@@ -99,11 +99,17 @@ class Seat:
 
     def divert(self, world: World, units: Batch, holds: Mask, name: str) -> Batch:
         """Name this state for the units where `holds`. Returns the others."""
-        rest, state = np.empty((2, len(holds)), np.int64), world._stores[BrainFSM].arrays[_COLUMNS[STATE]]
+        state = world._stores[BrainFSM].arrays[_COLUMNS[STATE]]
+        rest = np.empty((2, len(holds)), np.int64)
         count = s.divert(holds, units.ids, units.rows, state, self.codes[name], rest)
         if count == len(holds):
             return units
         return Batch(world, rest[0, :count], rest[1, :count], units._epoch, units._all_have)
+
+    def divert_last(self, world: World, units: Batch, holds: Mask, name: str) -> bool:
+        """As `divert`, where the others are not wanted. Returns whether any went."""
+        state = world._stores[BrainFSM].arrays[_COLUMNS[STATE]]
+        return s.name_state(holds, units.rows, state, self.codes[name]) > 0
 
     def by_state(self, world: World, units: Batch) -> list[tuple[Spot, Batch]]:
         """The units in each state that has been entered."""
@@ -178,6 +184,9 @@ class InnerSeat(Seat):
     def divert(self, world: World, units: Batch, holds: Mask, name: str) -> Batch:
         self.write(world, units._narrowed(holds), STATE, self.codes[name])
         return units._narrowed(~holds)
+
+    def divert_last(self, world: World, units: Batch, holds: Mask, name: str) -> bool:
+        return self.divert(world, units, holds, name) is not units
 
     def _refuse(self, world: World, entity: int, field: str) -> NoReturn:
         raise NotFoundError(
