@@ -34,7 +34,7 @@ from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
-from rabble.components.sight import Sight
+from rabble.components.sight import Sight, ViewCone
 from rabble.components.space import Facing, Position
 from rabble.components.sprite import Emitter, HealthBar, Sprite
 from rabble.components.squad import InSquad, Squad
@@ -120,6 +120,7 @@ __all__ = [
     "Turn",
     "Unguided",
     "View",
+    "ViewCone",
     "Wander",
     "Weapon",
 ]

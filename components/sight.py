@@ -25,3 +25,14 @@ class Sight(Component, requires=(Position, Facing, Think, Faction)):
     distance: Column[float] = column(math.inf, dtype=np.float32, low=0)
     last_seen: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
     last_seen_tick: Column[int] = column(0)
+
+
+class ViewCone(Component, requires=(Sight,)):
+    """Shows what its `Sight` covers, cut by walls. Colours are 0xRRGGBBAA.
+
+    It is `seeing` while the target is visible, `searching` while that is only remembered, and else `calm`.
+    """
+
+    calm: Column[int] = column(0xFFE08050, dtype=np.uint32)
+    searching: Column[int] = column(0xFF982868, dtype=np.uint32)
+    seeing: Column[int] = column(0xFF403080, dtype=np.uint32)

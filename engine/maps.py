@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MAX_MAP_SIDE = 4096
 MAX_MAP_BYTES = 64 * 2**20
 MAX_LETTERS = 240  # with a format's own, they fit in a byte
+MAX_LETTER_OBJECTS = 2**18
 
 Legend = Mapping[str, tuple[str, float]]  # each letter's terrain and cost
 
@@ -45,7 +46,7 @@ _HEADER_WORDS = ("type", "height", "width", "map")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MapObject:
-    """A thing placed on a Tiled map. Places and sizes are in cells, and the angle in radians."""
+    """A thing placed on a map. Places and sizes are in cells, and the angle in radians."""
 
     id: int
     name: str
@@ -77,7 +78,7 @@ class MapObject:
 
 @dataclass(frozen=True, eq=False)
 class GameMap:
-    """What a map file holds. Only a Tiled map has more than a grid."""
+    """What a map file holds. Only a Tiled map has more than a grid and objects."""
 
     grid: Grid
     objects: tuple[MapObject, ...] = field(default=(), repr=False)
@@ -90,12 +91,16 @@ class GameMap:
     """Draws the map's own art, where it has any."""
 
 
-def load_map(path: str | os.PathLike[str], *, legend: Legend | None = None) -> GameMap:
+def load_map(
+    path: str | os.PathLike[str], *, legend: Legend | None = None, objects: Mapping[str, str] | None = None
+) -> GameMap:
     """Read a Tiled, Moving AI or plain ASCII map. The content tells which, not the name.
 
     `legend` adds letters to the last two, or changes theirs: `{"~": ("water", inf)}` is a terrain and cost.
+    `objects` has letters that each place a `MapObject` of some type, as in `{"G": "guard"}`.
     """
     own = _checked_legend({} if legend is None else legend)
+    types = _checked_objects({} if objects is None else objects, own)
     path = asset_or_given(path)
     text = read_text(path, max_bytes=MAX_MAP_BYTES)
     if re.match(r"\s*[<{]", text):
@@ -103,15 +108,71 @@ def load_map(path: str | os.PathLike[str], *, legend: Legend | None = None) -> G
 
         if own:
             raise InvalidValueError(f"{os.fspath(path)}: a Tiled map takes no legend. Use its properties.")
+        if types:
+            raise InvalidValueError(f"{os.fspath(path)}: a Tiled map has no letters. Use an object layer.")
         return read_tiled_map(Path(path), text)
     lines = split_lines(text)
     if not lines:
         raise InvalidValueError(f"{os.fspath(path)}: the file is empty; expected rows of '#' and '.'.")
     first = _skip_blank(lines, 0)
+    under = dict.fromkeys(types, _GROUND)
     # The second line tells a misspelt header from a row with unknown letters.
     if any(line.split()[0].lower() in _HEADER_WORDS for line in lines[first : first + 2] if line.strip()):
-        return GameMap(_read_moving_ai(path, lines, first, {**_MOVING_AI, **own}))
-    return GameMap(_read_rows(path, lines, first, {**_ASCII, **own}, len(lines[first]), "the first row has"))
+        grid = _read_moving_ai(path, lines, first, {**under, **_MOVING_AI, **own})
+    else:
+        letters = {**under, **_ASCII, **own}
+        grid = _read_rows(path, lines, first, letters, len(lines[first]), "the first row has")
+    return GameMap(grid, _letter_objects(path, lines[-grid.height :], types))
+
+
+def _checked_objects(types: Mapping[str, str], legend: Legend) -> Mapping[str, str]:
+    if not isinstance(types, Mapping):
+        raise InvalidValueError(f"objects must be a dict from letters to types, not {types!r:.60}.")
+    if len({*types, *legend}) > MAX_LETTERS:
+        raise InvalidValueError(f"The legend and objects have at most {MAX_LETTERS} letters between them.")
+    for letter, name in types.items():
+        _check_letter(letter, "objects")
+        if not isinstance(name, str) or not name:
+            raise InvalidValueError(f"objects gives {letter!r} as {name!r:.60}. Expected a type's name.")
+    return types
+
+
+def _check_letter(letter: object, whose: str) -> None:
+    if not isinstance(letter, str) or not re.fullmatch(r"[^\s<{]", letter):
+        raise InvalidValueError(
+            f"{whose} has {letter!r:.60}. Expected one character, other than a space, '<' or '{{'."
+        )
+
+
+def _letter_objects(
+    path: str | os.PathLike[str], rows: list[str], types: Mapping[str, str]
+) -> tuple[MapObject, ...]:
+    if not types:
+        return ()
+    text, objects = "".join(rows), list[MapObject]()
+    if sum(map(text.count, types)) > MAX_LETTER_OBJECTS:
+        raise InvalidValueError(f"{os.fspath(path)}: letters may place at most {MAX_LETTER_OBJECTS} objects.")
+    for number, found in enumerate(re.finditer(f"[{re.escape(''.join(types))}]", text), 1):
+        y, x = divmod(found.start(), len(rows[0]))
+        points = np.array([(x + 0.5, y + 0.5)])
+        points.flags.writeable = False
+        objects.append(
+            MapObject(
+                id=number,
+                name=found[0],
+                type=types[found[0]],
+                layer="",
+                shape="point",
+                position=(x + 0.5, y + 0.5),
+                size=(0.0, 0.0),
+                angle=0.0,
+                points=points,
+                visible=True,
+                text="",
+                properties={},
+            )
+        )
+    return tuple(objects)
 
 
 def _checked_legend(legend: Legend) -> Legend:
@@ -122,10 +183,7 @@ def _checked_legend(legend: Legend) -> Legend:
     if len(legend) > MAX_LETTERS:
         raise InvalidValueError(f"A legend has at most {MAX_LETTERS} letters, not {len(legend)}.")
     for letter, meaning in legend.items():
-        if not isinstance(letter, str) or not re.fullmatch(r"[^\s<{]", letter):
-            raise InvalidValueError(
-                f"The legend has {letter!r:.60}. Expected one character, other than a space, '<' or '{{'."
-            )
+        _check_letter(letter, "The legend")
         name, cost = meaning if isinstance(meaning, tuple | list) and len(meaning) == 2 else (None, None)
         if not (isinstance(name, str) and isinstance(cost, Real) and float(cost) > 0):
             raise InvalidValueError(

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from rabble.components import (
     Awareness,
     BTree,
-    Facing,
     Faction,
     Health,
     Hearing,
@@ -26,6 +25,7 @@ from rabble.components import (
     Steering,
     SteerMode,
     Think,
+    ViewCone,
     Weapon,
 )
 from rabble.engine import App, Column, Component, Grid, Phase, Vec2, World, column
@@ -151,14 +151,8 @@ def draw_ground(world: World, canvas: Canvas) -> None:
     fading = 0xFFFFFF00 + (150 * (1 - ages)).astype(np.int64)
     canvas.circle(ripples[Position.xy], ripples[Ripple.loudness] * np.sqrt(ages), fading, width=2)
     guards = world.query(Hearing)
-    for guard, eye in zip(guards, drawn_positions(world, canvas, guards), strict=True):
-        sight, known = world.get(guard, Sight), world.get(guard, Awareness)
-        colour = COLOURS.get(world.get(guard, BTree).running, CALM)
-        angles = world.get(guard, Facing).angle + np.linspace(-0.495, 0.495, 100) * sight.angle
-        rays = raycast(world.grid, eye, eye + sight.range * np.column_stack([np.cos(angles), np.sin(angles)]))
-        canvas.cone(eye, rays.distance, angles, sight.angle / 100, colour & 0xFFFFFF48)
-        if known.confidence and not known.in_sight:
-            canvas.text("?", known.place, WARY, 26, anchor="center")
+    guessing = guards.where((guards[Awareness.confidence] > 0) & ~guards[Awareness.in_sight])
+    canvas.text("?", guessing[Awareness.place], WARY, 26, anchor="center")
 
 
 def draw_labels(world: World, canvas: Canvas) -> None:
@@ -210,7 +204,8 @@ def build() -> App:
     gold[Position.xy] = places_of("$")
     senses = Sight(range=7, angle=math.radians(80)), Hearing(), Think(0.1), Faction("keep")
     body = Steering(0.4, max_speed=3.4), Weapon(25), Sprite("triangle", scale=0.9, tint=CALM)
-    guards = world.spawn_batch(len(ROUNDS), BTree("guard"), *senses, *body)
+    cone = ViewCone(*(colour & 0xFFFFFF48 for colour in (CALM, WARY, ANGRY)))
+    guards = world.spawn_batch(len(ROUNDS), BTree("guard"), *senses, *body, cone)
     guards[Position.xy] = places_of("G")
     do.assign_patrol(world, guards, ROUNDS)
     beast = (

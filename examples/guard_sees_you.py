@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Facing, Faction, Position, Sight, Sprite, Think
+from rabble.components import Facing, Faction, Position, Sight, Sprite, Think, ViewCone
 from rabble.engine import NO_ENTITY, App, Batch, Column, Component, Grid, Vec2, World, column
 from rabble.engine.graphics import Camera, Canvas, Controls
-from rabble.systems.perception import SpatialIndex, line_of_sight, perception_plugin, raycast
+from rabble.systems.perception import SpatialIndex, line_of_sight, perception_plugin
 from rabble.systems.rendering import SPRITES_ORDER, drawn_positions, rendering_plugin
 
 YARD = """
@@ -94,17 +94,13 @@ def steal(world: World, dt: float) -> None:
         guards[Position.xy], guards[Sight.target] = places_of("G"), NO_ENTITY
 
 
-def draw_views(world: World, canvas: Canvas) -> None:
+def draw_suspicions(world: World, canvas: Canvas) -> None:
     guards = world.query(Sight)
-    for guard, eye in zip(guards, drawn_positions(world, canvas, guards), strict=True):
-        sight = world.get(guard, Sight)
-        color = CHASING if sight.visible else CALM if sight.target == NO_ENTITY else SEARCHING
-        angles = world.get(guard, Facing).angle + np.linspace(-0.495, 0.495, 100) * sight.angle
-        rays = raycast(world.grid, eye, eye + sight.range * np.column_stack([np.cos(angles), np.sin(angles)]))
-        canvas.cone(eye, rays.distance, angles, sight.angle / 100, color & 0xFFFFFF50)
-        if sight.target != NO_ENTITY:
-            canvas.circle(sight.last_seen, 0.6, color, width=2)
-            canvas.text("!" if sight.visible else "?", eye - (0, 0.9), color, 28, anchor="center")
+    guards = guards.where(guards[Sight.target] != NO_ENTITY)
+    colors = np.where(guards[Sight.visible], CHASING, SEARCHING)
+    canvas.circle(guards[Sight.last_seen], 0.6, colors, width=2)
+    above = drawn_positions(world, canvas, guards) - (0, 0.9)
+    canvas.text(np.where(guards[Sight.visible], "!", "?"), above, colors, 28, anchor="center")
 
 
 def draw_score(world: World, canvas: Canvas) -> None:
@@ -126,7 +122,7 @@ def build() -> App:
     app.add_command(Sneak, sneak)
     app.add_system(keep_watch)
     app.add_system(steal)
-    app.add_draw(draw_views, order=SPRITES_ORDER - 1)
+    app.add_draw(draw_suspicions, order=SPRITES_ORDER - 1)
     app.add_draw(draw_score)
     app.add_controls(read_controls)
 
@@ -138,7 +134,8 @@ def build() -> App:
     )
     coins[Position.xy] = places_of("$")
     eyes = Sight(range=9, angle=np.radians(70), memory=4), Think(0.1), Faction("guards")
-    guards = world.spawn_batch(len(places_of("G")), *eyes, Sprite("triangle", scale=0.9, tint=CALM))
+    cone = ViewCone(*(color & 0xFFFFFF50 for color in (CALM, SEARCHING, CHASING)))
+    guards = world.spawn_batch(len(places_of("G")), *eyes, cone, Sprite("triangle", scale=0.9, tint=CALM))
     guards[Position.xy] = places_of("G")
     guards[Facing.angle] = [1.2, 1.6, 1.0, 3.0]
     return app

@@ -19,9 +19,9 @@ from rabble.engine import (
     load_map,
 )
 from rabble.engine.audio import Audio, audio_plugin, sound_on
-from rabble.engine.graphics import Atlas, Canvas, TileLayer
+from rabble.engine.graphics import Atlas, Canvas
 from rabble.engine.input import Bindings, ButtonAction, StickAction
-from rabble.engine.ui import Bar, Button, Icon, Menu, Panel, Theme, add_ui
+from rabble.engine.ui import Bar, Button, Icon, Menu, Panel, add_ui
 from rabble.systems import default_plugins
 from rabble.systems.camera import camera_plugin
 from rabble.systems.collisions import Entered, collisions_plugin
@@ -30,7 +30,7 @@ from rabble.systems.navigation import find_path
 from rabble.systems.particles import Particles, add_particles, burst_on
 from rabble.systems.perception import SpatialIndex, line_of_sight
 from rabble.systems.rendering import Terrain
-from rabble.systems.rules import add_rules, spawn
+from rabble.systems.rules import add_rules, spawn, spawn_from_map
 
 TITLE = "Gem Grove"
 ARCHETYPES = {"@": "hero", "*": "gem", "s": "slime"}  # the letters of level.map, and their part of rules.yaml
@@ -93,13 +93,13 @@ def bot(world: World) -> None:
 
 
 def play(seed: int) -> App:
-    grid = load_map("level.map", legend={letter: (name, 1) for letter, name in ARCHETYPES.items()}).grid
-    app = App(grid, seed=seed)
+    level = load_map("level.map", objects=ARCHETYPES)
+    app = App(level.grid, seed=seed)
     app.add_plugins(*default_plugins(), collisions_plugin, camera_plugin, audio_plugin, Bindings(MOVE, CAST))
     app.add_system(hero_system)
 
     app.world.resource(Atlas).load("art", pixels_per_unit=16, crisp=True)
-    app.world.resource(Terrain).use([TileLayer(["floor", "wall"], grid.walls.astype(int))])
+    app.world.resource(Terrain).use_images("floor", "wall")
     add_particles(app, sparks=Particles(tints=(0xFFF0A0FF, 0xFF802000), life=0.3, speed=2))
     burst_on(app, Died, "sparks")
     sound_on(app, Hit, "hit")
@@ -107,9 +107,7 @@ def play(seed: int) -> App:
     add_ui(app, Button("Pause", PushScene("pause"), keys=PAUSE_KEYS), anchor="top_right")
 
     add_rules(app, "rules.yaml")
-    for name in ARCHETYPES.values():
-        for y, x in np.argwhere(grid.terrain_mask(name)):
-            spawn(app.world, name, Position(x + 0.5, y + 0.5))
+    spawn_from_map(app.world, level)
     return app
 
 
@@ -130,9 +128,7 @@ def menu(heading: str, *parts: Button | str) -> App:
 
 def title(seed: int) -> App:
     goal = "Find every gem, and mind the slimes.\nWASD or the arrows move, and Space casts."
-    app = App()
-    buttons = Button("Play", ResetScenes("play")), Button("Quit", Quit())
-    add_ui(app, Menu(TITLE, goal, *buttons), theme=Theme(shade=0))
+    app = menu(TITLE, goal, Button("Play", ResetScenes("play")), Button("Quit", Quit()))
     app.world.resource(Atlas).load("art", pixels_per_unit=16, crisp=True)
     app.add_draw(draw_meadow)
     return app

@@ -1,5 +1,6 @@
 """An app's widgets: it draws them, and gives them the input before the game sees any."""
 
+import sys
 from collections.abc import Callable
 
 from rabble.engine.app import App
@@ -14,13 +15,23 @@ from rabble.engine.graphics.values import Point
 from rabble.engine.input.bindings import Bindings
 from rabble.engine.ui.choices import Button, Choice, Rebind, Slider
 from rabble.engine.ui.layer import Layer
-from rabble.engine.ui.navigation import ACCEPT, BACK, DIRECTIONS, FIRST_REPEAT, NEXT_REPEATS, cycle, steer
+from rabble.engine.ui.navigation import (
+    ACCEPT,
+    BACK,
+    DIRECTIONS,
+    FIRST_REPEAT,
+    NEXT_REPEATS,
+    Grace,
+    cycle,
+    steer,
+)
 from rabble.engine.ui.panels import Menu, Panel, as_widget
 from rabble.engine.ui.theme import Theme, length
 from rabble.engine.ui.widget import Node, Response, Text, Widget, now
 from rabble.engine.world import World
 
 UI_ORDER = 500
+_JUST_OVER_SCENES_BENEATH = -sys.float_info.max
 _PLAIN = Theme()
 
 
@@ -56,6 +67,7 @@ def _ui_plugin(app: App) -> None:
     app.require(graphics_plugin)
     interface = app.add_resource(Interface(app), transient=True)
     app.controls.insert(0, interface.read)
+    app.add_draw(interface.shade_scenes_beneath, order=_JUST_OVER_SCENES_BENEATH)
     app.add_draw(interface.draw, order=UI_ORDER)
 
 
@@ -72,6 +84,8 @@ class Interface:
         self._repeating, self._repeat_in = "", 0.0
         self._listening: list[Bindings] = []
         self._called: list[Widget] = []  # in this frame
+        self._grace = Grace(0)
+        self._answering = False  # a menu that opens now is one that the player asked for
 
     def column(self, anchor: str, margin: Point, theme: Theme) -> Panel:
         for layer in self.huds:
@@ -80,18 +94,37 @@ class Interface:
         self.huds.append(Layer(Panel(background=False), anchor, margin, theme))
         return self.huds[-1].root
 
+    def shade_scenes_beneath(self, world: World, canvas: Canvas) -> None:
+        if (menu := self._menu(world, canvas.size)) and self._scene_is_a_menu():
+            canvas.screen.rect((0, 0), canvas.size, menu.theme.shade)
+
+    def _scene_is_a_menu(self) -> bool:
+        """Then what the scene draws is the menu's own art, and no game that the menu interrupts."""
+        return any(isinstance(each.root, Menu) and each.root._shown_from_start for each in self._open)
+
     def draw(self, world: World, canvas: Canvas) -> None:
         menu = self._menu(world, canvas.size)
         for layer in self.huds:
             layer.update(world, canvas.size)
             layer.draw(canvas, self._pressed)
         if menu:
+            if not self._scene_is_a_menu():
+                canvas.screen.rect((0, 0), canvas.size, menu.theme.shade)
             menu.draw(canvas, self._pressed)
         for bindings in _bindings([menu] if menu else self.huds):
             if bindings._problem:
                 draw_notice(canvas, bindings._problem, ALARM)
 
     def read(self, world: World, controls: Controls) -> None:
+        self._menu(world, controls.size)
+        self._grace.pass_time(controls.dt)
+        self._answering = True
+        try:
+            self._answer(world, controls)
+        finally:
+            self._answering = False
+
+    def _answer(self, world: World, controls: Controls) -> None:
         self._called.clear()
         self._stop_listening_if_hidden(world, controls)
         if controls._interrupted:
@@ -131,6 +164,8 @@ class Interface:
             if layer not in self._open:
                 self._open.append(layer)
                 layer.focus = None
+                assert isinstance(layer.root, Menu)
+                self._grace = Grace(0 if self._answering else layer.root.grace)
         if not self._open:
             return None
         menu = self._open[-1]
@@ -159,6 +194,9 @@ class Interface:
             if listening := [each for each in _bindings(layers) if each.listening]:
                 listening[0]._hear(controls)
                 return not listening[0].listening
+            if self._open and press.name in (*ACCEPT, "mouse_left") and self._grace.swallows_a_press():
+                controls.take(press)
+                return True
             if press.name.startswith("mouse_") and self._click(world, controls, layers, press):
                 return True
             if respond := self._response(layers, press):

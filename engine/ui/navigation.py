@@ -12,6 +12,23 @@ DIRECTIONS = {
 ACCEPT = ("enter", "space", "pad_a")
 BACK = ("escape", "pad_b")
 FIRST_REPEAT, NEXT_REPEATS = 0.4, 0.09  # seconds
+_TAPPING, _MOST_EXTRA_GRACE = 0.3, 1.5  # seconds
+
+
+class Grace:
+    """The time in which a new menu accepts nothing. It lasts a while longer if the player keeps tapping."""
+
+    def __init__(self, seconds: float) -> None:
+        self._age, self._ends, self._latest = 0.0, seconds, seconds + _MOST_EXTRA_GRACE
+
+    def pass_time(self, dt: float) -> None:
+        self._age += dt
+
+    def swallows_a_press(self) -> bool:
+        if self._age >= self._ends:
+            return False
+        self._ends = min(max(self._ends, self._age + _TAPPING), self._latest)
+        return True
 
 
 def steer(menu: Layer, step: tuple[int, int]) -> None:

@@ -82,6 +82,7 @@ class Menu(Panel):
 
     Escape and the gamepad's B call `on_back`. One that starts hidden closes at them.
     One with `keys` starts hidden, and they open and close it.
+    One that comes up by itself accepts nothing for `grace` seconds: the player may still be firing.
     """
 
     def __init__(
@@ -92,6 +93,7 @@ class Menu(Panel):
         keys: str | tuple[str, ...] = (),
         background: bool = True,
         visible: Live[bool] | None = None,
+        grace: float = 0.5,
     ) -> None:
         if isinstance(title, Widget):
             raise TypeError('A Menu takes its title first, as in Menu("Paused", Button(...)). It may be "".')
@@ -100,6 +102,8 @@ class Menu(Panel):
         if on_back is not None:
             response(on_back, "Menu's on_back")
         self.title = live(title, "Menu's title")
+        self.grace = length(grace, "Menu's grace")
+        self._shown_from_start = self.visible is True
         self.on_back: Response | None = self.close if on_back is None and self.visible is False else on_back
 
     def open(self) -> None:
@@ -131,7 +135,6 @@ class Menu(Panel):
 
     def _paint(self, node: Node, pen: Pen) -> None:
         (left, top, right, _), hud, theme = node.box, pen.hud, pen.theme
-        hud.fill((0, 0, hud.width, hud.height), theme.shade)
         super()._paint(node, pen)
         middle = top + self._spacing(pen)[0] + self._heading(node, pen)[1] / 2 - theme.gap
         hud.text(node.shown[0], (left + right) / 2, middle, theme.accent, theme.title_size, 0.5)

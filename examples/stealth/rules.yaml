@@ -11,6 +11,7 @@ archetypes:
       Sprite: {image: guard, auto_flip: true, layer: 1}
       Faction: guards
       Sight: {range: 4.5, angle: 70}
+      ViewCone:
       Steering: {radius: 0.4, max_speed: 3}
     brain: guard
   gem: {components: {Sprite: gem, Collider: {layer: gem, mask: thief, trigger: true}}}

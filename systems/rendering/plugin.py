@@ -8,6 +8,7 @@ from rabble.systems.rendering.motion import Motion, forget_ticks, remember_tick
 from rabble.systems.rendering.plane import Framing
 from rabble.systems.rendering.sprites import ImageTable, draw_sprites
 from rabble.systems.rendering.terrain import Terrain, draw_terrain
+from rabble.systems.rendering.view_cones import draw_view_cones
 from rabble.systems.rendering.y_sorting import SortedLayers
 
 TERRAIN_ORDER = -200
@@ -15,13 +16,14 @@ SPRITES_ORDER = -100
 
 
 def rendering_plugin(app: App) -> None:
-    """Draws the terrain, every `Sprite`, a disc for each `Steering` body with none, and health bars."""
+    """Draws the terrain, view cones, sprites, a disc for each `Steering` body with none, and health bars."""
     app.require(graphics_plugin)
     for resource in (Terrain(), Framing(), Motion(), ImageTable(), FactionColors(), SortedLayers()):
         app.add_resource(resource, transient=True)
     app.after_tick(remember_tick)
     app.on_restore(forget_ticks)
     app.add_draw(draw_terrain, order=TERRAIN_ORDER)
+    app.add_draw(draw_view_cones, order=SPRITES_ORDER - 50)
     app.add_draw(draw_sprites, order=SPRITES_ORDER)
     app.add_draw(draw_health_bars, order=SPRITES_ORDER + 20)
 

@@ -7,7 +7,15 @@ from rabble.systems.rules.diagrams import diagram
 from rabble.systems.rules.plugin import add_rules
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.reloading import reload_rules, rules_text
-from rabble.systems.rules.spawning import archetype, archetype_names, blackboard_key, spawn, spawn_batch, stat
+from rabble.systems.rules.spawning import (
+    archetype,
+    archetype_names,
+    blackboard_key,
+    spawn,
+    spawn_batch,
+    spawn_from_map,
+    stat,
+)
 from rabble.systems.rules.vocabulary import add_vocabulary
 
 __all__ = [
@@ -27,5 +35,6 @@ __all__ = [
     "rules_text",
     "spawn",
     "spawn_batch",
+    "spawn_from_map",
     "stat",
 ]

@@ -1,14 +1,14 @@
 """Spawning by name, and what Python may ask of the rules."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Archetype
-from rabble.engine import Batch, Column, InvalidValueError, NotFoundError, World
+from rabble.components import Archetype, Position
+from rabble.engine import Batch, Column, GameMap, InvalidValueError, MapObject, NotFoundError, World
 from rabble.engine.batch import checked_values
 from rabble.engine.errors import suggest
 from rabble.systems.rules.blueprints import Blueprint
@@ -65,6 +65,34 @@ def spawn_batch(world: World, name: str, count: int, *overrides: object) -> Batc
     for column, values in for_each.items():
         units[column] = values
     return units
+
+
+def spawn_from_map(world: World, level: GameMap, *, skip: Collection[str] = ()) -> dict[MapObject, int]:
+    """Make a unit at the centre of each object whose type, or else whose name, is an archetype's.
+
+    Objects with a type or a name in `skip` are left out. Any other type must be an archetype.
+    """
+    if not isinstance(level, GameMap):
+        raise TypeError(f"Expected the map that load_map returns, got {level!r:.60}")
+    skipped = {skip} if isinstance(skip, str) else set(skip)
+    placed: dict[str, list[MapObject]] = {name: [] for name in archetype_names(world)}
+    for thing in level.objects:
+        if thing.type in skipped or thing.name in skipped:
+            continue
+        if (name := thing.type if thing.type in placed else thing.name) in placed:
+            placed[name].append(thing)
+        elif thing.type:
+            x, y = thing.center
+            raise NotFoundError(
+                f"The map has a {thing.type!r} at ({x:g}, {y:g}), but the rules have no such archetype, or "
+                f"it is abstract. {suggest(thing.type, placed)} To leave it out, give skip=[{thing.type!r}]."
+            )
+    # One at a time, so that the hooks of its components see where each unit is.
+    return {
+        thing: spawn(world, name, Position(*thing.center))
+        for name, things in placed.items()
+        for thing in things
+    }
 
 
 def stat(world: World, units: Batch, name: str, default: float | None = None) -> NDArray[np.float64]:

@@ -113,6 +113,7 @@ def test_real_keys_play_from_the_title_through_a_pause_to_game_over(rabble, xvfb
     rabble("new", ".")
     (rabble.folder / "spy.py").write_text(SPY)
     with window(rabble.folder, "--save-replay", "run.replay") as (process, until):
+        until("Gem Grove", lambda state: state["tick"] > 20)  # a new menu waits half a second
         xdotool("key", "Return")
         until("play")
         xdotool("keydown", "d")
@@ -125,7 +126,7 @@ def test_real_keys_play_from_the_title_through_a_pause_to_game_over(rabble, xvfb
         later = until("play", lambda state: state["tick"] > still["tick"] + 3)
         assert later["hero"] == still["hero"]  # the key that was let go in the pause is not stuck
         xdotool("keydown", "d")
-        until("Slimed!")
+        until("Slimed!", lambda state: state["tick"] > 20)
         xdotool("keyup", "d", "key", "Down", "Return")
         played = json.loads(process.communicate(timeout=60)[0])
     assert played["scenes"] == ["play", "game_over"] and played["arguments"]["won"] is False

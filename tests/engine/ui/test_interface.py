@@ -1,5 +1,6 @@
 import contextlib
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ from rabble.engine.ui.interface import Interface
 
 MOVE, FIRE = StickAction("move"), ButtonAction("fire", "space", "mouse_left", "pad_a")
 RED, GREEN = 0xFF0000FF, 0x00FF00FF
+ready_menu = partial(Menu, grace=0)  # for a player who answers in the first frame
 
 
 class Player:
@@ -91,7 +93,7 @@ def test_a_menu_works_by_keys_and_pad_and_the_game_hears_none_of_it(player, down
         player.button("b"),
         player.button("c"),
     ]
-    add_ui(player.app, Menu("Title", *buttons, on_back=lambda: player.log.append("back")))
+    add_ui(player.app, ready_menu("Title", *buttons, on_back=lambda: player.log.append("back")))
     player.do(accept, f"{down} {accept} {down} {down} {accept}", f"+{up}", f"+{accept}", back, "p")
     assert player.log == ["a", "b", "a", "c", "back"] and player.reached == ["p", "p"]
     assert not FIRE.held(player.app.world) and MOVE.value(player.app.world) == (0, 0)
@@ -99,7 +101,7 @@ def test_a_menu_works_by_keys_and_pad_and_the_game_hears_none_of_it(player, down
 
 def test_focus_moves_along_rows_and_by_tab(player):
     row = Panel(player.button("left"), player.button("right"), row=True)
-    add_ui(player.app, Menu("", player.button("top"), row))
+    add_ui(player.app, ready_menu("", player.button("top"), row))
     player.do(
         "right enter", "down enter", "right right enter", "up enter", "+shift tab -shift enter", "tab enter"
     )
@@ -147,7 +149,7 @@ def test_only_solid_widgets_stop_clicks_and_the_wheel(player):
 
 def test_the_focus_follows_a_moving_mouse_but_not_a_resting_one(player):
     buttons = [player.button(text) for text in "abc"]
-    add_ui(player.app, Menu("", *buttons))
+    add_ui(player.app, ready_menu("", *buttons))
     player.point(buttons[2])
     player.do("", "enter")
     player.point(buttons[1])
@@ -175,7 +177,7 @@ def test_a_slider_steps_repeats_and_drags(player):
 def test_a_toggle_keeps_a_plain_value_and_follows_a_function(player):
     add_ui(
         player.app,
-        Menu("", Toggle("a", False, player.log.append), Toggle("b", lambda _: True, player.log.append)),
+        ready_menu("", Toggle("a", False, player.log.append), Toggle("b", lambda _: True, player.log.append)),
     )
     player.do("enter", "enter", "down enter", "enter")
     assert player.log == [True, False, False, False]
@@ -218,7 +220,7 @@ def test_a_key_that_cannot_be_saved_still_works(tmp_path):
     (tmp_path / "taken").write_text("")
     keys = Bindings(FIRE, file=tmp_path / "taken" / "keys.yaml")
     with App() as app, pytest.warns(UserWarning, match="Not saved.*keys.yaml"):
-        add_ui(app, Menu("", Rebind(keys, "fire")))
+        add_ui(app, ready_menu("", Rebind(keys, "fire")))
         Player(app).do("enter", "q")
     assert keys["fire"][0] == "q"
 
@@ -232,7 +234,7 @@ def test_the_key_that_ends_a_pause_scene_does_not_fire(keys):
 
     def pause(seed):
         app = App()
-        add_ui(app, Menu("Paused", Button("Resume", PopScene()), on_back=PopScene()))
+        add_ui(app, ready_menu("Paused", Button("Resume", PopScene()), on_back=PopScene()))
         return app
 
     controls, seen = Controls(), []
@@ -258,7 +260,7 @@ def test_buttons_send_commands_and_widgets_are_no_state():
         gold = app.add_resource(Gold())
         app.add_command(Gold, lambda world, more: setattr(gold, "amount", gold.amount + more.amount))
         if with_ui:
-            add_ui(app, Menu("Shop", Button("Buy", Gold(5), enabled=lambda world: gold.amount < 10)))
+            add_ui(app, ready_menu("Shop", Button("Buy", Gold(5), enabled=lambda world: gold.amount < 10)))
         return app
 
     with build(with_ui=True) as app:
@@ -287,7 +289,7 @@ def test_a_hud_leaves_the_default_camera_keys_working_once(quick_save, in_a_repl
 @pytest.mark.parametrize("size", [(200, 150), (400, 900), (1280, 720), (3840, 2160)])
 def test_a_long_menu_fits_and_is_clickable_at_any_size(player, size):
     buttons = [player.button(str(number)) for number in range(24)]
-    add_ui(player.app, menu := Menu("Levels", *buttons))
+    add_ui(player.app, menu := ready_menu("Levels", *buttons))
     player.do()
     player.controls.size = size
     left, top, right, bottom = player.box(menu)
@@ -364,3 +366,47 @@ def test_mistakes_are_named(player, mistake, error, words):
     with pytest.raises(error, match=words):
         mistake(player.app)
         player.do("x")
+
+
+def test_a_menu_that_comes_up_by_itself_waits_for_the_player_to_stop_firing(player):
+    add_ui(player.app, menu := Menu("Game over", again := player.button("again"), visible=False))
+    player.do("+pad_a")
+    menu.open()
+    player.point(again)
+    player.reached.clear()
+    player.do(*["space", "mouse_left", "enter"] * 2, dt=0.2)
+    assert player.log == [] and player.reached == []
+    player.do("", "+pad_a", "-pad_a", dt=0.25)  # held all along
+    assert player.log == []
+    player.do("space")
+    assert player.log == ["again"]
+
+
+@pytest.mark.parametrize("options, ignored", [({}, 7), ({"grace": 0}, 0), ({"keys": "escape"}, 0)])
+def test_the_wait_has_an_end_and_is_not_for_menus_that_the_player_opens(player, options, ignored):
+    add_ui(player.app, Menu("", player.button("go"), **options))
+    player.do("escape space", *["space"] * 9, dt=0.25)
+    assert len(player.log) == 10 - ignored
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("opened_later", [False, True])
+def test_a_menu_dims_scenes_beneath_and_its_own_only_if_it_interrupts_it(opened_later):
+    def play(seed):
+        app = App()
+        app.add_draw(lambda world, canvas: canvas.screen.rect((0, 0), canvas.size, RED))
+        return app
+
+    def pause(seed):
+        app = App()
+        app.add_draw(lambda world, canvas: canvas.screen.rect((0, 0), (10, 10), GREEN), order=-200)
+        add_ui(app, menu := Menu("", visible=not opened_later), theme=Theme(shade=0x00000080))
+        menu.open()
+        return app
+
+    with Scenes(play, pause) as game:
+        game.send(PushScene("pause"))
+        game.step()
+        pixels = np.asarray(game.screenshot(size=(640, 360)))
+    assert pixels[5, 20, 0] == pytest.approx(127, abs=1)
+    assert pixels[5, 5, 1] == pytest.approx(127 if opened_later else 255, abs=1)

@@ -10,7 +10,7 @@ import pytest
 
 from rabble.components import Position, Steering
 from rabble.engine import App, Grid, History, InvalidValueError
-from rabble.engine.graphics import Camera, TileLayer
+from rabble.engine.graphics import Atlas, Camera, TileLayer
 from rabble.systems.rendering import Terrain, plain_terrain, rendering_plugin
 
 pytestmark = pytest.mark.gl
@@ -152,3 +152,19 @@ def test_the_code_in_the_manual_runs(tmp_path):
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, timeout=120)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["game.gif", "game.png"]
+
+
+def test_floor_and_wall_images_follow_edits_small_and_large():
+    rng = np.random.default_rng(0)
+    with App(Grid(np.where(rng.random((10, 20)) < 0.3, np.inf, 2))) as app:
+        app.add_plugins(rendering_plugin)
+        grid, terrain = app.world.grid, app.world.resource(Terrain)
+        for name, color in (("moss", (0, 255, 0)), ("brick", (255, 0, 0))):
+            app.world.resource(Atlas).add(name, np.full((4, 4, 3), color, np.uint8))
+        terrain.use_images("moss", "brick")
+        for edits in (1, 5, 150, 5):
+            grid.set(rng.permutation(np.argwhere(grid.costs.T))[:edits], rng.choice([1, np.inf], edits))
+            middles = np.asarray(app.screenshot(size=(200, 100)))[5::10, 5::10]
+            assert (middles == np.where(grid.walls[..., None], (255, 0, 0), (0, 255, 0))).all()
+        with pytest.raises(InvalidValueError, match="two images' names"):
+            terrain.use_images(["moss", "brick"], None)
