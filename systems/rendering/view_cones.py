@@ -11,7 +11,7 @@ from rabble.engine.graphics import Canvas
 from rabble.systems.perception import raycast
 from rabble.systems.rendering.motion import Motion
 
-_SLICE_PIXELS = 6  # how wide a slice is at its far end
+_SLICE_PIXELS = 3  # how wide a slice is at its far end
 _MOST_SLICES = 360  # of one cone
 _SLICES_A_FRAME = 20_000  # past this, all cones get coarser
 _COARSEST_SLICE = math.radians(15)
