@@ -1,7 +1,6 @@
 """The app: a world, the plugins that give it rules, and the loop that steps it."""
 
 import dataclasses
-import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping
@@ -30,6 +29,7 @@ from rabble.engine.saving.renames import Renames
 from rabble.engine.saving.restoring import note_first_values, restore
 from rabble.engine.saving.snapshots import Snapshot, Watcher, check_between_ticks, check_whole
 from rabble.engine.schedule import Entry, Phase, References, Schedule, name_of
+from rabble.engine.signatures import check_callable
 from rabble.engine.store import check_kinds
 from rabble.engine.world import World
 
@@ -112,7 +112,7 @@ class App:
 
     def replace_plugin(self, plugin: Plugin, replacement: PluginReference) -> None:
         """Add `replacement`, and pass over `plugin` wherever it is listed or required from now on."""
-        _check_callable(plugin, "plugin", "app")
+        check_callable(plugin, "plugin", "app")
         if plugin in self._plugins:
             raise InvalidValueError(
                 f"The plugin {name_of(plugin)!r} is there already. Replace it before anything adds it."
@@ -136,7 +136,7 @@ class App:
             raise TypeError(
                 "Expected plugins as separate arguments, as in app.add_plugins(*default_plugins())"
             )
-        _check_callable(plugin, "plugin", "app")
+        check_callable(plugin, "plugin", "app")
         self._plugins.append(plugin)
         self.activate()
         outer, self._installing = self._installing, name_of(plugin)
@@ -161,13 +161,13 @@ class App:
         """Run `system(world, dt)`, or a processor's `process(dt)`, at each tick where `when(world)` holds."""
         if isinstance(system, esper.Processor):
             process = system.process
-            _check_callable(process, "processor's process", "dt")
+            check_callable(process, "processor's process", "dt")
             run: System = lambda _, dt: process(dt)  # noqa: E731
         else:
-            _check_callable(system, "system", "world", "dt")
+            check_callable(system, "system", "world", "dt")
             run = system
         if when is not None:
-            _check_callable(when, "run condition", "world")
+            check_callable(when, "run condition", "world")
         entry = self._schedule.add(system, run, phase, label, before, after)
         entry.plugin, entry.when = self._installing, when
         if when is not None:
@@ -194,7 +194,7 @@ class App:
         """Have `handler(world, command)` carry out the commands of one dataclass."""
         if not isinstance(kind, type) or not dataclasses.is_dataclass(kind):
             raise TypeError(f"A command type must be a dataclass, got {kind!r:.60}")
-        _check_callable(handler, "command handler", "world", "command")
+        check_callable(handler, "command handler", "world", "command")
         for other, taken in self.world._handlers.items():
             if other.__name__ == kind.__name__:
                 raise InvalidValueError(
@@ -204,29 +204,29 @@ class App:
 
     def on_add(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
         """Call `hook(world, batch)` just after entities gain this component."""
-        _check_callable(hook, "hook", "world", "batch")
+        check_callable(hook, "hook", "world", "batch")
         check_kinds(kind)
         self.world._hooks.watch_add(kind, hook)
 
     def on_remove(self, kind: type, hook: Callable[[World, Batch], None]) -> None:
         """Call `hook(world, batch)` just before entities lose this component, or are despawned with it."""
-        _check_callable(hook, "hook", "world", "batch")
+        check_callable(hook, "hook", "world", "batch")
         check_kinds(kind)
         self.world._hooks.watch_remove(kind, hook)
 
     def after_tick(self, observer: Callable[["App"], None]) -> None:
         """Call `observer(app)` after each tick, to watch the game. It must not change it."""
-        _check_callable(observer, "observer", "app")
+        check_callable(observer, "observer", "app")
         self._observers.append(observer)
 
     def on_load(self, hook: Callable[[World], None]) -> None:
         """Call `hook(world)` with a file's state before it replaces the game, to update or refuse it."""
-        _check_callable(hook, "hook", "world")
+        check_callable(hook, "hook", "world")
         self._load_hooks.append(hook)
 
     def on_restore(self, hook: Callable[[World], None]) -> None:
         """Call `hook(world)` after each load, restore and rewind, to drop caches. It must change no state."""
-        _check_callable(hook, "hook", "world")
+        check_callable(hook, "hook", "world")
         self._restore_hooks.append(hook)
 
     def add_renames(self, renames: Mapping[str, str | type | None]) -> None:
@@ -235,14 +235,14 @@ class App:
 
     def add_draw(self, draw: "Callable[[World, Canvas], None]", *, order: float = 0) -> None:
         """Call `draw(world, canvas)` for each frame. A higher order draws on top."""
-        _check_callable(draw, "draw function", "world", "canvas")
+        check_callable(draw, "draw function", "world", "canvas")
         place = sum(other <= order for other in self._draw_orders)
         self._draw_orders.insert(place, order)
         self.draws.insert(place, draw)
 
     def add_controls(self, read: "Callable[[World, Controls], None]") -> None:
         """Call `read(world, controls)` for each frame in a window, to turn keys and clicks into commands."""
-        _check_callable(read, "controls function", "world", "controls")
+        check_callable(read, "controls function", "world", "controls")
         self.controls.append(read)
 
     def send(self, command: object) -> None:
@@ -437,24 +437,3 @@ def run_processors(world: World, dt: float) -> None:
         except Exception as error:
             error.add_note(f"In the processor {type(processor).__name__}.")
             raise
-
-
-def _check_callable(function: Any, role: str, *arguments: str) -> None:
-    """Catch a wrong signature where the function is added, not in the middle of a game."""
-    wanted = f"A {role} is a function of ({', '.join(arguments)})"
-    if isinstance(function, type) and issubclass(function, esper.Processor):
-        raise TypeError(f"Expected a processor, got its class. Write {function.__name__}().")
-    if not callable(function):
-        raise TypeError(f"{wanted}, got {function!r:.60}")
-    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
-        raise TypeError(f"{wanted}, but {name_of(function)} yields or is async, so its body would never run")
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # some built-ins have none
-        return
-    try:
-        signature.bind(*arguments)
-    except TypeError:
-        raise TypeError(
-            f"{wanted}, but {name_of(function)} takes ({', '.join(signature.parameters)})"
-        ) from None

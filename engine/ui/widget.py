@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rabble.engine.graphics.hud import Hud
 from rabble.engine.graphics.values import Box, Point
-from rabble.engine.schedule import name_of
+from rabble.engine.signatures import check_signature
 from rabble.engine.ui.theme import Theme
 from rabble.engine.world import World
 
@@ -49,16 +48,7 @@ def check_takes(function: object, what: str, *arguments: str) -> None:
     wanted = f"{what} must be a function of ({', '.join(arguments)})"
     if not callable(function):
         raise TypeError(f"{wanted}, not {function!r:.60}. Pass the function itself, or a lambda.")
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # some built-ins have none
-        return
-    try:
-        signature.bind(*arguments)
-    except TypeError:
-        raise TypeError(
-            f"{wanted}, but {name_of(function)} takes ({', '.join(signature.parameters)})"
-        ) from None
+    check_signature(function, wanted, *arguments)
 
 
 @dataclass

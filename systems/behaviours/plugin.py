@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rabble.components import Behaviour, Blend
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
-from rabble.engine.app import _check_callable
+from rabble.engine.signatures import check_callable
 from rabble.systems.arguments import check_app
 from rabble.systems.behaviours.state import Tracks, Trails, check_saved
 from rabble.systems.movement import movement_plugin
@@ -66,7 +66,7 @@ def add_behaviour(app: App, kind: type[Behaviour], wish: Wisher) -> None:
     given: Any = kind
     if not isinstance(given, type) or not issubclass(given, Behaviour) or given is Behaviour:
         raise TypeError(f"add_behaviour: expected a subclass of Behaviour, got {given!r:.60}")
-    _check_callable(wish, f"wish for add_behaviour({kind.__name__})", "world", "units")
+    check_callable(wish, f"wish for add_behaviour({kind.__name__})", "world", "units")
     app.require(behaviours_plugin)
     custom = app.world.resource(Blender).custom
     if kind in custom:

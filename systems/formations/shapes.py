@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import App, InvalidValueError, NotFoundError
-from rabble.engine.app import _check_callable
 from rabble.engine.errors import suggest
+from rabble.engine.signatures import check_callable
 from rabble.systems.arguments import check_app
 
 Points: TypeAlias = NDArray[np.float64]
@@ -139,7 +139,7 @@ def add_shape(app: App, name: str, shape: Shape | ArrayLike) -> None:
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"A formation shape needs a name, which is some text, not {name!r:.60}.")
     if callable(shape):
-        _check_callable(shape, f"shape for add_shape({name!r})", "count")
+        check_callable(shape, f"shape for add_shape({name!r})", "count")
     app.require(shapes_plugin)
     known = app.world.resource(Shapes).by_name
     if name in known:
