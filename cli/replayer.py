@@ -6,6 +6,7 @@ import importlib
 import inspect
 import math
 import os
+import shlex
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -83,6 +84,13 @@ def quoting_the_file(lead: str = "") -> Iterator[None]:
 
 
 def _build(replay: Replay, flags: ReplayFlags) -> tuple[App, Demo | None]:
+    if "scenes" in replay._document:
+        raise InvalidValueError(
+            printable(
+                f"Cannot play the replay {flags.file}. A game's own script recorded it, and plays it: "
+                f"python main.py --replay {shlex.quote(str(flags.file))}"
+            )
+        )
     if flags.game:
         holds = printable(f"The set-up of {replay.path} holds {', '.join(replay.setup) or 'nothing':.300}.")
         return build_own(load_game(flags.game), f"--game {flags.game}", replay.setup, holds), None

@@ -135,7 +135,8 @@ class ScenesPlayer:
 
     @property
     def died_of(self) -> str | None:
-        return self._player.replay.error
+        """None after a mismatch, when the scene on top may be one that was never recorded."""
+        return None if self.mismatch else self._player.replay.error
 
     def note_survival(self) -> None:
         end = self._player.replay.end

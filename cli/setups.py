@@ -40,8 +40,6 @@ def plugin_flags(specs: Iterable[str]) -> str:
 
 
 def read_setup(setup: Mapping[str, Any], demos: Mapping[str, type[Flags]]) -> Setup:
-    if setup.keys() == {"scene", "seed", "plugins"}:
-        raise NotFoundError("A game's own script recorded it, and plays it: python main.py --replay FILE")
     if "demo" not in setup:
         raise NotFoundError(
             "It is not of a demo. Name the function that builds its game, with --game MODULE:NAME."
