@@ -18,11 +18,12 @@ class Files:
     """`texts` and `paths` are by names that are the same on any machine, since they become state."""
 
     def __init__(self, given: Iterable[FilePath]) -> None:
+        self.sources = tuple(map(Path, given))
         self.texts: dict[str, str] = {}
         self.paths: dict[str, str] = {}
         self.problems: list[Problem] = []
         seen: set[str] = set()
-        for top in map(Path, given):
+        for top in self.sources:
             found = [(path, path.relative_to(top)) for path in in_folder(top)] if os.path.isdir(top) else None  # noqa: PTH112
             if found == []:
                 self._refuse(top, f"{top}: there is no .yaml file in this folder.")

@@ -9,7 +9,7 @@ from rabble.engine import App
 from rabble.engine.assets.paths import asset_or_given
 from rabble.engine.files import FilePath
 from rabble.systems.arguments import check_app
-from rabble.systems.rules import reloading
+from rabble.systems.rules import last_good, reloading
 from rabble.systems.rules.book import Book, ReloadRules, RulesText, digest
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import RulesError
@@ -30,12 +30,15 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     state = world.resource(RulesText)
     sources = [*book.sources, *(Path(asset_or_given(path)).absolute() for path in paths)]
     files = Files(sources)
+    old = book.rules(state.texts)
+    book.forget()  # the vocabulary may have grown
+    if world.resource(Watch).in_window if watch is None else watch:
+        files = last_good.to_start_with(world, files)
     if files.problems:
         raise RulesError(files.problems)
     book.paths = files.paths
-    old = book.rules(state.texts)
-    book.forget()  # the vocabulary may have grown
     new = book.rules(files.texts).checked()
+    last_good.remember(files)
     book.sources, book.on_disk = sources, files.texts
     state.texts, state.on_disk = dict(files.texts), digest(files.texts)
     state.first_archetypes = list(new.archetypes)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rabble.engine import App, History, ReplayPlayer, World
 from rabble.engine.saving.snapshots import Watcher
+from rabble.systems.rules import last_good
 from rabble.systems.rules.book import Book, ReloadRules
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem
@@ -58,6 +59,7 @@ class Watch:
         book.report(problems)
         if not problems:
             book.on_disk = files.texts
+            last_good.remember(files)
             app.send(ReloadRules(files.texts, from_disk=True))
 
     def _has_settled(self, files: Files) -> bool:

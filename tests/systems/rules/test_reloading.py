@@ -4,6 +4,7 @@ import pytest
 
 from rabble.components import BrainFSM, BTree, Health, Position, Sight, Steering, Think, Weapon
 from rabble.engine import History, RabbleError, load_replay
+from rabble.engine.graphics import context, graphics_plugin
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.navigation import Movement, add_movements
 from rabble.systems.rules import (
@@ -366,3 +367,45 @@ def test_a_failed_load_leaves_the_games_brains(game, app, tmp_path):
         app.load(tmp_path / "old.save")
     app.step()
     assert column(app, "steps") == [23, 23]
+
+
+@pytest.mark.parametrize(
+    ("old", "typo", "words"),
+    [
+        ("max_speed: 3", "max_sped: 3", "max_sped"),
+        ("max_speed: 3}", "max_speed: 3", "rules.yaml"),
+        ("  wolf:\n    stats", "  wulf:\n    stats", "'wolf' was on line"),
+        ("Weapon:", "Sprite: {image: wulf}", "wulf"),
+    ],
+)
+def test_a_scene_opened_in_a_window_keeps_to_the_last_good_rules(
+    game, app, monkeypatch, capsys, old, typo, words
+):
+    game.edit("max_speed: 2", "max_speed: 3")
+    app.step()
+    game.edit(old, typo)
+    monkeypatch.setattr(context, "on_screen", object())
+    again = game.bare()
+    again.require(graphics_plugin)
+    add_rules(again, game.path, watch=True)
+    spawn(again.world, "wolf")
+    again.step()
+    assert column(again, Steering.max_speed) == [3]
+    told = capsys.readouterr().err
+    assert "the old rules stay" in told and words in told
+
+    game.edit(typo, old)
+    game.edit("max_speed: 3", "max_speed: 4")
+    again.step()
+    assert column(again, Steering.max_speed) == [4]
+
+
+def test_the_last_good_rules_are_only_for_bad_edits_of_watched_files_in_a_window(game, app, monkeypatch):
+    game.edit("max_speed: 2", "max_sped: 2")
+    with pytest.raises(RulesError, match="max_sped"):
+        game()
+    monkeypatch.setattr(context, "on_screen", object())
+    with pytest.raises(RulesError, match="max_sped"):
+        game(watch=False)
+    game.edit("max_sped: 2", "max_speed: 5")
+    assert "max_speed: 5" in rules_text(game().world)["rules.yaml"]
