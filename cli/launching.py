@@ -15,7 +15,7 @@ from rabble.cli.flags import Flags, takes_flags
 from rabble.cli.output import as_json, open_missing_streams, print_result, reserve_stdout, summary
 
 if TYPE_CHECKING:
-    from rabble.engine import App, World
+    from rabble.engine import App, Plugin, World
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class OwnGame:
     title: str
     size: tuple[int, int]
     bots: "Mapping[str, Callable[[World], object]]"
+    plugins: "tuple[Plugin | str, ...]"
 
 
 def run_command_line(describe: Callable[[], OwnGame], title: str) -> None:

@@ -1,10 +1,11 @@
 """Plays a user's own game, or its replay, the way its flags ask."""
 
 import contextlib
+import io
 import math
 import shlex
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from rabble.cli.scene_replays import ScenesPlayer, ScenesRecorder, read_scenes
 from rabble.cli.setups import check_plugins, plugin_flags
 from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
 from rabble.engine.errors import NotFoundError, suggest
+from rabble.engine.files import rehearsing
 from rabble.engine.graphics import Canvas, Controls, Playback
 from rabble.engine.graphics.notice import ALARM, GOLD, ON_TOP, draw_notice
 from rabble.engine.graphics.replay_viewer import SPEEDS
@@ -32,8 +34,14 @@ FIRST_WARM_UP_TICKS = 600  # where those had to compile, later ones will too
 
 
 def describe(
-    scenes: Sequence[BuildScene], title: str, size: tuple[int, int], bot: Bot | Mapping[str, Bot] | None
+    scenes: Sequence[BuildScene],
+    title: str,
+    size: tuple[int, int],
+    bot: Bot | Mapping[str, Bot] | None,
+    plugins: Iterable[Plugin | str],
 ) -> OwnGame:
+    if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+        raise InvalidValueError(f"launch: expected a list as plugins, got {plugins!r:.60}.")
     builders = by_name(scenes)
     bots = dict(bot) if isinstance(bot, Mapping) else dict.fromkeys(builders if bot else (), bot)
     checked: dict[str, Bot] = {}
@@ -45,7 +53,7 @@ def describe(
         if not callable(each):
             raise InvalidValueError(f"A bot is a function of the world, not {each!r:.60}.")
         checked[name] = each
-    return OwnGame(builders, title, frame_size(size), checked)
+    return OwnGame(builders, title, frame_size(size), checked, tuple(plugins))
 
 
 def play_own(
@@ -68,7 +76,8 @@ class _OwnRun(Game):
         if not self._has_bot:
             self._warm_up()
         start = flags.scene or next(iter(self._bots), None)
-        scenes = Scenes(*builders, seed=flags.seed, start=start, plugins=[*self._plugins, self.watch])
+        plugins = [*self._game.plugins, *self._plugins, self.watch]
+        scenes = Scenes(*builders, seed=flags.seed, start=start, plugins=plugins)
         opened.enter_context(scenes)
         scenes._before_tick.append(lambda scene: _let_play(self._bots, scene))
         if flags.save_replay:
@@ -79,13 +88,17 @@ class _OwnRun(Game):
         return scenes
 
     def _warm_up(self) -> None:
-        """Compile the kernels of play before there is a window to freeze."""
-        game = self._game
+        """Compile the kernels of play before there is a window to freeze. It must leave no trace."""
+        game, seed = self._game, self._flags.seed
         for name in list(game.bots)[:1] or game.scenes:
             # A scene may need arguments, or a save that is not there yet. If it is opened, it will say so.
             try:
-                trial = Scenes(*game.scenes.values(), seed=self._flags.seed, start=name)
-                with trial, noting_compiles() as has_compiled:
+                with (
+                    rehearsing(),
+                    contextlib.redirect_stdout(io.StringIO()),
+                    Scenes(*game.scenes.values(), seed=seed, start=name, plugins=game.plugins) as trial,
+                    noting_compiles() as has_compiled,
+                ):
                     trial._before_tick.append(lambda scene: _let_play(game.bots, scene))
                     trial.step(WARM_UP_TICKS)
                     trial.step(FIRST_WARM_UP_TICKS if has_compiled() else 0)
@@ -142,7 +155,8 @@ def replay_own(game: OwnGame, flags: GameFlags, plugins: Sequence[Plugin]) -> di
         if in_window:
             require_display()
             launching.close()
-        scenes = Scenes(*game.scenes.values(), seed=recorded.seed, start=recorded.start, plugins=plugins)
+        added = [*game.plugins, *plugins]
+        scenes = Scenes(*game.scenes.values(), seed=recorded.seed, start=recorded.start, plugins=added)
         opened.enter_context(scenes)
         with quoting_the_file():
             player = ScenesPlayer(scenes, recorded)
@@ -177,7 +191,7 @@ def _run(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> Exception | N
     if flags.screenshot:
         scenes.screenshot(flags.screenshot, game.size)
         announce(flags.screenshot)
-    if flags.verify and flags.ticks is None and player.died_of and not player.mismatch:
+    if flags.verify and flags.ticks is None and player.died_of:
         if error := try_step(scenes.app):
             return error
         player.note_survival()

@@ -13,7 +13,7 @@ from rabble.engine import state
 from rabble.engine.batch import Batch
 from rabble.engine.errors import InvalidValueError, RabbleError
 from rabble.engine.events import OUTSIDE
-from rabble.engine.files import FilePath
+from rabble.engine.files import FilePath, is_rehearsing
 from rabble.engine.grid import Grid
 from rabble.engine.plugins import (
     Configurable,
@@ -260,6 +260,7 @@ class App:
             self._systems()
         if ticks and self.world._new_resources:
             note_first_values(self.world)
+        observers = [] if is_rehearsing() else self._observers
         _stepping.append(self)
         try:
             for _ in range(ticks):
@@ -267,7 +268,7 @@ class App:
                     self._watched_tick()
                 else:
                     self._tick()
-                for observer in self._observers:
+                for observer in observers:
                     observer(self)
         finally:
             _stepping.pop()

@@ -1,6 +1,7 @@
 """Writes files: checked before a run, and whole or not at all."""
 
 import contextlib
+import io
 import os
 import secrets
 import shutil
@@ -12,10 +13,30 @@ from rabble.engine.errors import InvalidValueError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
+_rehearsing = False
+
+
+@contextlib.contextmanager
+def rehearsing() -> Iterator[None]:
+    """For a game that nobody plays. In here no observer is called, and what is written is dropped."""
+    global _rehearsing
+    before, _rehearsing = _rehearsing, True
+    try:
+        yield
+    finally:
+        _rehearsing = before
+
+
+def is_rehearsing() -> bool:
+    return _rehearsing
+
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is wholly on disk."""
+    if _rehearsing:
+        yield io.BytesIO()
+        return
     target = path.resolve()
     partial = _partial(target)
     try:

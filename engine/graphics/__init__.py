@@ -8,6 +8,7 @@ from rabble.engine.graphics.canvas import Canvas
 from rabble.engine.graphics.controls import Controls, InputEvent
 from rabble.engine.graphics.errors import NoDisplayError, NoOpenGLError
 from rabble.engine.graphics.frames import camera_controls, graphics_plugin, record, run, screenshot
+from rabble.engine.graphics.game_font import font_plugin
 from rabble.engine.graphics.hud import Hud
 from rabble.engine.graphics.playback import Playback
 from rabble.engine.graphics.quick_save import quick_save_plugin
@@ -31,6 +32,7 @@ __all__ = [
     "TileLayer",
     "camera_controls",
     "close_window",
+    "font_plugin",
     "graphics_plugin",
     "is_fullscreen",
     "load_aseprite",

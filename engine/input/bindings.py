@@ -8,7 +8,7 @@ from pathlib import Path
 from rabble.engine.app import App
 from rabble.engine.assets.paths import asset_path
 from rabble.engine.errors import InvalidValueError, NotFoundError, suggest
-from rabble.engine.files import FilePath
+from rabble.engine.files import FilePath, is_rehearsing
 from rabble.engine.graphics.controls import DEAD_ZONE, PAD_NAMES, Controls
 from rabble.engine.graphics.frames import graphics_plugin
 from rabble.engine.input import bindings_file
@@ -117,6 +117,8 @@ class Bindings:
         return slot
 
     def _change(self, slots: dict[str, tuple[str, ...]], dead_zone: float | None = None) -> None:
+        if is_rehearsing():  # these outlive the scene
+            return
         keys = self._current = Keys(
             self._keys.slots | slots, self.dead_zone if dead_zone is None else dead_zone
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from rabble.engine.encoding import Encoded
 from rabble.engine.errors import InvalidValueError, RabbleError
-from rabble.engine.files import FilePath, writable
+from rabble.engine.files import FilePath, is_rehearsing, writable
 from rabble.engine.saving import archive
 from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.saves import Writer, versions
@@ -57,8 +57,9 @@ class Recorder(Watcher):
         Writer().state(
             self._start, {}, app._renames
         )  # what cannot be saved is refused now, not after the game
-        app._watchers.append(self)
-        atexit.register(self._close_at_exit)
+        if not is_rehearsing():
+            app._watchers.append(self)
+            atexit.register(self._close_at_exit)
 
     def _start_over(self, state: State) -> None:
         self._start, self._end = state, state.tick

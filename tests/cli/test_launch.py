@@ -65,6 +65,7 @@ def cheat(app):
     app.add_system(lambda world, dt: print("cheating"))
 """
 WITH_A_KERNEL = """\
+import sys
 from rabble.cli import launch
 from rabble.engine import App, kernel
 
@@ -74,13 +75,42 @@ def double(number):
 
 def play(seed):
     app = App()
-    app.add_system(lambda world, dt: print("tick", double(world.tick)))
+    app.add_system(lambda world, dt: print("tick", double(world.tick), file=sys.stderr))
     return app
 
 def needs_a_save(seed):
     raise FileNotFoundError
 
 launch(play, needs_a_save, size=(64, 36))
+"""
+WITH_SIDE_EFFECTS = """\
+from pathlib import Path
+from rabble.cli import launch
+from rabble.engine import App
+from rabble.engine.input import Bindings, ButtonAction
+
+KEYS = Bindings(ButtonAction("fire", "space"), file="keys.yaml")
+
+def title(seed):
+    print("fire is", *KEYS["fire"])
+    app = App()
+    app.after_tick(lambda app: app.save("title.save"))
+    return app
+
+def play(seed):
+    app = App()
+    app.save("kept.save")
+    app.record_replay("play.replay")
+    KEYS.rebind("fire", "x")
+    app.add_system(lambda world, dt: print("playing"))
+    app.after_tick(lambda app: Path("score.txt").write_text("0"))
+    return app
+
+def broken(seed):
+    App().record_replay("broken.replay")
+    raise FileNotFoundError
+
+launch(title, play, broken, size=(64, 36))
 """
 SCENES = 'launch(title, play, pause, over, size=(64, 36), bot={"play": digger, "pause": waiter})'
 
@@ -116,7 +146,8 @@ def test_a_bot_plays_across_scenes_and_its_replay_finds_a_changed_rule(main, rab
 
     changed = main("--replay", "game.replay", "--verify", "--json", BONUS="1", status=1)
     assert changed.result["mismatch"] == {"scene": "play", "tick": 12, "parts": ["resource Purse"]}
-    assert "python main.py --replay" in rabble("replay", "game.replay").stderr
+    for flags in ([], ["--game", "main:play"]):
+        assert "python main.py --replay game.replay" in rabble("replay", "game.replay", *flags).stderr
 
 
 def test_a_crash_is_shown_from_the_games_own_line_and_its_replay_repeats_it(main):
@@ -126,6 +157,25 @@ def test_a_crash_is_shown_from_the_games_own_line_and_its_replay_repeats_it(main
     flags = "--replay", "game.replay", "--verify", "--json"
     assert main(*flags, DIVISOR="0", status=1).result["error"].startswith("ZeroDivisionError")
     assert "and this one does not" in main(*flags, status=1).stderr
+
+
+def test_a_scene_that_could_not_be_built_and_now_can_is_a_mismatch(main):
+    main(
+        "--headless",
+        "--save-replay",
+        "r",
+        ending=f"over = lambda seed: 0; over.__name__ = 'over'; {SCENES}",
+        status=2,
+    )
+    mended = main("--replay", "r", "--verify", "--json", status=1)
+    assert mended.result["mismatch"] == {"scene": "play", "tick": 20, "parts": []}
+    assert "It opens the scene 'over' in tick 20" in mended.stderr and "Traceback" not in mended.stderr
+
+
+def test_the_games_own_plugins_are_in_every_scene_and_in_its_replay(main):
+    ending = f"{SCENES[:-1]}, plugins=[cheat])"
+    for flags in (["--headless", "--save-replay", "r"], ["--replay", "r", "--verify"]):
+        assert main(*flags, ending=ending).stdout.count("cheating") == 25
 
 
 def test_a_single_app_ends_when_it_quits_and_takes_plugins(main):
@@ -151,9 +201,19 @@ def test_a_first_launch_plays_longer_before_the_window_opens(xvfb, tmp_path):
 
     def ticks_rehearsed():
         command = [sys.executable, "main.py", "--ticks", "0"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout.count(b"tick")
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stderr.count(b"tick ")
 
     assert (ticks_rehearsed(), ticks_rehearsed()) == (610, 10)
+
+
+def test_the_warm_up_leaves_no_trace(xvfb, tmp_path):
+    (tmp_path / "main.py").write_text(WITH_SIDE_EFFECTS)
+    (tmp_path / "kept.save").write_text("the player's")
+    command = [sys.executable, "main.py", "--ticks", "1"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == "fire is space\n"
+    assert {path.name for path in tmp_path.iterdir()} == {"main.py", "kept.save", "title.save"}
+    assert (tmp_path / "kept.save").read_text() == "the player's"
 
 
 @pytest.mark.parametrize(
@@ -163,6 +223,7 @@ def test_a_first_launch_plays_longer_before_the_window_opens(xvfb, tmp_path):
         (["--headless", "--scene", "paws"], SCENES, "Did you mean 'pause'?"),
         (["--headless"], "launch(play, bot={'ply': digger})", "Did you mean 'play'?"),
         (["--headless"], "launch(play(0))", "A scene is a function"),
+        (["--headless"], "launch(play, plugins=cheat)", "expected a list as plugins"),
     ],
 )
 def test_bad_input_is_named(main, flags, ending, words):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from rabble.engine import App, InvalidValueError, NotFoundError
-from rabble.engine.graphics import Atlas, Camera, Hud, TileLayer, context, graphics_plugin
+from rabble.engine import App, InvalidValueError, NotFoundError, PushScene, Scenes
+from rabble.engine.graphics import Atlas, Camera, Hud, TileLayer, context, font_plugin, graphics_plugin
 
 pytestmark = pytest.mark.gl
 
@@ -95,6 +95,27 @@ def test_a_font_is_drawn_as_pillow_draws_the_whole_line(app, font, text):
     page = page.crop(page.getbbox())
     assert drawn.shape[::-1] == pytest.approx((page.width / 8, page.height / 8), abs=2.5)
     assert np.corrcoef(drawn.ravel(), np.ravel(page.resize(drawn.shape[::-1])))[0, 1] > 0.8
+
+
+def test_the_font_plugin_reaches_a_scene_over_another(font):
+    def level(seed):
+        return App()
+
+    def pause(seed, own):
+        app = App()
+        app.add_plugins(graphics_plugin)
+        if own:
+            app.world.resource(Atlas).load_font(font)
+        app.add_draw(lambda world, canvas: canvas.screen.text("Paused", (2, 2), size=20))
+        return app
+
+    def picture(own, *plugins):
+        with Scenes(level, pause, plugins=plugins) as game:
+            game.send(PushScene("pause", own=own))
+            game.step()
+            return game.screenshot(size=(96, 32)).tobytes()
+
+    assert picture(False, font_plugin(font)) == picture(True) != picture(False)
 
 
 def test_the_unnamed_font_is_the_huds_and_a_named_one_fills_gaps(app, font):
