@@ -67,3 +67,4 @@ class Attached(Component, requires=(Position, Facing)):
     angle: Column[Angle] = column(0.0, dtype=np.float32, low=-FAR, high=FAR)
     turns: Column[bool] = column(True)  # if not, the offset is in the world's axes and Facing is left alone
     outlives: Column[bool] = column(False)  # if so, it is only let go when the parent is despawned
+    shields: Column[bool] = column(False)  # if so, a bullet's damage is not passed on to the parent

@@ -165,7 +165,7 @@ game.add_draw(draw_gear)
 spawn = game.world.spawn
 looks = Sprite("circle", scale=0.8, tint=BLUE, layer=2)
 player = spawn(Position(*START), Mover(turns=False), Collider(0.4, layer="player"), Health(), looks)
-spawn(Attached(player, (0.45, 0)), Collider(size=(0.5, 0.16), turns=True, layer="shield"))
+spawn(Attached(player, (0.45, 0), shields=True), Collider(size=(0.5, 0.16), turns=True, layer="shield"))
 lava = spawn(Position(14, 13.5), Collider(size=(5, 3), layer="lava", mask="player sentry", trigger=True))
 for place in places_of("o"):
     looks = Sprite("circle", scale=0.4, tint=0xFFD23FFF)
@@ -183,7 +183,7 @@ for place in places_of("S"):
         Unguided(spread=0.15),
         Sprite("circle", scale=0.9, tint=RED, layer=2),
     )
-    spawn(Attached(sentry, (0.65, 0)), Collider(size=(0.15, 1.1), turns=True, layer="shield"))
+    spawn(Attached(sentry, (0.65, 0), shields=True), Collider(size=(0.15, 1.1), turns=True, layer="shield"))
 
 if __name__ == "__main__":
     game.run(title="Shooting range")

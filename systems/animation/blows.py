@@ -9,14 +9,17 @@ from rabble.systems.combat.attacks import _release
 from rabble.systems.perception.rays import line_of_fire
 
 
-def land_blows(world: World, rows: NDArray[np.int64]) -> None:
-    """An attack that the weapon began keeps its slack. Any other blow needs the target in reach."""
-    rows = rows[world.present(Weapon).take(rows)]
-    others = world.rows(world.array(Weapon.target).take(rows))
-    valid = (others >= 0) & (others != rows)
+def land_blows(world: World, rows: NDArray[np.int64], asked: NDArray[np.int64]) -> None:
+    """Each goes to the target that `play` was `asked` for, or else to the weapon's.
+
+    An attack that the weapon began keeps its slack. Any other blow needs the target in reach.
+    """
+    target = np.where(asked == NO_ENTITY, world.array(Weapon.target).take(rows), asked)
+    others = world.rows(target)
+    valid = world.present(Weapon).take(rows) & (others >= 0) & (others != rows)
     valid &= world.present(Health).take(others) & world.present(Position).take(others)
-    rows, others = rows[valid], others[valid]
-    target, striking = world.array(Weapon.target).take(rows), world.array(Weapon.striking)
+    rows, others, target = rows[valid], others[valid], target[valid]
+    striking = world.array(Weapon.striking)
     here, there = world.array(Position.xy).take(rows, 0), world.array(Position.xy).take(others, 0)
     gap = np.hypot(*(there - here).T) - radii(world, rows) - radii(world, others)
     lands = (striking.take(rows) == target) | (gap <= world.array(Weapon.reach).take(rows))
@@ -24,6 +27,7 @@ def land_blows(world: World, rows: NDArray[np.int64]) -> None:
     lands &= line_of_fire(world.grid, here, there)
     striking[rows] = NO_ENTITY
     if np.count_nonzero(lands):
+        world.array(Weapon.aim)[rows[lands]] = np.arctan2(*(there - here)[lands].T[::-1])
         _release(world, rows[lands], others[lands])
 
 

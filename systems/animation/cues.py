@@ -32,6 +32,7 @@ def play(
     """Start a clip on each layer that has it, and return the units that were free to.
 
     They turn to the `target` entity or the `point`, one for all or one each, and root motion is bent there.
+    A clip's `hit` goes to the `target`, or with none to the weapon's.
     """
     check_world(world, "play", units)
     ids = as_ids(units)

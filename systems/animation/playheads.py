@@ -20,7 +20,7 @@ class Playhead(Component):
     stopping: Column[bool] = column(False)
     cued: Column[bool] = column(False)
     finished: Column[str] = column("")
-    # Where root motion is going, and how far it has come.
+    # Where root motion and blows are going, and how far the motion has come.
     target: Column[Entity] = column(NO_ENTITY)
     point: Column[Vec2] = column((0.0, 0.0))
     has_point: Column[bool] = column(False)

@@ -23,10 +23,7 @@ def move_roots(world: World, table: LayerTable, units: Batch, reports: Records) 
     moving = moves.take(reports["old"]) & (reports["until"] > reports["began"])
     if np.count_nonzero(moving):
         _move(world, table, units.rows[moving], reports[moving])
-    if len(rows := units.rows[reports["entered"]]):
-        world.array(head.travelled)[rows] = 0
-        unasked = rows[~world.array(head.cued).take(rows)]
-        world.array(head.target)[unasked], world.array(head.has_point)[unasked] = NO_ENTITY, False
+    world.array(head.travelled)[units.rows[reports["entered"]]] = 0
 
 
 def _move(world: World, table: LayerTable, rows: Rows, reports: Records) -> None:

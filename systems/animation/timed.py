@@ -20,11 +20,12 @@ TELEPORT = 4.0  # cells in one tick; the renderer too takes a longer move for a 
 
 
 class _Marks(NamedTuple):
-    """The events that were passed: whose they are, in which clip, and which of the table's."""
+    """The events that were passed: whose, in which clip, which of the table's, and if the clip is new."""
 
     places: NDArray[np.intp]
     clips: NDArray[np.int64]
     marks: NDArray[np.int64]
+    opening: NDArray[np.bool_]
 
 
 def measure_speeds(world: World, units: Batch) -> None:
@@ -53,6 +54,8 @@ def play_timed(
         if table.has_motion:
             move_roots(world, table, units, reports)
         _emit(world, table, units, reports)
+        if table.has_motion or table.mark_is_blow.any():
+            _forget_goals(world, table, units)
         under_way = np.where(reports["under_way"], reports["clip"], NO_CLIP)
         rooted |= table.clips["moves"].take(under_way)
         striking |= table.clips["strikes"].take(under_way)
@@ -104,10 +107,19 @@ def _emit(world: World, table: LayerTable, units: Batch, reports: Records) -> No
             clip=table.names.take(passed.clips),
             position=world.array(Position.xy).take(rows, 0),
         )
-        if len(strikers := rows[table.mark_is_blow.take(passed.marks)]):
-            land_blows(world, strikers)
+        if np.count_nonzero(blows := table.mark_is_blow.take(passed.marks)):
+            head, rows = table.companions.head, rows[blows]
+            unasked = passed.opening[blows] & ~world.array(head.cued).take(rows)
+            land_blows(world, rows, np.where(unasked, NO_ENTITY, world.array(head.target).take(rows)))
     if len(ended := np.flatnonzero(reports["ended"])):
         world.emit_many(ClipEnded, entity=units.ids.take(ended), clip=table.names.take(reports["old"][ended]))
+
+
+def _forget_goals(world: World, table: LayerTable, units: Batch) -> None:
+    """The target or point of `play` holds only for the clip that it started."""
+    head = table.companions.head
+    rows = units.rows[~world.array(head.cued).take(units.rows)]
+    world.array(head.target)[rows], world.array(head.has_point)[rows] = NO_ENTITY, False
 
 
 def _marks_passed(table: LayerTable, reports: Records) -> _Marks:
@@ -121,4 +133,5 @@ def _marks_passed(table: LayerTable, reports: Records) -> _Marks:
     clips = np.column_stack([some["old"], some["clip"]]).ravel().repeat(counts)
     nth = np.arange(len(clips)) + (firsts - (counts.cumsum() - counts)).repeat(counts)
     marks = table.clips["first_mark"].take(clips) + nth % table.clips["marks"].take(clips)
-    return _Marks(places.repeat(2).repeat(counts), clips, marks)
+    is_opening = np.tile([False, True], len(places)).repeat(counts)
+    return _Marks(places.repeat(2).repeat(counts), clips, marks, is_opening)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Attached, Collider, Facing, Position, Steering
+from rabble.components import Attached, Collider, Facing, Health, Position, Steering
 from rabble.engine import NO_ENTITY, Batch, InvalidValueError, NotFoundError, Vec2, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
@@ -55,6 +55,15 @@ def roots(world: World, ids: Ints) -> Ints:
     rows = world.rows(ids)
     tops = _Lines(world, attached).roots.take(rows)
     return np.where((rows >= 0) & (tops >= 0), world.row_ids.take(tops), ids)
+
+
+def sufferers(world: World, rows: Ints) -> Ints:
+    """Who takes the damage done to each row: the first up its chain that has `Health`, or else -1."""
+    mortal, rows = world.present(Health), rows.copy()
+    passes = world.present(Attached) & ~mortal & ~world.array(Attached.shields)
+    while len(climbing := np.flatnonzero((rows >= 0) & passes.take(rows))):  # placing has refused any cycle
+        rows[climbing] = world.rows(world.array(Attached.parent).take(rows[climbing]))
+    return np.where(mortal.take(rows), rows, -1)
 
 
 def place_children(world: World) -> bool:
@@ -119,10 +128,13 @@ def attach(
     *,
     turns: bool = True,
     outlives: bool = False,
+    shields: bool = False,
 ) -> None:
     """Make entities the children of `parent`. With no `offset` or `angle`, each keeps its present one."""
     check_world(world, "attach", ids)
-    template = Attached(NO_ENTITY, (0, 0) if offset is None else offset, angle or 0.0, turns, outlives)
+    template = Attached(
+        NO_ENTITY, (0, 0) if offset is None else offset, angle or 0.0, turns, outlives, shields
+    )
     if not world.has(parent, Position):
         lacks = "has no Position" if world.exists(parent) else "does not exist"
         raise NotFoundError(f"attach: the parent, entity {parent}, {lacks}")

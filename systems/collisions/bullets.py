@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from rabble.components import Bullet, Facing, Health, Position, Projectile, Unguided
+from rabble.components import Bullet, Facing, Position, Projectile, Unguided
 from rabble.components.space import FAR
 from rabble.engine import Batch, World
 from rabble.systems.collisions import _sweeps
 from rabble.systems.collisions._tree import FROM_X, RADIUS, Ints
+from rabble.systems.collisions.attachments import sufferers
 from rabble.systems.collisions.events import Struck
 from rabble.systems.collisions.space import Space, caches, families, make_probes
 from rabble.systems.combat.damage import land_hits
@@ -51,8 +52,8 @@ class Volley:
             normal=contacts[hits, 1:],
             velocity=self._velocity[hits],
         )
-        target_rows = world.rows(targets)
-        hurt = (target_rows >= 0) & world.present(Health).take(target_rows) & (damage > 0)
+        target_rows = sufferers(world, world.rows(targets))
+        hurt = (target_rows >= 0) & (damage > 0)
         if hurt.any():
             land_hits(world, target_rows[hurt], owners[hurt], damage[hurt])
         return True

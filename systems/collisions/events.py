@@ -7,17 +7,19 @@ from rabble.engine import Entity, Vec2
 
 @dataclass(frozen=True)
 class Entered:
-    """A collider has begun to overlap a trigger. Exactly one `Left` follows when that ends."""
+    """A collider has begun to overlap a trigger. Exactly one `Left` follows. `position` is the trigger's."""
 
     trigger: Entity
     visitor: Entity
     trigger_layer: str
     visitor_layer: str
+    position: Vec2 = (0.0, 0.0)
+    visitor_position: Vec2 = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Left:
-    """The end of an overlap, with the fields of its `Entered`. Either entity may be gone."""
+    """The end of an overlap, with the entities and layers of its `Entered`. Either entity may be gone."""
 
     trigger: Entity
     visitor: Entity

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Collider
+from rabble.components import Collider, Position
 from rabble.engine import Batch, InvalidValueError, World
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.arguments import check_world
 from rabble.systems.callbacks import Question
 from rabble.systems.collisions import _sweeps
-from rabble.systems.collisions._tree import Doubles, Flags, Ints
+from rabble.systems.collisions._tree import Doubles, Flags, Floats, Ints
 from rabble.systems.collisions.events import Entered, Left
 from rabble.systems.collisions.layers import check_name, has_layer
 from rabble.systems.collisions.space import Space, caches, near_to_near
@@ -53,7 +53,8 @@ def sense(world: World, space: Space) -> None:
     if fresh.any():
         rows = space.colliders.rows.take(np.column_stack([first[fresh], second[fresh]]))
         new[fresh, 2:] = _layer_places(world, visits, world.array(Collider.layer).take(rows))
-        _emit(world, Entered, visits, new[fresh])
+        xy = world.array(Position.xy).take(rows, 0)
+        _emit(world, Entered, visits, new[fresh], position=xy[:, 0], visitor_position=xy[:, 1])
     if len(gone := np.concatenate([old[lost], new[~inside]])):
         _emit(world, Left, visits, gone[np.lexsort((gone[:, 1], gone[:, 0]))])
     visits.rows = new.compress(inside, 0)
@@ -69,11 +70,16 @@ def _layer_places(world: World, visits: TriggerVisits, codes: NDArray[np.int32])
     return places.take(codes)
 
 
-def _emit(world: World, kind: type, visits: TriggerVisits, rows: Ints) -> None:
+def _emit(world: World, kind: type, visits: TriggerVisits, rows: Ints, **places: Floats) -> None:
     names = np.array(visits.layers, object)
     trigger, visitor, first, second = rows.T
     world.emit_many(
-        kind, trigger=trigger, visitor=visitor, trigger_layer=names[first], visitor_layer=names[second]
+        kind,
+        trigger=trigger,
+        visitor=visitor,
+        trigger_layer=names[first],
+        visitor_layer=names[second],
+        **places,
     )
 
 

@@ -1,7 +1,8 @@
 """Starts particles from rules, events and emitters. It adds no system: it only watches the ticks."""
 
 import dataclasses
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,8 @@ from rabble.systems.particles.style import Particles
 from rabble.systems.rendering import SPRITES_ORDER
 from rabble.systems.rendering.motion import LONGEST_GLIDE
 
+T = TypeVar("T")
+
 
 class _Nozzles(NamedTuple):
     ids: NDArray[np.int64]
@@ -27,7 +30,7 @@ class Clouds:
 
     def __init__(self) -> None:
         self.by_name: dict[str, Cloud] = {}
-        self.triggers: list[tuple[type, str, str]] = []
+        self.triggers: list[tuple[type[Any], str, str, Callable[[Any], Any] | None]] = []
         self.nozzles: dict[type, _Nozzles] = {}  # where the emitters were a tick ago
         self.bursts = 0  # in this tick, so that two at one place differ
         self.restored = False
@@ -65,15 +68,19 @@ def burst(world: World, particles: str, at: ArrayLike, angle: ArrayLike = 0.0) -
     _burst(world, particles, at, angle, world.tick)
 
 
-def burst_on(app: App, event: type, particles: str, at: str = "position") -> None:
-    """Start a burst for each event of this dataclass, at the point in its field `at`."""
+def burst_on(
+    app: App, event: type[T], particles: str, at: str = "position", *, when: Callable[[T], Any] | None = None
+) -> None:
+    """Start a burst for each event of a dataclass, or each that `when` accepts, at its field `at`."""
     clouds = _clouds(app.world)
     clouds.named(particles, "burst_on")
     if not (isinstance(event, type) and dataclasses.is_dataclass(event)):
         raise InvalidValueError(f"burst_on: expected an event's dataclass, got {event!r:.60}")
     if app.world.event_arrays(event, at)[0].shape[1:] != (2,):
         raise InvalidValueError(f"burst_on: expected {event.__name__}.{at} to be a Vec2")
-    clouds.triggers.append((event, at, particles))
+    if when is not None and not callable(when):
+        raise TypeError(f"burst_on: expected a function of one event as when, got {when!r:.60}")
+    clouds.triggers.append((event, at, particles, when))
 
 
 def _clouds(world: World) -> Clouds:
@@ -98,8 +105,11 @@ def _note_tick(app: App) -> None:
     world, clouds = app.world, app.world.resource(Clouds)
     if clouds.restored:
         _refill(world, clouds, world.tick - 1)
-    for event, field, name in clouds.triggers:
-        if len(points := world.event_arrays(event, field)[0]):
+    for event, field, name, when in clouds.triggers:
+        points = world.event_arrays(event, field)[0]
+        if when is not None and len(points):
+            points = points[[bool(when(each)) for each in world.events(event)]]
+        if len(points):
             _burst(world, name, points, 0.0, world.tick - 1)
     _emit(world, clouds, world.tick, refill=False)
     clouds.bursts = 0

@@ -175,3 +175,33 @@ def test_an_immobile_unit_is_turned_neither_by_its_brain_nor_by_its_weapon():
     assert units[Facing.angle].tolist() == [0, 0]
     app.step()
     assert (units[Facing.angle] > 0).all()
+
+
+@pytest.mark.parametrize("projectile_speed", [0, 30])
+@pytest.mark.parametrize(("hit", "fps"), [(0, 10), (1, 10), (1, 1000)])
+def test_a_blow_goes_to_the_target_of_play_and_of_no_later_clip(hit, fps, projectile_speed):
+    def build():
+        app = App()
+        clip = Clip("swing", list("ab"), fps=fps, loop=False, hit=hit, when=lambda w, units: w.tick == 40)
+        add_rigs(app, Rig("r", {FullBody: [clip]}))
+        return app
+
+    with build() as app:
+        world = app.world
+        near, far, usual = (world.spawn(Position(x, 0), Health(50)) for x in (0.8, 9, -0.8))
+        hero = world.spawn(
+            Animator("r"), Position(), Weapon(reach=1, damage=10, projectile_speed=projectile_speed)
+        )
+
+        def health():
+            return [world.get(each, Health).current for each in (near, far, usual)]
+
+        play(world, hero, "swing", target=far)
+        app.step(10)
+        play(world, hero, "swing", target=near)
+        assert_survives_save(app, build, 10)
+        app.step(30 - world.tick)
+        assert health() == [40, 50, 50]
+        world.get(hero, Weapon).target = usual
+        app.step(25)
+        assert health() == [40, 50, 40]

@@ -134,3 +134,18 @@ def test_the_example_can_be_played():
         app.step(60)
         assert world.resource(found["Score"]).falls == 1
         assert world.get(found["player"], Position).xy == found["START"]
+
+
+@pytest.mark.parametrize(
+    ("middle", "health"), [("bare", (41, None)), ("mortal", (50, 11)), ("shield", (50, None))]
+)
+def test_damage_to_a_child_goes_to_the_first_above_it_with_health(game, middle, health):
+    g = game()
+    body = g.world.spawn(Position(8, 5), Health(50))
+    own = [Health(20)] if middle == "mortal" else []
+    arm = g.world.spawn(Attached(body, offset=(0, -1), shields=middle == "shield"), *own)
+    hand = g.world.spawn(Attached(arm, offset=(0, -1)), Collider(0.5))
+    g.world.spawn(Position(4, 3), Bullet((30, 0), damage=9))
+    g.step(9)
+    assert [each.target for each in g.log] == [hand]
+    assert (g.world.get(body, Health).current, g.world.get(arm, Health).current if own else None) == health

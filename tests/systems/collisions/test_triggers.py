@@ -174,7 +174,7 @@ def test_a_busy_game_survives_a_save_and_pairs_every_event(game, rubble):
     turns = {}
     for event in g.log:
         if isinstance(event, Entered | Left):
-            turns.setdefault(tuple(vars(event).values()), []).append(type(event))
+            turns.setdefault(tuple(vars(event).values())[:4], []).append(type(event))
     assert len(turns) > 200 and all(each == [Entered, Left] * (len(each) // 2) for each in turns.values())
 
 

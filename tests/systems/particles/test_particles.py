@@ -4,10 +4,11 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from rabble.components import Emitter, Facing, Position
+from rabble.components import Collider, Emitter, Facing, Position
 from rabble.engine import App, InvalidValueError, NotFoundError, Vec2
 from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.collisions import Entered, collisions_plugin
 from rabble.systems.particles import Particles, add_particles, burst, burst_on
 from rabble.systems.particles.plugin import Clouds
 from rabble.systems.standard import show_particles
@@ -121,3 +122,17 @@ def test_mistakes_are_named_with_no_window():
         app.world.spawn(Emitter("dsut"))
         with pytest.raises(NotFoundError, match=r"Emitter.particles of entity 1: .*Did you mean 'dust'"):
             app.step()
+
+
+@pytest.mark.parametrize(("at", "place"), [("position", (2.5, 3)), ("visitor_position", (2, 3))])
+def test_a_pickup_bursts_where_it_was_and_other_triggers_do_not(at, place):
+    with game(count=1, speed=0) as app:
+        app.add_plugins(collisions_plugin)
+        burst_on(app, Entered, "dust", at, when=lambda entered: entered.trigger_layer == "coin")
+        app.world.spawn(Position(2, 3), Collider())
+        app.world.spawn(Position(1.5, 3), Collider(layer="pit", trigger=True))
+        app.world.spawn(Position(2.5, 3), Collider(layer="coin", trigger=True))
+        app.step(3)
+        assert seen(app) == pytest.approx(np.array([place]), abs=1e-3)
+        with pytest.raises(TypeError, match="burst_on: expected a function of one event as when"):
+            burst_on(app, Entered, "dust", when="coin")
