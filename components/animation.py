@@ -67,6 +67,7 @@ class Arm(Component, requires=(Position, Facing)):
     width: Column[float] = column(0.16, low=0, high=1000)
     tint: Column[int] = column(0xFFFFFFFF, dtype=np.uint32)
     always_shown: Column[bool] = column(False)
+    auto_flip: Column[bool] = column(False)  # if so, it is mirrored in place of turning with the unit
     # The rest is written by the arms' system.
     elbow: Column[Vec2] = column((0.0, 0.0))
     hand: Column[Vec2] = column((0.0, 0.0))

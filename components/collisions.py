@@ -68,3 +68,4 @@ class Attached(Component, requires=(Position, Facing)):
     turns: Column[bool] = column(True)  # if not, the offset is in the world's axes and Facing is left alone
     outlives: Column[bool] = column(False)  # if so, it is only let go when the parent is despawned
     shields: Column[bool] = column(False)  # if so, a bullet's damage is not passed on to the parent
+    auto_flip: Column[bool] = column(False)  # if so, it is mirrored in place of turning with the parent

@@ -21,6 +21,12 @@ class Sprite(Component, requires=(Position,)):
     auto_flip: Column[bool] = column(False)
 
 
+class Side(Component):
+    """The side that an entity last faced. `sides_plugin` gives it to whatever uses `auto_flip`."""
+
+    left: Column[bool] = column(False)
+
+
 class HealthBar(Component, requires=(Position, Health)):
     """A bar of the entity's `Health`, `above` cells over it. With no `color` it fades from green to red."""
 
@@ -37,3 +43,4 @@ class Emitter(Component, requires=(Position,)):
     particles: Column[str] = column("")
     rate: Column[float] = column(20.0, dtype=np.float32, low=0, high=FAR)
     offset: Column[Vec2] = column((0.0, 0.0), dtype=np.float32, low=-FAR, high=FAR)
+    auto_flip: Column[bool] = column(False)  # if so, it is mirrored in place of turning

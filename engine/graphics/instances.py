@@ -30,6 +30,7 @@ class Looks(NamedTuple):
     turns: NDArray[np.bool_]
     flip: NDArray[np.bool_] | None = None
     auto_flip: NDArray[np.bool_] | None = None
+    faces_left: Callable[[NDArray[np.int32]], NDArray[np.bool_]] | None = None  # asked about rows
 
 
 class Instances:
@@ -63,12 +64,11 @@ class Instances:
 
     def _mirror(self, looks: Looks, added: slice) -> None:
         """A pass of its own, so that sprites which never flip pay nothing for it."""
-        flip, auto_flip = looks.flip, looks.auto_flip
-        assert flip is not None and auto_flip is not None
+        flip, auto_flip, faces_left = looks.flip, looks.auto_flip, looks.faces_left
+        assert flip is not None and auto_flip is not None and faces_left is not None
         rows, packed = self._rows[added], self._packed[added]
         sideways = auto_flip.take(rows)
-        # Straight up and down count as right, whichever way rounding takes them.
-        mirrored = flip.take(rows) ^ (sideways & (np.cos(self._facing.take(rows)) < -1e-3))
+        mirrored = flip.take(rows) ^ (sideways & faces_left(rows))
         packed[:, 3] *= 1 - 2 * mirrored.astype(np.float32)
         if sideways.any():
             own = looks.angle.take(rows)

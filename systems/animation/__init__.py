@@ -8,6 +8,7 @@ from rabble.systems.animation.conditions import is_aiming, is_hurt, is_moving, i
 from rabble.systems.animation.events import ClipEnded, FrameEvent
 from rabble.systems.animation.plugin import add_rigs, animation_plugin
 from rabble.systems.animation.rigs import ClipGraph, Link, Rig
+from rabble.systems.sides import sides_plugin
 
 if TYPE_CHECKING:
     from rabble.systems.animation.arms import arms_plugin, two_bone_ik
@@ -38,6 +39,7 @@ __all__ = [
     "moves_faster_than",
     "play",
     "play_clip",
+    "sides_plugin",
     "start_clip",
     "stop_clip",
     "stop_playing",

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Arm, Facing, FullBody, Position
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.systems.sides import faces_left, sides_plugin
 
 if TYPE_CHECKING:
     from rabble.engine.graphics import Canvas
@@ -73,6 +74,7 @@ def arms_plugin(app: App) -> None:
 
     app.require(animation_plugin)
     app.require(rendering_plugin)
+    app.require(sides_plugin)
     app.add_system(reach, phase=Phase.ANIMATION, after="animation", label="arms")
     app.add_draw(draw_arms, order=SPRITES_ORDER + 1)
 
@@ -83,14 +85,27 @@ def _arms(world: World) -> list[tuple[type[Arm], Batch]]:
 
 
 def _mirrored(arm: type[Arm], units: Batch, column: Any) -> Points:
-    points = _points(units[column])
-    return np.where(units[arm.left], points.conj(), points)
+    return _swapped(_points(units[column]), units[arm.left])
+
+
+def _frames(world: World, arm: type[Arm], units: Batch, facing: NDArray[Any]) -> tuple[Points, Any]:
+    """Where ahead is for each, and whether it is mirrored, which is a half turn with its sides swapped."""
+    heading, flips = np.exp(1j * facing.astype(np.float64)), units[arm.auto_flip]
+    if not np.count_nonzero(flips):
+        return heading, flips
+    flipped = flips & faces_left(world, units.rows)
+    return np.where(flips, np.where(flipped, -1, 1), heading), flipped
+
+
+def _swapped(points: Points, where: Any) -> Points:
+    return np.where(where, points.conj(), points)
 
 
 def reach(world: World, dt: float) -> None:
     for arm, units in _arms(world):
         rows, begun = units.rows, units[arm.begun]
-        here, heading = _points(units[Position.xy]), np.exp(1j * units[Facing.angle].astype(np.float64))
+        here = _points(units[Position.xy])
+        heading, flipped = _frames(world, arm, units, units[Facing.angle])
         others = world.rows(units[arm.target])
         found = (others >= 0) & world.present(Position).take(others)
         goal = _points(np.where(found[:, None], world.array(Position.xy).take(others, 0), units[arm.point]))
@@ -99,11 +114,13 @@ def reach(world: World, dt: float) -> None:
 
         # In the unit's own frame, so that its body carries the hand along.
         shoulder = _mirrored(arm, units, arm.shoulder)
-        wanted = _solve(shoulder, np.where(reaching, (goal - here) / heading, rest), *bones)[1]
+        wanted = _solve(
+            shoulder, np.where(reaching, _swapped((goal - here) / heading, flipped), rest), *bones
+        )[1]
         was = np.where(begun, _points(units[arm.held_at]), rest)
         way = wanted - was
         held = was + way * np.minimum(units[arm.speed] * dt / np.maximum(np.abs(way), 1e-9), 1)
-        elbow, hand = (here + heading * each for each in _solve(shoulder, held, *bones))
+        elbow, hand = (here + heading * _swapped(each, flipped) for each in _solve(shoulder, held, *bones))
 
         world.array(arm.hand_before)[rows] = np.where(begun[:, None], units[arm.hand], _xy(hand))
         for column, points in ((arm.held_at, held), (arm.elbow, elbow), (arm.hand, hand)):
@@ -120,25 +137,33 @@ def draw_arms(world: World, canvas: "Canvas") -> None:
         if not (units := units.where(units[arm.always_shown] | ~covered.take(units.rows))):
             continue
         xy, facing = world.resource(Motion).pose(world, canvas.blend)[:2]
-        here, heading = _points(xy.take(units.rows, 0)), np.exp(1j * facing.take(units.rows))
+        here = _points(xy.take(units.rows, 0))
+        heading, flipped = _frames(world, arm, units, facing.take(units.rows))
+        shoulder, rest = (
+            here + heading * _swapped(_mirrored(arm, units, each), flipped)
+            for each in (arm.shoulder, arm.rest)
+        )
         now = _points(units[arm.hand])
         back = _points(units[arm.hand_before]) - now
         between = now + back * (1 - canvas.blend) * (np.abs(back) <= LONGEST_GLIDE)
-        goal = np.where(units[arm.begun], between, here + heading * _mirrored(arm, units, arm.rest))
-        shoulder = here + heading * _mirrored(arm, units, arm.shoulder)
-        elbow, hand = _solve(shoulder, goal, units[arm.upper], units[arm.lower], units[arm.left])
+        goal = np.where(units[arm.begun], between, rest)
+        elbow, hand = _solve(shoulder, goal, units[arm.upper], units[arm.lower], units[arm.left] ^ flipped)
         width, tint = units[arm.width], units[arm.tint]
         for column, start, end in ((arm.upper_image, shoulder, elbow), (arm.lower_image, elbow, hand)):
-            _draw_bones(canvas, units[column], start, end, width, tint)
+            _draw_bones(canvas, units[column], start, end, width, tint, flipped)
         if np.count_nonzero(has := (images := units[arm.hand_image]) != ""):
-            canvas.sprites(images[has], _xy(hand[has]), angle=np.angle(hand - elbow)[has], tint=tint[has])
+            angle = np.angle(hand - elbow) + np.pi * flipped
+            canvas.sprites(images[has], _xy(hand[has]), angle=angle[has], tint=tint[has], flip=flipped[has])
 
 
-def _draw_bones(canvas: "Canvas", images: Any, start: Points, end: Points, width: Any, tint: Any) -> None:
+def _draw_bones(
+    canvas: "Canvas", images: Any, start: Points, end: Points, width: Any, tint: Any, flipped: Any
+) -> None:
     """An image is stretched from joint to joint. With none, a bone is a bar with round ends."""
     bare = images == ""
     if np.count_nonzero(bare):
         for joint in (start, end):
             canvas.circle(_xy(joint[bare]), width[bare] / 2, tint[bare])
     size, names = np.column_stack([np.abs(end - start), width]), np.where(bare, "square", images)
-    canvas.sprites(names, _xy((start + end) / 2), angle=np.angle(end - start), size=size, tint=tint)
+    angle = np.angle(end - start) + np.pi * flipped
+    canvas.sprites(names, _xy((start + end) / 2), angle=angle, size=size, tint=tint, flip=flipped)

@@ -10,6 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, InvalidValueError, NotFoundError, Ve
 from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.arguments import check_world
+from rabble.systems.sides import faces_left
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -71,10 +72,13 @@ def place_children(world: World) -> bool:
     if not (attached := world.query(Attached, Position)):
         return False
     lines, array = _Lines(world, attached), world.array
+    flips, mirrored = array(Attached.auto_flip), np.zeros(len(lines.parents), np.bool_)
+    if len(flipping := lines.order[flips.take(lines.order)]):
+        mirrored[flipping] = faces_left(world, lines.parents.take(flipping))
     # fmt: off
     _place(
         lines.order, lines.parents, array(Attached.offset), array(Attached.angle), array(Attached.turns),
-        world.present(Facing), array(Facing.angle), array(Position.xy),
+        flips, mirrored, world.present(Facing), array(Facing.angle), array(Position.xy),
     )
     # fmt: on
     return True
@@ -129,11 +133,12 @@ def attach(
     turns: bool = True,
     outlives: bool = False,
     shields: bool = False,
+    auto_flip: bool = False,
 ) -> None:
     """Make entities the children of `parent`. With no `offset` or `angle`, each keeps its present one."""
     check_world(world, "attach", ids)
     template = Attached(
-        NO_ENTITY, (0, 0) if offset is None else offset, angle or 0.0, turns, outlives, shields
+        NO_ENTITY, (0, 0) if offset is None else offset, angle or 0.0, turns, outlives, shields, auto_flip
     )
     if not world.has(parent, Position):
         lacks = "has no Position" if world.exists(parent) else "does not exist"
@@ -142,16 +147,30 @@ def attach(
     everyone = world.batch(np.concatenate([world.query(Attached).ids, new.ids]))
     parents = np.where(np.isin(everyone.ids, new.ids), parent, world.gather(Attached.parent, everyone))
     _Lines(world, everyone, parents)  # refuses a cycle while nothing has changed
-    turn = float(world.gather(Facing.angle, [parent])[0]) if turns else 0.0
+    turn = float(world.gather(Facing.angle, [parent])[0]) if turns and not auto_flip else 0.0
+    mirrored = auto_flip and _is_mirrored(world, parent)
     x, y = (world.gather(Position.xy, new, world.get(parent, Position).xy) - world.get(parent, Position).xy).T
+    headings = world.gather(Facing.angle, new)
+    if mirrored:
+        x, headings = -x, math.pi - headings
     world.add(new, template)
     if offset is None:
         cos, sin = math.cos(turn), math.sin(turn)
         new[Attached.offset] = np.column_stack([x * cos + y * sin, y * cos - x * sin])
     if angle is None:
-        new[Attached.angle] = (world.gather(Facing.angle, new) - turn + math.pi) % math.tau - math.pi
+        new[Attached.angle] = (headings - turn + math.pi) % math.tau - math.pi
     new[Attached.parent] = parent
     place_children(world)
+
+
+def _is_mirrored(world: World, parent: int) -> bool:
+    """Whether a child of this entity with `auto_flip` would be."""
+    while world.has(parent, Attached):
+        link = world.get(parent, Attached)
+        if not (link.auto_flip and link.turns and world.has(link.parent, Position)):
+            break
+        parent = link.parent
+    return bool(faces_left(world, world.rows([parent]))[0])
 
 
 def children(world: World, parents: EntityIds) -> Batch:
@@ -210,15 +229,21 @@ def _place(
     offset: Floats,
     angle: Floats,
     turns: Flags,
+    flips: Flags,
+    mirrored: Flags,
     has_facing: Flags,
     facing: Floats,
     xy: Floats,
 ) -> None:
     for row in order:
         parent = parents[row]
-        turn = np.float64(facing[parent]) if turns[row] and has_facing[parent] else 0.0
+        if flips[row] and flips[parent] and turns[parent] and parents[parent] >= 0:
+            mirrored[row] = mirrored[parent]  # a chain is mirrored as one picture
+        turn = np.float64(facing[parent]) if turns[row] and has_facing[parent] and not flips[row] else 0.0
         cos, sin = math.cos(turn), math.sin(turn)
-        xy[row, 0] = min(max(xy[parent, 0] + offset[row, 0] * cos - offset[row, 1] * sin, -FAR), FAR)
-        xy[row, 1] = min(max(xy[parent, 1] + offset[row, 0] * sin + offset[row, 1] * cos, -FAR), FAR)
+        ahead = -offset[row, 0] if mirrored[row] else offset[row, 0]
+        xy[row, 0] = min(max(xy[parent, 0] + ahead * cos - offset[row, 1] * sin, -FAR), FAR)
+        xy[row, 1] = min(max(xy[parent, 1] + ahead * sin + offset[row, 1] * cos, -FAR), FAR)
         if turns[row]:
-            facing[row] = (turn + angle[row] + math.pi) % math.tau - math.pi
+            turn = math.pi - angle[row] if mirrored[row] else turn + angle[row]
+            facing[row] = (turn + math.pi) % math.tau - math.pi

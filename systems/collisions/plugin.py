@@ -13,12 +13,14 @@ from rabble.systems.collisions.layers import check_name
 from rabble.systems.collisions.movers import free_movers, slide, stand_down, stand_ground
 from rabble.systems.collisions.space import Collisions, Space, gather_shapes
 from rabble.systems.collisions.triggers import TriggerVisits, sense
+from rabble.systems.sides import sides_plugin
 
 LONGEST_GLIDE = 4.0  # cells in one tick. As in drawing, a longer change of Position is a jump
 
 
 def collisions_plugin(app: App) -> None:
     """Moves each `Mover`, `Bullet` and `Attached`, and tells who enters and leaves each trigger."""
+    app.require(sides_plugin)
     app.add_resource(Collisions(), transient=True)
     app.add_resource(TriggerVisits())
     app.add_system(stand_ground, phase=Phase.NAVIGATION, label="movers")

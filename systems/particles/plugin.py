@@ -16,6 +16,7 @@ from rabble.systems.particles.cloud import Cloud, Floats, Sources, mixed
 from rabble.systems.particles.style import Particles
 from rabble.systems.rendering import SPRITES_ORDER
 from rabble.systems.rendering.motion import LONGEST_GLIDE
+from rabble.systems.sides import faces_left
 
 T = TypeVar("T")
 
@@ -137,6 +138,10 @@ def _emit(world: World, clouds: Clouds, until: int, *, refill: bool) -> None:
         rows, ids = units.rows, units.ids
         angle = world.array(Facing.angle).take(rows) * world.present(Facing).take(rows)
         xy, offset = world.array(Position.xy).take(rows, 0), world.array(kind.offset).take(rows, 0)
+        flipped = flips = world.array(kind.auto_flip).take(rows)
+        if flips.any():
+            flipped = flips & faces_left(world, rows)
+            angle[flips], offset[flipped, 0] = 0, -offset[flipped, 0]
         if offset.any():
             turned = (offset[:, 0] + 1j * offset[:, 1]) * np.exp(1j * angle)
             xy += np.stack([turned.real, turned.imag], axis=1)
@@ -151,6 +156,7 @@ def _emit(world: World, clouds: Clouds, until: int, *, refill: bool) -> None:
             mine = np.flatnonzero(codes == code)
             cloud = clouds.named(name, f"{kind.particles} of entity {ids[mine[0]]}")
             rate, lag = per_tick.take(mine), phase.take(mine)
+            angle[mine[flipped.take(mine)]] = np.pi - 2 * cloud.style.direction
             parts = xy.take(mine, 0), angle.take(mine), seeds.take(mine), start.take(mine, 0)
             for tick in range(max(until - (cloud.lifetime if refill else 1), 0), until):
                 counts = (np.floor(rate * (tick + 1) + lag) - np.floor(rate * tick + lag)).astype(np.int64)

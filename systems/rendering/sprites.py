@@ -12,6 +12,7 @@ from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
 from rabble.systems.rendering.bodies import add_bodies
 from rabble.systems.rendering.motion import Motion
 from rabble.systems.rendering.y_sorting import SortedLayers
+from rabble.systems.sides import faces_left
 
 
 class ImageTable:
@@ -78,6 +79,7 @@ def _looks(world: World, kind: type[Sprite]) -> Looks:
         world.array(kind.turns),
         world.array(kind.flip),
         world.array(kind.auto_flip),
+        functools.partial(faces_left, world),
     )
 
 

@@ -1,0 +1,38 @@
+"""Which way a figure that is seen from the side faces. Sprites, children, arms and emitters all ask here."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Arm, Attached, Emitter, Facing, Side, Sprite
+from rabble.engine import App, Phase, World
+
+UPRIGHT = 0.1  # the cosine within which a figure keeps its side: wide enough for a walker's wobble
+_ROUNDING = 1e-3
+
+
+def sides_plugin(app: App) -> None:
+    """Has whatever uses `auto_flip` keep its side while it faces straight up or down."""
+    app.add_system(keep_sides, phase=Phase.CLEANUP, label="sides")
+
+
+def faces_left(world: World, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """With no `Side` to go by, straight up and down count as right."""
+    ahead = np.cos(world.array(Facing.angle).take(rows)) * world.present(Facing).take(rows)
+    keeps = world.present(Side).take(rows) & (np.abs(ahead) < UPRIGHT)
+    return np.where(keeps, world.array(Side.left).take(rows), ahead < -_ROUNDING)
+
+
+def keep_sides(world: World, dt: float) -> None:
+    flips = world.present(Side).copy()
+    for kind in world.component_types():
+        if issubclass(kind, Sprite | Arm | Emitter) and world.query(kind):
+            flips |= world.present(kind) & world.array(kind.auto_flip)
+    if children := world.query(Attached):
+        parents = world.rows(children[Attached.parent][children[Attached.auto_flip]])
+        flips[parents[parents >= 0]] = True
+    if flips.any():
+        figures = world.batch(world.row_ids[flips & world.present(Facing)])
+        left = faces_left(world, figures.rows)
+        if new := figures.where(~world.present(Side).take(figures.rows)):
+            world.add(new, Side())
+        figures[Side.left] = left
