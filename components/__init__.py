@@ -36,7 +36,7 @@ from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
 from rabble.components.sight import Sight, ViewCone
 from rabble.components.space import Facing, Position
-from rabble.components.sprite import Emitter, HealthBar, Side, Sprite
+from rabble.components.sprite import Emitter, FacedSide, HealthBar, Sprite
 from rabble.components.squad import InSquad, Squad
 from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
@@ -70,6 +70,7 @@ __all__ = [
     "Evade",
     "FacePoint",
     "FaceTarget",
+    "FacedSide",
     "Facing",
     "Faction",
     "Flee",
@@ -100,7 +101,6 @@ __all__ = [
     "Relations",
     "Seek",
     "Sense",
-    "Side",
     "Sight",
     "Sprite",
     "Squad",

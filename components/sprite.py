@@ -21,7 +21,7 @@ class Sprite(Component, requires=(Position,)):
     auto_flip: Column[bool] = column(False)
 
 
-class Side(Component):
+class FacedSide(Component):
     """The side that an entity last faced. `sides_plugin` gives it to whatever uses `auto_flip`."""
 
     left: Column[bool] = column(False)

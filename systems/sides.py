@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Arm, Attached, Emitter, Facing, Side, Sprite
+from rabble.components import Arm, Attached, Emitter, FacedSide, Facing, Sprite
 from rabble.engine import App, Phase, World
 
 UPRIGHT = 0.1  # the cosine within which a figure keeps its side: wide enough for a walker's wobble
@@ -16,14 +16,14 @@ def sides_plugin(app: App) -> None:
 
 
 def faces_left(world: World, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
-    """With no `Side` to go by, straight up and down count as right."""
+    """With no `FacedSide` to go by, straight up and down count as right."""
     ahead = np.cos(world.array(Facing.angle).take(rows)) * world.present(Facing).take(rows)
-    keeps = world.present(Side).take(rows) & (np.abs(ahead) < UPRIGHT)
-    return np.where(keeps, world.array(Side.left).take(rows), ahead < -_ROUNDING)
+    keeps = world.present(FacedSide).take(rows) & (np.abs(ahead) < UPRIGHT)
+    return np.where(keeps, world.array(FacedSide.left).take(rows), ahead < -_ROUNDING)
 
 
 def keep_sides(world: World, dt: float) -> None:
-    flips = world.present(Side).copy()
+    flips = world.present(FacedSide).copy()
     for kind in world.component_types():
         if issubclass(kind, Sprite | Arm | Emitter) and world.query(kind):
             flips |= world.present(kind) & world.array(kind.auto_flip)
@@ -33,6 +33,6 @@ def keep_sides(world: World, dt: float) -> None:
     if flips.any():
         figures = world.batch(world.row_ids[flips & world.present(Facing)])
         left = faces_left(world, figures.rows)
-        if new := figures.where(~world.present(Side).take(figures.rows)):
-            world.add(new, Side())
-        figures[Side.left] = left
+        if new := figures.where(~world.present(FacedSide).take(figures.rows)):
+            world.add(new, FacedSide())
+        figures[FacedSide.left] = left

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from rabble.components import Arm, Attached, Emitter, Facing, Mover, Position, Side, Sprite, Steering
+from rabble.components import Arm, Attached, Emitter, FacedSide, Facing, Mover, Position, Sprite, Steering
 from rabble.engine import App
 from rabble.engine.graphics import Atlas, Camera
 from rabble.engine.testing import assert_survives_save
@@ -58,7 +58,7 @@ def test_a_steered_walker_keeps_its_side():
         for goal, left in [((0, 50), True), ((50, 0), False)]:
             app.send(MoveTo([walker], goal))
             app.step(30)
-            assert app.world.get(walker, Side).left == left
+            assert app.world.get(walker, FacedSide).left == left
 
 
 @pytest.mark.gl
