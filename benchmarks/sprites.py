@@ -107,7 +107,7 @@ def in_own_process(side: str) -> float:
     # -P: this folder's modules must not shadow anything that the libraries import.
     command = [sys.executable, "-P", __file__, side]
     # With its own thread, Mesa's no-op driver never frees an upload, and page faults are what is timed.
-    variables = {**os.environ, "GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0"}
+    variables = {**os.environ, "GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0", "PYGLET_AUDIO": "silent"}
     output = subprocess.check_output(command, env=variables, text=True)
     return float(output.split()[-1])
 

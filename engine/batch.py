@@ -151,7 +151,7 @@ class Batch:
         if world._journal or self._epoch != world._epoch:
             self._locate(column)
         store = world._stores[column.owner]
-        if column.owner not in self._all_have:
+        if column.owner not in self._all_have and store.count != world._table.count:
             present = store.present[self._rows]
             if 0 in present.tobytes():  # the cheapest test of a few bools
                 raise NotFoundError(

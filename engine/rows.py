@@ -27,6 +27,7 @@ class RowTable:
         self._pages_end = _PAGE
         self.ids: Ids = np.zeros(64, np.int64)
         self.used = 0
+        self.count = 0  # of the living
 
     def reset(self, ids: Ids, capacity: int) -> None:
         """Give these ascending ids the first rows."""
@@ -35,7 +36,7 @@ class RowTable:
         else:
             self._start_pages()
         self.ids = np.zeros(capacity, np.int64)
-        self.used = 0
+        self.used = self.count = 0
         self.append(ids)
 
     def append(self, ids: Ids) -> None:
@@ -44,6 +45,7 @@ class RowTable:
             return
         start, self.used = self.used, self.used + len(ids)
         self.ids[start : self.used] = ids
+        self.count += len(ids)
         rows, last = np.arange(start, self.used), ids.item(-1)
         if self._directory is None and last + 1 >= len(self._slots):
             if last + 1 < FLAT_IDS:
@@ -59,6 +61,7 @@ class RowTable:
     def release(self, ids: Ids, rows: Rows) -> None:
         self._slots[self._places(ids)] = -1
         self.ids[rows] = 0
+        self.count -= len(ids)
 
     def find(self, ids: Ids) -> Rows:
         """The row of each id, or -1."""
