@@ -122,7 +122,7 @@ class Batch:
             array = world._stores[column.owner].arrays[column]
         else:
             array = self._store(column).arrays[column]
-        values = take_rows(array, self._rows)
+        values = array[self._rows] if array.ndim == 1 else take_rows(array, self._rows)
         if column.kind.coded:
             values = name_copy(column.kind.decode(values, self._world._names), column)
         else:
@@ -151,9 +151,9 @@ class Batch:
         if world._journal or self._epoch != world._epoch:
             self._locate(column)
         store = world._stores[column.owner]
-        if column.owner not in self._all_have and store.count != world._table.count:
-            present = store.present[self._rows]
-            if 0 in present.tobytes():  # the cheapest test of a few bools
+        if column.owner not in self._all_have:
+            # A search of bytes is the cheapest test of a few bools.
+            if store.count != world._table.count and 0 in (present := store.present[self._rows]).tobytes():
                 raise NotFoundError(
                     f"{column}: entity {self._ids[~present][0]} of this batch has no {store.kind.__name__}. "
                     f"batch.having({store.kind.__name__}) keeps those that do."
@@ -195,6 +195,8 @@ def checked_values(world: "Entities", column: Column[Any], values: Any, ids: Ids
     except RefusedError as error:
         index = 0 if error.index is None and len(ids) == 1 else error.index
         raise column.refusal(error, 0 if index is None or index >= len(ids) else ids.item(index)) from None
+    if type(stored) is np.ndarray and stored.shape == ids.shape and not kind.shape:  # the usual case
+        return stored
     if isinstance(stored, np.ndarray) and stored.shape not in ((len(ids), *kind.shape), kind.shape, ()):
         if not len(ids) and not stored.size:
             return 0
