@@ -7,11 +7,12 @@ import sys
 
 import numpy as np
 
-from rabble.components import Emitter, Legs, Position, Sprite
+from rabble.components import Attached, Emitter, Legs, Position, Sprite
 from rabble.engine import App, Grid, World
 from rabble.engine.graphics import Atlas, Camera, TileLayer, load_aseprite, load_sheet
 from rabble.systems import default_plugins
 from rabble.systems.animation import Clip, Rig, add_rigs, is_moving, is_striking
+from rabble.systems.collisions import collisions_plugin
 from rabble.systems.combat import Died, Hit
 from rabble.systems.particles import Particles, add_particles, burst_on
 from rabble.systems.rendering import Terrain, sort_by_y
@@ -68,14 +69,16 @@ def send_slimes(world: World, dt: float) -> None:
 
 def build() -> App:
     app = App(Grid(np.ones((HEIGHT, WIDTH))), seed=1)
-    app.add_plugins(*default_plugins(), art_plugin)
+    app.add_plugins(*default_plugins(), collisions_plugin, art_plugin)
     add_rules(app, "camp/rules.yaml")
     app.add_system(send_slimes)
     app.world.spawn(Position(*FIRE), Sprite("logs"), Emitter("flames", rate=60, offset=(0, -0.4)))
     for place in PINES:
         app.world.spawn(Position(*place), Sprite("pine"))
     for x in (8.5, 11.5):
-        spawn(app.world, "knight", Position(x, 6.5))
+        knight = spawn(app.world, "knight", Position(x, 6.5))
+        torch = Attached(knight, offset=(-0.4, -0.35), auto_flip=True)  # mirrored with him
+        app.world.spawn(torch, Sprite("logs", scale=0.25), Emitter("flames", rate=12, offset=(0, -0.1)))
     app.world.resource(Camera).zoom = 4 * PIXELS
     return app
 
