@@ -53,6 +53,7 @@ from rabble.systems.decision import (
     add_brains,
 )
 from rabble.systems.navigation import MoveTo
+from rabble.systems.particles import Particles, add_particles
 from rabble.systems.senses import Noise
 
 
@@ -267,6 +268,7 @@ REQUIRED = {
     "place": (1, 1),
     "message": "hi",
     "name": "click",
+    "particles": "dust",
     "condition": do.arrived(),
     "conditions": [do.arrived()],
     "effects": [do.stop()],
@@ -284,6 +286,8 @@ def test_every_entry_brings_all_that_it_needs():
     for name, factory in ENTRIES.items():
         kind, part = typing.get_type_hints(factory)["return"], factory(**usual_arguments(name))
         with App() as app:
+            if name == "show_particles":
+                add_particles(app, dust=Particles())
             add_brains(
                 app, BehaviourTree(name, {Question: Condition, Effect: Do, Node: Sequence}[kind](part))
             )
