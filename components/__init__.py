@@ -30,6 +30,7 @@ from rabble.components.controllers import (
     Turn,
 )
 from rabble.components.destination import Destination, Travel
+from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
@@ -46,6 +47,7 @@ from rabble.components.ways import Carver, Crossing
 
 __all__ = [
     "Agility",
+    "Ammunition",
     "AnimationLayer",
     "AnimationState",
     "Animator",
@@ -65,6 +67,7 @@ __all__ = [
     "Controller",
     "Crossing",
     "Destination",
+    "Difficulty",
     "Emitter",
     "Errand",
     "Evade",
@@ -97,6 +100,7 @@ __all__ = [
     "Place",
     "Position",
     "Projectile",
+    "Protagonist",
     "Pursue",
     "Relations",
     "Seek",
