@@ -1,12 +1,10 @@
 """Whom a game is played for, and how hard it is."""
 
+import math
 from dataclasses import dataclass
-from typing import Annotated
-
-from annotated_types import Ge
 
 from rabble.components.space import Position
-from rabble.engine import Column, Component, column
+from rabble.engine import Column, Component, InvalidValueError, column
 
 
 class Protagonist(Component, requires=(Position,)):
@@ -24,6 +22,10 @@ class Ammunition(Component):
 
 @dataclass
 class Difficulty:
-    """A resource. 1 is normal. Token pools and directors' budgets grow with it; a pacing director moves it."""
+    """A resource. 1 is normal. Token pools and budgets grow with it, and a pacing director moves it."""
 
-    level: Annotated[float, Ge(0)] = 1.0
+    level: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.level < math.inf:
+            raise InvalidValueError(f"Difficulty.level: expected a number from 0 up, got {self.level!r}")
