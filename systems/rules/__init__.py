@@ -4,6 +4,7 @@ from rabble.systems.rules.blueprints import Blueprint
 from rabble.systems.rules.book import RulesReloaded
 from rabble.systems.rules.checking import check_rules, rules_schema
 from rabble.systems.rules.diagrams import diagram
+from rabble.systems.rules.hints import ArchetypeName
 from rabble.systems.rules.plugin import add_rules
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.reloading import reload_rules, rules_text
@@ -19,6 +20,7 @@ from rabble.systems.rules.spawning import (
 from rabble.systems.rules.vocabulary import add_vocabulary
 
 __all__ = [
+    "ArchetypeName",
     "Blueprint",
     "Problem",
     "RulesError",

@@ -113,6 +113,14 @@ def _compile(scope: Scope, rules: Rules) -> None:
     check_consequences(minds.mentions if minds else {}, rules.brains, rules.archetypes.values(), scope)
     if not scope.reading.problems:  # or else what is spoilt would seem to be missing
         _check_expected(scope, rules)
+        _check_named_archetypes(scope, rules)
+
+
+def _check_named_archetypes(scope: Scope, rules: Rules) -> None:
+    for mention in scope.reading.mentions:
+        if mention.what == "archetype" and mention.at.held not in rules.archetypes:
+            with contextlib.suppress(SpoiltError):
+                scope.unknown(mention.at, "archetype that can be spawned,", rules.archetypes)
 
 
 def _check_expected(scope: Scope, rules: Rules) -> None:

@@ -7,7 +7,7 @@ import functools
 import math
 import types
 import typing
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 from rabble.components import Animator, BrainFSM, BTree, Emitter, Sprite, Steering, Weapon
 from rabble.engine import Angle, Column, Component, Vec2
@@ -33,6 +33,8 @@ from rabble.systems.rules.shapes import (
     Shape,
     Text,
 )
+
+ArchetypeName: TypeAlias = Annotated[str, "archetype"]
 
 _BOUNDS = {"ge": "low", "le": "high", "gt": "above", "lt": "below"}
 _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.abc.Collection)
@@ -87,7 +89,7 @@ class Hints:
         return Either(*map(self.shape, parts))
 
     def _annotated(self, base: Any, marks: tuple[Any, ...]) -> Shape:
-        shape = self.shape(base)
+        shape = _ArchetypeText() if base is str and "archetype" in marks else self.shape(base)
         rest = [mark for mark in marks if not isinstance(mark, str)]
         if isinstance(shape, Number):
             shape = dataclasses.replace(shape, angle="angle" in marks)
@@ -162,6 +164,13 @@ class _TextOf(Text):
         text = super()._read(value, scope)
         note_writing(self._column, value.holding(text), scope)
         return text
+
+
+class _ArchetypeText(Text):
+    def _read(self, value: Value, scope: Scope) -> Any:
+        name = super()._read(value, scope)
+        scope.reading.mentions.append(Mention("archetype", value.holding(name)))
+        return name
 
 
 class _Colour(Number):

@@ -11,7 +11,7 @@ from rabble.components import Health, Status
 from rabble.engine import Angle, App, Column, Component, Vec2, column
 from rabble.systems.callbacks import Effect, Question
 from rabble.systems.decision import decision_plugin
-from rabble.systems.rules import add_rules, add_vocabulary, watching
+from rabble.systems.rules import ArchetypeName, add_rules, add_vocabulary, watching
 
 
 class Temper(enum.Enum):
@@ -51,6 +51,7 @@ class Pacing:
     waves: list[Wave] = field(default_factory=list)
     costs: dict[str, int] = field(default_factory=dict)
     cap: int | None = None
+    boss: ArchetypeName | None = None
 
 
 @dataclass

@@ -365,3 +365,12 @@ def test_any_value_in_any_place_is_a_problem_and_never_a_crash(game, data):
     holder[key] = data.draw(st.sampled_from(SCRAPS))
     for each in problems(game, json.dumps(root)):
         assert each.line == 1 and "Error" not in each.message
+
+
+@pytest.mark.parametrize(("boss", "hint"), [("oger", "Did you mean 'ogre'?"), ("brute", "can be spawned")])
+def test_tuning_may_name_only_an_archetype_that_can_be_spawned(game, boss, hint):
+    app = game("archetypes: {ogre: , brute: {abstract: true}}\ntuning:\n  Pacing:\n    boss: ogre")
+    assert app.world.resource(game.Pacing).boss == "ogre"
+    game.edit("boss: ogre", f"boss: {boss}")
+    (problem,) = check_rules(game.bare(), game.path)
+    assert problem.line == 4 and hint in problem.message
