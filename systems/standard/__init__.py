@@ -17,10 +17,13 @@ from rabble.systems.standard.conditions import (
     in_range,
     is_not,
     near,
+    stuck,
+    threat_near_home,
     threat_within,
     was_hit,
 )
 from rabble.systems.standard.effects import (
+    Reported,
     add_to,
     alert,
     despawn,
@@ -28,6 +31,7 @@ from rabble.systems.standard.effects import (
     forget,
     heal,
     make_noise,
+    report,
     set_speed,
     set_value,
     show_particles,
@@ -46,6 +50,7 @@ from rabble.systems.standard.searching import investigate, search
 from rabble.systems.standard.turning import face, look_round
 
 __all__ = [
+    "Reported",
     "add_to",
     "alert",
     "all_of",
@@ -82,6 +87,7 @@ __all__ = [
     "on_screen",
     "patrol",
     "play_sound",
+    "report",
     "search",
     "set_speed",
     "set_value",
@@ -89,9 +95,11 @@ __all__ = [
     "show_particles",
     "standard_plugin",
     "stop",
+    "stuck",
     "tell",
     "tell_nearby",
     "territory",
+    "threat_near_home",
     "threat_within",
     "tween",
     "wander",

@@ -11,6 +11,7 @@ import numpy as np
 from rabble.components import (
     Awareness,
     Destination,
+    Errand,
     Faction,
     Health,
     Hearing,
@@ -95,6 +96,17 @@ def near(place: Vec2 | Column[Any], distance: float = 1.0) -> Question:
     return _within("near", locator("near", "place", place), distance, Position, *owners(place))
 
 
+def threat_near_home(distance: float) -> Question:
+    """The place where it last sensed the threat is within this distance of its `Home`."""
+    check_amounts("threat_near_home", distance=distance)
+
+    def holds(world: World, units: Batch) -> Mask:
+        threat = last_known(world, units)
+        return threat.known & (lengths(homes_of(world, units) - threat.points) <= distance)
+
+    return entry("threat_near_home", holds, Awareness, Home)
+
+
 def _within(name: str, locate: Locate, distance: float, *needs: type) -> Question:
     check_amounts(name, distance=distance)
 
@@ -122,6 +134,14 @@ def arrived() -> Question:
         return np.equal(world.array(Destination.status).take(units.rows), int(Travel.ARRIVED))
 
     return entry("arrived", holds, Destination)
+
+
+def stuck(seconds: float = 1.0) -> Question:
+    """The action that moves it has been held up for over so many seconds, as when it is cornered."""
+    check_amounts("stuck", seconds=seconds)
+    return entry(
+        "stuck", lambda world, units: units[Errand.active] & (units[Errand.wasted] > seconds), Errand
+    )
 
 
 def health_below(share: float) -> Question:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rabble.components import Awareness, Facing, Health, Position, Stance, Steering
-from rabble.engine import Batch, Column, InvalidValueError, Vec2, World
+from rabble.components import Awareness, Facing, Faction, Health, Position, Stance, Steering
+from rabble.engine import Batch, Column, Entity, InvalidValueError, Vec2, World
 from rabble.engine.kinds import FloatKind
 from rabble.engine.schedule import name_of
 from rabble.systems import decision, navigation
@@ -29,6 +30,36 @@ def alert(radius: float = 8.0) -> Effect:
     """Tell the allies within `radius` where it last sensed the threat."""
     check_amounts("alert", radius=radius)
     return entry("alert", lambda world, units: alert_allies(world, units, radius), Awareness)
+
+
+@dataclass(frozen=True)
+class Reported:
+    """An event: `unit` says that `threat` was at `place` on `sensed_tick`."""
+
+    unit: Entity
+    faction: str
+    threat: Entity
+    place: Vec2
+    confidence: float
+    sensed_tick: int
+
+
+def report() -> Effect:
+    """Emit what it knows of the threat as a `Reported` event, for a director or the game's rules."""
+
+    def effect(world: World, units: Batch) -> None:
+        if knowing := units.where(units[Awareness.confidence] > 0):
+            world.emit_many(
+                Reported,
+                unit=knowing.ids,
+                faction=np.asarray(knowing[Faction.name]),
+                threat=knowing[Awareness.threat],
+                place=knowing[Awareness.place],
+                confidence=knowing[Awareness.confidence],
+                sensed_tick=knowing[Awareness.sensed_tick],
+            )
+
+    return entry("report", effect, Awareness)
 
 
 def forget() -> Effect:

@@ -262,7 +262,8 @@ def test_effects_after_a_despawn_are_passed_over():
     )
 
 
-ENTRIES = {name: getattr(do, name) for name in do.__all__ if name not in ("assign_patrol", "standard_plugin")}
+NO_WORDS = ("Reported", "assign_patrol", "standard_plugin")
+ENTRIES = {name: getattr(do, name) for name in do.__all__ if name not in NO_WORDS}
 REQUIRED = {
     "key": Board.level,
     "place": (1, 1),
