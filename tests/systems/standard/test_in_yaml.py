@@ -15,7 +15,7 @@ RULES = """
 archetypes:
   body:
     components: {Faction: them, Health: 100, Steering: {radius: 0.45, max_speed: 4}, Sight: {range: 8}}
-  zombie: {extends: body, brain: zombie}
+  zombie: {extends: body, components: {Awareness: }, brain: zombie}
   scout: {extends: body, brain: scout}
   guard: {extends: body, brain: guard}
 machines:
@@ -87,8 +87,8 @@ def test_a_scout_reports_what_it_sees(build):
     app.add_system(lambda world, dt: reports.extend(world.events(Reported)))
     scout, _ = (spawn(app.world, "scout", Position(x, 2)) for x in (2, 18))
     hero = app.world.spawn(Position(4, 5), Faction("us"))
-    app.step()
-    assert reports == [Reported(scout, "them", hero, (4, 5), 1, 0)]
+    app.step(2)
+    assert reports == [Reported(scout, "them", hero, (4, 5), 1, 1)]
 
 
 def test_a_guard_fights_only_within_its_radius(build):
