@@ -42,6 +42,15 @@ from rabble.components.squad import InSquad, Squad
 from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
 from rabble.components.timers import Lifetime, Timer
+from rabble.components.topdown import (
+    Collectible,
+    Doorway,
+    Firearm,
+    GoalZone,
+    MeleeBlow,
+    PlayerBot,
+    TopDownPlayer,
+)
 from rabble.components.view import View
 from rabble.components.ways import Carver, Crossing
 
@@ -63,11 +72,13 @@ __all__ = [
     "BrainFSM",
     "Bullet",
     "Carver",
+    "Collectible",
     "Collider",
     "Controller",
     "Crossing",
     "Destination",
     "Difficulty",
+    "Doorway",
     "Emitter",
     "Errand",
     "Evade",
@@ -76,12 +87,14 @@ __all__ = [
     "FacedSide",
     "Facing",
     "Faction",
+    "Firearm",
     "Flee",
     "Flight",
     "Flock",
     "FollowTrack",
     "Formation",
     "FullBody",
+    "GoalZone",
     "Health",
     "HealthBar",
     "Hearing",
@@ -93,11 +106,13 @@ __all__ = [
     "LeftFormation",
     "Legs",
     "Lifetime",
+    "MeleeBlow",
     "Mover",
     "Noisy",
     "OrderKind",
     "OrderQueue",
     "Place",
+    "PlayerBot",
     "Position",
     "Projectile",
     "Protagonist",
@@ -120,6 +135,7 @@ __all__ = [
     "Timer",
     "TokenHolder",
     "TokenPool",
+    "TopDownPlayer",
     "Torso",
     "Travel",
     "Turn",
