@@ -162,7 +162,8 @@ def _lengths_from(start: Floats, places: Floats, ways: Grid | None, size: int) -
     if ways is None:
         return straight_distances(places, start[None])
     xs, ys = (places - shift(size)).astype(np.int64).T
-    return field_to(ways, size, start[None]).take(ys * ways.width + xs).astype(np.float64)
+    lengths: Floats = field_to(ways, size, start[None])[ys, xs]
+    return lengths
 
 
 def _mask(answer: ArrayLike, count: int) -> NDArray[np.bool_]:
