@@ -1,0 +1,46 @@
+"""What the pacing director has decided, and why."""
+
+from dataclasses import dataclass
+
+from rabble.engine import Vec2
+from rabble.systems.director.pacing.state import PacingPhase
+
+
+@dataclass(frozen=True)
+class TrendChanged:
+    """The level has begun to rise (1), to hold (0) or to fall (-1)."""
+
+    trend: int
+    rating: float
+    level: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class PacingPhaseChanged:
+    phase: PacingPhase
+    reason: str
+
+
+@dataclass(frozen=True)
+class KindUnlocked:
+    archetype: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class MobSent:
+    mob: int
+    units: tuple[int, ...]
+    kinds: dict[str, int]
+    points: int
+    budget: float
+    place: Vec2
+    reason: str
+
+
+@dataclass(frozen=True)
+class MobWithheld:
+    """A mob is due, but can't be sent. It is not repeated while the reason is the same."""
+
+    reason: str
