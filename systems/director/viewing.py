@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Position, Protagonist, Sight, View
-from rabble.engine import World
+from rabble.engine import Batch, World
 from rabble.systems.arguments import check_world
-from rabble.systems.camera.boxes import foci, on_screen
+from rabble.systems.camera.boxes import bounds, centred, foci, on_screen
 from rabble.systems.camera.following import targets_of
 from rabble.systems.director.distances import Floats, as_places
 from rabble.systems.navigation.arguments import check_number
@@ -29,6 +29,7 @@ def in_view(world: World, points: ArrayLike, radius: float = 0.5) -> NDArray[np.
     if views := world.query(View):
         before, now = foci(world, views)
         seen |= on_screen(world, places, radius + SCREEN_SLACK + np.abs(now - before).max())
+        seen |= _after_a_cut(world, views, places, radius + SCREEN_SLACK)
         heroes = heroes.where(~np.isin(heroes.ids, targets_of(world, views)[0]))
     ranges = world.gather(Sight.range, heroes.ids, default=np.inf)
     for eye, reach in zip(heroes[Position.xy].astype(np.float64), ranges, strict=True):
@@ -36,6 +37,16 @@ def in_view(world: World, points: ArrayLike, radius: float = 0.5) -> NDArray[np.
             seen |= np.hypot(*(places - eye).T) <= reach + radius + SIGHT_SLACK
         else:
             _look(world, eye, places, radius + SIGHT_SLACK, seen)
+    return seen
+
+
+def _after_a_cut(world: World, views: Batch, places: Floats, margin: float) -> NDArray[np.bool_]:
+    """A view whose target has just been moved far away has yet to follow."""
+    _, there, targets = targets_of(world, views)
+    half = views[View.size] / 2
+    middles = centred(targets, half, *bounds(world, views))[there]
+    reach = (half + views[View.margin][:, None] + margin)[there]
+    seen: NDArray[np.bool_] = np.any(np.all(np.abs(places[:, None] - middles) <= reach, axis=2), axis=1)
     return seen
 
 

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from rabble.components import Collider, Health, Position, Protagonist, Sight, Steering, View
 from rabble.engine import App, Grid, InvalidValueError
+from rabble.systems.camera import camera_plugin
 from rabble.systems.director import distance_field, find_spots, in_view, walking_distances
 from rabble.systems.navigation import find_path
 
@@ -125,6 +126,15 @@ def test_a_body_that_peeps_round_a_corner_is_in_view():
     world.grid.set([(5, 2), (5, 3), (5, 4)], np.inf)
     assert in_view(world, [(6.5, 1.7), (8.5, 3.5), (59, 0.1)], 0.01).tolist() == [True, False, False]
     assert in_view(world, (6.5, 2.4), 0.6).all() and not in_view(world, (6.5, 2.4), 0.01).any()
+
+
+def test_where_a_player_has_just_been_put_is_in_view_before_the_view_follows():
+    app = App(Grid(np.ones((5, 60))))
+    app.add_plugins(camera_plugin)
+    hero = app.world.spawn(Position(5, 2), Protagonist(), View(size=(10, 5)))
+    app.step()
+    app.world.get(hero, Position).x = 50
+    assert in_view(app.world, [(8, 2), (30, 2), (47, 2)]).tolist() == [True, False, True]
 
 
 def test_on_the_plane_only_distance_hides():
