@@ -34,6 +34,7 @@ from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
+from rabble.components.reactions import DeadBody, Feuding, HitReactions, LeavesBody, Reaction
 from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
 from rabble.components.sight import Sight, ViewCone
 from rabble.components.space import Facing, Position
@@ -76,6 +77,7 @@ __all__ = [
     "Collider",
     "Controller",
     "Crossing",
+    "DeadBody",
     "Destination",
     "Difficulty",
     "Doorway",
@@ -87,6 +89,7 @@ __all__ = [
     "FacedSide",
     "Facing",
     "Faction",
+    "Feuding",
     "Firearm",
     "Flee",
     "Flight",
@@ -99,10 +102,12 @@ __all__ = [
     "HealthBar",
     "Hearing",
     "Helm",
+    "HitReactions",
     "HoldRange",
     "Home",
     "InFormation",
     "InSquad",
+    "LeavesBody",
     "LeftFormation",
     "Legs",
     "Lifetime",
@@ -117,6 +122,7 @@ __all__ = [
     "Projectile",
     "Protagonist",
     "Pursue",
+    "Reaction",
     "Relations",
     "Seek",
     "Sense",

@@ -48,6 +48,7 @@ class TokenPool(Component):
     """How many `TokenHolder`s may attack this entity at once."""
 
     size: Column[int] = column(3, dtype=np.int32, low=0)
+    scale: Column[float] = column(1.0, low=0, high=FAR)  # of every kind's size, with `tokens_plugin`
 
 
 class TokenHolder(Component, requires=(Weapon,)):
@@ -60,6 +61,12 @@ class TokenHolder(Component, requires=(Weapon,)):
     held_for: Column[Entity] = column(NO_ENTITY)
     since: Column[int] = column(0)
     last_held_tick: Column[int] = column(NEVER)
+    # These need `tokens_plugin`. The token goes back after `uses` attacks, unless that is 0.
+    kind: Column[str] = column("")
+    steals: Column[bool] = column(False)
+    uses: Column[int] = column(0, low=0)
+    used: Column[int] = column(0, low=0)
+    held_kind: Column[str] = column("")
 
 
 class Projectile(Component, requires=(Position, Facing)):

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from rabble.components import Health, Position, Steering, TokenHolder, Weapon
 from rabble.engine import NO_ENTITY, World
 from rabble.systems.combat.attacks import _release
+from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
 
@@ -17,7 +18,9 @@ def land_blows(world: World, rows: NDArray[np.int64], asked: NDArray[np.int64]) 
     target = np.where(asked == NO_ENTITY, world.array(Weapon.target).take(rows), asked)
     others = world.rows(target)
     valid = world.present(Weapon).take(rows) & (others >= 0) & (others != rows)
-    valid &= world.present(Health).take(others) & world.present(Position).take(others)
+    valid &= living_rows(world, Health).take(others) & world.present(Position).take(others)
+    if (unable := out_of_action(world)) is not None:
+        valid &= ~unable.take(rows)
     rows, others, target = rows[valid], others[valid], target[valid]
     striking = world.array(Weapon.striking)
     here, there = world.array(Position.xy).take(rows, 0), world.array(Position.xy).take(others, 0)
@@ -25,6 +28,7 @@ def land_blows(world: World, rows: NDArray[np.int64], asked: NDArray[np.int64]) 
     lands = (striking.take(rows) == target) | (gap <= world.array(Weapon.reach).take(rows))
     lands &= ~world.present(TokenHolder).take(rows) | (world.array(TokenHolder.held_for).take(rows) == target)
     lands &= line_of_fire(world.grid, here, there)
+    world.array(TokenHolder.used)[rows] += lands & (striking.take(rows) != target)
     striking[rows] = NO_ENTITY
     if np.count_nonzero(lands):
         world.array(Weapon.aim)[rows[lands]] = np.arctan2(*(there - here)[lands].T[::-1])

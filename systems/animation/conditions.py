@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Health, Steering, Weapon
+from rabble.components import Health, HitReactions, Steering, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.callbacks import Mask
+from rabble.systems.living import living_rows
 
 WALKING = 0.15  # as a share of top speed; any slower is a unit being jostled
 FLINCH = 0.2  # seconds
@@ -26,7 +27,10 @@ def is_aiming(world: World, units: Batch) -> Mask:
 
 def is_striking(world: World, units: Batch) -> Mask:
     """Whether the unit is winding up, or following through for as long again."""
-    holds = world.present(Weapon).take(units.rows)
+    holds = living_rows(world, Weapon).take(units.rows)
+    if HitReactions in world._stores:
+        cut = world.array(HitReactions.interrupted_tick) >= world.array(Weapon.last_attack_tick)
+        holds &= ~(cut & world.present(HitReactions)).take(units.rows)
     timing = world.array(Weapon.last_attack_tick), world.array(Weapon.windup), world.array(Weapon.cooldown)
     _keep_striking(holds, units.rows, *timing, world.tick, world.dt)
     return holds

@@ -73,6 +73,15 @@ def stop_playing(world: World, units: EntityIds, clip: str) -> None:
         world.array(head.stopping)[rows] |= world.array(table.layer.clip).take(rows) == code
 
 
+def cut_short(world: World, units: Batch) -> None:
+    """End whatever these units are playing out, on each layer, and drop what `play` has asked for."""
+    if Rigs in world._resources and (timed := units.having(Animator, AnimationState)):
+        for table in world.resource(Rigs).tables(world).values():
+            head = table.companions.head
+            rows = timed.having(head).rows
+            world.array(head.cue)[rows], world.array(head.stopping)[rows] = world.code(""), True
+
+
 def playing(world: World, units: Batch, clip: str) -> Mask:
     """Whether a layer plays this clip, or is about to."""
     found, rows, code = np.zeros(len(units), np.bool_), units.rows, world.code(clip)

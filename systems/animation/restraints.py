@@ -64,13 +64,13 @@ def _set_aside_plugin(app: App) -> None:
 def rooting_plugin(app: App) -> None:
     """It names no steering system, so it serves whichever a game has."""
     app.require(_set_aside_plugin)
-    app.add_system(hold_feet, phase=Phase.NAVIGATION, before=_if_there(app, "standard"))
+    app.add_system(hold_feet, phase=Phase.NAVIGATION, before=if_there(app, "standard"))
     app.add_system(free_feet, before="processors")
-    app.add_system(hold_movers, phase=Phase.COMBAT, before=_if_there(app, "collisions"))
+    app.add_system(hold_movers, phase=Phase.COMBAT, before=if_there(app, "collisions"))
     app.add_system(free_movers, phase=Phase.ANIMATION, before="animation")
 
 
-def _if_there(app: App, label: str) -> list[str]:
+def if_there(app: App, label: str) -> list[str]:
     """For `before`. A system that is added later comes after ours anyway."""
     return [label] if any(entry.label == label for entry in app._schedule._entries) else []
 

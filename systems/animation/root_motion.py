@@ -51,6 +51,12 @@ def _move(world: World, table: LayerTable, rows: Rows, reports: Records) -> None
         missing = needed - (left[0] + 1j * left[1]) * heading
         move = np.where(bent, np.where(passes > 0, needed, move + missing * share), move)
     travelled[rows] = np.where(passes > 0, 0, travelled.take(rows) + (move / heading).real)
+    shift(world, rows, move)
+
+
+def shift(world: World, rows: Rows, move: Points) -> None:
+    """Move these rows, which are in the order of their ids, as far as walls and a mover's mask allow."""
+    here = _points(world.array(Position.xy).take(rows, 0))
     movers = world.query(Mover, Collider, Steering, Position, without=Attached)
     if movers and np.count_nonzero(collides := np.isin(rows, movers.rows)):
         _slide_movers(world, movers.where(np.isin(movers.rows, rows)), move[collides])

@@ -36,6 +36,7 @@ from rabble.systems.behaviours.plugin import Wisher
 from rabble.systems.behaviours.tracks import follow_track
 from rabble.systems.behaviours.wandering import wander
 from rabble.systems.behaviours.wishes import Movers, Numbers, Wishes, points
+from rabble.systems.living import living
 
 Floats = NDArray[np.float32]
 
@@ -92,7 +93,7 @@ def blend(world: World, custom: Mapping[type[Behaviour], Wisher]) -> Loan | None
     if not len(world.query(Flock)):
         forget_trails(world)
 
-    everyone = Movers(world, world.query(Blend, Steering, Position))
+    everyone = Movers(world, living(world, Blend, Steering, Position))
     rows, mode = everyone.rows, everyone[Steering.mode]
     avoiders = None if AvoidObstacles in custom else _heeding(world, AvoidObstacles)
     votes = np.zeros((len(answers) + 1 + bool(avoiders), VOTE_FIELDS, len(rows)), np.float32)
@@ -132,7 +133,7 @@ def blend(world: World, custom: Mapping[type[Behaviour], Wisher]) -> Loan | None
 
 def _heeding(world: World, kind: type[Behaviour]) -> Batch:
     """The units on which a behaviour is switched on."""
-    units = world.query(kind, Blend, Steering, Position)
+    units = living(world, kind, Blend, Steering, Position)
     if not len(units):
         return units
     rows = units.rows

@@ -5,13 +5,14 @@ import numpy as np
 from rabble.components import AvoidObstacles, Position, Steering, SteerMode
 from rabble.systems.behaviours.looking import NEXT_ROW, TILE, by_walls, find_turns
 from rabble.systems.behaviours.wishes import Movers, Numbers, Wishes
+from rabble.systems.living import living
 
 
 def avoid_obstacles(units: Movers, wish: Numbers, distance: Numbers) -> Wishes:
     """Where `wish`, the blend of all else, runs into something: the nearest wish that does not."""
     world, array = units.world, units.world.array
     xy, radius = array(Position.xy), array(Steering.radius)
-    bodies = world.query(Steering, Position).rows
+    bodies = living(world, Steering, Position).rows
     holding = array(Steering.mode).take(bodies) == int(SteerMode.HOLD)
     holders = bodies[holding | (array(Steering.max_speed).take(bodies) == 0)]
     cells = np.floor(xy.take(holders, 0) / TILE).astype(np.int64) + (1 << 30)

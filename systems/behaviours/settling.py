@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from rabble.components import Blend, Position, Steering, SteerMode
 from rabble.engine.kernels import kernel
 from rabble.systems.behaviours.wishes import Movers, Numbers, points
+from rabble.systems.living import living
 
 PACKING = 0.7  # the part of the ground that a group covers
 HELD_UP = 0.8  # the strain at which a unit settles for less...
@@ -68,7 +69,7 @@ def _covered(units: Movers, point: Numbers, baulked: Numbers) -> Numbers:
     world = units.world
     xy, radius = points(world, Position.xy), world.array(Steering.radius)
     if np.count_nonzero(baulked):
-        bodies = world.query(Steering, Position).rows
+        bodies = living(world, Steering, Position).rows
         mode = world.array(Steering.mode).take(bodies)
         bodies = bodies[(mode == int(SteerMode.HOLD)) | (mode == int(SteerMode.IDLE))]
         bodies = np.setdiff1d(bodies, units.rows, assume_unique=True)

@@ -10,6 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.combat.projectiles import launch
+from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
 SLACK = 1.0  # how far past its reach, in cells, a target may get before an attack under way is lost
@@ -27,7 +28,7 @@ def attack(world: World, dt: float) -> None:
     pairs = np.empty((2, len(rows)), np.int64)
     # fmt: off
     count = _take_aim(
-        rows, world.rows(target.take(rows)), world.present(Health), world.present(Position), xy,
+        rows, world.rows(target.take(rows)), living_rows(world, Health), world.present(Position), xy,
         has_body, world.array(Steering.radius), world.array(Weapon.reach),
         target, striking, in_reach, aim, pairs,
     )
@@ -35,6 +36,8 @@ def attack(world: World, dt: float) -> None:
         return
     near, near_targets = pairs[0, :count], pairs[1, :count]
     clear = line_of_fire(world.grid, xy.take(near, 0), xy.take(near_targets, 0))
+    if (unable := out_of_action(world)) is not None:
+        clear &= ~unable.take(near)
     count = _swing(
         near, near_targets, clear, world.present(TokenHolder), world.array(TokenHolder.held_for),
         target, striking, in_reach, world.array(Weapon.cooldown), world.array(Weapon.windup),

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Faction, Health, Position
-from rabble.engine import World
+from rabble.engine import Batch, World
 from rabble.systems.combat.events import Died, Hit
+from rabble.systems.living import living
 
 
 def land_hits(
@@ -25,10 +26,16 @@ def land_hits(
 
 
 def remove_dead(world: World, dt: float) -> None:
-    mortals = world.query(Health)
+    mortals = living(world, Health)
     if not mortals:
         return
     if dead := mortals.where(world.array(Health.current).take(mortals.rows) <= 0):
+        announce_deaths(world, dead)
+        world.despawn(dead)
+
+
+def announce_deaths(world: World, dead: Batch) -> None:
+    if dead:
         world.emit_many(
             Died,
             entity=dead.ids,
@@ -36,4 +43,3 @@ def remove_dead(world: World, dt: float) -> None:
             faction=world.gather(Faction.name, dead),
             killer=dead[Health.last_attacker],
         )
-        world.despawn(dead)

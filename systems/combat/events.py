@@ -17,7 +17,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Died:
-    """An entity ran out of health and was despawned. `killer` is whoever hit it last, or `NO_ENTITY`."""
+    """An entity ran out of health. `killer` is whoever hit it last, or `NO_ENTITY`."""
 
     entity: Entity
     position: Vec2

@@ -9,6 +9,7 @@ from rabble.components import Facing, Health, Position, Projectile, Sprite, Stee
 from rabble.engine import NO_ENTITY, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
+from rabble.systems.living import living_rows
 from rabble.systems.perception.rays import line_of_fire
 
 LAYER = 10  # above the built-in animation layers
@@ -45,7 +46,7 @@ def fly(world: World, dt: float) -> None:
     starts, arrived = xy.take(rows, 0), np.empty(len(rows), np.bool_)
     # fmt: off
     _advance(
-        rows, target_rows, world.present(Health), world.present(Position), world.present(Steering),
+        rows, target_rows, living_rows(world, Health), world.present(Position), world.present(Steering),
         world.array(Steering.radius), target, world.array(Projectile.speed),
         world.array(Projectile.bound_for), dt, xy, world.array(Facing.angle), arrived,
     )

@@ -6,25 +6,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Position, Steering, TokenHolder, TokenPool, Weapon
-from rabble.engine import NO_ENTITY, World
+from rabble.engine import NO_ENTITY, Batch, InvalidValueError, World
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
 _OUT_OF_REACH = 2**63 - 1  # in place of the tick of a rival's last turn, it ranks behind all who are in reach
 
 
+class PoolsByKind:
+    """A transient resource, by which `tokens_plugin` says that it does the granting."""
+
+
 def grant_tokens(world: World, dt: float) -> None:
     holders = world.query(TokenHolder, Weapon, Position)
-    if not holders:
-        return
-    array = world.array
-    rows, target, size = holders.rows, array(Weapon.target), array(TokenPool.size)
+    if holders and PoolsByKind not in world._resources:
+        rows = holders.rows
+        share_out(world, rows, wanted_rows(world, rows), world.array(TokenPool.size))
+
+
+def check_plain(world: World, units: Batch) -> None:
+    """What only `tokens_plugin` heeds would otherwise do nothing, in silence."""
+    if PoolsByKind not in world._resources:
+        for column in (TokenHolder.kind, TokenHolder.steals, TokenHolder.uses, TokenPool.scale):
+            having = units.having(column.owner)
+            if len(odd := having.ids[having[column] != column.default]):
+                raise InvalidValueError(
+                    f"{column} of entity {odd[0]} needs tokens_plugin, from rabble.systems.tokens."
+                )
+
+
+def wanted_rows(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The row of each one's target, or -1 if it cannot ask for a token."""
+    wanted = world.rows(world.array(Weapon.target).take(rows))
+    if (unable := out_of_action(world)) is None:
+        return wanted
+    return np.where(unable.take(rows) | ~living_rows(world, Position).take(wanted), -1, wanted)
+
+
+def share_out(
+    world: World, rows: NDArray[np.int64], target_rows: NDArray[np.int64], size: NDArray[np.int32]
+) -> None:
+    """`size` is by row. If a pool has too many holders, those that come first in `rows` keep theirs."""
+    array, dt = world.array, world.dt
+    target = array(Weapon.target)
     held_for, since = array(TokenHolder.held_for), array(TokenHolder.since)
     last_held = array(TokenHolder.last_held_tick)
     pools, pairs = np.zeros((3, len(target)), np.int32), np.empty((2, len(rows)), np.int64)
     # fmt: off
     count = _renew(
-        rows, world.rows(target.take(rows)), target, array(Weapon.striking), world.present(TokenPool), size,
+        rows, target_rows, target, array(Weapon.striking), world.present(TokenPool), size,
         array(TokenHolder.lease), held_for, since, last_held, world.tick, dt, pools, pairs,
     )
     if not count:

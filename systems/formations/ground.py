@@ -13,6 +13,7 @@ from rabble.systems.formations.barriers import bar, in_sight, passes, touching
 from rabble.systems.formations.routes import lengths_along, on_ground, point_at
 from rabble.systems.formations.shapes import Points
 from rabble.systems.formations.surveying import Walls
+from rabble.systems.living import living
 from rabble.systems.movement import PLAIN, Movement, Movements, body_grid, route_grid
 from rabble.systems.navigation import PathStatus, find_path, smooth_path
 
@@ -30,7 +31,7 @@ def main_class(world: World, units: Batch) -> tuple[Movement, Batch]:
 
 def standing_bodies(world: World, units: Batch, *, own: bool = False) -> Points:
     """The discs of all that hold, are stunned, or are idle enemies of `units`. With `own`, of `units` too."""
-    array, rows = world.array, world.query(Steering, Position).rows
+    array, rows = world.array, living(world, Steering, Position).rows
     modes = array(Steering.mode).take(rows)
     standing = (modes == SteerMode.HOLD.value) | (array(Steering.max_speed).take(rows) == 0)
     codes = array(Faction.name) * world.present(Faction)

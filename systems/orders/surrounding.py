@@ -7,6 +7,7 @@ from rabble.components import Destination, Faction, Place, Position, Steering, S
 from rabble.engine import NO_ENTITY, Batch, Entity, World
 from rabble.engine.batch import checked_values
 from rabble.engine.rows import Rows
+from rabble.systems.living import living
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.orders.book import Mask, OrderBook
 from rabble.systems.orders.giving import checked_rows
@@ -77,7 +78,7 @@ def _share(world: World, rows: Rows, walls: Mask) -> None:
     within = np.zeros(len(rows), np.float32)
     factions = np.where(world.present(Faction), array(Faction.name), -1).astype(np.int32)
     places.assign(
-        order, rows, others, world.query(Steering, Position).rows, world.present(Steering), factions, walls,
+        order, rows, others, living(world, Steering, Position).rows, world.present(Steering), factions, walls,
         as_complex(world, Position.xy), as_complex(world, Steering.velocity), radius,
         array(Steering.max_speed), array(Steering.mode), array(Steering.pace), array(Steering.strain),
         array(Steering.thwarted), array(Destination.status), as_complex(world, Surrounding.sent_to), gap,

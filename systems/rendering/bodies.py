@@ -1,6 +1,7 @@
 """How a body with no sprite looks: a disc in its faction's colour."""
 
 import zlib
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,7 @@ class FactionColors:
         return self._colors[name]
 
 
-def add_bodies(world: World, bodies: Batch, instances: Instances) -> None:
+def add_bodies(world: World, bodies: Batch, instances: Instances, pose: Callable[[Looks], Looks]) -> None:
     capacity, least = len(world.row_ids), np.float32(_LEAST_PIXELS / world.resource(Camera).zoom)
     looks = Looks(
         image=np.zeros(capacity, np.int32),
@@ -60,7 +61,7 @@ def add_bodies(world: World, bodies: Batch, instances: Instances) -> None:
         turns=np.ones(capacity, np.bool_),
     )
     looks.tint[bodies.rows] = world.resource(FactionColors).of(world, bodies.rows)
-    instances.add(bodies.rows, np.array([_body_image(world.resource(Atlas))], np.int32), looks)
+    instances.add(bodies.rows, np.array([_body_image(world.resource(Atlas))], np.int32), pose(looks))
 
 
 def _body_image(atlas: Atlas) -> int:

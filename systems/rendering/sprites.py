@@ -1,12 +1,13 @@
 """Gathers every sprite of every entity into one draw call."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Position, Sprite, Steering
-from rabble.engine import Batch, NotFoundError, World
+from rabble.engine import App, Batch, NotFoundError, World
 from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
 from rabble.systems.rendering.bodies import add_bodies
@@ -41,6 +42,25 @@ class ImageTable:
                 raise NotFoundError(f"{kind.image} of entity {entity}: {error}") from None
 
 
+Pose = Callable[[World, Batch, Looks, float], Looks]
+
+
+class Poses(list[Pose]):
+    """A transient resource: what built-in features change in how sprites look, given the canvas's blend."""
+
+
+def add_pose(app: App, pose: Pose) -> None:
+    if Poses not in app.world._resources:
+        app.add_resource(Poses(), transient=True)
+    app.world.resource(Poses).append(pose)
+
+
+def _posed(world: World, units: Batch, looks: Looks, blend: float) -> Looks:
+    for pose in world._resources.get(Poses, ()):
+        looks = pose(world, units, looks, blend)
+    return looks
+
+
 def draw_sprites(world: World, canvas: Canvas) -> None:
     kinds = [kind for kind in world.component_types() if issubclass(kind, Sprite)]
     batches = {kind: batch for kind in kinds if (batch := _near_enough(world, kind))}
@@ -52,11 +72,11 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
     arrange = functools.partial(layers.order, world) if layers.bands else None
     instances = Instances(canvas, most, *world.resource(Motion).pose(world, canvas.blend), arrange)
     if bodies:
-        add_bodies(world, bodies, instances)
+        add_bodies(world, bodies, instances, lambda looks: _posed(world, bodies, looks, canvas.blend))
     table = world.resource(ImageTable)
     indices = table.indices(world)
     for kind, batch in batches.items():
-        looks = _looks(world, kind)
+        looks = _posed(world, batch, _looks(world, kind), canvas.blend)
         if not instances.add(batch.rows, indices, looks):
             table.look_up(world, kind, batch)
             instances.add(batch.rows, indices, looks)

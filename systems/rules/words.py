@@ -5,7 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rabble.engine import Batch, Component, Plugin, World
-from rabble.systems import animation, choices, controllers, decision, squads, standard
+from rabble.systems import (
+    animation,
+    choices,
+    controllers,
+    decision,
+    infighting,
+    reactions,
+    squads,
+    standard,
+    tokens,
+)
 from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Action, Node, Status
 from rabble.systems.rules import brains, choosing, operands
@@ -143,7 +153,8 @@ def _factories(modules: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     """A game's own hide the built-in, so that a new built-in never breaks a game."""
     hints = BrainHints()
-    factories = dict(_factories([standard, animation, controllers, choices])) | _OWN
+    modules = [standard, animation, controllers, choices, tokens, reactions, infighting]
+    factories = dict(_factories(modules)) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
     for word in words:
         word.check = {"give": _note_giving, "take": _note_taking, "set_value": _note_setting}.get(word.name)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from rabble.components import Awareness, Faction, Noisy, Position, Sense
 from rabble.engine import NO_ENTITY, Batch, Entity, InvalidValueError, Vec2, World
 from rabble.engine.kinds import Codes, RefusedError
+from rabble.systems.living import lives
 from rabble.systems.senses._search import FACTION, NONE
 from rabble.systems.senses.awareness import aware_rows, learn
 from rabble.systems.senses.finding import find, plant, seekers_of
@@ -65,7 +66,7 @@ def take_alerts(world: World, dt: float) -> None:
     fields = world.event_arrays(Alert, *Alert.__dataclass_fields__)
     senders, threats = fields[0], fields[4]
     order = senders.argsort(kind="stable")
-    order = order[((threats == NO_ENTITY) | world.exists(threats))[order]]
+    order = order[((threats == NO_ENTITY) | lives(world, threats))[order]]
     units = units.where(~units[Awareness.in_sight])
     if not units or not len(order):
         return

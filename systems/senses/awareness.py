@@ -10,6 +10,7 @@ from rabble.engine.kernels import lean_kernel
 from rabble.engine.rows import Rows
 from rabble.systems.arguments import check_world
 from rabble.systems.combat import Hit
+from rabble.systems.living import living_rows
 from rabble.systems.senses.stances import FRIENDLY, Longs, Stances, factions_of
 
 Bools = NDArray[np.bool_]
@@ -91,7 +92,7 @@ def feel_hits(world: World, dt: float) -> None:
     order = np.lexsort((attackers, -damage))  # of several at once, the hardest is felt
     rows, others = world.rows(victims[order]), world.rows(attackers[order])
     felt = (rows >= 0) & (others >= 0) & (rows != others)
-    felt &= world.present(Awareness).take(rows) & world.present(Position).take(others)
+    felt &= living_rows(world, Awareness).take(rows) & living_rows(world, Position).take(others)
     felt &= Stances.of(world).between(factions_of(world, rows), factions_of(world, others)) != FRIENDLY
     rows, first = np.unique(rows[felt], return_index=True)
     others = others[felt][first]
@@ -113,8 +114,9 @@ def see_and_fade(world: World, dt: float) -> None:
     threat = array(Awareness.threat)
     _see_and_fade(
         rows, world.rows(seen), world.rows(threat.take(rows)), world.row_ids, array(Think.due),
-        present(Position), array(Position.xy), present(Faction), array(Faction.name), world.code(""),
-        stances.side_of, stances.table, array(Awareness.memory), threat, array(Awareness.place),
+        living_rows(world, Position), array(Position.xy), present(Faction), array(Faction.name),
+        world.code(""), stances.side_of, stances.table,
+        array(Awareness.memory), threat, array(Awareness.place),
         array(Awareness.confidence), array(Awareness.sense), array(Awareness.in_sight),
         array(Awareness.sensed_tick), array(Awareness.forgot_tick), world.tick, dt,
     )  # fmt: skip

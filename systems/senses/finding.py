@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from rabble.components import Faction, Position
 from rabble.engine import Batch, World
+from rabble.systems.living import living
 from rabble.systems.perception import _tree
 from rabble.systems.senses import _search
 from rabble.systems.senses._search import NONE, Doubles, Longs, Tree
@@ -83,7 +84,7 @@ def find(
 def count_nearby(world: World, units: Batch, radius: float, wanted: int, most: int) -> Longs:
     """How many others of the wanted stances are within `radius` of each unit, up to `most`."""
     counts = np.zeros(len(units), np.int64)
-    if everyone := world.query(Position, Faction):
+    if everyone := living(world, Position, Faction):
         tree = plant(world, everyone[Position.xy], everyone.ids, factions_of(world, everyone.rows))
         wishes, selves = seekers_of(world, units)
         wishes[:, _search.RANGE] = radius

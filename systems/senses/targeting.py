@@ -6,6 +6,7 @@ import numpy as np
 
 from rabble.components import Faction, Position, Targetable, Targeting, Think
 from rabble.engine import NO_ENTITY, World
+from rabble.systems.living import living
 from rabble.systems.senses import _search
 from rabble.systems.senses._search import HELD, NONE, Doubles, Longs, Tree
 from rabble.systems.senses.finding import find, plant, seekers_of
@@ -13,10 +14,10 @@ from rabble.systems.senses.stances import HOSTILE, factions_of
 
 
 def choose_targets(world: World, dt: float) -> None:
-    claimants = world.query(Targeting, Position, Faction, Think)
+    claimants = living(world, Targeting, Position, Faction, Think)
     if not claimants:
         return
-    array, everyone = world.array, world.query(Position, Faction)
+    array, everyone = world.array, living(world, Position, Faction)
     targets = array(Targeting.target).take(claimants.rows)
     item_of_row = np.full(len(world.row_ids) + 1, NONE, np.int64)  # a row of -1 finds the spare place
     item_of_row[everyone.rows] = np.arange(len(everyone))

@@ -7,6 +7,7 @@ from rabble.components.standard import Attacking
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.callbacks import Mask
 from rabble.systems.decision import Node
+from rabble.systems.living import lives
 from rabble.systems.standard import errands
 from rabble.systems.standard.checks import check_amounts, check_flags, check_pace
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, lasting
@@ -70,7 +71,7 @@ def attack(pursue: bool = True, pace: float = 1.0) -> Node:
     def run(world: World, units: Batch) -> Answers:
         old = units[Attacking.target]
         fought = (old != NO_ENTITY) & (units[Weapon.last_attack_tick] >= units[Attacking.since])
-        won = fought & ~world.exists(old)
+        won = fought & ~lives(world, old)
         able = can(world, units)
         if pursue:
             able &= _close_in(world, units, units[Weapon.reach]) != FAILURE

@@ -8,6 +8,7 @@ from rabble.components import Awareness, Errand
 from rabble.components.standard import Turning
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.decision import Node
+from rabble.systems.living import lives
 from rabble.systems.senses import forget_threat
 from rabble.systems.standard import errands
 from rabble.systems.standard.checks import check_amounts
@@ -62,7 +63,7 @@ def _searching(name: str, radius: float, seconds: float, glance: float, pace: fl
             errands.set_off(world, ready, random_spots(world, ready, ready[Errand.centre], radius))
         ends, whom = units[Errand.end_tick], units[Errand.whom]
         over = (coming & (legs == FAILURE)) | ((ends != _NOT_THERE) & (world.tick + 1 >= ends))
-        over |= (whom != NO_ENTITY) & ~world.exists(whom)
+        over |= (whom != NO_ENTITY) & ~lives(world, whom)
         return np.where(units[Awareness.in_sight], SUCCESS, np.where(over, FAILURE, RUNNING))
 
     def run_and_give_up(world: World, units: Batch) -> Answers:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rabble.components import Attached, Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
+from rabble.systems.living import living
 from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import spread_arrival
 from rabble.systems.steering.contacts import DISC_FIELDS, separate
@@ -65,7 +66,7 @@ class Scratch:
 
 
 def steer(world: World, dt: float) -> None:
-    units = world.query(Steering, Position, Facing, Destination, without=(Attached,))
+    units = living(world, Steering, Position, Facing, Destination, without=(Attached,))
     count = len(units)
     if count == 0:
         return

@@ -8,6 +8,7 @@ from rabble.components import Destination, Position, Steering, SteerMode, Travel
 from rabble.components.ways import WayRoute
 from rabble.engine import World
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.living import living
 from rabble.systems.movement import Movement, body_grid
 from rabble.systems.navigation.following.pursuit import ROADS, Codes, Flags, Floats, Longs, Units
 from rabble.systems.navigation.following.state import WayState
@@ -87,7 +88,7 @@ def _is_misled(way: Way, units: Units, row: int) -> bool:
 
 def _is_alone(world: World, units: Units, row: int) -> bool:
     """Whether it touches no body, but for those that are blocked."""
-    others = world.query(Steering, Position).rows
+    others = living(world, Steering, Position).rows
     gaps = np.hypot(*(units.xy.take(others, axis=0) - units.xy[row]).T) - units.radius.take(others)
     return int(np.count_nonzero(units.status[others[gaps < 2 * units.radius[row]]] != _BLOCKED)) == 1
 
