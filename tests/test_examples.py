@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rabble.components import Health, Unguided
 from rabble.engine import App
 from rabble.engine.graphics import Camera, Controls, NoOpenGLError
 
@@ -147,3 +148,19 @@ def test_the_villagers_cross_the_bridge_to_the_treasure():
     found["game"].step(600)
     away = found["villagers"][found["Position"].xy] - found["places"]["treasure"].center
     assert abs(away).max() < 4
+
+
+def test_the_gunners_bring_on_every_reaction_and_leave_a_body():
+    found = run_example("taking_hits.py")
+    game, reactions = found["build"](), found["HitReactions"]
+    game.step(20)
+    assert game.world.query(reactions)[reactions.reaction].tolist() == list(found["DAMAGE"])
+    game.step(70)
+    assert (game.world.query(reactions)[found["Health"].current] == 0).tolist() == [False] * 5 + [True]
+
+
+def test_brutes_in_the_crossfire_wound_the_spitters():
+    game = run_example("crossfire.py")["game"]
+    game.step(330)
+    spitters = game.world.query(Unguided, Health)
+    assert (spitters[Health.current] < 40).sum() >= 2

@@ -23,6 +23,7 @@ def hold_stunned(world: World, dt: float) -> None:
     if units := _stunned(world):
         for column in (Steering.max_speed, Turning.rate):
             world.resource(SetAsideWhileStunned).replace(world, units.having(column.owner), column, 0.0)
+        world.resource(SetAsideWhileStunned).replace(world, units, Facing.angle)  # against controllers
         world.array(Agility.velocity)[units.rows] = 0
 
 

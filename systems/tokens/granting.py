@@ -33,13 +33,14 @@ class TokenCount:
 
 
 def count_tokens(world: World, target: int, kind: str = "") -> TokenCount:
-    """The tokens of one kind in the pool of `target`, between ticks."""
+    """The tokens of one kind in the pool of `target`."""
     check_world(world, "count_tokens")
     world.get(target, TokenPool)
     holders, row = world.query(TokenHolder, Weapon), world.rows([target])[0]
     held = (holders[TokenHolder.held_for] == target) & (holders[TokenHolder.held_kind] == kind)
-    size = pool_sizes(world, kind_named(world, kind, "count_tokens: the kind"))[row]
-    return TokenCount(int(size), int(np.count_nonzero(held)), int(resting_counts(world, kind)[row]))
+    size = int(pool_sizes(world, kind_named(world, kind, "count_tokens: the kind"))[row])
+    taken, resting = int(np.count_nonzero(held)), int(resting_counts(world, kind)[row])
+    return TokenCount(size, taken, min(resting, max(size - taken, 0)))  # the pool may have shrunk
 
 
 def grant_by_kind(world: World, dt: float) -> None:
@@ -76,7 +77,8 @@ def _grant(world: World, holders: Batch, name: str) -> None:
     # If a pool has shrunk, attacks under way keep their tokens first. The rest stay in order of id, for ties.
     rows = holders.rows[np.argsort(holders[Weapon.striking] == NO_ENTITY, kind="stable")]
     targets, sizes = wanted_rows(world, rows), pool_sizes(world, kind)
-    free = np.maximum(sizes - resting_counts(world, name), 0).astype(np.int32)
+    kept = np.bincount(targets[array(TokenHolder.held_for).take(rows) != NO_ENTITY], minlength=len(sizes))
+    free = np.maximum(sizes - resting_counts(world, name), np.minimum(kept, sizes)).astype(np.int32)
     share_out(world, rows, targets, free)
     thieves, victims = steal(world, rows, targets, kind.cooldown > 0)
     held_for, ids = array(TokenHolder.held_for).take(rows), world.row_ids.take(rows)

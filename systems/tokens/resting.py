@@ -1,5 +1,8 @@
-"""Spent tokens. Each is noted with the end of its rest while it is still held, so that the rest begins by
-itself however the holder lets go, even by being despawned. Every note runs out, so none can leak."""
+"""Spent tokens, and their rests.
+
+Each is noted with the end of its rest while it is still held, so that the rest begins by itself however the
+holder lets go, even by being despawned. Every note runs out, so none can leak.
+"""
 
 from dataclasses import dataclass, field
 
@@ -36,7 +39,7 @@ def note_spent(world: World, earliest: int) -> None:
     rests = {name: world.ticks(kind.cooldown) for name, kind in kinds.items() if kind.cooldown}
     holders, notes = world.query(TokenHolder), {}
     for name in sorted({*spent.notes, *rests}):
-        rows = _resting(world, name, earliest)
+        rows = _resting(world, name)
         if name in rests:
             pools = world.rows(holders[TokenHolder.held_for])
             using = (pools >= 0) & world.present(TokenPool).take(pools) & (holders[TokenHolder.used] > 0)
@@ -50,7 +53,7 @@ def note_spent(world: World, earliest: int) -> None:
     spent.notes = notes
 
 
-def _resting(world: World, name: str, tick: int) -> Longs:
+def _resting(world: World, name: str) -> Longs:
     notes = world.resource(SpentTokens).notes.get(name, _NO_NOTES)
     if not len(notes):
         return notes
@@ -58,11 +61,11 @@ def _resting(world: World, name: str, tick: int) -> Longs:
     held = (rows >= 0) & world.present(TokenHolder).take(rows)
     held &= world.array(TokenHolder.held_for).take(rows) == notes[:, _TARGET]
     held &= world.array(TokenHolder.since).take(rows) == notes[:, _SINCE]
-    resting: Longs = notes[~held & (notes[:, _FREE_TICK] > tick) & world.exists(notes[:, _TARGET])]
+    resting: Longs = notes[~held & (notes[:, _FREE_TICK] > world.tick) & world.exists(notes[:, _TARGET])]
     return resting
 
 
 def resting_counts(world: World, name: str) -> Longs:
     """By the target's row."""
-    targets = world.rows(_resting(world, name, world.tick)[:, _TARGET])
+    targets = world.rows(_resting(world, name)[:, _TARGET])
     return np.bincount(targets, minlength=len(world.row_ids))

@@ -1,0 +1,49 @@
+# Two brutes at a time may strike the marine, and the rest wait in the spitters' line of fire.
+archetypes:
+  demon:
+    abstract: true
+    components:
+      Steering: {radius: 0.45, max_speed: 2.5}
+      Collider:
+      Sight: {range: 30}
+      HealthBar:
+      HitReactions: {heavy_twitch: 10}
+      LeavesBody:
+    brain: fight
+  brute:
+    extends: demon
+    components:
+      Faction: demons
+      Health: 150
+      Weapon: {damage: 12}
+      TokenHolder: {kind: melee}
+      Sprite: {image: square, scale: 0.9, tint: 0xF0C8A0FF}
+  spitter:
+    extends: demon
+    components:
+      Faction: demons
+      Health: 60
+      Weapon: {damage: 6, reach: 12, projectile_speed: 12, projectile_image: glow}
+      Unguided: {spread: 12}
+      TokenHolder: {kind: ranged, uses: 1}
+      Sprite: {image: triangle, tint: 0xA8F070FF}
+  marine:
+    components:
+      Faction: marines
+      Health: .inf
+      Steering: {mode: hold}
+      Collider:
+      TokenPool:
+      Sprite: {image: circle, tint: 0x5AA2FFFF}
+
+trees:
+  fight: [can_see, attack]
+
+tuning:
+  AttackTokens:
+    kinds:
+      melee: {size: 2}
+      ranged: {size: 3, cooldown: 0.3}
+  Infighting:
+    pairs:
+      - {victim: demons, attacker: demons, hits: 3, within: 4, response: victim, seconds: 8}
