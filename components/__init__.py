@@ -29,6 +29,7 @@ from rabble.components.controllers import (
     Throttle,
     Turn,
 )
+from rabble.components.cover import Covering, CoverPoint, CoverStatus, CoverUse, Flanking, FlankSide
 from rabble.components.destination import Destination, Travel
 from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
 from rabble.components.faction import Faction, Relations, Stance
@@ -76,6 +77,10 @@ __all__ = [
     "Collectible",
     "Collider",
     "Controller",
+    "CoverPoint",
+    "CoverStatus",
+    "CoverUse",
+    "Covering",
     "Crossing",
     "DeadBody",
     "Destination",
@@ -91,6 +96,8 @@ __all__ = [
     "Faction",
     "Feuding",
     "Firearm",
+    "FlankSide",
+    "Flanking",
     "Flee",
     "Flight",
     "Flock",

@@ -9,6 +9,7 @@ from rabble.systems import (
     animation,
     choices,
     controllers,
+    cover,
     decision,
     infighting,
     reactions,
@@ -153,7 +154,7 @@ def _factories(modules: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     """A game's own hide the built-in, so that a new built-in never breaks a game."""
     hints = BrainHints()
-    modules = [standard, animation, controllers, choices, tokens, reactions, infighting]
+    modules = [standard, cover, animation, controllers, choices, tokens, reactions, infighting]
     factories = dict(_factories(modules)) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
     for word in words:
