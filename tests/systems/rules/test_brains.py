@@ -301,7 +301,7 @@ def test_a_bad_word_is_refused_where_it_is_added(game, given, error, words):
 
 def test_the_whole_standard_library_can_be_written(game):
     words = words_of(vocabulary_of(game.bare()))
-    assert set(standard.__all__) - set(words) == {"assign_patrol", "standard_plugin"}
+    assert set(standard.__all__) - set(words) == {"Reported", "assign_patrol", "standard_plugin"}
     for word in words.values():
         for name, shape in word.record.fields.items():
             parts = getattr(shape, "options", [shape])
