@@ -32,6 +32,7 @@ from rabble.components.controllers import (
 from rabble.components.cover import Covering, CoverPoint, CoverStatus, CoverUse, Flanking, FlankSide
 from rabble.components.destination import Destination, Travel
 from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
+from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
@@ -87,6 +88,7 @@ __all__ = [
     "Difficulty",
     "Doorway",
     "Emitter",
+    "EncounterMember",
     "Errand",
     "Evade",
     "FacePoint",
