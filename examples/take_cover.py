@@ -101,7 +101,7 @@ def keep_going(world: World, dt: float) -> None:
 def draw_labels(world: World, canvas: Canvas) -> None:
     enemies = world.query(BTree)
     labels = [each.split("/")[-1].split("#")[0].replace("_", " ") for each in enemies[BTree.running].tolist()]
-    canvas.text(labels, drawn_positions(world, canvas, enemies) - (0, 1), 0xFFFFFFFF, 14, anchor="center")
+    canvas.text(labels, drawn_positions(world, canvas, enemies) - (0, 1.15), 0xFFFFFFFF, 14, anchor="center")
     text = (
         "WASD walks, the mouse looks, a click shoots, Space works the door.   Green is hidden, red exposed."
     )

@@ -29,7 +29,7 @@ archetypes:
 
 trees:
   shooter: {subtree: careful, with: {fight: {selector: [hold_firing_position: {radius: 16}, attack]}}}
-  flanker: {subtree: careful, with: {fight: [flank, attack: {pursue: false}]}}
+  flanker: {subtree: careful, with: {fight: [flank, selector: [attack: {pursue: false}, investigate]]}}
   tactician: {subtree: careful, with: {fight: tactics}}
   careful:
     parameters: {fight: }

@@ -11,13 +11,14 @@ from rabble.systems.cover.plugin import ASKED, HELD, NONE, FlankRoutes, cover_pl
 from rabble.systems.cover.routes import check_approach, fronts_of
 from rabble.systems.cover.tuning import CoverTuning, grid_of
 from rabble.systems.decision import Node
+from rabble.systems.perception.rays import line_of_fire
 from rabble.systems.standard import chase, errands
 from rabble.systems.standard.checks import check_amounts, check_pace
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, entry
 from rabble.systems.standard.places import last_known, lengths, positions, radii
 
 _MOVED = 2.5  # how far the threat goes before a route is out of date
-_PASSED, _WITHIN = 0.3, 0.25  # of a corner, beside the unit's radius; and what it aims for
+_PASSED, _WITHIN = 0.3, 0.05  # of a corner, beside the unit's radius; and what it aims for
 _MOST_MISSES = 3
 
 
@@ -82,6 +83,8 @@ def _walk(world: World, units: Batch) -> Answers:
     points, here = world.resource(FlankRoutes).points, positions(world, units)
     last = units[Flanking.count] == 1
     passed = lengths(points[units[Flanking.first]] - here) <= _PASSED + radii(world, units.rows)
+    # Just short of the end, a corner may still be in the way.
+    passed &= ~last | line_of_fire(world.grid, here, np.array(units[Flanking.centre], np.float32))
     legs = errands.follow(world, units, points[units[Flanking.first]], _WITHIN)
     passed |= legs == SUCCESS  # it may have joined others who are packed round the corner
     if going_on := units.where(passed & ~last):

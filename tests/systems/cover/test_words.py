@@ -14,6 +14,7 @@ from rabble.components import (
     Faction,
     Flanking,
     Health,
+    LeavesBody,
     Position,
     Sight,
     Steering,
@@ -27,6 +28,7 @@ from rabble.systems import standard as do
 from rabble.systems.cover import CoverChosen, CoverLeft, CoverTuning, FlankChosen, TacticChosen
 from rabble.systems.decision import Action, BehaviourTree, Selector, Sequence, Status, add_brains
 from rabble.systems.perception import line_of_sight
+from rabble.systems.reactions import bodies_plugin
 from rabble.systems.senses import inform
 
 SCREEN = [np.s_[12:18, 15]]
@@ -57,7 +59,7 @@ class Field:
         for wall in self.walls:
             costs[wall] = np.inf
         app, events = App(Grid(costs), tick_rate=15), [] if events is None else events
-        app.add_plugins(*default_plugins(without=["rendering", "animation", "formations"]))
+        app.add_plugins(*default_plugins(without=["rendering", "animation", "formations"]), bodies_plugin)
         app.add_resource(CoverTuning(**self.tuning))
         add_brains(app, BehaviourTree("brain", self.node), BehaviourTree("idle", forever("idle")))
         kinds = CoverLeft, CoverChosen, FlankChosen, TacticChosen
@@ -106,7 +108,7 @@ def test_units_hide_each_at_its_own_point_and_move_when_found_out(think, radius)
     assert [each.reason for each in field.told(CoverLeft)] == ["exposed"] * len(places)
 
 
-@pytest.mark.parametrize("how", ["despawn", "death", "no brain", "halt", "success"])
+@pytest.mark.parametrize("how", ["despawn", "death", "body", "no brain", "halt", "success"])
 def test_a_point_is_freed(how):
     field = Field(cover.take_cover(seconds=2), [(17, 14), (20, 14)], once=False, from_map=False, retry=0.2)
     world, (first, second) = field.world, field.units.ids.tolist()
@@ -116,6 +118,9 @@ def test_a_point_is_freed(how):
     if how == "despawn":
         world.despawn(first)
     elif how == "death":
+        world.get(first, Health).current = 0
+    elif how == "body":  # which keeps its brain, and has no turn to think in which to let go
+        world.add(first, LeavesBody(), Think(100))
         world.get(first, Health).current = 0
     elif how == "no brain":
         world.remove(first, BTree)
@@ -128,6 +133,7 @@ def test_a_point_is_freed(how):
         world.get(first, BTree).tree = "idle"
     field.run(0.6)
     assert [each.unit for each in field.told(CoverChosen)] == [first, second]
+    assert world.exists(first) == (how not in ("despawn", "death"))
     assert not world.exists(first) or world.get(first, Covering).status is CoverStatus.NONE
 
 
@@ -203,6 +209,15 @@ def test_flankers_come_from_different_sides(think):
     assert (np.abs(np.degrees(np.arctan2(*trail[-1].T[::-1]))) > 58).all()
     assert (np.hypot(*trail[-1].T) < 4.8).all() and np.hypot(*trail.T).min() > 2
     assert (field.units[Flanking.status] == CoverStatus.NONE).all()
+
+
+def test_a_flank_ends_round_the_corner_and_not_just_short_of_it():
+    field = Field(
+        cover.flank(), [(13.5, 11.5)], Steering(0.45, max_speed=2), walls=[np.s_[12, 8:20]], hero=(7.5, 15.4)
+    )
+    while field.doing != ["won"] and field.world.tick < 90:
+        field.app.step()
+    assert field.doing == ["won"] and field.seen().all()
 
 
 def test_a_flanker_follows_a_threat_that_moves():
