@@ -192,9 +192,32 @@ def brains() -> Iterator[Row]:
         yield Row(measure, *shown, f"{target}x", theirs / ours >= target)
 
 
+def cover() -> Iterator[Row]:
+    from benchmarks import cover
+
+    wandering, found = cover.measure()
+    for word, (worst, served_after) in found.items():
+        yield within(f"Worst tick, 1,000 {word}", worst, "wander:", wandering.worst_ms, 2)
+        waited = f"over {cover.TICKS}" if served_after is None else served_after
+        yield Row("  all answered after", f"{waited} ticks", "", "", "", None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
-    for part in (crowds, saves, sprites, launch, paths, searches, journeys, following, scenes, armies, brains)
+    for part in (
+        crowds,
+        saves,
+        sprites,
+        launch,
+        paths,
+        searches,
+        journeys,
+        following,
+        scenes,
+        armies,
+        brains,
+        cover,
+    )
 }
 
 
