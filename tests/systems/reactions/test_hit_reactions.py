@@ -32,7 +32,8 @@ from rabble.systems import default_plugins
 from rabble.systems.animation import Clip, Rig, add_rigs, is_striking, play
 from rabble.systems.collisions import collisions_plugin
 from rabble.systems.combat import Died, Hit
-from rabble.systems.navigation import MoveTo
+from rabble.systems.navigation import Movement, MoveTo, add_movements
+from rabble.systems.navigation.mesh import NavMesh
 from rabble.systems.reactions import (
     FinishedOff,
     FinishOff,
@@ -179,6 +180,21 @@ def test_a_push_goes_away_from_the_attacker_and_stops_at_walls(body, plugins):
     app.step(20)
     assert world.get(free, Position).xy == pytest.approx((5.5, 8), abs=1e-3)
     assert 7.3 < world.get(pinned, Position).x < 8
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_the_edge_of_a_navmesh_stops_a_thrown_unit(first):
+    app = App()
+    app.add_plugins(*[reactions_plugin] * first, *default_plugins(), *[reactions_plugin] * (not first))
+    rooms = [[(x, 0), (x + 4, 0), (x + 4, 4), (x, 4)] for x in (0, 4.2)]
+    add_movements(app, Movement("foot", follows=NavMesh(rooms)))
+    unit = app.world.spawn(Position(6, 2), Steering(movement="foot"), HitReactions(push=5))
+    app.step()
+    force_reaction(app.world, unit, Reaction.PUSHBACK)
+    for _ in range(15):
+        app.step()
+        assert app.world.get(unit, Position).x > 4.19
+    assert app.world.get(unit, Position).x < 4.3
 
 
 def test_a_solid_collider_stops_a_thrown_mover():
