@@ -1,4 +1,4 @@
-"""Infighting: brutes that are shot in the back turn on the spitters. All of it is in crossfire.yaml.
+"""Infighting: brutes that are shot in the back turn on the spitters. The units are in crossfire.yaml.
 
 A red line joins a unit to its foe, and a ring marks each holder of a token for the marine.
 Give a file name, such as picture.png, to draw with no window.
@@ -12,11 +12,11 @@ from rabble.engine import App, World
 from rabble.engine.graphics import Camera, Canvas
 from rabble.systems import default_plugins
 from rabble.systems.collisions import collisions_plugin
-from rabble.systems.infighting import infighting_plugin
+from rabble.systems.infighting import FeudRule, Infighting, infighting_plugin
 from rabble.systems.reactions import bodies_plugin, reactions_plugin
 from rabble.systems.rendering import SPRITES_ORDER, drawn_positions
 from rabble.systems.rules import add_rules, spawn, spawn_batch
-from rabble.systems.tokens import tokens_plugin
+from rabble.systems.tokens import AttackTokens, TokenKind, tokens_plugin
 
 
 def draw_marks(world: World, canvas: Canvas) -> None:
@@ -31,6 +31,8 @@ def draw_marks(world: World, canvas: Canvas) -> None:
 
 def build() -> App:
     app = App(seed=1)
+    app.add_resource(AttackTokens({"melee": TokenKind(size=2), "ranged": TokenKind(size=3, cooldown=0.3)}))
+    app.add_resource(Infighting([FeudRule("demons", "demons", hits=3, within=4, seconds=8)]))
     app.add_plugins(*default_plugins(), collisions_plugin)
     app.add_plugins(tokens_plugin, infighting_plugin, reactions_plugin, bodies_plugin)
     add_rules(app, Path(__file__).with_suffix(".yaml"))

@@ -1,4 +1,4 @@
-# Two brutes at a time may strike the marine, and the rest wait in the spitters' line of fire.
+# The units of crossfire.py. Brutes that wait for a token stand in the spitters' line of fire.
 archetypes:
   demon:
     abstract: true
@@ -38,12 +38,3 @@ archetypes:
 
 trees:
   fight: [can_see, attack]
-
-tuning:
-  AttackTokens:
-    kinds:
-      melee: {size: 2}
-      ranged: {size: 3, cooldown: 0.3}
-  Infighting:
-    pairs:
-      - {victim: demons, attacker: demons, hits: 3, within: 4, response: victim, seconds: 8}
