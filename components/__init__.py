@@ -32,6 +32,7 @@ from rabble.components.controllers import (
 from rabble.components.cover import Covering, CoverPoint, CoverStatus, CoverUse, Flanking, FlankSide
 from rabble.components.destination import Destination, Travel
 from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
+from rabble.components.directed import Directed, Directive, Landmark
 from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
@@ -86,6 +87,8 @@ __all__ = [
     "DeadBody",
     "Destination",
     "Difficulty",
+    "Directed",
+    "Directive",
     "Doorway",
     "Emitter",
     "EncounterMember",
@@ -116,6 +119,7 @@ __all__ = [
     "Home",
     "InFormation",
     "InSquad",
+    "Landmark",
     "LeavesBody",
     "LeftFormation",
     "Legs",

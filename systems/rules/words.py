@@ -19,6 +19,7 @@ from rabble.systems import (
 )
 from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Action, Node, Status
+from rabble.systems.director.spending import vocabulary as directives
 from rabble.systems.rules import brains, choosing, operands
 from rabble.systems.rules.calls import ACTION, CONDITION, EFFECT, NODES, Word
 from rabble.systems.rules.document import Value
@@ -154,7 +155,7 @@ def _factories(modules: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     """A game's own hide the built-in, so that a new built-in never breaks a game."""
     hints = BrainHints()
-    modules = [standard, cover, animation, controllers, choices, tokens, reactions, infighting]
+    modules = [standard, cover, animation, controllers, choices, tokens, reactions, infighting, directives]
     factories = dict(_factories(modules)) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
     for word in words:

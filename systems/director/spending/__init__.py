@@ -1,0 +1,1 @@
+"""The resource director, which spends a budget on teams and orders, and learns what works."""
