@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rabble.components import Awareness, Directed, Directive, Health, Home, Position
+from rabble.components import Awareness, Directed, Directive, Facing, Health, Home, Position
 from rabble.engine import InvalidValueError
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.director import DirectorLedger, expected_damage, obey, order_done, ordered
@@ -65,10 +65,12 @@ def test_a_flanker_comes_from_another_side(scene):
     turned = {}
     for order in ("go", "flank"):
         made = scene(**NO_SPAWNS, orders={order: 1}, walls=[np.s_[17, 20:33], np.s_[24, 20:33]])
+        made.world.add(made.hero, Facing(np.pi))  # toward the soldier
         soldier = made.enlist("soldier", 14.5, 20.5)
         made.report(soldier)
         trail = trails(made, [soldier], 11)[:, 0] - HERO
-        x, y = trail[np.hypot(*trail.T) < 6][0]
+        x, y = trail[-1]  # from where it attacks
+        assert np.hypot(x, y) < 4.5
         turned[order] = abs(np.degrees(np.arctan2(y, -x)))
     assert turned["go"] < 10 and turned["flank"] > 50
 
