@@ -1,6 +1,6 @@
 """Infighting: brutes that are shot in the back turn on the spitters. The units are in crossfire.yaml.
 
-A red line joins a unit to its foe, and a ring marks each holder of a token for the marine.
+A red line joins a unit to its foe, and a ring marks each holder of a token for the decoy.
 Give a file name, such as picture.png, to draw with no window.
 """
 
@@ -37,7 +37,7 @@ def build() -> App:
     app.add_plugins(tokens_plugin, infighting_plugin, reactions_plugin, bodies_plugin)
     add_rules(app, Path(__file__).with_suffix(".yaml"))
     app.add_draw(draw_marks, order=SPRITES_ORDER - 1)
-    spawn(app.world, "marine", Position(16, 0))
+    spawn(app.world, "decoy", Position(16, 0))
     spawn_batch(app.world, "brute", 6, {Position.xy: [(8, 2 * y - 5) for y in range(6)]})
     spawn_batch(app.world, "spitter", 7, {Position.xy: [(0, 2 * y - 6) for y in range(7)]})
     camera = app.world.resource(Camera)

@@ -1,6 +1,6 @@
 # The units of crossfire.py. Brutes that wait for a token stand in the spitters' line of fire.
 archetypes:
-  demon:
+  brawler:
     abstract: true
     components:
       Steering: {radius: 0.45, max_speed: 2.5}
@@ -9,9 +9,9 @@ archetypes:
       HealthBar:
       HitReactions: {heavy_twitch: 10}
       LeavesBody:
-    brain: fight
+    brain: brawl
   brute:
-    extends: demon
+    extends: brawler
     components:
       Faction: demons
       Health: 150
@@ -19,7 +19,7 @@ archetypes:
       TokenHolder: {kind: melee}
       Sprite: {image: square, scale: 0.9, tint: 0xF0C8A0FF}
   spitter:
-    extends: demon
+    extends: brawler
     components:
       Faction: demons
       Health: 60
@@ -27,7 +27,7 @@ archetypes:
       Unguided: {spread: 12}
       TokenHolder: {kind: ranged, uses: 1}
       Sprite: {image: triangle, tint: 0xA8F070FF}
-  marine:
+  decoy:
     components:
       Faction: marines
       Health: .inf
@@ -37,4 +37,4 @@ archetypes:
       Sprite: {image: circle, tint: 0x5AA2FFFF}
 
 trees:
-  fight: [can_see, attack]
+  brawl: [can_see, attack]
