@@ -7,14 +7,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 import typer
 from typer.core import TyperGroup
 
 from rabble.cli.exits import clean_exits
-from rabble.cli.flags import Flags, TunedFlags, takes_flags
+from rabble.cli.flags import Flags, SceneFlags, TunedFlags, takes_flags
 from rabble.cli.output import as_json, print_result, reserve_stdout, summary
+
+if TYPE_CHECKING:
+    from rabble.cli.runner import Demo
 
 F = TypeVar("F", bound=Flags)
 
@@ -39,6 +42,12 @@ def _list_demos(context: typer.Context) -> None:
         print(context.get_help(), flush=True)
 
 
+def load_demo(name: str) -> "Demo":
+    """The demo's package, or the `GAME` that this exports in its place."""
+    package = importlib.import_module(f"rabble.demos.{name}")
+    return cast("Demo", getattr(package, "GAME", package))
+
+
 def _run(name: str, flags: Flags) -> None:
     if isinstance(flags, TunedFlags) and flags.print_rules:
         rules = importlib.resources.files("rabble.demos") / name / "rules.yaml"
@@ -48,12 +57,18 @@ def _run(name: str, flags: Flags) -> None:
     gc.set_threshold(50_000)  # launching makes many objects and little garbage
 
     from rabble.cli.plugins import load_plugin
-    from rabble.cli.runner import Demo, DemoGame, check_output_files, play
+    from rabble.cli.runner import DemoGame, check_output_files, play
+    from rabble.cli.scene_demos import SceneDemoGame
 
     check_output_files(flags)
-    demo = cast(Demo, importlib.import_module(f"rabble.demos.{name}"))
+    demo = load_demo(name)
     plugins = [load_plugin(spec) for spec in flags.plugin or ()]
-    result, failure = play(name, lambda bot: DemoGame(name, demo, flags, plugins, bot), flags)
+
+    def start(bot: bool) -> DemoGame:
+        has_menus = isinstance(flags, SceneFlags) and not bot
+        return (SceneDemoGame if has_menus else DemoGame)(name, demo, flags, plugins, bot)
+
+    result, failure = play(name, start, flags)
     print_result(as_json(result) if flags.json else summary(result), results)
     if failure:
         raise failure

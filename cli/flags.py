@@ -67,3 +67,13 @@ class TunedFlags(Flags):
     print_rules: Annotated[
         bool, Option("--print-rules", help="Print the demo's own rules, to copy and edit, and stop.")
     ] = False
+
+
+@dataclass(frozen=True)
+class SceneFlags(TunedFlags):
+    """For a demo that is made of scenes."""
+
+    difficulty: Annotated[str, Option(metavar="NAME", help="easy, normal or hard.")] = "normal"
+    skill: Annotated[
+        float, Option(min=0, max=1, metavar="SHARE", help="How well the bot plays, from 0 to 1.")
+    ] = 0.8

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import importlib
 import inspect
 import math
 import os
@@ -10,10 +9,10 @@ import shlex
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 from rabble.cli.compiling import compile_progress
-from rabble.cli.demo import DEMOS
+from rabble.cli.demo import DEMOS, load_demo
 from rabble.cli.exits import comes_from_interrupt, printable
 from rabble.cli.output import say
 from rabble.cli.plugins import load_game, load_plugin
@@ -97,7 +96,7 @@ def _build(replay: Replay, flags: ReplayFlags) -> tuple[App, Demo | None]:
     with quoting_the_file(f"Cannot play the replay {flags.file}. "):
         setup = read_setup(replay.setup, DEMOS)
         check_plugins(setup.plugins, flags.plugin or ())
-        demo = cast(Demo, importlib.import_module(f"rabble.demos.{setup.demo}"))
+        demo = load_demo(setup.demo)
         return demo.build(seed=setup.flags.seed, bot=setup.bot, **setup.flags.own()), demo
 
 

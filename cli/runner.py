@@ -33,7 +33,7 @@ UNASKED_GIF_SIZE = (800, 450)
 
 
 class Demo(Protocol):
-    """What the package of a demo exports."""
+    """What the package of a demo exports, or its `GAME` has."""
 
     def build(self, *, seed: int, bot: bool, **own_flags: Any) -> App:
         """A new game. With `bot`, a bot plays the player's part."""
@@ -127,51 +127,65 @@ class Game(contextlib.ExitStack, abc.ABC):
             self.app.step()
 
     def result(self) -> dict[str, Any]:
+        return self.summarise(
+            {"checksum": self.app.checksum(), "units_end": self.count_units(), **self.report()}
+        )
+
+    def summarise(self, end: dict[str, Any]) -> dict[str, Any]:
+        """The result, given the `checksum`, `units_end` and the game's own keys."""
         median = p99 = None
         if self._tick_seconds:
             median, p99 = (np.percentile(self._tick_seconds, [50, 99]) * 1000).round(4).tolist()
         return {
             "ticks": self.ticks,
-            "checksum": self.app.checksum(),
+            "checksum": end["checksum"],
             "units_start": self._units_start,
-            "units_end": self.count_units(),
+            "units_end": end["units_end"],
             "tick_ms": {"median": median, "p99": p99},
-            **self.report(),
+            **end,
         }
 
 
 class DemoGame(Game):
-    app: App
-
     def __init__(self, name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin], bot: bool) -> None:
         self._setup = Setup(name, flags, bot, flags.plugin or ())
         self._demo, self._plugins = demo, plugins
         super().__init__(f"Rabble: {name}", SCREENSHOT_SIZE)
 
-    def _build(self, opened: contextlib.ExitStack) -> App:
+    def _build(self, opened: contextlib.ExitStack) -> App | Scenes:
+        app = self._prepare(opened)
+        self.watch(app)
+        opened.enter_context(recording(app, self._setup))
+        return app
+
+    def _prepare(self, opened: contextlib.ExitStack) -> App:
+        """A game at its start, with the kernels that it needs."""
         setup, flags = self._setup, self._setup.flags
         # Built first, so that a bad map or plugin is refused before the long wait.
         app = opened.enter_context(self._demo.build(seed=flags.seed, bot=setup.bot, **flags.own()))
-        app.add_plugins(graphics.quick_save_plugin(quick_save_path(setup.demo)), *self._plugins)
-        app.step(0)
-        if self._plugins:
-            app.checksum()  # state that it refuses must not cost the whole run
+        self._equip(app)
         if app.world.grid is not None and app.world.query(Steering):
             route_some_units()
         self._demo.warm_up()
         app.activate()
-        self.watch(app)
-        opened.enter_context(recording(app, setup))
         return app
 
+    def _equip(self, app: App) -> None:
+        """Make this the game that the result is about."""
+        app.add_plugins(graphics.quick_save_plugin(quick_save_path(self._setup.demo)), *self._plugins)
+        app.step(0)
+        if self._plugins:
+            app.checksum()  # state that it refuses must not cost the whole run
+        self._played = app
+
     def count_units(self) -> int:
-        return self._demo.count_units(self.app.world)
+        return self._demo.count_units(self._played.world)
 
     def is_over(self) -> bool:
-        return self._demo.is_over(self.app.world)
+        return self._demo.is_over(self._played.world)
 
     def report(self) -> dict[str, Any]:
-        return self._demo.report(self.app.world)
+        return self._demo.report(self._played.world)
 
 
 def play(name: str, start: Callable[[bool], Game], flags: Flags) -> tuple[dict[str, Any], RabbleError | None]:

@@ -1,6 +1,5 @@
 """Whose components and words `rabble check` and `rabble graph` know."""
 
-import importlib
 import inspect
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rabble.cli.demo import DEMOS
+from rabble.cli.demo import DEMOS, load_demo
 
 if TYPE_CHECKING:
     from rabble.engine import App
@@ -42,7 +41,7 @@ def app_for(demo: str | None, game: str | None, plugins: Sequence[str]) -> "App"
     if demo is not None and demo not in DEMOS:
         raise NotFoundError(f"There is no demo called {demo!r}. {suggest(demo, DEMOS)}")
     if demo:
-        app: App = importlib.import_module(f"rabble.demos.{demo}").build(seed=0, bot=True)
+        app = load_demo(demo).build(seed=0, bot=True)
     elif game:
         from rabble.cli.replayer import build_own
 
