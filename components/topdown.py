@@ -51,6 +51,7 @@ class MeleeBlow(Component, requires=(TopDownPlayer,)):
     cooldown: Column[float] = column(0.6, low=0, high=FAR)
     reach: Column[float] = column(0.9, low=0, high=FAR)
     arc: Column[Angle] = column(math.radians(130), low=0, high=math.tau)
+    finishing_reach: Column[float] = column(1.5, low=0, high=FAR)  # a staggered enemy this near is killed
     loudness: Column[float] = column(3.0, low=0, high=FAR)
     last_tick: Column[int] = column(NEVER)
 

@@ -135,7 +135,7 @@ class _Tick:
                 self.stain(struck.position, 0.25, _SOOT)
         for hit in world.events(Hit):
             source = world.try_get(hit.attacker, Position) if world.exists(hit.attacker) else None
-            away = source and math.atan2(hit.position[1] - source.y, hit.position[0] - source.x)
+            away = math.atan2(hit.position[1] - source.y, hit.position[0] - source.x) if source else None
             burst(world, "blood", hit.position, away or 0.0)
             spot = _ahead(hit.position, (away or 0.0) + self.rng.normal(0, 0.3), self.rng.uniform(0.2, 1))
             self.stain(spot, self.rng.uniform(0.3, 0.6), _BLOOD)

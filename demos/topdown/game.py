@@ -31,6 +31,7 @@ from rabble.engine import (
 )
 from rabble.systems import default_plugins
 from rabble.systems.camera import camera_plugin
+from rabble.systems.reactions import bodies_plugin, reactions_plugin
 from rabble.systems.rules import add_rules, add_vocabulary
 from rabble.systems.senses import senses_plugin
 from rabble.systems.timers import timers_plugin
@@ -38,6 +39,15 @@ from rabble.systems.topdown import place_from_map, topdown_plugin
 
 Rules = str | os.PathLike[str] | None
 
+_SHARED: tuple[Plugin, ...] = (
+    senses_plugin,
+    camera_plugin,
+    timers_plugin,
+    topdown_plugin,
+    reactions_plugin,
+    bodies_plugin,
+    effects_plugin,
+)
 _LAST_LOOK = 1.5  # seconds from the outcome to its screen
 _WARM_UP_TICKS = 300
 
@@ -104,7 +114,7 @@ class TopDownGame:
         app.add_resource(Show(is_seen=not bot), transient=True)
         app.on_load(lambda world: check_difficulty(world.resource(Match).difficulty))
         app.add_plugins(*default_plugins())
-        for plugin in (senses_plugin, camera_plugin, timers_plugin, topdown_plugin, effects_plugin):
+        for plugin in _SHARED:
             app.require(plugin)
         add_figures(app, self.look.cast)
         add_scenery(app, self.look)

@@ -60,7 +60,7 @@ def add_hud(
             if not match.outcome and (goal := pointer(world)) is not None:
                 _draw_pointer(world, canvas, place, goal, now)
         notices = [(each.text, faded(each.color, round(each.until - now, 1) * 2)) for each in show.notices]
-        corner = f"{_as_time(seconds_played(world))}    {match.kills} kills\n{status(world)}".strip()
+        corner = f"{_as_time(seconds_played(world))}    Kills {match.kills}\n{status(world)}".strip()
         parts = (
             readings,
             objective(world),
@@ -167,7 +167,7 @@ def _draw_round_player(world: World, canvas: Canvas, player: int, place: np.ndar
 def _draw_pointer(world: World, canvas: Canvas, place: np.ndarray, goal: Vec2, now: float) -> None:
     """At the edge of the screen, or over the goal once that is on it."""
     scale, size = Hud.scale_for(canvas.size), np.array(canvas.size, float)
-    start, end = world.resource(Camera).to_screen([place, goal])
+    start, end = world.resource(Camera).to_screen(np.vstack([place, goal]))
     low, high = np.array([40, 110]) * scale, size - np.array([40, 115]) * scale
     if ((end >= low) & (end <= high)).all():
         above = end - (0, (44 + 5 * math.sin(5 * now)) * scale)

@@ -11,16 +11,19 @@ from rabble.components import (
     Faction,
     Firearm,
     Health,
+    HitReactions,
     MeleeBlow,
     Mover,
     Position,
+    Reaction,
     Sprite,
     Steering,
     TopDownPlayer,
 )
-from rabble.engine import Vec2, World
+from rabble.engine import NO_ENTITY, Vec2, World
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.perception import line_of_sight
+from rabble.systems.reactions import finish_off
 from rabble.systems.senses import Noise
 from rabble.systems.topdown.actions import AIM, AIM_STICK, FIRE, MELEE, MOVE, USE
 from rabble.systems.topdown.doors import use_door
@@ -51,6 +54,8 @@ def _obey(world: World, player: int) -> None:
     x, y = move = MOVE.value(world)
     mover.velocity = (x * own.speed, y * own.speed)
     angle = _aim(world, player, own, place, move)
+    if (body := world.try_get(player, HitReactions)) and body.reaction >= Reaction.FALTER:
+        return
     if MELEE.held(world):
         _swing(world, player, place, angle)
     if FIRE.held(world):
@@ -109,6 +114,12 @@ def _swing(world: World, player: int, place: Vec2, angle: float) -> None:
     if blow is None or not is_ready(world, blow):
         return
     blow.last_tick = world.tick
+    world.emit(Noise(place, blow.loudness, player))
+    if (victim := finish_off(world, player, blow.finishing_reach)) != NO_ENTITY:
+        x, y = world.get(victim, Position).xy
+        world.get(player, Facing).angle = angle = math.atan2(y - place[1], x - place[0])
+        world.emit(PlayerSwung(player, place, angle, 1, True))
+        return
     units, array = world.query(Health, Position, Faction), world.array
     rows, ways = units.rows, offsets(world, units, place)
     bodies = array(Steering.radius).take(rows) * world.present(Steering).take(rows)
@@ -120,5 +131,4 @@ def _swing(world: World, player: int, place: Vec2, angle: float) -> None:
     if len(rows):
         rows = rows[line_of_sight(world.grid, np.tile(place, (len(rows), 1)), array(Position.xy)[rows])]
         land_hits(world, rows, np.full(len(rows), player), np.full(len(rows), blow.damage))
-    world.emit(Noise(place, blow.loudness, player))
     world.emit(PlayerSwung(player, place, angle, len(rows), False))

@@ -51,7 +51,8 @@ class Look:
     pixels = PIXELS
 
     def __init__(self, theme: str, cast: Sequence[str], grid: Grid) -> None:
-        for what, name, known in (("theme", theme, THEMES), *(("figure", each, FIGURES) for each in cast)):
+        named = [("theme", theme, list(THEMES)), *(("figure", each, list(FIGURES)) for each in cast)]
+        for what, name, known in named:
             if name not in known:
                 raise NotFoundError(f"There is no {what} {name!r:.60}. Choose from: {', '.join(known)}.")
         self.theme, self.cast, self.grid = THEMES[theme], tuple(dict.fromkeys(cast)), grid

@@ -29,7 +29,8 @@ def _panels(size: int, variety: float, joint: float, bevel: float) -> Field:
     tone = np.random.default_rng(size).normal(0, variety, (count, count))[y // size, x // size]
     edge = np.minimum(x % size, y % size)
     shade: Field = tone - joint * (edge == 0) + bevel * (edge == 1)
-    return shade - bevel * (np.maximum(x % size, y % size) == size - 1)
+    shade -= bevel * (np.maximum(x % size, y % size) == size - 1)
+    return shade
 
 
 def _asphalt() -> Field:

@@ -10,9 +10,12 @@ archetypes:
       MeleeBlow:
       View: {size: [26, 14.6]}
       Animator: player
+      LeavesBody: {seconds: .inf}
   classic:
     components:
       Animator: classic
+      LeavesBody:
+      HitReactions: {stagger_below: 0.3}
       Collider:
       Steering: {radius: 0.38, max_speed: 2}
       Faction: dead
