@@ -36,7 +36,7 @@ _FLICK = 0.6  # cells in a tick. A slower pointer may be a still mouse, carried 
 
 
 def obey(world: World, dt: float) -> None:
-    for player in world.query(TopDownPlayer):  # a window has one player
+    for player in world.query(TopDownPlayer, Mover):  # a window has one player
         _obey(world, player)
 
 
