@@ -61,13 +61,7 @@ def add_hud(
                 _draw_pointer(world, canvas, place, goal, now)
         notices = [(each.text, faded(each.color, round(each.until - now, 1) * 2)) for each in show.notices]
         corner = f"{_as_time(seconds_played(world))}    Kills {match.kills}\n{status(world)}".strip()
-        parts = (
-            readings,
-            objective(world),
-            corner,
-            [each for each in notices if each[1] & 0xFF],
-            match.outcome,
-        )
+        parts = (readings, objective(world), corner, [each for each in notices if each[1] & 0xFF])
         if show.hud is None or show.hud_shows != (canvas.size, parts):  # laying out costs more than drawing
             show.hud, show.hud_shows = _lay_out(canvas, *parts), (canvas.size, parts)
         show.hud.draw(canvas)
@@ -94,7 +88,7 @@ def _read(world: World) -> _Readings:
 
 
 def _lay_out(
-    canvas: Canvas, own: _Readings, objective: str, corner: str, notices: list[tuple[str, int]], outcome: str
+    canvas: Canvas, own: _Readings, objective: str, corner: str, notices: list[tuple[str, int]]
 ) -> Hud:
     hud = Hud(canvas)
     right, bottom, middle = hud.width - 16, hud.height - 16, hud.width / 2

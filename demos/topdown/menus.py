@@ -83,17 +83,17 @@ def _draw_title(world: World, canvas: Canvas, name: str, look: Look) -> None:
     look.draw_props(canvas)
     look.draw_light(canvas, now)
     screen, hud = canvas.screen, Hud(canvas)
-    screen.rect((0, 0), canvas.size, 0x05060A60)
+    screen.rect((0, 0), canvas.size, 0x05060A90)
     screen.sprites("fade", (width * 0.4, height / 2), size=(width * 0.8, height), tint=0x05060AF0)
     foes = look.cast[1:]
-    turns = np.linspace(-0.9, 0.9, len(foes)) * min(1, len(foes) / 5)
-    places = [(0.0, 0.0), *((math.cos(turn) * 4.1, math.sin(turn) * 3.3) for turn in turns)]
+    turns = np.linspace(-1, 1, len(foes)) * min(1.3, len(foes) / 4)
+    places = [(0.0, 0.0), *((math.cos(turn) * 5, math.sin(turn) * 2.7) for turn in turns)]
     frames = ["player", *(f"{each}/walk/{int(now * FIGURES[each].fps) % WALK_FRAMES}" for each in foes)]
     cell = height / 9.5
-    at = np.array(places) * cell + (width * 0.62, height * 0.38)
+    at = np.array(places) * cell + (width * 0.61, height * 0.39)
     screen.sprites("shadow", at + cell / 10, size=(1.6 * cell, 1.6 * cell))
     screen.sprites(
-        frames, at, angle=[0.3 * math.sin(now), *(turns + math.pi)], scale=1.25 * cell / look.pixels
+        frames, at, angle=[0.3 * math.sin(now), *(turns + math.pi)], scale=1.1 * cell / look.pixels
     )
     hud.text(name.upper(), 70, 110, WHITE, 68)
     hud.fill((74, 152, 74 + hud.measure(name.upper(), 68)[0] - 6, 157), look.theme.accent)

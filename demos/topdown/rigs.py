@@ -5,17 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Firearm, Health, MeleeBlow, Torso
+from rabble.components import Firearm, Health, HitReactions, MeleeBlow, Reaction, Torso
 from rabble.demos.topdown.art.figures import ATTACK_FRAMES, FIGURES, WALK_FRAMES
 from rabble.engine import App, Batch, World
 from rabble.systems.animation import Clip, Rig, add_rigs, is_moving, is_striking
 
 Mask = NDArray[np.bool_]
+_KNOCKDOWN = int(Reaction.KNOCKDOWN)
 _RECOIL, _SWING = 2, 8  # ticks
 
 
-def is_down(world: World, units: Batch) -> Mask:
+def has_died(world: World, units: Batch) -> Mask:
     down: Mask = (world.array(Health.current) <= 0) & world.present(Health)
+    return down.take(units.rows)
+
+
+def is_knocked_down(world: World, units: Batch) -> Mask:
+    down: Mask = (world.array(HitReactions.reaction) == _KNOCKDOWN) & world.present(HitReactions)
     return down.take(units.rows)
 
 
@@ -45,7 +51,17 @@ def _rig(name: str) -> Rig:
         ]
     else:
         attacks = [Clip("attack", attack, fps=8, when=is_striking, loop=False, aims=True)]
+    fallen = Clip("down", [f"{name}/down"], when=is_knocked_down)
     walk = Clip("walk", frames("walk", WALK_FRAMES), fps=FIGURES[name].fps, when=is_moving)
     return Rig(
-        name, {Torso: [Clip("dead", [f"{name}/dead"], when=is_down), *attacks, walk, Clip("idle", [name])]}
+        name,
+        {
+            Torso: [
+                Clip("dead", [f"{name}/dead"], when=has_died),
+                fallen,
+                *attacks,
+                walk,
+                Clip("idle", [name]),
+            ]
+        },
     )

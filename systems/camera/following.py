@@ -1,13 +1,17 @@
 """Moves each view after its target. It runs in ticks, so no frame rate or window can change it."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Position, View
 from rabble.engine import NO_ENTITY, Batch, World
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.rendering.motion import LONGEST_GLIDE
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 _LEAD_LAG = 0.4  # seconds; the look ahead swings round more slowly than the view follows
 _REACH = 0.4  # of the view's size: how far off its middle the target may get
 
@@ -24,30 +28,58 @@ def targets_of(world: World, views: Batch) -> tuple[NDArray[np.int64], NDArray[n
 def follow_targets(world: World, dt: float) -> None:
     if not (views := world.query(View)):
         return
-    focus_column, rows = world.array(View.focus), views.rows
-    world.array(View.focus_before)[rows] = focus_column[rows]
-    targets, there, place = targets_of(world, views)
-    rows, targets, place = rows[there], targets[there], place[there]
-    followed, lag = world.array(View.followed)[rows, None], world.array(View.lag)[rows, None]
-    reach, was = world.array(View.size)[rows] * _REACH, world.array(View.anchor)[rows]
-    slack = np.minimum(world.array(View.dead_zone)[rows] / 2, reach)
-    same = followed == targets[:, None]
+    array = world.array
+    targets = array(View.target).take(views.rows)
+    targets = np.where(targets == NO_ENTITY, views.ids, targets)
+    # fmt: off
+    _follow(
+        views.rows, targets, world.rows(targets), world.present(Position), array(Position.xy),
+        array(View.size), array(View.dead_zone), array(View.lag), array(View.look_ahead),
+        array(View.followed), array(View.anchor), array(View.lead), array(View.focus),
+        array(View.focus_before), dt,
+    )
+    # fmt: on
 
-    anchor = np.where(same, was.clip(place - slack, place + slack), place)
-    moved = (anchor - was) * same
-    cut = (followed == NO_ENTITY) | (np.hypot(moved[:, :1], moved[:, 1:]) > LONGEST_GLIDE)
-    lead = world.array(View.lead)[rows]
-    ahead = (moved / dt * world.array(View.look_ahead)[rows, None]).clip(-reach, reach)
-    lead += (ahead - lead) * -np.expm1(-dt / _LEAD_LAG)
 
-    focus = focus_column[rows]
-    # A fast target is never left behind. A view that is on its way to a new one takes its time.
-    leash = np.maximum(reach, np.abs(focus - np.where(same, was, place)) - slack)
-    focus += (anchor + lead - focus) * -np.expm1(-dt / np.maximum(lag, 1e-9))
-    focus = focus.clip(place - leash, place + leash)
-
-    focus_column[rows] = np.where(cut, place, focus)
-    world.array(View.focus_before)[rows[cut[:, 0]]] = place[cut[:, 0]]
-    world.array(View.anchor)[rows] = np.where(cut, place, anchor)
-    world.array(View.lead)[rows] = np.where(cut, 0.0, lead)
-    world.array(View.followed)[rows] = targets
+@lean_kernel
+def _follow(
+    rows: Ints,
+    targets: Ints,
+    target_rows: Ints,
+    placed: NDArray[np.bool_],
+    xy: NDArray[np.float32],
+    size: Floats,
+    dead_zone: Floats,
+    lag: Floats,
+    look_ahead: Floats,
+    followed: Ints,
+    anchor: Floats,
+    lead: Floats,
+    focus: Floats,
+    focus_before: Floats,
+    dt: float,
+) -> None:
+    for i in range(len(rows)):
+        row, target_row = rows[i], target_rows[i]
+        focus_before[row, 0], focus_before[row, 1] = focus[row, 0], focus[row, 1]
+        if target_row < 0 or not placed[target_row]:
+            continue
+        same, glide = followed[row] == targets[i], 0.0
+        for axis in range(2):
+            place, reach = np.float64(xy[target_row, axis]), size[row, axis] * _REACH
+            slack, was = min(dead_zone[row, axis] / 2, reach), anchor[row, axis] if same else place
+            anchor[row, axis] = min(max(was, place - slack), place + slack)
+            moved = anchor[row, axis] - was
+            glide += moved * moved
+            ahead = min(max(moved / dt * look_ahead[row], -reach), reach)
+            lead[row, axis] += (ahead - lead[row, axis]) * -math.expm1(-dt / _LEAD_LAG)
+            # A fast target is never left behind. A view that is on its way to a new one takes its time.
+            at = focus[row, axis]
+            leash = max(reach, abs(at - was) - slack)
+            at += (anchor[row, axis] + lead[row, axis] - at) * -math.expm1(-dt / max(lag[row], 1e-9))
+            focus[row, axis] = min(max(at, place - leash), place + leash)
+        if followed[row] == NO_ENTITY or glide > LONGEST_GLIDE * LONGEST_GLIDE:  # a cut
+            for axis in range(2):
+                focus[row, axis] = focus_before[row, axis] = anchor[row, axis] = xy[target_row, axis]
+                lead[row, axis] = 0.0
+        followed[row] = targets[i]

@@ -9,9 +9,11 @@ from rabble.components import (
     Doorway,
     Firearm,
     Health,
+    HitReactions,
     MeleeBlow,
     PlayerBot,
     Position,
+    Reaction,
     Steering,
     TopDownPlayer,
 )
@@ -67,7 +69,7 @@ class _Thought:
         if not len(rows):
             self._stand_easy()
         route = choose_route(world, self.player, self.place, sighting, len(rows) > 0)
-        if quarry and (route is None or math.dist(quarry, self.place) < 2.5):
+        if quarry and (route is None or math.dist(quarry, self.place) < 2.5 + 3 * bool(self.gun)):
             route, enemies = world.resource(Charts).route_to(quarry), enemies[:0]
         dodges = self.skill > 0.3 and world.rng("topdown.bot").random() < self.skill
         self._walk(route, enemies, sighting.shots() if dodges else _NO_SHOTS)
@@ -102,16 +104,20 @@ class _Thought:
         angle = math.atan2(dy, dx) + world.rng("topdown.bot").normal() * self._by_skill(_AIM_ERROR)
         AIM_STICK.set(world, (math.cos(angle), math.sin(angle)))
         ready = world.tick >= bot.ready_tick
-        in_reach = (
-            self.blow is not None and gap - self.radius - (body.radius if body else 0) <= self.blow.reach
-        )
+        blow, apart = self.blow, gap - self.radius - (body.radius if body else 0)
+        reeling = world.try_get(target, HitReactions)
+        if blow and reeling and reeling.reaction is Reaction.STAGGER and apart < 5 * self.skill:
+            FIRE.set(world, False)
+            MELEE.set(world, apart <= blow.finishing_reach)
+            return to_x, to_y
+        in_reach = blow is not None and apart <= blow.reach
         # A good player saves its rounds for what they will hit.
         in_range = gun is not None and gap <= min(
-            gun.range, 0.9 / max(gun.spread, 0.01) + 20 * (1 - self.skill) + 2
+            gun.range, 0.9 / max(gun.spread, 0.01) + 22 - 20 * self.skill
         )
         FIRE.set(world, ready and in_range)
         MELEE.set(world, ready and in_reach and (gun is None or self.skill >= 0.4))
-        return None if in_range or in_reach or not (gun or self.blow) else (to_x, to_y)
+        return None if in_range or in_reach or not (gun or blow) else (to_x, to_y)
 
     def _walk(self, route: Route | None, enemies: Doubles, shots: Doubles) -> None:
         world, bot, (x, y) = self.world, self.bot, self.place

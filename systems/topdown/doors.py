@@ -13,11 +13,9 @@ from rabble.engine.kernels import lean_kernel
 from rabble.systems.perception import raycast
 from rabble.systems.topdown.events import DoorMoved, WayBarred
 from rabble.systems.topdown.items import carries
-from rabble.systems.topdown.nearness import Doubles, gaps_to_boxes
+from rabble.systems.topdown.nearness import Doubles, Floats, Ints, nearest_box
 
 Flags = NDArray[np.bool_]
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
 
 _SLACK = 0.01  # a body that only brushes a cell is not in it
 
@@ -70,17 +68,15 @@ def door_in_reach(world: World, player: int) -> int | None:
     if not (doors := world.query(Doorway)) or world.grid is None:
         return None
     place = world.get(player, Position).xy
-    gaps = gaps_to_boxes(world, doors, Doorway.size, place)
-    if gaps.item(nearest := gaps.argmin()) > world.get(player, TopDownPlayer).reach:
+    door, gap = nearest_box(world, doors, Doorway.size, place)
+    if gap > world.get(player, TopDownPlayer).reach:
         return None
-    door = doors.ids.item(nearest)
     cells = cells_of(world, world.grid, door)
     x, y = min(cells, key=lambda cell: math.dist(place, (cell[0] + 0.5, cell[1] + 0.5)))
     # Toward the cell's nearest point, as from beside a door its own frame hides its middle.
-    point = min(max(place[0], x + 0.05), x + 0.95), min(max(place[1], y + 0.05), y + 0.95)
+    point = min(max(place[0], x + 0.01), x + 0.99), min(max(place[1], y + 0.01), y + 0.99)
     ray = raycast(world.grid, place, point)
-    beside = abs(ray.cell[0] - x) + abs(ray.cell[1] - y) <= 1
-    return door if not ray.hit or beside else None
+    return door if not ray.hit or ray.cell in cells else None
 
 
 def use_door(world: World, player: int) -> None:

@@ -1,12 +1,15 @@
 """Pickups, the items that a player carries, and goals."""
 
+import math
+
 import numpy as np
 
 from rabble.components import Ammunition, Collectible, GoalZone, Health, Position, Sprite, TopDownPlayer
 from rabble.components.combat import NEVER
 from rabble.engine import InvalidValueError, World
+from rabble.engine.kernels import lean_kernel
 from rabble.systems.topdown.events import Collected, GoalReached, WayBarred
-from rabble.systems.topdown.nearness import gaps_to_boxes, offsets
+from rabble.systems.topdown.nearness import Doubles, Floats, Ints, nearest_box
 
 
 def has_item(world: World, item: str) -> bool:
@@ -23,26 +26,42 @@ def carries(world: World, player: int, needed: str) -> bool:
 def collect(world: World, dt: float) -> None:
     if not (pickups := world.query(Collectible)):
         return
-    away_until = world.array(Collectible.away_until).take(pickups.rows)
-    if away_until.item(away_until.argmax()) != NEVER:
-        back = pickups.where((away_until != NEVER) & (away_until <= world.tick))
-        if back:
-            back[Collectible.away_until] = NEVER
-            shown = back.having(Sprite)
-            shown[Sprite.image] = shown[Collectible.image]
-    for player in world.query(TopDownPlayer):
-        pickups = world.query(Collectible)
-        gaps = np.abs(offsets(world, pickups, world.get(player, Position).xy))
-        (near,) = (gaps <= world.array(Collectible.radius).take(pickups.rows)).nonzero()
-        if len(near) and world.get(player, Health).current > 0:
-            for pickup in pickups.ids[near].tolist():
-                _take(world, player, pickup)
-
-
-def _take(world: World, player: int, pickup: int) -> None:
-    offer, own = world.get(pickup, Collectible), world.get(player, TopDownPlayer)
-    if offer.away_until != NEVER:
+    array, players, due = world.array, world.query(TopDownPlayer), np.empty(len(pickups), np.int64)
+    looks = array(Position.xy), array(Collectible.radius), array(Collectible.away_until)
+    if not (count := _find_due(pickups.rows, players.rows, *looks, world.tick, due)):
         return
+    for pickup in pickups.ids[due[:count]].tolist():
+        offer, place = world.get(pickup, Collectible), world.get(pickup, Position).xy
+        if offer.away_until != NEVER:
+            offer.away_until = NEVER
+            if sprite := world.try_get(pickup, Sprite):
+                sprite.image = offer.image
+        for player in players:
+            there = world.get(player, Position).xy
+            is_near = math.dist(place, there) <= offer.radius and world.get(player, Health).current > 0
+            if is_near and _take(world, player, pickup):
+                break
+
+
+@lean_kernel
+def _find_due(
+    pickups: Ints, players: Ints, xy: Floats, radius: Doubles, away_until: Ints, tick: int, due: Ints
+) -> int:
+    """Lists those that come back now, or that a player is near."""
+    count = 0
+    for place in range(len(pickups)):
+        row = pickups[place]
+        is_due = away_until[row] != NEVER
+        for player in players:
+            is_due |= math.hypot(xy[row, 0] - xy[player, 0], xy[row, 1] - xy[player, 1]) <= radius[row]
+        if is_due and away_until[row] <= tick:
+            due[count] = place
+            count += 1
+    return count
+
+
+def _take(world: World, player: int, pickup: int) -> bool:
+    offer, own = world.get(pickup, Collectible), world.get(player, TopDownPlayer)
     if offer.item.split() not in ([], [offer.item]):
         raise InvalidValueError(
             f"Collectible.item of entity {pickup}: expected one word, got {offer.item!r:.60}"
@@ -51,7 +70,7 @@ def _take(world: World, player: int, pickup: int) -> None:
     healing = max(0.0, min(offer.health, health.maximum - health.current))
     loading = max(0, min(offer.ammunition, rounds.maximum - rounds.current)) if rounds else 0
     if not (healing or loading or offer.item) and (offer.health or offer.ammunition):
-        return
+        return False
     health.current += healing
     if rounds:
         rounds.current += loading
@@ -60,21 +79,21 @@ def _take(world: World, player: int, pickup: int) -> None:
     world.emit(Collected(player, pickup, world.get(pickup, Position).xy, healing, loading, offer.item))
     if not offer.returns_after:
         world.despawn(pickup)
-        return
+        return True
     offer.away_until = world.tick + max(1, world.ticks(offer.returns_after))
     if sprite := world.try_get(pickup, Sprite):
         offer.image, sprite.image = sprite.image, ""
+    return True
 
 
 def reach_goals(world: World, dt: float) -> None:
     if not (zones := world.query(GoalZone)):
         return
     for player in world.query(TopDownPlayer):
-        (inside,) = (
-            gaps_to_boxes(world, zones, GoalZone.size, world.get(player, Position).xy) == 0
-        ).nonzero()
-        if len(inside) and world.get(player, Health).current > 0:
-            for zone in zones.ids[inside].tolist():
+        place = world.get(player, Position).xy
+        if nearest_box(world, zones, GoalZone.size, place)[1] == 0 and world.get(player, Health).current > 0:
+            outside = np.abs(np.subtract(zones[Position.xy], place)) > zones[GoalZone.size] / 2
+            for zone in zones.where(~outside.any(1)):
                 _enter(world, player, zone)
 
 

@@ -1,11 +1,16 @@
 """Quick questions about one point and many entities."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Faction, Position, Relations, Stance
 from rabble.engine import Batch, Column, Vec2, World
+from rabble.engine.kernels import lean_kernel
 
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 
 
@@ -15,13 +20,22 @@ def offsets(world: World, batch: Batch, point: Vec2) -> NDArray[np.complex128]:
     return np.subtract(places, complex(*point), dtype=np.complex128)
 
 
-def gaps_to_boxes(world: World, batch: Batch, size: Column[Vec2], point: Vec2) -> Doubles:
-    """From the point to a box round each entity: 0 inside it."""
-    apart = np.abs(world.array(Position.xy).take(batch.rows, 0) - point)
-    apart -= world.array(size).take(batch.rows, 0) / 2
-    np.maximum(apart, 0, out=apart)
-    gaps: Doubles = np.hypot(apart[:, 0], apart[:, 1])
-    return gaps
+def nearest_box(world: World, batch: Batch, size: Column[Vec2], point: Vec2) -> tuple[int, float]:
+    """Of boxes round these entities, the nearest one's entity, and the gap to it. There must be one."""
+    place, gap = _nearest_box(batch.rows, world.array(Position.xy), world.array(size), *point)
+    return batch.ids.item(place), gap
+
+
+@lean_kernel
+def _nearest_box(rows: Ints, xy: Floats, size: Doubles, x: float, y: float) -> tuple[int, float]:
+    nearest, least = 0, math.inf
+    for place in range(len(rows)):
+        row = rows[place]
+        dx, dy = abs(xy[row, 0] - x) - size[row, 0] / 2, abs(xy[row, 1] - y) - size[row, 1] / 2
+        gap = math.hypot(max(dx, 0.0), max(dy, 0.0))
+        if gap < least:
+            nearest, least = place, gap
+    return nearest, least
 
 
 def spared_factions(world: World, player: int) -> NDArray[np.int64]:

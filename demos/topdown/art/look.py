@@ -84,6 +84,12 @@ class Look:
         canvas.screen.sprites("vignette", np.divide(canvas.size, 2), size=canvas.size, tint=self.theme.gloom)
 
 
+def _support(mask: Mask) -> NDArray[np.int64]:
+    """How much of this lies round each cell. Sides count for more than corners."""
+    bits = neighbours(mask, False)
+    return np.bitwise_count(bits) + 3 * np.bitwise_count(bits & 15).astype(np.int64)
+
+
 class _Set:
     def __init__(self, look: Look) -> None:
         self._theme, self._grid, self._rng = look.theme, look.grid, np.random.default_rng(0)
@@ -117,9 +123,7 @@ class _Set:
         unknown = covered | (plain & (np.bitwise_count(neighbours(plain, False) & 15) == 0))
         for _ in range(3):
             known = ~unknown & ~self._walls
-            votes = np.array(
-                [np.bitwise_count(neighbours(known & (kinds == kind), False)) for kind in range(3)]
-            )
+            votes = np.array([_support(known & (kinds == kind)) for kind in range(3)])
             kinds, unknown = np.where(unknown, votes.argmax(0), kinds), unknown & ~votes.any(0)
         return np.where(self._walls, 3, kinds)
 
@@ -184,9 +188,11 @@ class _Set:
         pools = self._cells(self._of("pool"))
         if theme.name == "foundry":
             flat += [blot(place, 2.1, 0x1C0C0CE0) for place in pools]
-            flat += [blot(place, 1.4, theme.pool) for place in pools]
-            flat += [blot(place, 0.6, 0xFFC848D0) for place in pools]
-            self._lights += [_Placed("light", place, 0, 4, 0xFF602040) for place in pools]
+            flat += [
+                _Placed(f"lava/{rng.integers(STAINS)}", place, rng.uniform(0, math.tau), 1, theme.pool)
+                for place in pools
+            ]
+            self._lights += [_Placed("light", place, 0, 4, 0xFF602028) for place in pools]
         else:
             flat += [blot(place, 1.7, theme.pool) for place in pools]
         for place in self._cells(self._of("lamp")):

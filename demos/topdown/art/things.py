@@ -138,6 +138,8 @@ def _washes() -> dict[str, Image.Image]:
     for number in range(STAINS):
         ragged = 0.1 * noise(number, 7, len(x)) + 0.1 * noise(number + 9, 2.5, len(x)) * np.hypot(x, y) * 2
         washes[f"stain/{number}"] = _wash((0.5 - np.hypot(x, y) + ragged) * 14 * (np.hypot(x, y) < 0.98))
+        cracks = np.exp(-((noise(number + 20, 6, len(x)) * 5) ** 2))
+        washes[f"lava/{number}"] = _wash(cracks * (2.5 - 2.6 * np.hypot(x, y)).clip(0, 1))
     x, y = _plane(2.8, 2.8)
     sweep = np.arctan2(y, x) / math.radians(65)
     edge = 0.95 - np.hypot(x, y)
