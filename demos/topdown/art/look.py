@@ -87,7 +87,7 @@ class Look:
 def _support(mask: Mask) -> NDArray[np.int64]:
     """How much of this lies round each cell. Sides count for more than corners."""
     bits = neighbours(mask, False)
-    return np.bitwise_count(bits) + 3 * np.bitwise_count(bits & 15).astype(np.int64)
+    return np.asarray(np.bitwise_count(bits) + 3 * np.bitwise_count(bits & 15), np.int64)
 
 
 class _Set:
