@@ -12,14 +12,18 @@ from rabble.components import (
     Facing,
     GoalZone,
     Health,
+    HitReactions,
+    MeleeBlow,
     Position,
     Protagonist,
+    Reaction,
     TopDownPlayer,
 )
 from rabble.demos.topdown.match import Match, seconds_played
 from rabble.demos.topdown.show import GOLD, GREEN, GREY, RED, WHITE, Show, clock, faded
 from rabble.engine import App, Vec2, World
 from rabble.engine.graphics import Camera, Canvas, Hud
+from rabble.systems.reactions import finishable
 from rabble.systems.rendering import drawn_positions
 
 HUD_ORDER = 100
@@ -147,6 +151,21 @@ def _draw_round_player(world: World, canvas: Canvas, player: int, place: np.ndar
     sights = np.array(own.pointer) if own.aims_by_pointer else place + 3.5 * way
     scored = now - show.scored_at < 0.1
     canvas.sprites("sights", sights, scale=1.2 if scored else 1, tint=RED if scored else 0xFFFFFFD0)
+    reeling = world.query(HitReactions)
+    reeling = reeling.where(reeling[HitReactions.reaction] == Reaction.STAGGER)
+    canvas.circle(drawn_positions(world, canvas, reeling), 0.85 + 0.08 * math.sin(12 * now), GOLD, width=2)
+    blow = world.try_get(player, MeleeBlow)
+    if reeling and blow and finishable(world, player, blow.finishing_reach):
+        _prompt(canvas, place, "Space: finish", GOLD)
+    else:
+        _offer_door(world, canvas, own, place)
+
+
+def _prompt(canvas: Canvas, place: np.ndarray, text: str, color: int) -> None:
+    canvas.text(text, place - (0, 1.1), color, round(16 * Hud.scale_for(canvas.size)), anchor="center")
+
+
+def _offer_door(world: World, canvas: Canvas, own: TopDownPlayer, place: np.ndarray) -> None:
     doors = world.query(Doorway)
     doors = doors.where(doors[Doorway.shut])
     gaps = np.hypot(*np.maximum(np.abs(doors[Position.xy] - place) - doors[Doorway.size] / 2, 0).T)
@@ -154,8 +173,7 @@ def _draw_round_player(world: World, canvas: Canvas, player: int, place: np.ndar
         door = world.get(doors.ids.item(gaps.argmin()), Doorway)
         can_open = not door.locked or (door.needs and set(door.needs.split()) <= set(own.items.split()))
         text = "E: open" if can_open else f"Needs the {door.needs}" if door.needs else "Locked"
-        size = round(16 * Hud.scale_for(canvas.size))
-        canvas.text(text, place - (0, 1.1), WHITE if can_open else RED, size, anchor="center")
+        _prompt(canvas, place, text, WHITE if can_open else RED)
 
 
 def _draw_pointer(world: World, canvas: Canvas, place: np.ndarray, goal: Vec2, now: float) -> None:

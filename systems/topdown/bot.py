@@ -146,8 +146,9 @@ class _Thought:
         if world.grid is None:
             return
         walls, plan = world.grid.walls, world.resource(Charts).walls
-        for ahead in (0.5, 1.0):
-            column, row = int(x + dx * ahead), int(y + dy * ahead)
+        # Along each axis too, as a slanting way may be barred at both sides.
+        for ahead_x, ahead_y in ((dx, dy), (dx / 2, dy / 2), (dx, 0), (0, dy)):
+            column, row = int(x + ahead_x), int(y + ahead_y)
             on_grid = 0 <= row < walls.shape[0] and 0 <= column < walls.shape[1]
             if on_grid and walls.item(row, column) and not plan.item(row, column):
                 door = door_in_reach(world, self.player)

@@ -64,8 +64,14 @@ def _span(middle: float, length: float) -> tuple[int, int]:
 
 
 def door_in_reach(world: World, player: int) -> int | None:
-    """The nearest, unless a wall is in the way."""
-    if not (doors := world.query(Doorway)) or world.grid is None:
+    """The nearest that is shut, or else the nearest."""
+    doors = world.query(Doorway)
+    return _nearest(world, player, doors.where(doors[Doorway.shut])) or _nearest(world, player, doors)
+
+
+def _nearest(world: World, player: int, doors: Batch) -> int | None:
+    """Unless it is out of reach, or a wall is in the way."""
+    if not doors or world.grid is None:
         return None
     place = world.get(player, Position).xy
     door, gap = nearest_box(world, doors, Doorway.size, place)

@@ -137,7 +137,7 @@ def _standing(figure: Figure, stride: float = 0, thrust: float = 0, twist: float
             knee = complex(0.15 * pair - 0.1 + 0.1 * stride * side * pair, 0.42 * side)
             brush.stroke([-0.1, knee, knee + 0.2 * pair + 0.1j * side], 0.06, figure.skin)
     brush.heading = twist + stride * (3 if shoots else 9)
-    brush.origin = -0.05 * max(thrust, 0) if shoots else 0.1 * thrust
+    brush.origin = -0.05 * thrust if shoots else 0.1 * thrust
     if "cloak" in has:
         brush.polygon(mirrored([0.28j, -0.3 + 0.3j, -0.55 + 0.14j, -0.42 + 0j]), dark)
     if "pack" in has:
@@ -162,6 +162,8 @@ def _arms(brush: Brush, figure: Figure, wide: float, stride: float, thrust: floa
         brush.stroke([0.4 + 0.03j, tip + 0.03j], 0.045, (120, 126, 136))
         brush.polygon(box(0.38 + 0.03j, 0.2 if figure.arms == "pistol" else 0.42, 0.1), _STEEL)
         brush.stroke([0.3 + 0.03j, 0.44 + 0.03j], 0.03, figure.glow, outlined=False)
+        if thrust < 0:  # a glint gives warning of the shot
+            brush.oval(tip + 0.03j, (-0.07 * thrust,) * 2, figure.glow, outlined=False)
         return
     for side in (-1, 1):
         out = wide * side * 1j

@@ -50,15 +50,15 @@ def divided():
     return costs
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(5), 102])  # in the last, two doors bar a diagonal step
 def test_it_crosses_a_maze_of_walls_and_doors(with_bot, seed):
     rng = np.random.default_rng(seed)
     ground = rng.random((16, 24)) > 0.33
     regions = ndimage.label(ground)[0]
     cells = np.argwhere(regions == np.bincount(regions[ground]).argmax())[:, ::-1] + 0.5
-    room = with_bot(costs=np.where(ground, 1, np.inf), at=cells[0].tolist(), skill=seed / 5, seed=seed)
-    for place in rng.permutation(cells[1:-1])[:25].tolist():
-        room.world.spawn(Position(*place), Doorway())
+    room = with_bot(costs=np.where(ground, 1, np.inf), at=cells[0].tolist(), skill=seed % 6 / 5, seed=seed)
+    for number, place in enumerate(rng.permutation(cells[1:-1])[:25].tolist()):
+        room.world.spawn(Position(*place), Doorway(f"door {number}"))
     guide_bot(room.world, [cells[-1]])
     assert walks_to(room, cells[-1], 900)
 
