@@ -202,6 +202,30 @@ def cover() -> Iterator[Row]:
         yield Row("  all answered after", f"{waited} ticks", "", "", "", None)
 
 
+def zombies() -> Iterator[Row]:
+    from benchmarks import zombies
+
+    found = zombies.measure()
+    strong, weak, fixed = found["strong"], found["weak"], found["fixed"]
+    ours, theirs = (f"{min(each.levels):.2f} to {max(each.levels):.2f}" for each in (strong, weak))
+    yield Row(
+        "Level of a strong bot", ours, f"weak: {theirs}", "", "higher", min(strong.levels) > max(weak.levels)
+    )
+    for measure, games in (
+        ("Weak bot: seconds a death", weak),
+        ("  from the strong one's level", found["eased"]),
+    ):
+        ratio = games.seconds_a_death / fixed.seconds_a_death
+        shown = (
+            f"{games.seconds_a_death:.0f} s",
+            f"held there: {fixed.seconds_a_death:.0f} s",
+            f"{ratio:.1f}x",
+        )
+        yield Row(measure, *shown, "longer", ratio > 1)
+    for name, games in found.items():
+        yield Row(f"Games won: {name}", f"{games.won} of {games.games}", "", "", "", None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
     for part in (
@@ -217,14 +241,21 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         armies,
         brains,
         cover,
+        zombies,
     )
 }
+SLOW = {"zombies"}  # these play many whole games, and run only when named
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("python dev.py bench", description="Run it with nothing else busy.")
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
-    names = parser.parse_args().parts or list(PARTS)
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help=f"any of {', '.join(PARTS)}; by default all but {', '.join(sorted(SLOW))}",
+    )
+    names = parser.parse_args().parts or [name for name in PARTS if name not in SLOW]
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part {unknown[0]!r}. The parts are {', '.join(PARTS)}.")
     table = Table("Measure", "Rabble", "Beside", "Result", "Target", "", box=None)

@@ -132,3 +132,9 @@ class DogfightFlags(TunedFlags):
     difficulty: Annotated[
         str, typer.Option(metavar="NAME", help="How well the raiders aim: easy, normal or hard.")
     ] = "normal"
+
+
+@_demo("zombies")
+@dataclass(frozen=True)
+class ZombiesFlags(SceneFlags):
+    """Cross a town to the safe room, while a director paces the horde."""

@@ -92,12 +92,13 @@ class TopDownGame:
         skill: float = 0.8,
         rules: Rules = None,
         plugins: Sequence[Plugin] = (),
+        tick_rate: int = 30,
     ) -> App:
         """The scene of play, at its start. `plugins` come after the game's own, and before its rules."""
         check_difficulty(difficulty)
         if not 0 <= skill <= 1:
             raise InvalidValueError(f"The bot's skill is from 0 to 1, not {skill!r}.")
-        app = App(self.level.grid, seed=seed)
+        app = App(self.level.grid, seed=seed, tick_rate=tick_rate)
         try:
             self._fill(app, bot, difficulty, skill, rules, plugins)
         except BaseException:
