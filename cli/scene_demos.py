@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+from rabble.cli.compiling import noting_compiles
 from rabble.cli.flags import SceneFlags
 from rabble.cli.output import say
 from rabble.cli.recording import recording
@@ -15,6 +16,7 @@ from rabble.engine.scenes.changes import chosen_change
 from rabble.engine.scenes.stack import BuildScene, Scene
 
 PLAY = "play"
+_FIRST_LAUNCH_TICKS = 1200
 
 
 class SceneDemo(Protocol):
@@ -29,7 +31,11 @@ class SceneDemoGame(DemoGame):
 
     def _build(self, opened: contextlib.ExitStack) -> Scenes:
         flags = cast(SceneFlags, self._setup.flags)
-        self._prepare(opened)  # it stands for the game until one is played
+        with noting_compiles() as has_compiled:
+            self._prepare(opened)  # it stands for the game until one is played
+            if has_compiled():  # then so would the first fight, and hold the window still
+                with self._demo.build(seed=flags.seed, bot=True) as rehearsal:
+                    rehearsal.step(_FIRST_LAUNCH_TICKS)
         self._closed_game: dict[str, Any] = {}
         self._has_played = False
         builders = cast(SceneDemo, self._demo).scenes(difficulty=flags.difficulty, rules=flags.rules)

@@ -49,7 +49,7 @@ _SHARED: tuple[Plugin, ...] = (
     effects_plugin,
 )
 _LAST_LOOK = 1.5  # seconds from the outcome to its screen
-_WARM_UP_TICKS = 300
+_WARM_UP_TICKS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,7 +168,7 @@ class TopDownGame:
         return self.report(world)
 
     def warm_up(self) -> None:
-        """Play for a moment, so that few kernels are compiled in mid-game."""
+        """Play for a moment, which loads the kernels that every tick needs."""
         with self.build() as app:
             app.step(_WARM_UP_TICKS)
 

@@ -9,7 +9,7 @@ import types
 import typing
 from typing import Annotated, Any, Literal, TypeAlias
 
-from rabble.components import Animator, BrainFSM, BTree, Emitter, Sprite, Steering, Weapon
+from rabble.components import Animator, BrainFSM, BTree, Emitter, Firearm, Sprite, Steering, Weapon
 from rabble.engine import Angle, Column, Component, Vec2
 from rabble.engine.component import stored_name
 from rabble.engine.encoding import state_names
@@ -40,7 +40,7 @@ _BOUNDS = {"ge": "low", "le": "high", "gt": "above", "lt": "below"}
 _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.abc.Collection)
 _POINT = "a point, as in [3, 4]"
 _NAMES = {
-    "image": (Sprite.image, Weapon.projectile_image),
+    "image": (Sprite.image, Weapon.projectile_image, Firearm.image),
     "particles": (Emitter.particles,),
     "rig": (Animator.rig,),
     "movement": (Steering.movement,),

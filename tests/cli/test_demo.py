@@ -54,6 +54,10 @@ def no_opengl(tmp_path_factory):
             "seed ticks headless json screenshot record save-replay plugin rules print-rules difficulty",
         ),
         ("demo zombies", "seed ticks headless json screenshot record rules print-rules difficulty skill"),
+        (
+            "demo zombies",
+            "seed ticks headless json screenshot record save-replay plugin rules difficulty skill",
+        ),
         ("demo paths", "seed ticks headless json screenshot record save-replay plugin map"),
         ("replay", "verify to json screenshot record plugin game"),
     ],
