@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Doorway, Position, Steering
-from rabble.engine import Batch, Grid, InvalidValueError, World
+from rabble.engine import Batch, Column, Grid, InvalidValueError, World
 from rabble.systems.director.bodies import PLAIN_RADIUS
 from rabble.systems.encounters.events import ArenaLocked, ArenaUnlocked
 from rabble.systems.encounters.places import Box, area_named, boxes_named, cells_of, gaps_to
@@ -19,6 +19,8 @@ from rabble.systems.topdown.doors import cells_of as cells_of_door
 
 Mask = NDArray[np.bool_]
 _SLACK = 0.01  # a body that only brushes a cell is not in it
+_DOOR_COLUMNS: tuple[Column[Any], ...] = (Position.xy, Doorway.size, Doorway.name)
+_MOST_KNOWN = 64
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,9 @@ class Arena:
     ground: Mask
 
     def holds(self, points: ArrayLike) -> Mask:
-        cells = np.floor(np.asarray(points)).astype(np.int64)
-        clipped = cells.clip(0, np.array(self.ground.shape[::-1]) - 1)
-        held: Mask = self.ground[clipped[:, 1], clipped[:, 0]] & np.all(cells == clipped, axis=1)
+        (xs, ys), (height, width) = np.floor(points).astype(np.int64).T, self.ground.shape
+        held: Mask = self.ground.take(ys * width + xs, mode="clip")
+        held &= (np.minimum(xs, ys) >= 0) & (xs < width) & (ys < height)
         return held
 
     def blocked_by(self, world: World, units: Batch) -> bool:
@@ -44,11 +46,15 @@ def arena_of(world: World, name: str, plan: EncounterPlan) -> Arena | None:
         return None
     if (grid := world.grid) is None:
         raise InvalidValueError(f"The encounter {name!r} has doors or walls, so it needs a grid.")
-    cells = cells_of(boxes_named(world, plan.walls, name))
-    for doors in plan.doors:
-        cells += [cell for door in doors_named(world, doors) for cell in cells_of_door(world, grid, door)]
-    area, known = area_named(world, plan.area, name), grid.derived(_known_arenas)
-    if (key := (tuple(area), tuple(cells))) not in known:
+    area, walls = area_named(world, plan.area, name), boxes_named(world, plan.walls, name)
+    rows, known = world.query(Doorway).rows, grid.derived(_known_arenas)
+    doorways = [world.array(column).take(rows, 0).tobytes() for column in _DOOR_COLUMNS]
+    if (key := (tuple(area), tuple(walls), tuple(plan.doors), *doorways)) not in known:
+        cells = cells_of(walls)
+        for doors in plan.doors:
+            cells += [cell for door in doors_named(world, doors) for cell in cells_of_door(world, grid, door)]
+        if len(known) >= _MOST_KNOWN:
+            known.clear()
         known[key] = Arena([(x, y, x + 1, y + 1) for x, y in cells], _shut_in(world, grid, name, area, cells))
     return known[key]
 

@@ -72,5 +72,6 @@ def encounter_members(world: World, name: str) -> Batch:
 
 def members_of(world: World, name: str) -> Batch:
     units = world.query(EncounterMember)
-    alive = ~world.present(Health).take(units.rows) | (world.array(Health.current).take(units.rows) > 0)
-    return units.where(alive & (units[EncounterMember.encounter] == name))
+    rows = units.rows
+    alive = (world.array(Health.current).take(rows) > 0) | ~world.present(Health).take(rows)
+    return units.where(alive & (world.array(EncounterMember.encounter).take(rows) == world.code(name)))
