@@ -124,6 +124,12 @@ class CrowdFlags(TunedFlags):
     ] = "circle"
 
 
+@_demo("arena")
+@dataclass(frozen=True)
+class ArenaFlags(SceneFlags):
+    """Fight waves in locked arenas, against enemies that take turns, reel and fall out."""
+
+
 @_demo("dogfight")
 @dataclass(frozen=True)
 class DogfightFlags(TunedFlags):
