@@ -43,7 +43,9 @@ def _announce(world: World, audio: Audio) -> None:
         if hurt.reaction == Reaction.STAGGER:
             audio.play("click", at=hurt.position, pitch=1.6)
     for paid in world.events(Paid):
-        gains = [f"+{paid.health:.0f} health"] * (paid.health >= 1) + [f"+{paid.rounds} rounds"] * bool(paid.rounds)
+        gains = [f"+{paid.health:.0f} health"] * (paid.health >= 1) + [f"+{paid.rounds} rounds"] * bool(
+            paid.rounds
+        )
         notify(world, "   ".join(["Finished", *gains]), GREEN, 1.5)
         burst(world, "glint", paid.position)
         audio.play("pickup", pitch=1.3)

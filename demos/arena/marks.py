@@ -75,12 +75,18 @@ def _draw_aims(world: World, canvas: Canvas) -> None:
     """A line for a shot and a slice for a blow, which grow stronger until it comes."""
     units = world.query(Weapon, TokenHolder, Steering)
     units = units.where(np.isin(units[Weapon.striking], world.query(TopDownPlayer).ids))
-    for unit, place, colour in zip(units, drawn_positions(world, canvas, units), _colours(units), strict=True):
+    for unit, place, colour in zip(
+        units, drawn_positions(world, canvas, units), _colours(units), strict=True
+    ):
         weapon, tint = world.get(unit, Weapon), int(colour)
-        share = min(max((_clock(world, canvas) - weapon.last_attack_tick * world.dt) / (weapon.windup or 1), 0), 1)
+        share = min(
+            max((_clock(world, canvas) - weapon.last_attack_tick * world.dt) / (weapon.windup or 1), 0), 1
+        )
         reach = weapon.reach + world.get(unit, Steering).radius
         if weapon.projectile_speed:
-            end = raycast(world.grid, place, place + reach * np.array([math.cos(weapon.aim), math.sin(weapon.aim)]))
+            end = raycast(
+                world.grid, place, place + reach * np.array([math.cos(weapon.aim), math.sin(weapon.aim)])
+            )
             canvas.line(place, end.point, _faint(tint, 0.15 + 0.55 * share), 1 + 2 * share)
         else:
             canvas.cone(place, (reach + 0.4) * (0.5 + share / 2), weapon.aim, 1.5, _faint(tint, 0.45))
@@ -90,7 +96,9 @@ def _draw_reeling(world: World, canvas: Canvas) -> None:
     units, now = world.query(HitReactions, Steering, without=DeadBody), _clock(world, canvas)
     if down := units.where(units[HitReactions.reaction] == Reaction.KNOCKDOWN):
         for turn in now * 7 + np.arange(3) * math.tau / 3:
-            star = drawn_positions(world, canvas, down) + np.array([0.4 * math.cos(turn), 0.15 * math.sin(turn) - 0.6])
+            star = drawn_positions(world, canvas, down) + np.array(
+                [0.4 * math.cos(turn), 0.15 * math.sin(turn) - 0.6]
+            )
             canvas.circle(star, 0.07, 0xFFFFFFFF)
     units = units.where(units[HitReactions.reaction] == Reaction.STAGGER)
     size = round(14 * Hud.scale_for(canvas.size))
@@ -119,7 +127,9 @@ def _draw_panels(world: World, canvas: Canvas) -> None:
     hud = Hud(canvas)
     for player in world.query(TopDownPlayer, without=DeadBody):
         pools = {kind: count_tokens(world, player, kind) for kind in world.resource(AttackTokens).kinds}
-        width = sum(hud.measure(kind.upper(), 13)[0] + 26 + 18 * min(pool.size, 8) for kind, pool in pools.items())
+        width = sum(
+            hud.measure(kind.upper(), 13)[0] + 26 + 18 * min(pool.size, 8) for kind, pool in pools.items()
+        )
         x, y = (hud.width - width) / 2 + 30, hud.height - 34
         hud.fill((x - 14, y - 18, x + width - 6, y + 18), _PANEL, 8)
         for kind, pool in pools.items():

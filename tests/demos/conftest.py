@@ -81,11 +81,12 @@ class Referee:
             self.bad_spawns.append(f"{who} is in view")
 
     def _check_tokens(self, world):
-        """An attacker is whoever is winding up, or began an attack in this tick, with a token or not."""
+        """An attacker is whoever holds a token, or is attacking in this tick, with one or without."""
         armed = world.query(Weapon)
         began = armed[Weapon.last_attack_tick] == world.tick - 1
         striking = armed[Weapon.striking]
         targets = np.where(striking != 0, striking, armed[Weapon.target] * began)
+        targets = np.where(targets != 0, targets, world.gather(TokenHolder.held_for, armed.ids, default=0))
         if not targets.any():
             return
         attackers = Counter(

@@ -57,7 +57,9 @@ def last_stand(seed, bot=True):
     plans = world.resource(Encounters).plans
     wave = plans["crucible"].waves[-1]
     wave = dataclasses.replace(wave, units=dict(wave.reinforcements.units), delay=0)
-    plans["crucible"] = dataclasses.replace(plans["crucible"], after="", waves=[wave], interval=0, at=[], farthest=14)
+    plans["crucible"] = dataclasses.replace(
+        plans["crucible"], after="", waves=[wave], interval=0, at=[], farthest=14
+    )
     del plans["yard"]
     (player,) = world.query(TopDownPlayer)
     teleport(world, player, CRUCIBLE)
@@ -172,7 +174,9 @@ def test_it_survives_a_save_in_the_thick_of_the_fight():
     with last_stand(seed=9) as app:
         world = app.world
         app.step(150)
-        assert encounter_run(world, "crucible").locked and world.query(TokenHolder)[TokenHolder.held_for].any()
+        assert (
+            encounter_run(world, "crucible").locked and world.query(TokenHolder)[TokenHolder.held_for].any()
+        )
         assert_survives_save(app, GAME.build, 40)
 
 
