@@ -226,6 +226,22 @@ def zombies() -> Iterator[Row]:
         yield Row(f"Games won: {name}", f"{games.won} of {games.games}", "", "", "", None)
 
 
+def arena() -> Iterator[Row]:
+    from benchmarks import arena
+
+    outcomes, referee = arena.season()
+    for (difficulty, skill), counts in outcomes.items():
+        shown = f"{counts['won']} won, {counts['lost']} lost", f"of {counts.total()}"
+        yield Row(f"Arena: {difficulty}, skill {skill:g}", *shown, "", "all end", not counts[None])
+    missed = [part for parts in referee.coverage.missed().values() for part in parts]
+    for measure, faults, beside in (
+        ("  bad spawns", referee.bad_spawns, f"of {referee.spawns.total():,}"),
+        ("  more attackers than tokens", referee.token_faults, f"{referee.full_pools.total():,} full pools"),
+        ("  states and leaves missed", missed, ""),
+    ):
+        yield Row(measure, str(len(faults)), beside, "", "none", not faults)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
     for part in (
@@ -242,9 +258,10 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         brains,
         cover,
         zombies,
+        arena,
     )
 }
-SLOW = {"zombies"}  # these play many whole games, and run only when named
+SLOW = {"arena", "zombies"}  # these play many whole games, and run only when named
 
 
 def main() -> int:

@@ -103,7 +103,7 @@ def _draw_reeling(world: World, canvas: Canvas) -> None:
     units = units.where(units[HitReactions.reaction] == Reaction.STAGGER)
     size = round(14 * Hud.scale_for(canvas.size))
     for unit, place in zip(units, drawn_positions(world, canvas, units), strict=True):
-        own, radius = world.get(unit, HitReactions), world.get(unit, Steering).radius + 0.35
+        own, radius = world.get(unit, HitReactions), world.get(unit, Steering).radius + 0.28
         left = (own.until - world.tick) / max(own.until - own.since, 1)
         canvas.sprites("glow", place, scale=4 * radius, tint=_faint(GOLD, 0.3 + 0.15 * math.sin(12 * now)))
         canvas.arc(place, radius, -math.pi / 2, math.tau * max(left, 0.01), GOLD, width=4)

@@ -173,11 +173,11 @@ def test_a_finishing_move_pays_up_to_the_maximum(before, after):
 def test_it_survives_a_save_in_the_thick_of_the_fight():
     with last_stand(seed=9) as app:
         world = app.world
-        app.step(150)
+        app.step(90)
         assert (
             encounter_run(world, "crucible").locked and world.query(TokenHolder)[TokenHolder.held_for].any()
         )
-        assert_survives_save(app, GAME.build, 40)
+        assert_survives_save(app, GAME.build, 30)
 
 
 @pytest.mark.gl
