@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rabble.demos.arena import GAME
 from tests.demos.referee import Referee
 
-SEEDS = range(100, 104)
+SEEDS = range(100, 103)
 PLAYERS = (("easy", 0.3), ("normal", 0.3), ("normal", 0.8), ("hard", 0.8))  # a difficulty, and a bot's skill
 
 

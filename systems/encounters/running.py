@@ -18,6 +18,7 @@ from rabble.systems.encounters.state import (
 )
 from rabble.systems.encounters.tuning import EncounterPlan, Encounters
 from rabble.systems.encounters.waves import advance
+from rabble.systems.living import living
 
 _UNDER_WAY = (EncounterStatus.RUNNING, EncounterStatus.PAUSED)
 
@@ -84,7 +85,7 @@ def _keep(world: World, name: str, plan: EncounterPlan, run: EncounterRun) -> No
     elif not arena.holds(members_of(world, name).having(Position)[Position.xy]).all():
         unlock(world, name, run, "enemy outside")
     elif not (
-        run.locked or arena.blocked_by(world, heroes) or arena.blocked_by(world, world.query(Steering))
+        run.locked or arena.blocked_by(world, heroes) or arena.blocked_by(world, living(world, Steering))
     ):
         lock(world, name, plan, run)
 

@@ -24,6 +24,7 @@ from rabble.systems.encounters import (
     start_encounter,
     stop_encounter,
 )
+from rabble.systems.reactions import bodies_plugin
 from rabble.systems.rules import RulesError, add_rules, reload_rules, rules_text, spawn
 from rabble.systems.topdown import topdown_plugin
 
@@ -54,7 +55,7 @@ class Game:
         grid.set(GATE, 2.0, terrain="mud")
         self.app = app = App(None if plane else grid, seed=3)
         doors = [topdown_plugin] * (gate == "doors")
-        app.add_plugins(*default_plugins(), camera_plugin, *plugins, *doors)
+        app.add_plugins(*default_plugins(), camera_plugin, bodies_plugin, *plugins, *doors)
         app.require(encounters_plugin)
         app.add_resource(Difficulty(level))
         (folder / "rules.yaml").write_text(
@@ -246,6 +247,16 @@ def test_a_player_who_comes_back_outside_finds_the_gates_open(game, when_left, p
     game.put(INSIDE)
     game.step(40)
     assert game.shut and len(game.living()) == 3 and game.run.attempts == 1 + (when_left == "reset")
+
+
+def test_the_dead_do_not_hold_a_gate_open(game, gate):
+    game = game(ONE_WAVE, gate)
+    loiterer = spawn(game.world, "bat", Position(8.5, 4.5))
+    game.step(3)
+    assert not game.shut
+    game.world.get(loiterer, Health).current = 0
+    game.step(2)
+    assert game.shut and game.world.exists(loiterer)
 
 
 def test_the_gates_open_when_all_are_dead(game, gate):
