@@ -8,6 +8,7 @@ from rabble.engine import App, Phase, World
 
 UPRIGHT = 0.1  # the cosine within which a figure keeps its side: wide enough for a walker's wobble
 _ROUNDING = 1e-3
+_MAY_FLIP = (Sprite, Arm, Emitter)
 
 
 def sides_plugin(app: App) -> None:
@@ -25,7 +26,7 @@ def faces_left(world: World, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
 def keep_sides(world: World, dt: float) -> None:
     flips = world.present(FacedSide).copy()
     for kind in world.component_types():
-        if issubclass(kind, Sprite | Arm | Emitter) and world.query(kind):
+        if issubclass(kind, _MAY_FLIP) and world.query(kind):
             flips |= world.present(kind) & world.array(kind.auto_flip)
     if children := world.query(Attached):
         parents = world.rows(children[Attached.parent][children[Attached.auto_flip]])

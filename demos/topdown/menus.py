@@ -86,11 +86,13 @@ def _draw_title(world: World, canvas: Canvas, name: str, look: Look) -> None:
     screen.rect((0, 0), canvas.size, 0x05060A90)
     screen.sprites("fade", (width * 0.4, height / 2), size=(width * 0.8, height), tint=0x05060AF0)
     foes = look.cast[1:]
-    turns = np.linspace(-1, 1, len(foes)) * min(1.3, len(foes) / 4)
-    places = [(0.0, 0.0), *((math.cos(turn) * 5, math.sin(turn) * 2.7) for turn in turns)]
+    sizes = np.array([FIGURES[each].size for each in foes])
+    sides = (sizes.cumsum() - sizes / 2 - sizes.sum() / 2) * min(1.6, 5.6 / max(sizes.sum(), 1))
+    aheads = 3.2 + 1.7 * (np.arange(len(foes)) % 2) + 0.6 * (sizes - 1)  # in two ranks
+    turns, places = np.arctan2(sides, aheads), [(0.0, 0.0), *zip(aheads, sides, strict=True)]
     frames = ["player", *(f"{each}/walk/{int(now * FIGURES[each].fps) % WALK_FRAMES}" for each in foes)]
     cell = height / 9.5
-    at = np.array(places) * cell + (width * 0.61, height * 0.39)
+    at = np.array(places) * cell + (width * 0.59, height * 0.37)
     screen.sprites("shadow", at + cell / 10, size=(1.6 * cell, 1.6 * cell))
     screen.sprites(
         frames, at, angle=[0.3 * math.sin(now), *(turns + math.pi)], scale=1.1 * cell / look.pixels
