@@ -45,7 +45,8 @@ def _shop(world: World, sighting: Sighting | None) -> None:
         return
     order = max(orders, key=lambda offer: offer.promise, default=None)
     if isinstance(team, str):
-        if order and order.promise >= tuning.least_promise * average(ledger.by_archetype):
+        has_worked = any(tally.damage for tally in ledger.by_archetype.values())
+        if order and order.promise >= tuning.least_promise * average(ledger.by_archetype) * has_worked:
             _buy(world, order, f"it can't spawn: {team}")
     elif order is None:
         _buy(world, team, "no unit can take an order" if sighting else "it has no report to act on")

@@ -46,7 +46,8 @@ class Sighting:
     protagonist: Entity
     place: Vec2
     tick: int
-    informant: str  # the unit's archetype
+    informant: str  # the archetype that found it after it had been lost, while that is recent
+    found_tick: int
 
 
 @dataclass

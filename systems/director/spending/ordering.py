@@ -26,7 +26,10 @@ def order_offers(world: World, sighting: Sighting) -> Iterator[Offer]:
     walks, names = walking_distances(world, units, origins=sighting.place), archetypes_of(world, units.ids)
     seconds = walks / np.maximum(units[Steering.max_speed], _CRAWL)
     fit = units[Health.current] >= tuning.fit_above * units[Health.maximum]
-    idle = fit & ~units[Awareness.in_sight] & (walks <= tuning.order_range)
+    # One that is on the trail would attack anyway, and its order would get the credit for nothing.
+    off_by = np.hypot(*(units[Awareness.place] - sighting.place).T)
+    on_trail = (units[Awareness.confidence] > 0) & (off_by < tuning.news)
+    idle = fit & ~on_trail & ~units[Awareness.in_sight] & (walks <= tuning.order_range)
     losing = units[Directed.engaged] & (units[Directed.damage_taken] > units[Directed.damage_dealt])
     for order, price in tuning.orders.items():
         able = ~np.isin(names, [name for name, each in tuning.recruits.items() if order not in each.obeys])
@@ -69,7 +72,7 @@ def _offer(
         squad[Directed.end_tick] = starts + world.ticks(tuning.order_lasts)
         squad[Directed.news_tick] = news.tick
         learn(world, squad.rows, Sense.ALERT, news.protagonist, news.place, 1.0, news.tick)
-        note(ledger.by_order, order, len(squad), price * len(squad))
+        note(ledger.by_order, order, 1, price * len(squad))
         bought = squad.ids[squad[Directed.cost] > 0]
         for name, count in zip(*np.unique(archetypes_of(world, bought), return_counts=True), strict=True):
             note(ledger.by_archetype, str(name), points=price * count)

@@ -112,7 +112,7 @@ def _offer(world: World, team: list[str], points: int, band: str, spots: Doubles
             note(ledger.by_archetype, name, len(own), cost * len(own))
             ledger.spawned_tick[name] = world.tick
         if band:
-            note(ledger.by_band, band, len(team), points)
+            note(ledger.by_band, band, 1, points)
         ledger.next_team = []
         return world.batch(ids)
 

@@ -71,6 +71,7 @@ class ResourceDirector(_Checked):
     orders: dict[Directive, Price] = field(default_factory=lambda: dict.fromkeys(ORDERS, 1))
     squad: Annotated[int, Interval(ge=2, le=10_000)] = 3
     order_range: Amount = 40.0
+    news: Amount = 10.0
     fit_above: Share = 0.4
     order_lasts: Span = 20.0
     report_lasts: Span = 10.0

@@ -48,17 +48,18 @@ def _take_reports(world: World) -> None:
     units, threats, places, ticks = world.event_arrays(Reported, "unit", "threat", "place", "sensed_tick")
     if not len(units):
         return
-    ledger = world.resource(DirectorLedger)
+    ledger, tuning = world.resource(DirectorLedger), world.resource(ResourceDirector)
     heeded = _have(world, units, Directed) & _have(world, threats, Protagonist)
     known = {each.protagonist: each for each in ledger.sightings}
     for hero in np.unique(threats[heeded]).tolist():
         about = np.flatnonzero(heeded & (threats == hero))
         latest = about[np.lexsort((units[about], -ticks[about]))[0]]
-        if hero not in known or known[hero].tick < ticks[latest]:
-            x, y = places[latest].tolist()
-            known[hero] = Sighting(
-                hero, (x, y), int(ticks[latest]), str(archetypes_of(world, units[[latest]])[0])
-            )
+        (x, y), tick, last = places[latest].tolist(), int(ticks[latest]), known.get(hero)
+        if last is None or tick - last.tick >= world.ticks(tuning.quiet):
+            known[hero] = Sighting(hero, (x, y), tick, str(archetypes_of(world, units[[latest]])[0]), tick)
+        elif tick > last.tick:
+            recent = tick - last.found_tick < world.ticks(tuning.report_lasts)
+            known[hero] = Sighting(hero, (x, y), tick, last.informant if recent else "", last.found_tick)
     ledger.sightings = list(known.values())
 
 
@@ -99,7 +100,7 @@ def _credit(world: World, ids: Longs, damage: Doubles) -> None:
     ledger.damage += float(damage.sum())
     ordered, bought = world.gather(Directed.end_tick, ids) > world.tick, world.gather(Directed.cost, ids) > 0
     informants = world.gather(Directed.informant, ids)
-    fee = damage * tuning.informants_share * (ordered & bought)
+    fee = damage * tuning.informants_share * (ordered & bought & (informants != ""))
     for names, amounts in ((archetypes_of(world, ids), damage * bought - fee), (informants, fee)):
         for name, amount in _totals(names, amounts):
             if name in tuning.recruits:
