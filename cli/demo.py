@@ -144,3 +144,9 @@ class DogfightFlags(TunedFlags):
 @dataclass(frozen=True)
 class ZombiesFlags(SceneFlags):
     """Cross a town to the safe room, while a director paces the horde."""
+
+
+@_demo("keycard")
+@dataclass(frozen=True)
+class KeycardFlags(SceneFlags):
+    """Find the keycard and get out, against a director that learns what hurts you."""

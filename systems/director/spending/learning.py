@@ -61,8 +61,9 @@ def _estimates(world: World, tallies: Mapping[K, Tally], options: Sequence[K]) -
         sum(getattr(each, name) for each in tallies.values()) for name in ("tries", "points")
     )
     weight = doubt * max(all_points / all_tries if all_tries else 0.0, 1.0)
-    # Orders compete with spawns, so they start level with those.
-    usual = average(tallies if tallies is ledger.by_place else ledger.by_archetype)
+    usual = average(tallies)
+    if tallies is ledger.by_order:  # they compete with teams, so an untried one starts no lower than those
+        usual = max(usual * bool(tallies), average(ledger.by_archetype))
     return (damage + usual * weight) / (points + weight), tries + doubt
 
 

@@ -28,7 +28,7 @@ def order_offers(world: World, sighting: Sighting) -> Iterator[Offer]:
     fit = units[Health.current] >= tuning.fit_above * units[Health.maximum]
     # One that is on the trail would attack anyway, and its order would get the credit for nothing.
     off_by = np.hypot(*(units[Awareness.place] - sighting.place).T)
-    on_trail = (units[Awareness.confidence] > 0) & (off_by < tuning.news)
+    on_trail = (units[Awareness.sense] > Sense.HEARING) & (off_by < tuning.news)
     idle = fit & ~on_trail & ~units[Awareness.in_sight] & (walks <= tuning.order_range)
     losing = units[Directed.engaged] & (units[Directed.damage_taken] > units[Directed.damage_dealt])
     for order, price in tuning.orders.items():

@@ -103,7 +103,7 @@ def test_it_orders_the_nearest_that_obey_and_that_it_can_pay_for(scene):
 
 @pytest.mark.parametrize("orders_work", [True, False])
 def test_while_it_can_spawn_it_buys_orders_only_as_they_promise_more(scene, orders_work):
-    made = scene(orders={"go": 2, "flank": 2}, order_lasts=1, informants_share=0)
+    made = scene(orders={"go": 2, "flank": 2}, order_lasts=1, informants_share=0, news=0)
     veteran = made.enlist("ant", 20.5, 20.5)
     made.rig_fights(lambda name, place: 6)
 
@@ -119,13 +119,22 @@ def test_while_it_can_spawn_it_buys_orders_only_as_they_promise_more(scene, orde
     assert all("promises more" in each.reason for each in made.bought[1:])
 
 
+def test_one_that_is_on_the_trail_is_not_ordered_again_until_the_news_differs(scene):
+    made = scene(recruits={}, orders={"go": 1}, order_lasts=1)
+    ant = made.enlist("ant", 20.5, 20.5)
+    for place in [(30.5, 20.5)] * 3 + [(33.5, 20.5), (45.5, 20.5), (45.5, 20.5)]:
+        made.report(ant, place)
+        made.run(2)
+    assert [each.place for each in made.bought] == [(30.5, 20.5), (45.5, 20.5)]
+
+
 def test_it_keeps_its_points_from_an_order_that_never_works(scene):
-    made = scene(recruits={"ant": {"cost": 2, "cooldown": 99}}, orders={"go": 2}, order_lasts=1)
+    made = scene(recruits={"ant": {"cost": 2, "cooldown": 99}}, orders={"go": 2}, order_lasts=1, news=0)
     veteran = made.enlist("ant", 20.5, 20.5)
     made.rig_fights(lambda name, place: 6)
     made.app.add_system(lambda world, dt: made.report(veteran))
     made.run(60)
-    assert 1 <= sum(each.order == "go" for each in made.bought) < 10
+    assert 2 <= sum(each.order == "go" for each in made.bought) < 10
 
 
 def test_whoever_reported_has_a_share_of_the_credit(scene):
