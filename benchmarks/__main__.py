@@ -242,6 +242,17 @@ def arena() -> Iterator[Row]:
         yield Row(measure, str(len(faults)), beside, "", "none", not faults)
 
 
+def keycard() -> Iterator[Row]:
+    from benchmarks import keycard
+
+    found, games = keycard.measure(), len(keycard.SEEDS)
+    shown = (str(found.learning), f"at random {found.random}", f"{found.ratio} times")
+    yield Row("Director's damage per point", *shown, "more", found.ratio.low > 1)
+    yield Row(
+        "  games that the bot won", f"{found.won[0]} of {games}", f"at random {found.won[1]}", "", "", None
+    )
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
     for part in (
@@ -259,9 +270,10 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         cover,
         zombies,
         arena,
+        keycard,
     )
 }
-SLOW = {"arena", "zombies"}  # these play many whole games, and run only when named
+SLOW = {"arena", "keycard", "zombies"}  # these play many whole games, and run only when named
 
 
 def main() -> int:

@@ -37,7 +37,7 @@ def ledger_plugin(app: App) -> None:
 
 
 def _toggle(world: World, controls: Controls) -> None:
-    world.resource(LedgerView).shown ^= controls.pressed("tab") or controls.pressed("pad_back")
+    world.resource(LedgerView).shown ^= any(map(controls.pressed, ("tab", "pad_back")))
 
 
 def _overhear(world: World, dt: float) -> None:

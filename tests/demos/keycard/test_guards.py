@@ -72,7 +72,9 @@ class Scene:
 def test_the_scout_is_as_fast_as_the_player_and_weak_and_the_grunt_slow_tough_and_hard_hitting():
     world = Scene(LOBBY).world
     player, scout, grunt = (archetype(world, name) for name in ("player", "scout", "grunt"))
-    assert scout.get(Steering).max_speed == player.get(TopDownPlayer).speed > 1.5 * grunt.get(Steering).max_speed
+    assert (
+        scout.get(Steering).max_speed == player.get(TopDownPlayer).speed > 1.5 * grunt.get(Steering).max_speed
+    )
     assert grunt.get(Health).current == player.get(Health).current > 2 * scout.get(Health).current
     assert grunt.get(Weapon).damage > 4 * scout.get(Weapon).damage
     assert BTree in scout.component_types and BTree in grunt.component_types
