@@ -3,7 +3,7 @@
 archetypes:
   player:
     components:
-      TopDownPlayer: {speed: 5, lives: 2}
+      TopDownPlayer: {speed: 5, lives: 3}
       Collider: {radius: 0.35}
       Faction: people
       Health: 100
@@ -108,7 +108,7 @@ archetypes:
   crucible door: {components: {Doorway: {name: crucible, open: true}}}
   checkpoint: {components: {GoalZone: {size: [3, 11], checkpoint: true}}}
   medkit: {components: {Collectible: {health: 30, returns_after: 40}, Sprite: medkit}}
-  ammo: {components: {Collectible: {ammunition: 40, returns_after: 20}, Sprite: ammo}}
+  ammo: {components: {Collectible: {ammunition: 50, returns_after: 15}, Sprite: ammo}}
   spare medkit: {components: {Collectible: {health: 50}, Sprite: medkit}}
   spare ammo: {components: {Collectible: {ammunition: 60}, Sprite: ammo}}
 
@@ -218,7 +218,7 @@ machines:
         tree: attack
 
 tuning:
-  DifficultyLevels: {easy: 0.65, normal: 1, hard: 1.5}
+  DifficultyLevels: {easy: 0.5, normal: 1, hard: 1.5}
   FinishingPay: {health: 15, rounds: 20}
 
   AttackTokens:

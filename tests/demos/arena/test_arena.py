@@ -109,7 +109,7 @@ def played(referee):
 def test_it_can_be_won_and_lost(played):
     won, lost = played.reports["won"], played.reports["lost"]
     assert (won["outcome"], won["waves"]) == ("won", 5)
-    assert (lost["outcome"], lost["deaths"]) == ("lost", 2)
+    assert (lost["outcome"], lost["deaths"]) == ("lost", 3)
 
 
 def test_attackers_never_outnumber_tokens(played, referee):
