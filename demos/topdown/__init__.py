@@ -58,6 +58,7 @@ A map may use these letters, unless `objects` takes them::
     =     crossing     hazard mat     hazard mat
     ~     puddle       spill          glowing cracks
     *     ground under a lamp
+    _ '   floorboards; chequered tiles
     and, as solid as `#`:
     %     crate        crate          crate
     0     barrel       barrel         barrel

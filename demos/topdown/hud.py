@@ -167,13 +167,17 @@ def _prompt(canvas: Canvas, place: np.ndarray, text: str, color: int) -> None:
 
 def _offer_door(world: World, canvas: Canvas, own: TopDownPlayer, place: np.ndarray) -> None:
     doors = world.query(Doorway)
-    doors = doors.where(doors[Doorway.shut])
+    by_hand = ~doors[Doorway.locked] & (doors[Doorway.sensor] + doors[Doorway.closes_after] == 0)
+    doors = doors.where(doors[Doorway.shut] | by_hand)
     gaps = np.hypot(*np.maximum(np.abs(doors[Position.xy] - place) - doors[Doorway.size] / 2, 0).T)
     if doors and gaps.min() <= own.reach:
         door = world.get(doors.ids.item(gaps.argmin()), Doorway)
         can_open = not door.locked or (door.needs and set(door.needs.split()) <= set(own.items.split()))
         text = "E: open" if can_open else f"Needs the {door.needs}" if door.needs else "Locked"
-        _prompt(canvas, place, text, WHITE if can_open else RED)
+        if door.shut:
+            _prompt(canvas, place, text, WHITE if can_open else RED)
+        elif gaps.min() > 0.3:  # not while it stands in the doorway
+            _prompt(canvas, place, "E: shut", GREY)
 
 
 def _draw_pointer(world: World, canvas: Canvas, place: np.ndarray, goal: Vec2, now: float) -> None:

@@ -13,13 +13,15 @@ from rabble.demos.topdown.art import props
 from rabble.demos.topdown.art.edges import Pixels, floor_edge, neighbours, wall_edge
 from rabble.demos.topdown.art.figures import FIGURES, frames_of
 from rabble.demos.topdown.art.textures import PERIOD, TILE, tiles_of
-from rabble.demos.topdown.art.themes import THEMES
+from rabble.demos.topdown.art.themes import INDOOR_FLOORS, THEMES
 from rabble.demos.topdown.art.things import PIXELS, STAINS, things
 from rabble.engine import Grid, NotFoundError
 from rabble.engine.graphics import Atlas, Canvas, TileLayer
 
 Mask = NDArray[np.bool_]
 _PROPS = ("crate", "barrel", "pillar", "ornament")
+_FLOORS = ("walkway", "yard", "boards", "ward")  # each is a kind of floor, after plain ground
+_ROOF = len(_FLOORS) + 1
 _WHITE = 0xFFFFFFFF
 
 
@@ -117,18 +119,18 @@ class _Set:
 
     def _floor_kinds(self) -> NDArray[np.int64]:
         """Under a prop, a lamp or an object's letter lies what most of the cells round it have."""
-        kinds = self._of("walkway") + 2 * self._of("yard").astype(np.int64)
+        kinds = np.select([self._of(each) for each in _FLOORS], range(1, _ROOF))
         covered = self._of(*_PROPS, "furniture", "lamp", "pool")
         plain = (kinds == 0) & ~self._walls & ~covered
         unknown = covered | (plain & (np.bitwise_count(neighbours(plain, False) & 15) == 0))
         for _ in range(3):
             known = ~unknown & ~self._walls
-            votes = np.array([_support(known & (kinds == kind)) for kind in range(3)])
+            votes = np.array([_support(known & (kinds == kind)) for kind in range(_ROOF)])
             kinds, unknown = np.where(unknown, votes.argmax(0), kinds), unknown & ~votes.any(0)
-        return np.where(self._walls, 3, kinds)
+        return np.where(self._walls, _ROOF, kinds)
 
     def _lay_floors(self, kinds: NDArray[np.int64]) -> TileLayer:
-        sheets = (*self._theme.floors, ("roof", self._theme.roof))
+        sheets = (*self._theme.floors, *INDOOR_FLOORS, ("roof", self._theme.roof))
         tiles = {
             f"{each[0]}/{number}": tile for each in sheets for number, tile in enumerate(tiles_of(*each))
         }
@@ -182,7 +184,7 @@ class _Set:
         flat += [
             blot(place, rng.uniform(0.8, 2.2), 0x0000001C) for place in self._cells(bare & (chance > 0.96))
         ]
-        for place in self._cells(bare & (chance < 0.03) & (kinds != 2)):
+        for place in self._cells(bare & (chance < 0.03) & (kinds < 2)):
             variant = int(rng.choice(props.VARIANTS, p=(0.15, 0.45, 0.2, 0.2)))
             flat.append(_Placed(f"litter/{variant}", place, rng.uniform(0, math.tau) * (variant > 0)))
         pools = self._cells(self._of("pool"))

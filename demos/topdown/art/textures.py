@@ -42,6 +42,21 @@ def _grass() -> Field:
     return 0.07 * (blades + np.roll(blades, 1, 0) + np.roll(blades, 2, 0)) / 2 + 0.06 * noise(5, 7)
 
 
+def _boards() -> Field:
+    y, x = np.indices((_SIDE, _SIDE))
+    row = y // 12
+    along = (x + row * 60) % _SIDE
+    tone = np.random.default_rng(20).normal(0, 0.07, (_SIDE // 12, 2))[row, along // 96]
+    shade: Field = tone - 0.35 * ((y % 12 == 0) | (along % 96 == 0)) + 0.03 * noise(21, 0.7)
+    return shade
+
+
+def _checks() -> Field:
+    y, x = np.indices((_SIDE, _SIDE))
+    shade: Field = _panels(24, 0.018, 0.15, 0.04) + 0.1 * ((x // 24 + y // 24) % 2) + 0.025 * noise(22, 8)
+    return shade
+
+
 def _plates() -> Field:
     y, x = np.indices((_SIDE, _SIDE))
     rivet = np.hypot(np.abs(x % 96 - 48) - 41, (y + 12) % 24 - 12 - 0.0)
@@ -72,6 +87,8 @@ PATTERNS: dict[str, Callable[[], Field]] = {
     "lino": lambda: _panels(48, 0.02, 0.16, 0.05) + 0.012 * noise(14, 0.7) + 0.012 * noise(15, 10),
     "carpet": lambda: _panels(96, 0.03, 0.06, 0) + 0.045 * noise(16, 0.4),
     "tiles": lambda: _panels(24, 0.018, 0.17, 0.04) + 0.01 * noise(17, 8),
+    "boards": _boards,
+    "checks": _checks,
     "plates": _plates,
     "grating": _grating,
     "rock": _rock,

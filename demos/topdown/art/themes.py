@@ -8,6 +8,8 @@ from rabble.demos.rts.art.brush import Colour
 LEGEND = {
     ",": ("walkway", 1.0),
     ":": ("yard", 1.0),
+    "_": ("boards", 1.0),
+    "'": ("ward", 1.0),
     "-": ("line_across", 1.0),
     "|": ("line_down", 1.0),
     "=": ("stripes", 1.0),
@@ -19,6 +21,7 @@ LEGEND = {
     "&": ("ornament", math.inf),
     "$": ("furniture", math.inf),
 }
+INDOOR_FLOORS = (("boards", (98, 72, 54)), ("checks", (92, 110, 108)))  # the same in every theme
 
 
 @dataclass(frozen=True)
