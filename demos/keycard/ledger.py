@@ -12,7 +12,7 @@ from rabble.engine import App, World
 from rabble.engine.graphics import Canvas, Controls, Hud
 from rabble.systems.director import DirectorLedger, Purchase, ResourceDirector, expected_damage, points_left
 
-_ORDER, _PANEL, _WELL = 101, 0x0C0E14E0, 0x2A2F3AFF
+_ORDER, _PANEL, _WELL = 101, 0x0C0E14C0, 0x2A2F3AFF
 _WIDTH, _TOP, _LINE, _PURCHASES = 400, 64, 18, 5
 _RADIO = {
     Directive.GO: "Move in on the intruder.",
@@ -50,9 +50,9 @@ def _draw(world: World, canvas: Canvas) -> None:
     if not world.resource(LedgerView).shown:
         return
     hud, ledger = Hud(canvas), world.resource(DirectorLedger)
-    expected, left = expected_damage(world), 28
+    expected, latest, left = expected_damage(world), ledger.purchases[: -_PURCHASES - 1 : -1], 28
     options = expected["archetype"] | expected["order"] | expected["band"]
-    hud.fill((16, _TOP, 16 + _WIDTH, _TOP + _LINE * (7.5 + len(options) + 2 * _PURCHASES)), _PANEL, 8)
+    hud.fill((16, _TOP, 16 + _WIDTH, _TOP + _LINE * (7.5 + len(options) + 2 * len(latest))), _PANEL, 8)
     lines = (_TOP + _LINE * number for number in range(1, 1000))
 
     hud.text(
@@ -87,7 +87,7 @@ def _draw(world: World, canvas: Canvas) -> None:
             _bar(hud, next(lines), f"{prefix}{name}".replace("_", " "), value / most, f"{value:.1f}", color)
 
     hud.text("BOUGHT", left, next(lines) + 4, GOLD, 14)
-    for purchase in ledger.purchases[: -_PURCHASES - 1 : -1]:
+    for purchase in latest:
         what, y = _team(list(purchase.archetypes)), next(lines) + 6
         order = "" if purchase.order is Directive.NONE else f"{purchase.order.replace('_', ' ')}: "
         hud.text(f"{order}{what}", left, y, BLUE if order else WHITE, 13)
