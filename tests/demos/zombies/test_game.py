@@ -56,11 +56,12 @@ def runs(referee):
 
 @pytest.fixture(scope="module")
 def brawls(referee, tmp_path_factory):
-    """A gun kills the wounded before they are cornered, so here the bot has none, and they no way out."""
-    folder = tmp_path_factory.mktemp("cellar")
-    (folder / "level.map").write_text("@y#X\nm###\n")
-    cellar = dataclasses.replace(GAME, folder=folder, begin=lambda world, level: None)
-    for seed, health in enumerate((28, 60)):
+    """A gun kills most of the wounded before they are safe or cornered, so here the bot has none."""
+    cell, halls = "@y#X\nm###", [f"w.{letter}................@#X" for letter in "ym"]
+    for seed, (plan, health) in enumerate([(cell, 28), (cell, 60), *((hall, 28) for hall in halls)]):
+        folder = tmp_path_factory.mktemp("cellar")
+        (folder / "level.map").write_text(plan)
+        cellar = dataclasses.replace(GAME, folder=folder, begin=lambda world, level: None)
         with cellar.build(seed=seed, skill=0.5, rules=GAME.folder / "rules.yaml", tick_rate=10) as app:
             world = app.world
             world.remove(players := world.query(Protagonist), Firearm)
