@@ -57,7 +57,7 @@ def runs(referee):
 @pytest.fixture(scope="module")
 def brawls(referee, tmp_path_factory):
     """A gun kills most of the wounded before they are safe or cornered, so here the bot has none."""
-    cell, halls = "@y#X\nm###", [f"w.{letter}................@#X" for letter in "ym"]
+    cell, halls = "@y#X\nm###", [f"w.{letter}................@###X" for letter in "ym"]
     for seed, (plan, health) in enumerate([(cell, 28), (cell, 60), *((hall, 28) for hall in halls)]):
         folder = tmp_path_factory.mktemp("cellar")
         (folder / "level.map").write_text(plan)
@@ -68,7 +68,7 @@ def brawls(referee, tmp_path_factory):
             players[Health.current], players[MeleeBlow.damage] = 1000, 4
             world.query(BrainFSM)[Health.current] = health
             referee.watch(app)
-            cellar.play_out(app, 6)
+            app.step(60)
 
 
 def test_attackers_never_outnumber_tokens(runs, brawls, referee):
