@@ -71,9 +71,12 @@ class FlankRoutes:
 
 def cover_plugin(app: App) -> None:
     """Settles who gets which cover point and which side of a threat. Brains bring it."""
+    from rabble.systems.rules import add_vocabulary  # the rules import this package's words
+
     app.require(senses_plugin)
     if CoverTuning not in app.world._resources:
         app.add_resource(CoverTuning())
+    add_vocabulary(app, tuning=[CoverTuning])
     app.add_resource(FlankRoutes())
     for system in (settle_cover, plan_routes):
         app.add_system(system, phase=Phase.PERCEPTION, after="awareness", label="cover")

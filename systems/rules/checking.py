@@ -5,6 +5,7 @@ from typing import Any
 
 from rabble.engine import App
 from rabble.engine.files import FilePath
+from rabble.systems.rules import features
 from rabble.systems.rules.assets import unknown_assets
 from rabble.systems.rules.blueprints import ARCHETYPE, Stats
 from rabble.systems.rules.compiling import Rules, compile_rules
@@ -38,9 +39,10 @@ def rules_schema(app: App) -> dict[str, Any]:
     from rabble.systems.rules import brains, choosing
 
     vocabulary = vocabulary_of(app)
+    known = features.built_in_tuning(app.world, features.TUNING) | vocabulary.tuning
     tuning = {
         name: DATA.record(kind) if base is None else dataclasses.replace(DATA.record(kind), required=())
-        for name, (kind, base) in vocabulary.tuning.items()
+        for name, (kind, base) in known.items()
     }
     sections: dict[str, Shape] = {
         "stats": Stats(),

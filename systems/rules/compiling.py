@@ -12,6 +12,7 @@ from rabble.components import BrainFSM, BTree
 from rabble.engine import Plugin
 from rabble.engine.component import stored_name
 from rabble.systems.decision import StateMachine
+from rabble.systems.rules import features
 from rabble.systems.rules.blueprints import Archetypes, Blueprint, Draft
 from rabble.systems.rules.consequences import check_consequences, find_brain
 from rabble.systems.rules.document import Value, parse
@@ -38,7 +39,7 @@ class Rules:
     tuning: dict[type, Any] = field(default_factory=dict)
     keys: dict[str, Key] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
-    plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a brain that needs it
+    plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a place that needs it
     places: dict[tuple[str, str], Value] = field(default_factory=dict)  # of each "archetype" and "brain"
     mentions: list[Mention] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -105,6 +106,8 @@ def _compile(scope: Scope, rules: Rules) -> None:
         if not draft.scope.draft:
             rules.archetypes[draft.name] = blueprint
             rules.places["archetype", draft.name] = sections["archetypes"][draft.name].name
+            for plugin in filter(None, map(features.plugin_of_component, blueprint.component_types)):
+                rules.plugins.setdefault(plugin, rules.places["archetype", draft.name])
     for name in rules.brains:
         source = sections["trees"] | sections["machines"]
         rules.places["brain", name] = source.get(name, source.get(name.partition("/")[0], _NOWHERE)).name
@@ -176,11 +179,14 @@ def _give_key(draft: Draft, name: str, value: Value) -> None:
 
 
 def _read_tuning(scope: Scope, rules: Rules) -> None:
-    known, sections = scope.reading.vocabulary.tuning, scope.reading.sections["tuning"]
+    vocabulary, sections = scope.reading.vocabulary, scope.reading.sections["tuning"]
+    known = features.built_in_tuning(vocabulary._world, sections) | vocabulary.tuning
     for name, value in sections.items():
         if name not in known:
             with contextlib.suppress(SpoiltError):
-                scope.unknown(value.name, "tuning", known)
+                scope.unknown(value.name, "tuning", {*known, *features.TUNING})
+        elif plugin := features.plugin_of_tuning(name, known[name][0]):
+            rules.plugins.setdefault(plugin, value.name)
     for name, (kind, base) in known.items():
         value = sections.get(name, _NOWHERE)
         with contextlib.suppress(SpoiltError), scope.making(value.name):

@@ -42,11 +42,11 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     book.sources, book.on_disk = sources, files.texts
     state.texts, state.on_disk = dict(files.texts), digest(files.texts)
     state.first_archetypes = list(new.archetypes)
+    reloading.require_plugins(book, new)  # first, so that they note their tuning as the game left it
     for kind, values in new.tuning.items():
         if kind not in world._resources:
             app.add_resource(copy.deepcopy(values))
     update_tuning(world, old, new)
-    reloading.require_plugins(book, new)
     state.has_words = book.has_words
     reloading.follow_state(world)
     _watch(app, watch)

@@ -54,7 +54,7 @@ def objections(world: World, texts: dict[str, str]) -> list[Problem]:
     found = [
         at.problem(f"This needs {plugin.__name__}, which a running game cannot gain. Start the game again.")
         for plugin, at in new.plugins.items()
-        if plugin not in book.app._plugins
+        if book.app._installed(plugin) is None
     ]
     for name in old.archetypes:
         if name not in new.archetypes and (
@@ -144,8 +144,13 @@ def require_plugins(book: Book, rules: Rules, had_words: bool = False) -> None:
         from rabble.systems.rules.words import PLUGINS
 
         book.has_words = True
-        for plugin in (*PLUGINS, *rules.plugins):
+        for plugin in PLUGINS:
             book.app.require(plugin)
+    for plugin in rules.plugins:
+        book.app.require(plugin)
+    for kind, base in book.vocabulary.tuning.values():  # as if these plugins had been there when it was read
+        if base is not None and not rules.problems:
+            rules.tuning.setdefault(kind, base)
 
 
 def preview_load(book: Book, reader: Reader, document: Document, is_replay: bool) -> None:

@@ -13,7 +13,7 @@ from rabble.systems.standard import standard_plugin
 
 
 def resource_director_plugin(app: App) -> None:
-    """Spends a budget on teams and orders, and learns which deal most damage. Add it before `add_rules`."""
+    """Spends a budget on teams and orders, and learns which deal most damage."""
     for plugin in (combat_plugin, senses_plugin, standard_plugin):
         app.require(plugin)
     if ResourceDirector not in app.world._resources:

@@ -1,0 +1,47 @@
+"""The built-in tuning and components that bring their plugins, as the words of brains do."""
+
+import dataclasses
+import pkgutil
+from collections.abc import Iterable
+from typing import Any
+
+from rabble.components import HitReactions, LeavesBody, TopDownPlayer
+from rabble.engine import Plugin, World
+
+# By name, since these packages import the rules, and a game should load only those that it uses.
+TUNING = {
+    "AttackTokens": ("tokens", "tokens_plugin"),
+    "CoverTuning": ("cover", "cover_plugin"),
+    "Encounters": ("encounters", "encounters_plugin"),
+    "Infighting": ("infighting", "infighting_plugin"),
+    "Pacing": ("director", "PacingDirector"),
+    "ResourceDirector": ("director", "resource_director_plugin"),
+}
+_COMPONENTS: dict[type, tuple[str, str]] = {
+    HitReactions: ("reactions", "reactions_plugin"),
+    LeavesBody: ("reactions", "bodies_plugin"),
+    TopDownPlayer: ("topdown", "topdown_plugin"),
+}
+
+
+def _find(package: str, name: str) -> Any:
+    return pkgutil.resolve_name(f"rabble.systems.{package}:{name}")
+
+
+def built_in_tuning(world: World, names: Iterable[str]) -> dict[str, tuple[type, Any]]:
+    """As their plugins would give them to `add_vocabulary`."""
+    kinds = {name: _find(TUNING[name][0], name) for name in names if name in TUNING}
+    return {
+        name: (kind, dataclasses.replace(world._resources.get(kind) or kind()))
+        for name, kind in kinds.items()
+    }
+
+
+def plugin_of_tuning(name: str, kind: type) -> Plugin | None:
+    """None for a game's own, even one that has the name of a built-in."""
+    is_built_in = name in TUNING and kind.__module__.startswith("rabble.systems.")
+    return _find(*TUNING[name]) if is_built_in else None
+
+
+def plugin_of_component(kind: type) -> Plugin | None:
+    return _find(*_COMPONENTS[kind]) if kind in _COMPONENTS else None
