@@ -7,7 +7,7 @@ import numpy as np
 
 from rabble.engine.encoding import Encoded
 from rabble.engine.errors import InvalidValueError, RabbleError
-from rabble.engine.saving.snapshots import Keyframes, Snapshot, Watcher, check_whole
+from rabble.engine.saving.snapshots import Keyframes, Snapshot, Watcher, check_whole, outline
 from rabble.engine.state import capture
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 class History(Watcher):
     """Keeps a snapshot of `app` every so many ticks, and drops the oldest to stay within `max_bytes`."""
+
+    _sleeps_in_past = True
 
     def __init__(self, app: "App", *, every: int = 30, max_bytes: int = 256 * 2**20) -> None:
         super().__init__(app)
@@ -69,32 +71,38 @@ class History(Watcher):
             self._rewinding = self._repeating = False
 
     def _before_tick(self) -> None:
+        if self._asleep:
+            return
         # No command repeats a direct change, so the game's set-up and any later spawn get a snapshot.
-        if self._left_as != self._outline():
+        if self._left_as != outline(self._app.world):
             self._keep_frame()
         if commands := self._sent_from_outside():
             self._commands[self._app.world.tick] = commands
 
     def _after_tick(self) -> None:
         super()._after_tick()
-        self._left_as = self._outline()
+        if self._asleep:
+            return
+        self._left_as = outline(self._app.world)
         if self._app.world.tick - self._frames.kept[-1].tick >= self._every:
             self._keep_frame()
 
     def _restored(self) -> None:
         super()._restored()
-        self._left_as = self._outline() if self._rewinding else None
+        if self._asleep:
+            return
+        self._left_as = outline(self._app.world) if self._rewinding else None
         if not self._rewinding:  # the game's past is another one now
             self._frames.kept.clear()
             self._commands.clear()
             self._keep_frame()
 
-    def _outline(self) -> object:
-        """What a change of entities, of their components or of the grid changes. New values do not show."""
-        world = self._app.world
-        world._sync()
-        held = sum(store.count for store in world._stores.by_name)
-        return world._link.counter.next_id, world._epoch, held, world.grid and world.grid._revision
+    def _woken(self) -> None:
+        tick = self._app.world.tick
+        del self._frames.kept[self._frames.count_up_to(tick) :]
+        self._commands = {at: sent for at, sent in self._commands.items() if at < tick}
+        self._left_as = None
+        self._keep_frame()
 
     def _keep_frame(self) -> None:
         kept, state = self._frames.kept, capture(self._app.world)

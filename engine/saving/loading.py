@@ -9,7 +9,7 @@ from rabble.engine.saving import archive
 from rabble.engine.saving.renames import Renames
 from rabble.engine.saving.restoring import note_first_values, restore
 from rabble.engine.saving.saves import Document, Reader, Writer, versions
-from rabble.engine.saving.snapshots import Snapshot
+from rabble.engine.saving.snapshots import Snapshot, is_repeating
 from rabble.engine.state import State, capture
 from rabble.engine.world import World
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 def save(app: "App", path: FilePath) -> None:
+    if is_repeating(app):  # an autosave of the past must not replace a later one
+        return
     target, writer = writable(path, "save"), Writer()
     try:
         state = writer.state(capture(app.world), app._phases(), app._renames)

@@ -40,6 +40,8 @@ def digests(state: State) -> dict[str, int]:
 class Recorder(Watcher):
     """Writes its file when it or its app is closed, when a tick fails, or when the program ends."""
 
+    _sleeps_in_past = True
+
     def __init__(self, app: "App", path: FilePath, setup: Mapping[str, Any], check_every: int) -> None:
         super().__init__(app)
         check_whole(app, "record")
@@ -80,6 +82,8 @@ class Recorder(Watcher):
         self._left_as = state
 
     def _before_tick(self) -> None:
+        if self._asleep:
+            return
         world = self._app.world
         if self._left_as and (edit := self._edit_since(self._left_as)):
             self._finish()
@@ -97,6 +101,8 @@ class Recorder(Watcher):
 
     def _after_tick(self) -> None:
         super()._after_tick()
+        if self._asleep:
+            return
         tick, self._left_as = self._app.world.tick, None
         if self._check_every and tick % self._check_every == 0:
             try:
@@ -113,7 +119,7 @@ class Recorder(Watcher):
         cause: BaseException | None = error
         while isinstance(cause, Exception):  # Ctrl-C inside a kernel surfaces as a chain of SystemErrors
             cause = cause.__context__
-        if isinstance(error, Exception) and not isinstance(cause, KeyboardInterrupt):
+        if isinstance(error, Exception) and not isinstance(cause, KeyboardInterrupt) and not self._asleep:
             self._error = f"{type(error).__name__}: {error}"
         try:
             self._finish()
@@ -125,7 +131,18 @@ class Recorder(Watcher):
     def _restored(self) -> None:
         """A state that this recording went through cuts it back to there. Any other begins it anew."""
         super()._restored()
+        if not self._asleep:
+            self._go_on_from(capture(self._app.world))
+
+    def _woken(self) -> None:
         state = capture(self._app.world)
+        state = dataclasses.replace(state, commands=state.commands[: self._waiting])
+        if state.tick in self._checks or not self._start.tick < state.tick <= self._end:
+            self._go_on_from(state)
+        else:
+            self._cut_back_to(state.tick)
+
+    def _go_on_from(self, state: State) -> None:
         noted = {
             name: digest
             for name, digest in zip(self._parts, self._checks.get(state.tick, ()), strict=False)
@@ -135,15 +152,20 @@ class Recorder(Watcher):
         if noted != found | {COMMANDS: waiting + 1} or waiting > len(state.commands):
             self._start_over(state)
             return
-        self._commands = [(tick, command) for tick, command in self._commands if tick < state.tick]
-        self._checks = {tick: check for tick, check in self._checks.items() if tick <= state.tick}
-        self._end, self._left_as, self._waiting = state.tick, state, waiting
+        self._cut_back_to(state.tick)
+        self._left_as, self._waiting = state, waiting
+
+    def _cut_back_to(self, end: int) -> None:
+        self._commands = [(tick, command) for tick, command in self._commands if tick < end]
+        self._checks = {tick: check for tick, check in self._checks.items() if tick <= end}
+        self._end, self._left_as = end, None
 
     def close(self) -> None:
         """Stop recording, and write the file."""
         if self in self._app._watchers:
             try:
-                if self._check_every and self._end not in self._checks and not self._app._half_way:
+                at_end = not (self._app._half_way or self._asleep)
+                if self._check_every and self._end not in self._checks and at_end:
                     state = capture(self._app.world)
                     self._note_check(dataclasses.replace(state, commands=state.commands[: self._waiting]))
             finally:

@@ -87,13 +87,15 @@ def load_replay(path: FilePath) -> Replay:
 class ReplayPlayer(Watcher):
     """Sends an app the recorded commands, and no others. `mismatch` tells of the first difference."""
 
+    _sleeps_in_past = True
+
     def __init__(self, app: "App", replay: Replay, max_bytes: int) -> None:
         super().__init__(app)
         self.replay = replay
         self.mismatch: ReplayMismatchError | None = None
         self._frames, self._every = Keyframes(max_bytes), KEYFRAME_EVERY
         self._commands: dict[int, list[Encoded]] = {}
-        self._seeking = False
+        self._seeking = self._taken_over = False
         with archive.refusing(archive.REPLAY, replay.path):
             reader = loading.reader_for(app, replay._document["start"], replay._arrays, is_replay=True)
             for tick, document in replay._document["commands"]:
@@ -118,14 +120,19 @@ class ReplayPlayer(Watcher):
             )
         frame = self._frames.kept[self._frames.count_up_to(tick) - 1]
         if app._half_way or not frame.tick <= app.world.tick <= tick:
-            self._seeking = True
-            try:
-                app.restore(frame)
-            finally:
-                self._seeking = False
+            self._restore(frame)
         app.step(tick - app.world.tick)
 
+    def _restore(self, frame: Snapshot) -> None:
+        self._seeking = True
+        try:
+            self._app.restore(frame)
+        finally:
+            self._seeking = False
+
     def _before_tick(self) -> None:
+        if self._asleep:
+            return
         tick, replay = self._app.world.tick, self.replay
         if tick >= replay.end + bool(replay.error):
             raise RabbleError(f"The replay ends at tick {replay.end}. Close its player to play on from here.")
@@ -133,6 +140,8 @@ class ReplayPlayer(Watcher):
 
     def _after_tick(self) -> None:
         super()._after_tick()
+        if self._asleep:
+            return
         self._check()
         frames, tick = self._frames, self._app.world.tick
         if tick - frames.kept[-1].tick >= self._every:
@@ -146,8 +155,15 @@ class ReplayPlayer(Watcher):
 
     def _restored(self) -> None:
         super()._restored()
-        if not self._seeking:  # it is another game now
+        if not (self._seeking or self._asleep):  # it is another game now
             self.close()
+
+    def close(self) -> None:
+        was_open = self in self._app._watchers
+        super().close()
+        if was_open and not self._taken_over:
+            for watcher in list(self._app._watchers):
+                watcher._replay_closed()
 
     def _check(self) -> None:
         replay, tick = self.replay, self._app.world.tick

@@ -54,8 +54,24 @@ def check_whole(app: "App", doing: str) -> None:
         )
 
 
+def is_repeating(app: "App") -> bool:
+    """Whether the tick that is running, or whose observers are, has run before and is played again."""
+    return any(each._repeating for each in app._watchers)
+
+
+def outline(world: World) -> object:
+    """What a change of entities, of their components or of the grid changes. New values do not show."""
+    world._sync()
+    held = sum(store.count for store in world._stores.by_name)
+    return world._link.counter.next_id, world._epoch, held, world.grid and world.grid._revision
+
+
 class Watcher:
     """Something that follows an app from tick to tick, until it is closed."""
+
+    _repeating = False  # it is running ticks that have run before
+    _sleeps_in_past = False  # it keeps the game's course, which a Timeline's visit to the past is no part of
+    _asleep = False
 
     def __init__(self, app: "App") -> None:
         check_between_ticks(app.world, f"start a {type(self).__name__}")
@@ -85,6 +101,12 @@ class Watcher:
 
     def _restored(self) -> None:
         self._waiting = len(self._app.world._commands)
+
+    def _woken(self) -> None:
+        """A Timeline's game goes on: from where it was left, or from an earlier tick of the same course."""
+
+    def _replay_closed(self) -> None:
+        pass
 
     def close(self) -> None:
         if self in self._app._watchers:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from rabble.engine.app import App, Plugin
 from rabble.engine.errors import InvalidValueError, NotFoundError, RabbleError, suggest
 from rabble.engine.files import FilePath
+from rabble.engine.saving.timeline import is_behind
 from rabble.engine.scenes.changes import (
     Change,
     Opening,
@@ -111,6 +112,9 @@ class Scenes:
             if self._has_quit:
                 return
             scene = self._top
+            if is_behind(scene.app):  # the changes of scene that it asks for have been made
+                scene.app.step()
+                continue
             for before in self._before_tick:
                 before(scene)
             scene.app.step()
