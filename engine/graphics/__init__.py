@@ -10,6 +10,7 @@ from rabble.engine.graphics.errors import NoDisplayError, NoOpenGLError
 from rabble.engine.graphics.frames import camera_controls, graphics_plugin, record, run, screenshot
 from rabble.engine.graphics.game_font import font_plugin
 from rabble.engine.graphics.hud import Hud
+from rabble.engine.graphics.inspector_key import set_inspector_key
 from rabble.engine.graphics.playback import Playback
 from rabble.engine.graphics.quick_save import quick_save_plugin
 from rabble.engine.graphics.replay_viewer import watch_replay
@@ -43,5 +44,6 @@ __all__ = [
     "run",
     "screenshot",
     "set_fullscreen",
+    "set_inspector_key",
     "watch_replay",
 ]

@@ -68,6 +68,7 @@ class Controls:
         self._triggers: dict[str, float] = dict.fromkeys(TRIGGERS, 0.0)
         self._analog_taken = False  # by a menu, for this frame
         self._interrupted = False  # this frame's releases came from a loss of focus, not from the player
+        self._typed: list[tuple[int, str]] = []  # this frame's text, each after so many of its events
 
     def held(self, name: str) -> bool:
         """Whether the key or button is down now."""
@@ -166,7 +167,7 @@ class Controls:
         self._press_past_half(trigger, amount)
 
     def next_frame(self) -> None:
-        self.events, self._taken_releases = [], []
+        self.events, self._taken_releases, self._typed = [], [], []
         self.scroll = 0.0
         self.mouse_delta = (0.0, 0.0)
         self._analog_taken = self._interrupted = False

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import itertools
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rabble.engine.errors import RabbleError
@@ -18,6 +19,7 @@ from rabble.engine.graphics.backdrop import hold_backdrop
 from rabble.engine.graphics.camera import Camera
 from rabble.engine.graphics.canvas import Canvas
 from rabble.engine.graphics.controls import Controls
+from rabble.engine.graphics.inspector_key import InspectorKey
 from rabble.engine.graphics.output import recording_path, save_screenshot, screenshot_path
 from rabble.engine.graphics.playback import Pacer, Playback
 from rabble.engine.graphics.values import frame_size, tick_count
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
     from rabble.engine.app import App
     from rabble.engine.graphics.gif import GifRecorder
+    from rabble.engine.graphics.inspector_key import OrderedDraw
     from rabble.engine.graphics.renderer import Renderer
     from rabble.engine.world import World
 
@@ -117,7 +120,8 @@ def run(
     _on_top(app)
     last = None
     with _saving(gif), contextlib.closing(Window(title, size)) as window, _frozen_heap():
-        done = _play(app, window, math.inf if ticks is None else ticks, gif)
+        with contextlib.closing(InspectorKey(app, window)) as inspector:
+            done = _play(app, window, inspector, math.inf if ticks is None else ticks, gif)
         if still is not None or gif is not None:
             last = _draw_game(app, window.renderer, window.controls.size).image()
             if gif is not None:
@@ -137,7 +141,13 @@ def _has_quit(game: App | Scenes) -> bool:
     return isinstance(game, Scenes) and game.has_quit
 
 
-def _draw_game(game: App | Scenes, renderer: Renderer, size: tuple[int, int], blend: float = 1.0) -> Renderer:
+def _draw_game(
+    game: App | Scenes,
+    renderer: Renderer,
+    size: tuple[int, int],
+    more: Sequence[OrderedDraw] = (),
+    blend: float = 1.0,
+) -> Renderer:
     """Frozen scenes are drawn once for each size of frame, and kept as a picture by the scene above."""
     if isinstance(game, Scenes):
         for beneath, scene in itertools.pairwise(game._stack):
@@ -146,10 +156,12 @@ def _draw_game(game: App | Scenes, renderer: Renderer, size: tuple[int, int], bl
                     each.app.require(graphics_plugin)
                 hold_backdrop(scene.app, draw_frame(beneath.app, renderer, size).image())
                 scene.backdrop_size = size
-    return draw_frame(_on_top(game), renderer, size, blend)
+    return draw_frame(_on_top(game), renderer, size, blend, more)
 
 
-def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0) -> Renderer:
+def draw_frame(
+    app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0, more: Sequence[OrderedDraw] = ()
+) -> Renderer:
     world = app.world
     canvas = Canvas(world.resource(Atlas), _aimed_camera(world, size), blend)
     app.activate()
@@ -157,7 +169,7 @@ def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float
     entities = world._link.counter.next_id, world._epoch
     world._drawing = True
     try:
-        for draw in app.draws:
+        for draw in _in_order(app, more) if more else app.draws:
             draw(world, canvas)
             world._sync()
             if entities != (world._link.counter.next_id, world._epoch):
@@ -171,6 +183,11 @@ def draw_frame(app: App, renderer: Renderer, size: tuple[int, int], blend: float
     return renderer
 
 
+def _in_order(app: App, more: Sequence[OrderedDraw]) -> list[Callable[[World, Canvas], None]]:
+    draws = [*zip(app._draw_orders, app.draws, strict=True), *more]
+    return [draw for _, draw in sorted(draws, key=lambda each: each[0])]
+
+
 def _aimed_camera(world: World, size: tuple[int, int]) -> Camera:
     camera = world.resource(Camera)
     camera.viewport = size
@@ -180,7 +197,9 @@ def _aimed_camera(world: World, size: tuple[int, int]) -> Camera:
     return camera
 
 
-def _play(game: App | Scenes, window: Window, ticks: float, gif: GifRecorder | None) -> int:
+def _play(
+    game: App | Scenes, window: Window, inspector: InspectorKey, ticks: float, gif: GifRecorder | None
+) -> int:
     """The main loop. Returns how many ticks it ran."""
     app, done = _on_top(game), 0
     pacer = Pacer(app.world.dt)
@@ -195,8 +214,8 @@ def _play(game: App | Scenes, window: Window, ticks: float, gif: GifRecorder | N
 
     while True:
         now, world = time.perf_counter(), app.world
-        controls = window.poll()
-        controls.dt = 0.0 if began is None else min(now - began, 0.25)
+        window.poll().dt = 0.0 if began is None else min(now - began, 0.25)
+        controls = inspector.read(window.controls)
         _aimed_camera(world, controls.size)
         app.activate()
         for handle in list(app.controls) or [camera_controls]:
@@ -212,10 +231,11 @@ def _play(game: App | Scenes, window: Window, ticks: float, gif: GifRecorder | N
             app, began = _on_top(game), None
             pacer = Pacer(app.world.dt, blend=1.0)  # as the scene was last seen, if it was frozen
             gc.collect()  # closed scenes are few objects, which seldom prompt a collection, but large atlases
-        _draw_game(game, window.renderer, controls.size, pacer.blend)
-        window.show()
+        draw_game = functools.partial(_draw_game, game, window.renderer, blend=pacer.blend)
+        frame = inspector.draw(window.controls.size, draw_game)
+        window.show(frame)
         if gif is not None and gif.wants(done):
-            gif.add(window.renderer.image(), done)
+            gif.add(window.renderer.image(frame), done)
         if done >= ticks:
             return done
         # A scene's first frame paints the art and compiles shaders, which is not time played.

@@ -62,12 +62,13 @@ class Renderer:
             else:
                 self._draw_shapes(step, canvas.size, canvas._atlas._sheet.any_crisp)
 
-    def image(self) -> Image:
-        """The last frame."""
+    def image(self, frame: Any = None) -> Image:
+        """The last frame, or what another framebuffer holds."""
         from PIL import Image
 
+        frame = self.target if frame is None else frame
         # Reading four channels is ten times quicker than reading three.
-        return Image.frombytes("RGB", self.target.size, self.target.read(components=4), "raw", "RGBX", 0, -1)
+        return Image.frombytes("RGB", frame.size, frame.read(components=4), "raw", "RGBX", 0, -1)
 
     def _resize(self, size: tuple[int, int]) -> None:
         if self.target is not None and self.target.size == size:

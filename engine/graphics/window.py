@@ -156,14 +156,25 @@ class Window:
         self.controls.size = self._size()
         return self.controls
 
-    def show(self) -> None:
-        """Put the renderer's last frame on screen."""
+    @property
+    def scale(self) -> float:
+        """Pixels to a point: 2 on a dense screen."""
+        return max(float(self._window.scale), 1.0)
+
+    def paste(self) -> str:
+        return str(self._window.get_clipboard_text())
+
+    def copy(self, text: str) -> None:
+        self._window.set_clipboard_text(text)
+
+    def show(self, frame: Any) -> None:
+        """Put a framebuffer on screen."""
         import pyglet.gl
 
         gl: Any = pyglet.gl
         # Not moderngl's copy: its idea of the screen's size is stale after a resize.
-        whole = (0, 0, *self.renderer.target.size)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.renderer.target.glo)
+        whole = (0, 0, *frame.size)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, frame.glo)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
         gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         self._window.flip()
@@ -217,6 +228,9 @@ class Window:
         name = self._keys_down.pop(symbol, None)
         if name and name not in self._keys_down.values():  # the other shift key may still be down
             self.controls.release(name)
+
+    def on_text(self, text: str) -> None:
+        self.controls._typed.append((len(self.controls.events), text))
 
     def on_activate(self) -> None:
         self._gamepads.listen(True)

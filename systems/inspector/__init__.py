@@ -1,0 +1,6 @@
+"""The inspector, which F12 opens in any window. These names need no extra, and load no GL."""
+
+from rabble.systems.inspector.extensions import add_overlay, add_panel
+from rabble.systems.inspector.inspection import Inspection
+
+__all__ = ["Inspection", "add_overlay", "add_panel"]
