@@ -11,6 +11,7 @@ from rabble.engine import Batch, InvalidValueError, World
 from rabble.engine.schedule import name_of
 from rabble.systems.one_by_one import OneByOne as OneByOne
 from rabble.systems.unit import Unit
+from rabble.systems.witness import WITNESSES, witnesses
 
 T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]
@@ -87,6 +88,8 @@ def note_place(error: Exception, place: str, function: object, units: Batch) -> 
 
 def ask(place: str, question: Callable[[World, Batch], object], world: World, units: Batch) -> Mask:
     """The answer to a condition, as one bool for each unit."""
+    if WITNESSES:
+        return _ask_before_witnesses(place, question, world, units)
     try:
         given = question(world, units)
     except Exception as error:
@@ -95,6 +98,18 @@ def ask(place: str, question: Callable[[World, Batch], object], world: World, un
     if type(given) is np.ndarray and given.dtype is _BOOL and given.shape == units._ids.shape:
         return given
     return as_mask(given, place, question, units)
+
+
+def _ask_before_witnesses(place: str, question: Callable[..., object], world: World, units: Batch) -> Mask:
+    listening, holds = witnesses(world), None
+    for witness in listening:
+        witness.asking(question, units)
+    try:
+        holds = as_mask(call(place, question, world, units), place, question, units)
+    finally:
+        for witness in listening:
+            witness.answered(holds)
+    return holds
 
 
 def as_mask(given: object, place: str, question: object, units: Batch) -> Mask:

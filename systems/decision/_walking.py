@@ -17,6 +17,8 @@ FAILURE, SUCCESS, RUNNING = 0, 1, 2
 
 # The fields of a node. FIRST and SECOND are counts, or times in microseconds; SPARE is a cell of its own.
 KIND, PARENT, END, FIRST, SECOND, SPARE, FLAGS = range(7)
+# For a trace, `nodes` is wider: `nodes[0, LOG]` is a place, and each further column gets one unit's answers.
+LOG = 7
 LEAF, SWITCH, WAIT, RECEIVED, IN_TURN, PARALLEL, INVERTER, AGAIN, TIMEOUT, COOLDOWN = range(10)
 STARTS, HALTS, REACTIVE, RANDOM = 1, 2, 4, 8
 
@@ -75,7 +77,7 @@ def walk(
 ) -> tuple[int, int]:
     """Go on from the call `served`. Returns the next call, and how many places in `work[PICKED]` need it."""
     count, live = len(nodes), cells.shape[1] - 1
-    first, answered = DONE, 0
+    first, answered, logged = DONE, 0, nodes.shape[1] - LOG - 1
     for place in range(work.shape[1]):
         line, waits = work[LINE, place], work[_WAITS, place]
         node, phase = work[_NODE, place], work[_PHASE, place]
@@ -217,6 +219,8 @@ def walk(
                 else:
                     if ends:
                         cells[line, node] = 0
+                    if logged > 0 and 0 <= place - nodes[0, LOG] < logged:
+                        nodes[node, LOG + 1 + place - nodes[0, LOG]] = status
                     node, phase, via = nodes[node, PARENT], _RETURN, node
                     if node < 0:
                         waits = DONE

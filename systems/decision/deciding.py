@@ -18,6 +18,7 @@ from rabble.systems.decision.run_machines import deliver, think
 from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.switching import leave_all, settle
 from rabble.systems.one_by_one import catch_up
+from rabble.systems.witness import WITNESSES, witnesses
 
 _NOT_DUE, _SWAPPED, _MIXED = -1, -2, -3
 _NAMES = operator.itemgetter(BTree.tree, BTree.running_tree)
@@ -34,6 +35,9 @@ def run_machines(world: World, dt: float) -> None:
         settle(world, brains.seat, everyone)
     for told in messages:
         units = receivers_of(world, told)
+        if WITNESSES:
+            for witness in witnesses(world):
+                witness.told(units, told.message)
         deliver(world, brains.seat, units, told.message, everyone)
         for code, runner, _ in brains.listed:
             if runner.listens and (group := _with_tree(world, units, BTree.tree, code)):
@@ -44,6 +48,9 @@ def run_machines(world: World, dt: float) -> None:
 
 
 def exit_states(world: World, units: Batch) -> None:
+    if WITNESSES:
+        for witness in witnesses(world):
+            witness.losing(BrainFSM, units)
     catch_up(world, units, "machine")
     leave_all(world, world.resource(Brains).seat, units)
 
@@ -97,6 +104,9 @@ def _take_up_trees(world: World, units: Batch) -> None:
 
 def halt_actions(world: World, units: Batch) -> None:
     """Take these units out of whatever their trees are running."""
+    if WITNESSES:
+        for witness in witnesses(world):
+            witness.losing(BTree, units)
     catch_up(world, units, "tree")
     for code, runner, _ in world.resource(Brains).listed:
         if group := _with_tree(world, units, BTree.running_tree, code):

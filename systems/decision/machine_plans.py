@@ -85,6 +85,8 @@ class MachinePlan:
     ) -> None:
         self._around = around or {}
         self.name, self.key, self.title = machine.name, key, title
+        self.transitions = machine.transitions
+        self.outline: Any = None  # kept here by `rabble.systems.explain`
         self.needs = Needs(*machine.blackboard)
         self.spots: dict[str, Spot] = {}
         self.slots: list[str] = []

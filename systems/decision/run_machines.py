@@ -16,6 +16,7 @@ from rabble.systems.decision.seats import ENTERED, MACHINE, STATE, InnerSeat, Se
 from rabble.systems.decision.settings import Settings
 from rabble.systems.decision.switching import act, codes_of, entered_at, leave, leave_all, remembered, settle
 from rabble.systems.decision.trees import matches
+from rabble.systems.witness import WITNESSES, witnesses
 
 
 def think(world: World, seat: Seat, due: Batch, everyone: Callable[[], Batch]) -> None:
@@ -85,6 +86,9 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
                 holds = ask(link.place, link.only_when, world, units)
             else:
                 holds = _holds(world, seat, spot, link, units)
+            if WITNESSES:
+                for witness in witnesses(world):
+                    witness.tried(seat, spot, link, units, holds)
             if link.plainly_to and epoch == world._epoch and not world._journal:
                 if link is last:
                     return seat.divert_last(world, units, holds, link.plainly_to) or moved

@@ -37,6 +37,8 @@ from rabble.systems.decision.trees import (
     Switch,
     matches,
 )
+from rabble.systems.decision.watched_walks import watched_walk
+from rabble.systems.witness import WITNESSES, witnesses
 
 Work: TypeAlias = NDArray[np.int64]
 
@@ -77,6 +79,8 @@ class TreeRunner:
         nest: Callable[[StateMachine, str, str], InnerMachine],
     ) -> None:
         self.plan = TreePlan(tree.root if isinstance(tree, BehaviourTree) else tree, key)
+        self.name = tree.name if isinstance(tree, BehaviourTree) else key.rpartition(" > ")[2]
+        self.outline: Any = None  # kept here by `rabble.systems.explain`
         self.needs = Needs(*tree.blackboard) if isinstance(tree, BehaviourTree) else Needs()
         self.machines: dict[str, InnerMachine] = {}
         self._calls: dict[int, _Call] = {}
@@ -139,8 +143,9 @@ class TreeRunner:
             work[w.SEED] = world.rng("behaviour trees").integers(1 << 31, size=everyone)
         nodes, cells, tick, rate = plan.nodes, sheet.cells, world._tick, world._tick_rate
         served, answer = BEGIN, EACH
+        go_on = watched_walk(world, self, units) if WITNESSES else walk
         while True:
-            served, count = walk(nodes, cells, work, served, answer, tick, rate)
+            served, count = go_on(nodes, cells, work, served, answer, tick, rate)
             if served == DONE:
                 return work, cells
             if count == everyone:
@@ -177,6 +182,9 @@ class TreeRunner:
         memory = world._resources[BrainMemory]
         if self.plan.layout.key not in memory.sheets:
             return
+        if WITNESSES:
+            for witness in witnesses(world):
+                witness.halting(self, units)
         sheet, count = memory.sheet(self.plan.layout), len(self.plan.placed)
         lines = sheet.find(units.ids)
         units, lines = units.where(lines >= 0), lines[lines >= 0]

@@ -14,6 +14,7 @@ from rabble.systems.decision.machine_plans import Hook, MachinePlan, Spot
 from rabble.systems.decision.machines import State, Transition
 from rabble.systems.decision.memory import BrainMemory, Cells, Lines
 from rabble.systems.decision.seats import ENTERED, ENTERED_MACHINE, SINCE, STATE, Seat
+from rabble.systems.witness import WITNESSES, witnesses
 
 LONGEST_CHAIN = 1000  # entries and exits set off by one another, within one tick
 
@@ -24,6 +25,8 @@ def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
     """Exit and enter states until every unit is in the one that it names."""
     entries: list[tuple[str, Batch]] = []
     taken, before = 0, -1
+    if WITNESSES:
+        _show(world, seat, everyone, begins=True)
     while taken > before:  # a function may have changed anybody's state
         before = taken
         for kind, spot, units in seat.steps(world, everyone()):
@@ -42,6 +45,15 @@ def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
                 _resume(world, seat, spot, units)
             else:
                 leave_all(world, seat, units)
+            if WITNESSES:
+                _show(world, seat, everyone)
+    if WITNESSES:
+        _show(world, seat, everyone)
+
+
+def _show(world: World, seat: Seat, everyone: Callable[[], Batch], begins: bool = False) -> None:
+    for witness in witnesses(world):
+        witness.look(seat, everyone, begins)
 
 
 def leave_all(world: World, seat: Seat, units: Batch) -> None:
@@ -123,6 +135,9 @@ def _exit(world: World, seat: Seat, spot: Spot, units: Batch) -> None:
 
 def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
     place, function = hook
+    if WITNESSES:
+        for witness in witnesses(world):
+            witness.acting(hook, units)
     try:
         answer = function(world, units, *more)
     except Exception as error:
@@ -130,6 +145,9 @@ def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
         raise
     if world._journal:
         world._pick_up_raw_changes()
+    if WITNESSES:
+        for witness in witnesses(world):
+            witness.acted(hook, units)
     if answer is not None and _names_a_state(answer):
         shown = next(each for each in answer if each is not None) if type(function) is OneByOne else answer
         raise InvalidValueError(

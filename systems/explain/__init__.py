@@ -1,0 +1,23 @@
+"""Why a unit did that: its decisions in words, and its brain as plain data."""
+
+from rabble.systems.explain.outlining import Arrow, Outline, Part, active_parts, outlines
+from rabble.systems.explain.records import Decision, DecisionKind, Hit, Outcome, Reason, Refusal, Scores
+from rabble.systems.explain.tracing import Trace
+from rabble.systems.explain.tripwires import Tripwire
+
+__all__ = [
+    "Arrow",
+    "Decision",
+    "DecisionKind",
+    "Hit",
+    "Outcome",
+    "Outline",
+    "Part",
+    "Reason",
+    "Refusal",
+    "Scores",
+    "Trace",
+    "Tripwire",
+    "active_parts",
+    "outlines",
+]
