@@ -33,6 +33,7 @@ from rabble.components.cover import Covering, CoverPoint, CoverStatus, CoverUse,
 from rabble.components.destination import Destination, Travel
 from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
 from rabble.components.directed import Directed, Directive, Landmark
+from rabble.components.editable import allow_built_in_edits
 from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.formation import Formation, InFormation, LeftFormation
@@ -164,3 +165,5 @@ __all__ = [
     "Wander",
     "Weapon",
 ]
+
+allow_built_in_edits(globals())

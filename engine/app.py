@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 import esper
 
-from rabble.engine import state
+from rabble.engine import edits, state
 from rabble.engine.batch import Batch
 from rabble.engine.errors import InvalidValueError, RabbleError
 from rabble.engine.events import OUTSIDE
@@ -79,6 +79,8 @@ class App:
         self._half_way: bool = False  # a tick has begun and not ended
         self.add_system(apply_commands, phase=Phase.INPUT, label="commands")
         self.add_system(run_processors, label="processors")
+        self.add_command(edits.ComponentEdit, edits.handle_edit)
+        self.add_command(edits.TagEdit, edits.handle_tag)
 
     def add_plugins(self, *plugins: PluginReference) -> None:
         """Call each plugin with this app. A string names one that an installed package offers."""

@@ -16,14 +16,14 @@ def unknown_assets(world: World, mentions: Iterable[Mention], *, paint: bool) ->
         what, at = mention.what, mention.at
         if what == "sound" and (trouble := _trouble_with_sound(world, at.held)):
             found.add(at.problem(trouble))
-        known = _known(world, what, paint) if at.held and what in _LISTED else None
+        known = known_names(world, what, paint) if at.held and what in _LISTED else None
         if known is not None and at.held not in known:
             hint = near(at.held, filter(None, known))
             found.add(at.problem(f"This names the {what} {at.shown()}, which the game lacks. {hint}"))
     return sorted(found)
 
 
-def _known(world: World, what: str, paint: bool) -> Collection[str] | None:
+def known_names(world: World, what: str, paint: bool) -> Collection[str] | None:
     """None if nothing would look such a name up."""
     if what == "particles":
         from rabble.systems.particles.plugin import Clouds

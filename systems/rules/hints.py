@@ -137,10 +137,19 @@ def column_shape(column: Column[Any]) -> Shape:
         return DATA.shape(kind.members)
     if not isinstance(kind, FloatKind | IntKind):
         return _TextOf(column) if kind.coded else FLAG
-    if kind.dtype == "uint32" and column.name.endswith(("tint", "color", "colour")):
+    if is_colour(column):
         return _Colour(whole=True, low=kind.low, high=kind.high)
     number = Number(isinstance(kind, IntKind), column.holds == Angle, kind.low, kind.high)
     return Fixed([number, number], _POINT) if isinstance(kind, Vec2Kind) else number
+
+
+def is_colour(column: Column[Any]) -> bool:
+    return column.kind.dtype == "uint32" and column.name.endswith(("tint", "color", "colour"))
+
+
+def named_by(column: Column[Any]) -> str | None:
+    """What the text in this column is the name of, such as "image"."""
+    return next((what for what, columns in _NAMES.items() if _is_among(column, columns)), None)
 
 
 def _is_among(column: Column[Any], others: tuple[Column[str], ...]) -> bool:
@@ -151,9 +160,8 @@ def note_writing(column: Column[Any], at: Value, scope: Scope) -> None:
     """`at` holds the text that a file puts there, or None if only the running game will know it."""
     if _is_among(column, _KEPT_BY_BRAINS):
         scope.refuse(at, f"Only the decision system writes {column}. Set BrainFSM.state or BTree.tree.")
-    for what, columns in _NAMES.items():
-        if isinstance(at.held, str) and _is_among(column, columns):
-            scope.reading.mentions.append(Mention(what, at))
+    if isinstance(at.held, str) and (what := named_by(column)):
+        scope.reading.mentions.append(Mention(what, at))
 
 
 class _TextOf(Text):

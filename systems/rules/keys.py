@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
+from rabble.engine.edits import allow_edits
 from rabble.systems.rules.document import Value
 from rabble.systems.rules.hints import DATA
 from rabble.systems.rules.scope import Scope, SpoiltError
@@ -46,6 +47,7 @@ def _key(board: str, name: str, type_name: str, first: str) -> Key:
     body = {"__annotations__": {name: hint}, "__module__": __name__, name: column(json.loads(first))}
     make: Any = type(Component)
     kind = make(board, (Component,), body, name=f"{board} {name}: {type_name} = {first}")
+    allow_edits(kind, name)
     return Key(kind._fields[0], type_name)
 
 
