@@ -25,6 +25,7 @@ from rabble.engine.graphics import Canvas, Controls, Playback
 from rabble.engine.graphics.notice import ALARM, GOLD, ON_TOP, draw_notice
 from rabble.engine.graphics.replay_viewer import SPEEDS
 from rabble.engine.graphics.values import frame_size
+from rabble.engine.saving.timeline import Timeline, has_time_panel
 from rabble.engine.scenes.stack import BuildScene, Scene, by_name
 
 Bot = Callable[[World], object]
@@ -207,16 +208,16 @@ def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
         pace.paused ^= len(controls.pressed("space")) % 2 == 1
         faster = len(controls.pressed("plus") + controls.pressed("equal")) - len(controls.pressed("minus"))
         pace.speed = min(max(pace.speed * 2.0**faster, SPEEDS[0]), SPEEDS[-1])
-        keep_pace(world)
+        stop_at_end()
 
-    def keep_pace(world: World) -> None:
-        playback = world.resource(Playback)
-        playback.paused, playback.speed = pace.paused or player.at_end, pace.speed
+    def stop_at_end() -> None:
+        timeline = Timeline.of(scenes.app)
+        pace.paused |= player.at_end and not (timeline and timeline.is_behind)
 
     def draw(world: World, canvas: Canvas) -> None:
         if player.mismatch:
             draw_notice(canvas, str(player.mismatch), ALARM)
-        elif player.at_end or pace.paused or pace.speed != 1:
+        elif player.at_end or ((pace.paused or pace.speed != 1) and not has_time_panel(scenes.app)):
             state = "ends here" if player.at_end else "is paused" if pace.paused else f"at {pace.speed:g}x"
             draw_notice(canvas, f"The replay {state}", GOLD)
 
@@ -224,8 +225,9 @@ def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
         scene.app.require(graphics.graphics_plugin)
         scene.app.add_controls(read)
         scene.app.add_draw(draw, order=ON_TOP)
-        scene.app.after_tick(lambda app: keep_pace(app.world))
+        scene.app.world._resources[Playback] = pace  # one for all scenes
 
     add_viewer(scenes._top)
     scenes._on_open.append(add_viewer)
+    scenes._after_tick.append(stop_at_end)
     scenes.run(title=f"{game.title}: replay", size=game.size, ticks=flags.ticks)

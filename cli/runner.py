@@ -23,6 +23,8 @@ from rabble.components import Steering
 from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
 from rabble.engine.files import writable
 from rabble.engine.graphics.output import recording_path, screenshot_path
+from rabble.engine.saving.snapshots import is_repeating
+from rabble.engine.saving.timeline import Timeline
 from rabble.engine.scenes.stack import top_app
 
 LONGEST_GAME = 1200  # seconds of game time, after which a headless run with no --ticks is stopped
@@ -112,7 +114,8 @@ class Game(contextlib.ExitStack, abc.ABC):
 
     def _note_time(self, app: App) -> None:
         compiling = self._compiler.take_within_last(app.tick_seconds)
-        self._tick_seconds.append(max(0.0, app.tick_seconds - compiling))
+        if not is_repeating(app):
+            self._tick_seconds.append(max(0.0, app.tick_seconds - compiling))
 
     def step_to(self, ticks: int | None) -> None:
         """Step until `ticks` have run in all, or with None until the game is over."""
@@ -235,6 +238,8 @@ def _play_in_window(start: Callable[[bool], Game], flags: Flags) -> dict[str, An
             record=flags.record,
         )
         announce(flags.record, flags.screenshot)
+        if timeline := Timeline.of(top_app(game.app)):
+            timeline.close()  # the result is that of the latest tick, as a replay's is
         return game.result()
 
 

@@ -19,6 +19,7 @@ from rabble.engine.graphics.playback import STEP_BUDGET, Playback
 from rabble.engine.graphics.quick_save import LOAD_KEY, default_controls
 from rabble.engine.graphics.timeline import Timeline
 from rabble.engine.saving.replays import Replay, ReplayMismatchError
+from rabble.engine.saving.timeline import has_time_panel
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -94,6 +95,10 @@ class Viewer:
 
     def read(self, world: World, controls: Controls) -> None:
         self._stop_holding()
+        if self.player._taken_over:  # in the inspector: it is a live game now
+            for read in default_controls(self.games_controls) + self.games_controls:
+                read(world, controls)
+            return
         timeline, was_paused = Timeline(controls.size), self._playback.paused
         others = [event for event in controls.events if not self._take(event, timeline)]
         if self._dragging:
@@ -107,7 +112,7 @@ class Viewer:
             self._holding = self._playback.paused = True
 
     def stop_at_end(self, app: App) -> None:
-        if app.world.tick >= self._replay.end:
+        if app.world.tick >= self._replay.end and not self.player._taken_over:
             self._playback.paused = True
 
     def begin_frame(self, world: World, canvas: Canvas) -> None:
@@ -116,18 +121,26 @@ class Viewer:
         self._stop_holding()
 
     def draw(self, world: World, canvas: Canvas) -> None:
+        if self.player._taken_over:
+            return
+        replay, mismatch = self._replay, self.player.mismatch
+        at_end = world.tick == replay.end
+        if not has_time_panel(self._app):
+            self._draw_bar(world, canvas)
+        if mismatch:
+            draw_notice(canvas, str(mismatch), ALARM)
+        elif at_end and replay.error:
+            draw_notice(canvas, f"In its next tick the recorded game died of {replay.error}", GOLD)
+
+    def _draw_bar(self, world: World, canvas: Canvas) -> None:
         replay, mismatch, screen = self._replay, self.player.mismatch, canvas.screen
         at_end = world.tick == replay.end
-        when = f"{_clock(world.tick * world.dt)} / {_clock(replay.end * world.dt)}      tick {world.tick:,}"
+        when = f"{clock(world.tick * world.dt)} / {clock(replay.end * world.dt)}      tick {world.tick:,}"
         doing = "Seeking      " if self.target is not None else "The end      " if at_end else ""
         timeline = Timeline(canvas.size)
         timeline.draw_panel(screen, self._playback.paused, when, f"{doing}{self._playback.speed:g}x")
         departs = self._share(mismatch.tick) if mismatch else None
         timeline.draw_track(screen, self._share(world.tick), self._share(self._wanted), departs)
-        if mismatch:
-            draw_notice(canvas, str(mismatch), ALARM)
-        elif at_end and replay.error:
-            draw_notice(canvas, f"In its next tick the recorded game died of {replay.error}", GOLD)
 
     @property
     def _wanted(self) -> int:
@@ -146,7 +159,7 @@ class Viewer:
             if event.down:
                 self._press(event.name)
             return True
-        if event.name != "mouse_left":
+        if event.name != "mouse_left" or has_time_panel(self._app):
             return False
         if event.down:
             self._has_mouse = timeline.on_panel(event.position)
@@ -213,6 +226,6 @@ class Viewer:
             self.target = None
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     minutes, tenths = divmod(int(seconds * 10 + 1e-6), 600)
     return f"{minutes}:{tenths / 10:04.1f}"

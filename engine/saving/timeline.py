@@ -20,6 +20,8 @@ from rabble.engine.state import capture
 if TYPE_CHECKING:
     from rabble.engine.app import App
 
+MAX_BYTES = 256 * 2**20
+
 
 class Timeline(Watcher):
     """The ticks from `earliest` to `latest` of a live game or a replay.
@@ -27,7 +29,7 @@ class Timeline(Watcher):
     Before `latest`, a step repeats the commands of that time and drops all others, until `take_over`.
     """
 
-    def __init__(self, app: "App", *, every: int = 30, max_bytes: int = 256 * 2**20) -> None:
+    def __init__(self, app: "App", *, every: int = 30, max_bytes: int = MAX_BYTES) -> None:
         super().__init__(app)
         check_whole(app, "start a Timeline")
         if Timeline.of(app):
@@ -36,13 +38,16 @@ class Timeline(Watcher):
         self._past = Past(every, max_bytes)
         self._latest = app.world.tick
         self._left_as: object = None
-        self._restoring = self._seeking = False
+        self._restoring = self._seeking = self._has_panel = False
+        self._course = 0  # counts the times that the past or the future became another
         self._edits: set[type] = set()  # commands that take over, whoever sends them
         self._on_live: list[Callable[[], None]] = []  # commands from outside count again
         self.forks: list[int] = []
         """The ticks at which a new future was begun."""
         self.drift = ""
         """What came out differently when the past was last played again, if anything."""
+        self.problem = ""
+        """Why it has closed itself: the game came to hold something that cannot be kept."""
         self._start_over()
         app._watchers.append(self)
 
@@ -67,8 +72,18 @@ class Timeline(Watcher):
         return self.tick < self.latest
 
     @property
+    def is_behind(self) -> bool:
+        """Whether this is the past of a game that has gone further in this app."""
+        return self.in_past and not self._player
+
+    @property
+    def end(self) -> int | None:
+        """The tick at which a replay ends."""
+        return next((each.replay.end for each in self._app._watchers if isinstance(each, ReplayPlayer)), None)
+
+    @property
     def is_replay(self) -> bool:
-        return any(isinstance(each, ReplayPlayer) for each in self._app._watchers)
+        return self.end is not None
 
     @property
     def can_take_over(self) -> bool:
@@ -132,26 +147,23 @@ class Timeline(Watcher):
             return
         self._past.forget_after(self.tick)
         self.forks = [*(each for each in self.forks if each < self.tick), self.tick]
-        self._latest = self.tick
+        self._latest, self._course, self.drift = self.tick, self._course + 1, ""
         if self._left_as != outline(self._app.world):
             self._left_as = None
         self._go_live()
 
-    @contextlib.contextmanager
-    def editing(self) -> Iterator[None]:
-        """A command that is sent in this block takes over."""
-        self._drop_input()
-        try:
-            yield
-        finally:
-            if self._is_scripted and self.can_take_over and self._outside():
-                self.take_over()
+    def take_over_if_sent(self) -> bool:
+        """Take the commands that were sent since `drop_input` for edits. Returns whether it took over."""
+        is_edited = self._is_scripted and self.can_take_over and bool(self._outside())
+        if is_edited:
+            self.take_over()
+        return is_edited
 
     def close(self) -> None:
         """Stop keeping the past. A live game returns to its latest tick first."""
         if self in self._app._watchers:
             try:
-                if self.in_past and not self._player:
+                if self.is_behind:
                     self.seek(self.latest)
             finally:
                 super().close()
@@ -165,7 +177,7 @@ class Timeline(Watcher):
     def _outside(self) -> list[object]:
         return list(self._app.world._commands)[self._waiting :]
 
-    def _drop_input(self) -> None:
+    def drop_input(self) -> None:
         """In the past, drop what players and bots have sent. An edit takes over instead."""
         if not self._is_scripted:
             return
@@ -257,6 +269,7 @@ class Timeline(Watcher):
 
     def _start_over(self) -> None:
         self._past.clear()
+        self._course += 1
         self._latest, self._left_as, self.forks, self.drift = self.tick, None, [], ""
         if not self._player:
             self._past.keep(self._snapshot(), pinned=True)
@@ -265,15 +278,23 @@ class Timeline(Watcher):
         if self._player:
             return
         if self.in_past:
-            self._drop_input()
+            self.drop_input()
         self._repeating = self.in_past
         if self._repeating:
             self._send_only(self._past.commands_at(self.tick))
             return
-        # No command repeats a direct change, so the game's set-up and any later spawn get a snapshot.
-        if self._left_as != outline(self._app.world):
-            self._past.keep(self._snapshot(), pinned=True)
-        self._past.note_commands(self.tick, self._sent_from_outside())
+        try:
+            # No command repeats a direct change, so the game's set-up and any later spawn get a snapshot.
+            if self._left_as != outline(self._app.world):
+                self._past.keep(self._snapshot(), pinned=True)
+            self._past.note_commands(self.tick, self._sent_from_outside())
+        except RabbleError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: RabbleError) -> None:
+        """A game that cannot be saved can still be played and looked at."""
+        self.problem = str(error)
+        self.close()
 
     def _after_tick(self) -> None:
         super()._after_tick()
@@ -282,7 +303,10 @@ class Timeline(Watcher):
         elif not self._player:
             self._latest = self.tick
             if self._past.is_due(self.tick):
-                self._past.keep(self._snapshot())
+                try:
+                    self._past.keep(self._snapshot())
+                except RabbleError as error:
+                    self._give_up(error)
         self._left_as = outline(self._app.world)
 
     def _keep_to_the_past(self) -> None:
@@ -322,7 +346,12 @@ class Timeline(Watcher):
 def is_behind(app: "App") -> bool:
     """Whether the next tick of a live game has run before."""
     timeline = Timeline.of(app) if app._watchers else None
-    if timeline is None or timeline._player:
+    if timeline is None or not timeline.is_behind:
         return False
-    timeline._drop_input()  # an edit makes it a new tick
+    timeline.drop_input()  # an edit makes it a new tick
     return timeline.in_past
+
+
+def has_time_panel(app: "App") -> bool:
+    """Whether the inspector shows this app's timeline, so that a replay's own bar can give way."""
+    return (timeline := Timeline.of(app)) is not None and timeline._has_panel

@@ -114,20 +114,23 @@ class Scenes:
             scene = self._top
             if is_behind(scene.app):  # the changes of scene that it asks for have been made
                 scene.app.step()
-                continue
-            for before in self._before_tick:
-                before(scene)
-            scene.app.step()
-            self._ticks += 1
-            if change := chosen_change(scene.app.world):
-                try:
-                    self._change(change)
-                except Exception as error:
-                    tick = scene.app.world.tick - 1
-                    error.add_note(f"Scene {scene.name!r} asked for {change!r:.200} at its tick {tick}.")
-                    raise
+            else:
+                self._new_tick(scene)
             for after in self._after_tick:
                 after()
+
+    def _new_tick(self, scene: Scene) -> None:
+        for before in self._before_tick:
+            before(scene)
+        scene.app.step()
+        self._ticks += 1
+        if change := chosen_change(scene.app.world):
+            try:
+                self._change(change)
+            except Exception as error:
+                tick = scene.app.world.tick - 1
+                error.add_note(f"Scene {scene.name!r} asked for {change!r:.200} at its tick {tick}.")
+                raise
 
     def checksum(self) -> str:
         """A digest of every open scene. With only one, it is that app's own."""

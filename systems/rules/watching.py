@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rabble.engine import App, History, ReplayPlayer, World
+from rabble.engine import App, ReplayPlayer, World
 from rabble.engine.saving.snapshots import Watcher
 from rabble.systems.rules import last_good
 from rabble.systems.rules.book import Book, ReloadRules
@@ -42,7 +42,7 @@ class Watch:
     def look(self) -> None:
         app, book = self._app, self._book
         for watcher in app._watchers:
-            if isinstance(watcher, ReplayPlayer) or (isinstance(watcher, History) and watcher._repeating):
+            if isinstance(watcher, ReplayPlayer) or watcher._repeating:
                 return
         if any(path.is_fifo() or path.is_char_device() for path in book.sources):  # it can be read only once
             return

@@ -122,11 +122,10 @@ def test_an_edit_makes_a_new_future_and_other_commands_do_not(app):
     play(app, 70)
     timeline.seek(40)
     app.send(Push(1000))
-    with timeline.editing():
-        pass
-    assert timeline.latest == 70
-    with timeline.editing():
-        app.send(Push(7))
+    timeline.drop_input()
+    assert (timeline.take_over_if_sent(), timeline.latest) == (False, 70)
+    app.send(Push(7))
+    assert timeline.take_over_if_sent()
     assert (timeline.latest, timeline.forks) == (40, [40])
     app.step()
     with build() as straight:
