@@ -11,6 +11,10 @@ from typer import Option
 Command = Callable[..., None]
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object, and all else to stderr.")]
+Inspect = Annotated[
+    bool,
+    Option("--inspect", help="Open the inspector at once, to keep the past from the first tick."),
+]
 Plugins = Annotated[
     list[str] | None,
     Option(
@@ -47,6 +51,7 @@ class Flags:
         Path | None, Option(metavar="FILE", help="Save the run as a replay, to play or check.")
     ] = None
     plugin: Plugins = None
+    inspect: Inspect = False
 
     def own(self) -> dict[str, Any]:
         """The flags that a subclass adds. They are passed to its demo's `build` by name."""

@@ -22,6 +22,7 @@ from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, W
 from rabble.engine.errors import NotFoundError, suggest
 from rabble.engine.files import rehearsing
 from rabble.engine.graphics import Canvas, Controls, Playback
+from rabble.engine.graphics.inspector_key import open_with_the_window
 from rabble.engine.graphics.notice import ALARM, GOLD, ON_TOP, draw_notice
 from rabble.engine.graphics.replay_viewer import SPEEDS
 from rabble.engine.graphics.values import frame_size
@@ -201,13 +202,17 @@ def _run(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> Exception | N
 
 def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
     """Scene after scene, as they were played. It stays open at the end."""
-    scenes, pace = player.scenes, Playback()
+    scenes, pace, wanted = player.scenes, Playback(), Playback()
     player.quit_at_end = False
 
+    def note_pace(world: World, controls: Controls) -> None:
+        """Before the game's own controls, which have no say in it. The inspector has."""
+        wanted.paused, wanted.speed = pace.paused, pace.speed
+
     def read(world: World, controls: Controls) -> None:
-        pace.paused ^= len(controls.pressed("space")) % 2 == 1
+        pace.paused = wanted.paused ^ (len(controls.pressed("space")) % 2 == 1)
         faster = len(controls.pressed("plus") + controls.pressed("equal")) - len(controls.pressed("minus"))
-        pace.speed = min(max(pace.speed * 2.0**faster, SPEEDS[0]), SPEEDS[-1])
+        pace.speed = min(max(wanted.speed * 2.0**faster, SPEEDS[0]), SPEEDS[-1])
         stop_at_end()
 
     def stop_at_end() -> None:
@@ -223,6 +228,7 @@ def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
 
     def add_viewer(scene: Scene) -> None:
         scene.app.require(graphics.graphics_plugin)
+        scene.app.controls.insert(0, note_pace)
         scene.app.add_controls(read)
         scene.app.add_draw(draw, order=ON_TOP)
         scene.app.world._resources[Playback] = pace  # one for all scenes
@@ -230,4 +236,5 @@ def _watch(game: OwnGame, player: ScenesPlayer, flags: GameFlags) -> None:
     add_viewer(scenes._top)
     scenes._on_open.append(add_viewer)
     scenes._after_tick.append(stop_at_end)
+    open_with_the_window(flags.inspect)
     scenes.run(title=f"{game.title}: replay", size=game.size, ticks=flags.ticks)

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from rabble.cli.exits import DIFFERS, clean_exits
-from rabble.cli.flags import Json, Plugins, takes_flags
+from rabble.cli.flags import Inspect, Json, Plugins, takes_flags
 from rabble.cli.output import as_json, print_result, reserve_stdout, summary
 
 
@@ -29,6 +29,7 @@ class ReplayFlags:
     ] = None
     record: Annotated[Path | None, Option(metavar="FILE", help="No window: save it as a GIF.")] = None
     plugin: Plugins = None
+    inspect: Inspect = False
     game: Annotated[
         str | None,
         Option(

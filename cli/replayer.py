@@ -30,6 +30,7 @@ from rabble.engine import (
     graphics,
     load_replay,
 )
+from rabble.engine.graphics.inspector_key import open_with_the_window
 
 _WITHOUT_A_WINDOW = "With no window, --verify checks a replay, and --screenshot and --record draw it."
 
@@ -122,6 +123,7 @@ def build_own(build: Callable[..., object], named: str, setup: dict[str, Any], h
 
 
 def _watch(app: App, replay: Replay, flags: ReplayFlags) -> ReplayMismatchError | None:
+    open_with_the_window(flags.inspect)
     try:
         return graphics.watch_replay(app, replay, title=f"Rabble: {flags.file.name}", tick=flags.to)
     except graphics.NoDisplayError as error:

@@ -22,6 +22,7 @@ from rabble.cli.setups import Setup
 from rabble.components import Steering
 from rabble.engine import App, InvalidValueError, Plugin, RabbleError, Scenes, World, graphics
 from rabble.engine.files import writable
+from rabble.engine.graphics.inspector_key import open_with_the_window
 from rabble.engine.graphics.output import recording_path, screenshot_path
 from rabble.engine.saving.snapshots import is_repeating
 from rabble.engine.saving.timeline import Timeline
@@ -56,6 +57,8 @@ class Demo(Protocol):
 
 def check_output_files(flags: Flags) -> None:
     """Refuse now what would otherwise fail only after the whole run."""
+    if flags.inspect and flags.headless:
+        raise InvalidValueError("--inspect needs a window, and --headless opens none.")
     check_pictures(flags.screenshot, flags.record)
     if flags.save_replay:
         replay = writable(flags.save_replay, "replay").resolve()
@@ -230,6 +233,7 @@ def _play_in_window(start: Callable[[bool], Game], flags: Flags) -> dict[str, An
         top_app(game.app).add_draw(
             lambda world, canvas: game.launched(), order=math.inf
         )  # it has kernels too
+        open_with_the_window(flags.inspect)
         game.app.run(
             title=game.title,
             size=game.size,

@@ -24,12 +24,19 @@ MISSING = 'The inspector needs Dear ImGui. Install it with: pip install "rabble[
 _SHELL = "rabble.systems.inspector.shell.inspector"
 _NOTICE_SECONDS = 10.0
 _key: str | None = "f12"
+_opens_at_once = False
 
 
 def set_inspector_key(key: str | None) -> None:
     """Have another key than F12 open the inspector, or with None switch it off, as for a released game."""
     global _key
     _key = None if key is None else known_name(key, NAMES - {"f11"})
+
+
+def open_with_the_window(wanted: bool) -> None:
+    """For `--inspect`: the next window starts as if the key had been pressed."""
+    global _opens_at_once
+    _opens_at_once = wanted
 
 
 def inspector_key() -> str | None:
@@ -58,6 +65,10 @@ class InspectorKey:
     def read(self, controls: Controls) -> Controls:
         """Given the window's controls, returns the game's."""
         self._notice_left -= controls.dt
+        if _opens_at_once and _key:
+            open_with_the_window(False)
+            controls.press(_key)
+            controls.release(_key)
         if self.inspector is None and _key and (presses := controls.pressed(_key)):
             try:
                 self.inspector = importlib.import_module(_SHELL).Inspector(self._game, self._desktop)

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rabble.engine import NO_ENTITY, App, Scenes, World
+from rabble.engine.saving.timeline import Timeline
+from rabble.systems.inspector.time_control import TimeControl
+from rabble.systems.inspector.time_keeping import timeline_of
 
 T = TypeVar("T")
 
@@ -22,7 +25,7 @@ class Inspection:
         self._frame_hooks: list[Callable[[], None]] = []
         self._closing = contextlib.ExitStack()
         self._notices: list[tuple[str, bool]] = []
-        self._wants_a_look = False
+        self._wants_a_look = self._game_has_input = False
         self._wanted_panels: list[str] = []
 
     @property
@@ -37,6 +40,15 @@ class Inspection:
     def select(self, entity: int, *, look: bool = False) -> None:
         """Select an entity, or with `NO_ENTITY` none. With `look`, the view moves to it."""
         self._chosen, self._wants_a_look = operator.index(entity), look
+
+    @property
+    def timeline(self) -> Timeline:
+        """The past of a live game or of a replay: `earliest`, `tick`, `latest`, `seek` and `revisit`."""
+        return timeline_of(self.app)
+
+    def go_to(self, tick: int) -> None:
+        """Pause, and in the next frames go to the kept tick that is nearest to this one."""
+        self.keep(TimeControl, self).go_to(operator.index(tick))
 
     def keep(self, kind: type[T], *arguments: Any) -> T:
         """The one `kind` of this inspection, for a panel's own state. The first call makes it."""

@@ -66,6 +66,7 @@ class Inspector:
             return games
         imgui.set_current_context(self._context)
         io, viewing, self._seconds = imgui.get_io(), self._viewing, window.dt
+        self.inspection._game_has_input = router.playing
         for heard in router.heard:
             keys.feed(heard, scale)
             if isinstance(heard, InputEvent):

@@ -1,0 +1,51 @@
+"""When an app has a timeline: while the inspector is open, or all along if its author asks."""
+
+from dataclasses import dataclass
+
+from rabble.engine import App
+from rabble.engine.input.reader import Reader
+from rabble.engine.saving.timeline import MAX_BYTES, Timeline
+from rabble.systems.arguments import check_app
+from rabble.systems.rules.book import ReloadRules
+
+
+@dataclass
+class Keeping:
+    """A transient resource, which outlasts the inspector's closing."""
+
+    while_closed: bool = False
+    max_bytes: int = MAX_BYTES
+
+
+def keep_history(app: App, *, max_bytes: int = MAX_BYTES) -> None:
+    """A plugin: keep the past from now on, so that the inspector can go back to before it was opened."""
+    check_app(app, "keep_history")
+    if timeline := Timeline.of(app):
+        timeline.close()
+    _start(app, max_bytes)
+    settings = keeping(app)
+    settings.while_closed, settings.max_bytes = True, max_bytes
+
+
+def keeping(app: App) -> Keeping:
+    if Keeping not in app.world._resources:
+        app.add_resource(Keeping(), transient=True)
+    return app.world.resource(Keeping)
+
+
+def timeline_of(app: App) -> Timeline:
+    return Timeline.of(app) or _start(app, keeping(app).max_bytes)
+
+
+def _start(app: App, max_bytes: int) -> Timeline:
+    timeline = Timeline(app, max_bytes=max_bytes)
+    timeline._edits |= {ReloadRules}  # a file that is saved is an edit too
+    timeline._on_live.append(lambda: _read_keys_anew(app))
+    return timeline
+
+
+def _read_keys_anew(app: App) -> None:
+    """The keys that are held now are not those that the repeated commands held."""
+    for hook in app._restore_hooks:
+        if isinstance(getattr(hook, "__self__", None), Reader):
+            hook(app.world)
