@@ -307,9 +307,9 @@ def pins(arguments: list[str]) -> int:
     compile_pins = [str(program(environment, "uv")), "pip", "compile", "--quiet", "--universal", *arguments]
     compile_pins += ["--python-version=3.11", "--no-annotate", "--custom-compile-command=python dev.py pins"]
     for name, *sources in (
-        ["demo", "pyproject.toml", "--group=install"],
-        ["test", "pyproject.toml", "--group=test"],
-        ["bench", "pyproject.toml", "--group=bench"],
+        ["demo", "pyproject.toml", "--extra=inspector", "--group=install"],
+        ["test", "pyproject.toml", "--extra=inspector", "--group=test"],
+        ["bench", "pyproject.toml", "--extra=inspector", "--group=bench"],
         ["pins", "--group=pins"],
     ):
         if not succeeds(

@@ -85,7 +85,8 @@ def test_the_pins_meet_pyproject(name, group):
     lines = (ROOT / "pins" / f"{name}.txt").read_text().splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     groups = PROJECT["dependency-groups"]
-    for line in [*PROJECT["project"]["dependencies"], *groups["install"], *groups[group]]:
+    extra = PROJECT["project"]["optional-dependencies"]["inspector"]
+    for line in [*PROJECT["project"]["dependencies"], *extra, *groups["install"], *groups[group]]:
         if isinstance(line, str):
             wanted = Requirement(line)
             pinned = [str(pin.specifier)[2:] for pin in pins if pin.name == canonicalize_name(wanted.name)]

@@ -129,9 +129,9 @@ def test_every_source_package_is_listed():
     assert {path.parent.name for path in ROOT.glob("*/py.typed")} == set(FOLDERS)
 
 
-def test_the_dependencies_are_exactly_what_the_source_imports():
+def imported_by(paths):
     modules = set()
-    for path in source_files("*.py"):
+    for path in paths:
         for node in ast.walk(ast.parse((ROOT / path).read_bytes())):
             if isinstance(node, ast.Import):
                 modules |= {alias.name.split(".")[0] for alias in node.names}
@@ -139,10 +139,17 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
                 modules.add(node.module.split(".")[0])
     providers = packages_distributions()
     foreign = modules - sys.stdlib_module_names - {"rabble"}
-    needed = {canonicalize_name(providers.get(module, [module])[0]) for module in foreign}
-    assert needed == {
-        canonicalize_name(Requirement(line).name) for line in PROJECT["project"]["dependencies"]
-    }
+    return {canonicalize_name(providers.get(module, [module])[0]) for module in foreign}
+
+
+def test_the_dependencies_and_extras_are_exactly_what_the_source_imports():
+    def names(lines):
+        return {canonicalize_name(Requirement(line).name) for line in lines}
+
+    always, extras = names(PROJECT["project"]["dependencies"]), PROJECT["project"]["optional-dependencies"]
+    inspector = [path for path in source_files("*.py") if path.parts[:2] == ("systems", "inspector")]
+    assert imported_by(set(source_files("*.py")) - set(inspector)) == always
+    assert imported_by(inspector) - always == names(extras["inspector"])
 
 
 def test_the_wheel_holds_every_source_file_under_one_name(wheel):

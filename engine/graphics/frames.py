@@ -8,7 +8,7 @@ import gc
 import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from rabble.engine.errors import RabbleError
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
     from rabble.engine.app import App
     from rabble.engine.graphics.gif import GifRecorder
-    from rabble.engine.graphics.inspector_key import OrderedDraw
+    from rabble.engine.graphics.inspector_key import Arrange
     from rabble.engine.graphics.renderer import Renderer
     from rabble.engine.world import World
 
@@ -145,7 +145,7 @@ def _draw_game(
     game: App | Scenes,
     renderer: Renderer,
     size: tuple[int, int],
-    more: Sequence[OrderedDraw] = (),
+    arrange: Arrange | None = None,
     blend: float = 1.0,
 ) -> Renderer:
     """Frozen scenes are drawn once for each size of frame, and kept as a picture by the scene above."""
@@ -156,11 +156,11 @@ def _draw_game(
                     each.app.require(graphics_plugin)
                 hold_backdrop(scene.app, draw_frame(beneath.app, renderer, size).image())
                 scene.backdrop_size = size
-    return draw_frame(_on_top(game), renderer, size, blend, more)
+    return draw_frame(_on_top(game), renderer, size, blend, arrange)
 
 
 def draw_frame(
-    app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0, more: Sequence[OrderedDraw] = ()
+    app: App, renderer: Renderer, size: tuple[int, int], blend: float = 1.0, arrange: Arrange | None = None
 ) -> Renderer:
     world = app.world
     canvas = Canvas(world.resource(Atlas), _aimed_camera(world, size), blend)
@@ -169,7 +169,7 @@ def draw_frame(
     entities = world._link.counter.next_id, world._epoch
     world._drawing = True
     try:
-        for draw in _in_order(app, more) if more else app.draws:
+        for draw in _arranged(app, arrange) if arrange else app.draws:
             draw(world, canvas)
             world._sync()
             if entities != (world._link.counter.next_id, world._epoch):
@@ -183,8 +183,8 @@ def draw_frame(
     return renderer
 
 
-def _in_order(app: App, more: Sequence[OrderedDraw]) -> list[Callable[[World, Canvas], None]]:
-    draws = [*zip(app._draw_orders, app.draws, strict=True), *more]
+def _arranged(app: App, arrange: Arrange) -> list[Callable[[World, Canvas], None]]:
+    draws = arrange(list(zip(app._draw_orders, app.draws, strict=True)))
     return [draw for _, draw in sorted(draws, key=lambda each: each[0])]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 from rabble.engine.graphics.canvas import Canvas
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from rabble.engine.world import World
 
     OrderedDraw = tuple[float, Callable[[World, Canvas], None]]
-    DrawGame = Callable[[tuple[int, int], Sequence[OrderedDraw]], Renderer]
+    Arrange = Callable[[list[OrderedDraw]], list[OrderedDraw]]
+    DrawGame = Callable[[tuple[int, int], Arrange | None], Renderer]
 
 MISSING = 'The inspector needs Dear ImGui. Install it with: pip install "rabble[inspector]"'
 _SHELL = "rabble.systems.inspector.shell.inspector"
@@ -75,7 +76,7 @@ class InspectorKey:
             except ImportError as error:
                 if not (error.name or "").lstrip("_").startswith("imgui_bundle"):
                     raise
-                print(MISSING, file=sys.stderr)
+                print(f"{MISSING}\n({error})", file=sys.stderr)
                 self._notice_left = _NOTICE_SECONDS
                 for press in presses:
                     controls.take(press)
@@ -86,12 +87,13 @@ class InspectorKey:
         """Returns the framebuffer to show."""
         if self.inspector is not None and self.inspector.is_open:
             return self.inspector.draw(size, draw_game)
-        return draw_game(size, [(ON_TOP, _tell_of_the_extra)] if self._notice_left > 0 else []).target
+        return draw_game(size, _with_notice if self._notice_left > 0 else None).target
 
     def close(self) -> None:
         if self.inspector is not None:
             self.inspector.release()
+            self.inspector = None
 
 
-def _tell_of_the_extra(world: World, canvas: Canvas) -> None:
-    draw_notice(canvas, MISSING, GOLD)
+def _with_notice(draws: list[OrderedDraw]) -> list[OrderedDraw]:
+    return [*draws, (ON_TOP, lambda world, canvas: draw_notice(canvas, MISSING, GOLD))]

@@ -1,11 +1,13 @@
 """The panels and overlays: which are shown, and what went wrong in them."""
 
+import functools
 import traceback
 from collections.abc import Callable
 from typing import Any
 
 from imgui_bundle import imgui
 
+from rabble.engine import World
 from rabble.engine.graphics import Canvas
 from rabble.systems.inspector import builtin, style
 from rabble.systems.inspector.extensions import Overlay, Panel, extensions
@@ -21,6 +23,7 @@ class Desk:
         self.overlays: dict[str, Overlay] = {}
         self.panel_shown: dict[str, bool] = {}
         self.overlay_shown: dict[str, bool] = {}
+        self.hud_shown = True
         self.errors: dict[str, str] = {}
         """By title: why a panel is not drawn."""
         self._docked: dict[str, Panel] | None = None
@@ -56,11 +59,17 @@ class Desk:
             if title in self.panels:
                 layout.bring_to_front(title)
 
-    def draw_overlays(self, inspection: Inspection, canvas: Canvas) -> None:
-        for name, overlay in self.overlays.items():
-            if self.overlay_shown[name] and (error := attempt(overlay.draw, inspection, canvas)):
-                self.overlay_shown[name] = False
-                inspection.notice(f"The overlay {name} is switched off. {error}", error=True)
+    def overlay_draws(self, inspection: Inspection) -> list[Callable[[World, Canvas], None]]:
+        def as_draw(overlay: Overlay) -> Callable[[World, Canvas], None]:
+            @functools.wraps(overlay.draw)  # so that the engine names it, should it change the game
+            def draw(world: World, canvas: Canvas) -> None:
+                if error := attempt(overlay.draw, inspection, canvas):
+                    self.overlay_shown[overlay.name] = False
+                    inspection.notice(f"The overlay {overlay.name} is switched off. {error}", error=True)
+
+            return draw
+
+        return [as_draw(overlay) for name, overlay in self.overlays.items() if self.overlay_shown[name]]
 
     def _draw_panel(self, panel: Panel, inspection: Inspection) -> None:
         title = panel.title

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
-from rabble.engine import App, Scenes, World
-from rabble.engine.graphics import Canvas, Controls, InputEvent, graphics_plugin
+from rabble.engine import App, Scenes
+from rabble.engine.graphics import Controls, InputEvent, graphics_plugin
 from rabble.engine.scenes.stack import top_app
 from rabble.systems.inspector import builtin, style
 from rabble.systems.inspector.inspection import Inspection
@@ -20,9 +20,9 @@ from rabble.systems.inspector.shell.routing import Router
 from rabble.systems.inspector.shell.viewing import Viewing
 
 if TYPE_CHECKING:
-    from rabble.engine.graphics.inspector_key import Desktop, DrawGame
+    from rabble.engine.graphics.inspector_key import Desktop, DrawGame, OrderedDraw
 
-_OVERLAYS_ORDER = 50  # over the world, and under a HUD
+_OVERLAYS_ORDER, _HUD_ORDER = 99, 100
 
 
 class Inspector:
@@ -67,6 +67,11 @@ class Inspector:
         imgui.set_current_context(self._context)
         io, viewing, self._seconds = imgui.get_io(), self._viewing, window.dt
         self.inspection._game_has_input = router.playing
+        if window._interrupted:  # these releases are no clicks
+            self._forget_input()
+            viewing.let_go()
+        if router.playing and io.want_text_input:
+            imgui.internal.clear_active_id()
         for heard in router.heard:
             keys.feed(heard, scale)
             if isinstance(heard, InputEvent):
@@ -89,17 +94,10 @@ class Inspector:
         imgui.set_current_context(self._context)
         scale = self._desktop.scale
         self._draw_widgets(size, scale)
-        inspection, viewing = self.inspection, self._viewing
         if self.router.playing:
-            viewing.give_back()
-
-        def overlays(world: World, canvas: Canvas) -> None:
-            self.desk.draw_overlays(inspection, canvas)
-            viewing.highlight(canvas, scale)
-
-        with viewing.in_use():
-            more = [(-math.inf, viewing.aim), (_OVERLAYS_ORDER, overlays)]
-            game = draw_game(self.router.screen.view_size, more).target
+            self._viewing.give_back()
+        with self._viewing.in_use():
+            game = draw_game(self.router.screen.view_size, self._arrange).target
         return self._painter.paint(imgui.get_draw_data(), game, size, scale)
 
     def release(self) -> None:
@@ -113,6 +111,16 @@ class Inspector:
     @property
     def _viewing(self) -> Viewing:
         return self.inspection.keep(Viewing, self.inspection)
+
+    def _arrange(self, games: list[OrderedDraw]) -> list[OrderedDraw]:
+        viewing, scale = self._viewing, self._desktop.scale
+        with_hud = self.desk.hud_shown or self.router.playing
+        return [
+            *(each for each in games if with_hud or each[0] < _HUD_ORDER),
+            (-math.inf, viewing.aim),
+            *((_OVERLAYS_ORDER, draw) for draw in self.desk.overlay_draws(self.inspection)),
+            (_OVERLAYS_ORDER, lambda world, canvas: viewing.highlight(canvas, scale)),
+        ]
 
     def _draw_widgets(self, size: tuple[int, int], scale: float) -> None:
         io, inspection = imgui.get_io(), self.inspection
@@ -137,6 +145,9 @@ class Inspector:
     def _toggled(self) -> None:
         self._close_inspections()
         self.desk.errors.clear()
+        self._forget_input()
+
+    def _forget_input(self) -> None:
         self.router.heard.clear()
         imgui.set_current_context(self._context)
         io = imgui.get_io()

@@ -32,6 +32,8 @@ def draw_menu(inspection: Inspection, desk: Desk, router: Router, viewing: Viewi
     if imgui.begin_menu("Overlays"):
         for name in desk.overlays:
             desk.overlay_shown[name] = imgui.checkbox(style.label(name), desk.overlay_shown[name])[1]
+        imgui.separator()
+        desk.hud_shown = imgui.checkbox("The game's HUD and menus (H)", desk.hud_shown)[1]
         imgui.end_menu()
     if imgui.begin_menu("Camera"):
         viewing.following = imgui.menu_item("Follow the selected unit", "F", viewing.following)[1]
@@ -40,6 +42,7 @@ def draw_menu(inspection: Inspection, desk: Desk, router: Router, viewing: Viewi
         imgui.end_menu()
     if not (imgui.get_io().want_text_input or imgui.get_io().key_mods):
         viewing.following ^= imgui.is_key_pressed(imgui.Key.f, False)
+        desk.hud_shown ^= imgui.is_key_pressed(imgui.Key.h, False)
         if imgui.is_key_pressed(imgui.Key.g, False):
             viewing.give_back()
     imgui.separator()

@@ -66,6 +66,8 @@ class Router:
                 self.heard += [text for after, text in window._typed if after == number]
             if event is not None:
                 self._route(event, games)
+        if not self.is_open:
+            games.size = window.size
         over_game = self._point(games, window.mouse)
         games.mouse_inside &= window.mouse_inside
         games.scroll, self.scroll = (window.scroll, 0.0) if over_game else (0.0, window.scroll)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rabble.components import Position, Steering
+from rabble.components import Health, Position, Steering
 from rabble.engine import NO_ENTITY, World
-from rabble.engine.graphics import Camera, Canvas, InputEvent
+from rabble.engine.graphics import Camera, Canvas, InputEvent, Playback
 from rabble.engine.graphics.camera import Aim
 from rabble.engine.graphics.values import Point
 from rabble.systems.inspector.inspection import Inspection
@@ -43,6 +43,7 @@ class Viewing:
         self.following = False
         self._press: InputEvent | None = None
         self._dragged_to: Point | None = None
+        self._under_press: int = NO_ENTITY  # it may have moved on by the release
 
     @property
     def camera(self) -> Camera:
@@ -55,14 +56,16 @@ class Viewing:
     def hear(self, event: InputEvent, screen: Screen, scale: float) -> None:
         if event.down and event.name.startswith("mouse_") and screen.shows_game_at(event.position):
             self._press, self._dragged_to = event, None
+            x, y = self.camera.to_world(screen.in_view(event.position))
+            self._under_press = pick(self._inspection.world, (x, y), _REACH * scale / self.camera.zoom)
         elif not event.down and self._press and event.name == self._press.name:
             self.drag(event.position, scale)
             if self._dragged_to is None and event.name == "mouse_left":
-                point = self.camera.to_world(screen.in_view(event.position))
-                self._inspection.select(
-                    pick(self._inspection.world, tuple(point), _REACH * scale / self.camera.zoom)
-                )
+                self._inspection.select(self._under_press)
             self._press = None
+
+    def let_go(self) -> None:
+        self._press = None
 
     def drag(self, pixel: Point, scale: float) -> None:
         if self._press and (self._dragged_to or math.dist(pixel, self._press.position) > _SLOP * scale):
@@ -74,6 +77,8 @@ class Viewing:
         self._freed().zoom_at(pixel, _ZOOM_PER_NOTCH ** min(max(notches, -50), 50))
 
     def aim(self, world: World, canvas: Canvas) -> None:
+        if world.resource(Playback).paused:
+            canvas.blend = 1.0  # the very tick that the panels describe
         if self.free and (self.following or self._inspection._wants_a_look):
             place = self._place(canvas)
             if place is not None:
@@ -115,13 +120,14 @@ class Viewing:
         return self.free
 
 
-def pick(world: World, point: tuple[float, ...], reach: float) -> int:
-    """The nearest entity at a point, or within `reach` of it. One that steers comes before scenery."""
+def pick(world: World, point: Point, reach: float) -> int:
+    """The nearest entity at a point, or within `reach` of it. One that steers or lives comes first."""
     placed = world.query(Position)
     distances = np.hypot(*(placed[Position.xy] - np.array(point)).T)
     radii = world.gather(Steering.radius, placed.ids, default=-1.0)
+    is_unit = (radii >= 0) | world.present(Health).take(placed.rows)
     near = distances <= np.maximum(radii, max(_LEAST_RADIUS, reach))
-    for among in (near & (radii >= 0), near):
+    for among in (near & is_unit, near):
         if among.any():
             return int(placed.ids[among][distances[among].argmin()])
     return NO_ENTITY

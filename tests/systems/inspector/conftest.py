@@ -21,3 +21,12 @@ def inspect(monkeypatch):
     yield start
     for driver in drivers:
         driver.close()
+
+
+@pytest.fixture
+def bare(monkeypatch):
+    """No built-in panels or overlays."""
+    from rabble.systems.inspector import builtin
+
+    for name in ("PANELS", "OVERLAYS", "ON_OPEN"):
+        monkeypatch.setattr(builtin, name, [])
