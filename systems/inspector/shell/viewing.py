@@ -3,13 +3,13 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from rabble.components import Health, Position, Steering
 from rabble.engine import NO_ENTITY, World
 from rabble.engine.graphics import Camera, Canvas, InputEvent, Playback
-from rabble.engine.graphics.camera import Aim
 from rabble.engine.graphics.values import Point
 from rabble.systems.inspector.inspection import Inspection
 from rabble.systems.inspector.shell.routing import Screen
@@ -20,18 +20,21 @@ _REACH = 12.0  # points
 _LEAST_RADIUS = 0.5  # cells
 _ZOOM_PER_NOTCH = 1.2
 _GOLD, _SHADE = 0xFFD24AFF, 0x000000B0
+_MOVES = frozenset(("fit", "pan", "zoom_at", "_follow", "home", "bounds"))
 
 
-class FreeCamera(Camera):
-    """It starts where the game's camera is, which stays as it was."""
+class StandIn:
+    """The game's camera to what draws: it shows the free camera's view, and moving it moves the game's."""
 
-    def __init__(self, games: Camera) -> None:
-        super().__init__()
-        self.viewport, self.center, self.zoom = games.viewport, games.center, games.zoom
-        self.min_zoom, self.max_zoom = min(self.min_zoom, games.zoom), max(self.max_zoom, games.zoom)
+    def __init__(self, games: Camera, free: Camera) -> None:
+        vars(self).update(_games=games, _free=free)
 
-    def _follow(self, aim: Aim | None) -> None:
-        """The game's views do not move it."""
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._games if name in _MOVES else self._free, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self._games, name, value)
+        self._free.viewport = self._games.viewport
 
 
 class Viewing:
@@ -39,7 +42,7 @@ class Viewing:
 
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
-        self.free: FreeCamera | None = None
+        self.free: Camera | None = None
         self.following = False
         self._press: InputEvent | None = None
         self._dragged_to: Point | None = None
@@ -91,7 +94,8 @@ class Viewing:
         if self.following or self._inspection._wants_a_look:
             self._freed()
         resources = self._inspection.world._resources
-        games, resources[Camera] = resources[Camera], self.camera
+        games = resources[Camera]
+        resources[Camera] = StandIn(games, self.free) if self.free else games
         try:
             yield
         finally:
@@ -115,8 +119,12 @@ class Viewing:
         x, y = (drawn_positions(world, canvas, unit) if Motion in world._resources else unit[Position.xy])[0]
         return float(x), float(y)
 
-    def _freed(self) -> FreeCamera:
-        self.free = self.free or FreeCamera(self.camera)
+    def _freed(self) -> Camera:
+        if self.free is None:
+            games, free = self.camera, Camera()
+            free.viewport, free.center, free.zoom = games.viewport, games.center, games.zoom
+            free.min_zoom, free.max_zoom = min(free.min_zoom, games.zoom), max(free.max_zoom, games.zoom)
+            self.free = free
         return self.free
 
 

@@ -105,6 +105,18 @@ def test_the_free_camera_reaches_what_the_games_view_never_shows(inspect, app):
     assert middle_of(driver, RED) == (x, y)
 
 
+def test_a_game_that_moves_its_camera_as_it_draws_moves_only_its_own(inspect, app):
+    wanted = [20, 20]
+    app.world.remove(NEAR, View)
+    app.add_draw(lambda world, canvas: setattr(world.resource(Camera), "center", wanted), order=-500)
+    driver = inspect(app, size=SIZE)
+    driver.inspection.select(FAR, look=True)
+    wanted[0] = 30
+    driver.frame(2)
+    assert middle_of(driver, GREEN) == middle_of_view(driver)
+    assert app.world.resource(Camera).center == (30, 20)
+
+
 def test_the_camera_looks_at_a_unit_once_or_follows_it(inspect, app):
     driver, far = inspect(app, size=SIZE), app.world.get(FAR, Position)
     driver.inspection.select(FAR, look=True)
