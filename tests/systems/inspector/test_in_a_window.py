@@ -37,7 +37,7 @@ def noting_the_inspector(key, window):
     state.update(open=bool(inspector and inspector.is_open), size=window.size)
     if state["open"]:
         view, unit = inspector.router.screen.view, world.get(7, Position).xy
-        state.update(view=view, playing=inspector.router.playing, selected=inspector.inspection.selected)
+        state.update(view=view, selected=inspector.inspection.selected)
         state["unit"] = (world.resource(Camera).to_screen(unit) + view[:2]).round().astype(int).tolist()
     report(app)
     return controls
@@ -71,12 +71,14 @@ def has_gold_near(display, x, y):
 
 def test_click_a_unit_rewind_100_ticks_and_play_on_to_the_same_checksum(game, xvfb):
     xdotool("key", "F12")
-    opened = game.until(lambda state: "field" in state and state["view"][2])
+    opened = game.until(lambda state: state["open"])
     game.until(lambda state: state["tick"] > opened["tick"] + 100)
-    xdotool("key", "F8", "mousemove", *np.reshape(opened["view"], (2, 2)).sum(axis=0) // 2, "click", 1)
-    game.until(lambda state: state["beacons"] == 4)
-    xdotool("key", "F8", "key", "space")
-    present = game.until(lambda state: state["paused"])
+    xdotool("key", "space")
+    paused = game.until(lambda state: state["paused"])
+    middle = np.reshape(paused["view"], (2, 2)).sum(axis=0) // 2
+    xdotool("key", "F8", "mousemove", *middle, "click", 1, "key", "F8", "key", "period")
+    present = game.until(lambda state: state["beacons"] == 4)
+    present = game.until(lambda state: state["tick"] == present["tick"])  # a frame after that tick
 
     xdotool("mousemove", *present["unit"], "click", 1)
     game.until(lambda state: state["selected"] == 7 and has_gold_near(xvfb, *present["unit"]))

@@ -6,7 +6,15 @@ import pytest
 
 from rabble.components import BrainFSM, BTree, Position
 
-DEMOS = {"rts": {"units": 60}, "dogfight": {}, "zombies": {}, "keycard": {}, "arena": {}, "paths": {}, "crowd": {}}
+DEMOS = {
+    "rts": {"units": 60},
+    "dogfight": {},
+    "zombies": {},
+    "keycard": {},
+    "arena": {},
+    "paths": {},
+    "crowd": {},
+}
 
 
 def start(name):
