@@ -253,6 +253,18 @@ def keycard() -> Iterator[Row]:
     )
 
 
+def inspector() -> Iterator[Row]:
+    from benchmarks import inspector
+
+    found = inspector.measure()
+    never = found["never"]
+    yield within("Battle, inspector closed again", found["closed"], "never opened:", never, inspector.NOISE)
+    yield within("  tracing, with history", found["tracing"], "never opened:", never, inspector.TARGET)
+    yield Row("  its history", f"{found['kept seconds']:.0f} s", "", f"{found['kept MB']:.0f} MB", "", None)
+    yield Row("A jump in time, 2,000 units", f"{found['jump']:.0f} ms", "", "", "", None)
+    yield Row("  a tick back", f"{found['step back']:.0f} ms", "", "", "", None)
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
     for part in (
@@ -268,6 +280,7 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         armies,
         brains,
         cover,
+        inspector,
         zombies,
         arena,
         keycard,

@@ -45,11 +45,14 @@ class Past:
         self._frames.kept, self._pinned = list(frames), set()
         self._set_commands(dict(commands))
 
-    def forget_after(self, tick: int) -> None:
+    def forget_after(self, tick: int) -> list[Encoded]:
+        """Returns the commands that are forgotten, in order."""
+        lost = [each for at in sorted(self._commands) if at >= tick for each in self._commands[at]]
         del self._frames.kept[self._frames.count_up_to(tick) :]
         self._pinned = {each for each in self._pinned if each <= tick}
         self._stopovers = {at: each for at, each in self._stopovers.items() if at < tick}
         self._set_commands({at: sent for at, sent in self._commands.items() if at < tick})
+        return lost
 
     def commands_at(self, tick: int) -> list[Encoded]:
         return self._commands.get(tick, [])

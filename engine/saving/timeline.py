@@ -11,6 +11,7 @@ import numpy as np
 
 from rabble.engine.errors import InvalidValueError, RabbleError
 from rabble.engine.files import rehearsing
+from rabble.engine.saving.decoding import decode
 from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.past import Past
 from rabble.engine.saving.replays import ReplayPlayer
@@ -42,6 +43,7 @@ class Timeline(Watcher):
         self._course = 0  # counts the times that the past or the future became another
         self._edits: set[type] = set()  # commands that take over, whoever sends them
         self._on_live: list[Callable[[], None]] = []  # commands from outside count again
+        self._on_fork: list[Callable[[list[object]], None]] = []  # given the commands of the lost future
         self.forks: list[int] = []
         """The ticks at which a new future was begun."""
         self.drift = ""
@@ -145,12 +147,14 @@ class Timeline(Watcher):
             player.close()
         elif not self.in_past:
             return
-        self._past.forget_after(self.tick)
+        lost = self._past.forget_after(self.tick)
         self.forks = [*(each for each in self.forks if each < self.tick), self.tick]
         self._latest, self._course, self.drift = self.tick, self._course + 1, ""
         if self._left_as != outline(self._app.world):
             self._left_as = None
         self._go_live()
+        for hook in self._on_fork:
+            hook(list(map(decode, lost)))
 
     def take_over_if_sent(self) -> bool:
         """Take the commands that were sent since `drop_input` for edits. Returns whether it took over."""
@@ -210,12 +214,12 @@ class Timeline(Watcher):
         app = self._app
         if not self._player:
             self._leave_present()
-        self._seeking = True
+        self._seeking = self._repeating = True
         try:
             with rehearsing():
                 yield
         finally:
-            self._seeking = False
+            self._seeking = self._repeating = False
         for hook in app._restore_hooks:
             hook(app.world)
         self._settle(app)
@@ -278,7 +282,11 @@ class Timeline(Watcher):
         if self._player:
             return
         if self.in_past:
+            watchers = self._app._watchers
+            passed = [each for each in watchers[: watchers.index(self)] if each._asleep]
             self.drop_input()
+            for each in passed:  # an edit may have woken them, after their turn
+                each._before_tick()
         self._repeating = self.in_past
         if self._repeating:
             self._send_only(self._past.commands_at(self.tick))

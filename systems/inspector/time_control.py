@@ -110,6 +110,7 @@ class TimeControl:
         if self._was_paused and not self._inspection._game_has_input:
             self.playback.paused = True  # some games set it in every frame
         if timeline and self.target is not None:
+            timeline.drop_input()  # a file that has just been saved takes over here
             target = min(max(self.target, timeline.earliest), timeline.latest)  # there may have been a load
             if timeline.seek(target, seconds=SEEK_BUDGET):
                 self.target, self.playback.paused = None, not self._plays_on_arrival

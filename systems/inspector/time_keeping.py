@@ -6,7 +6,7 @@ from rabble.engine import App
 from rabble.engine.input.reader import Reader
 from rabble.engine.saving.timeline import MAX_BYTES, Timeline
 from rabble.systems.arguments import check_app
-from rabble.systems.rules.book import ReloadRules
+from rabble.systems.rules.book import Book, ReloadRules
 
 
 @dataclass
@@ -41,7 +41,17 @@ def _start(app: App, max_bytes: int) -> Timeline:
     timeline = Timeline(app, max_bytes=max_bytes)
     timeline._edits |= {ReloadRules}  # a file that is saved is an edit too
     timeline._on_live.append(lambda: _read_keys_anew(app))
+    timeline._on_fork.append(lambda lost: _keep_saved_rules(app, lost))
     return timeline
+
+
+def _keep_saved_rules(app: App, lost: list[object]) -> None:
+    """Rules that were saved in the lost future are still on disk, and the new one is there to try them."""
+    world = app.world
+    if Book in world._resources and not any(isinstance(each, ReloadRules) for each in world._commands):
+        saved = ReloadRules(world.resource(Book).on_disk, from_disk=True)
+        if any(isinstance(each, ReloadRules) and each == saved for each in lost):
+            app.send(saved)
 
 
 def _read_keys_anew(app: App) -> None:

@@ -143,7 +143,7 @@ def _track(control: TimeControl, timeline: Timeline, breakpoints: Breakpoints) -
     pointed = min(first + round(share * span), timeline.latest)
     if imgui.is_item_active():
         control.go_to(pointed)
-    elif imgui.is_item_hovered():
+    elif imgui.is_item_hovered() and pointed != control.wanted:
         imgui.set_tooltip(f"tick {pointed:,}")
     pen, here = imgui.get_window_draw_list(), x_of(control.wanted)
     lit = style.packed(style.GOLD if timeline.is_behind else style.ACCENT)

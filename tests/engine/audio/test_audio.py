@@ -14,6 +14,7 @@ from rabble.engine.audio import Audio, audio_plugin, mixer, samples, sound_on, s
 from rabble.engine.audio.streams import Stream
 from rabble.engine.graphics import Atlas, Camera, Canvas, context
 from rabble.engine.graphics.replay_viewer import viewing
+from rabble.engine.saving.timeline import Timeline
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.rules import RulesError, add_rules, check_rules, reload_rules, spawn
 

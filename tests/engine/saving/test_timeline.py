@@ -278,6 +278,19 @@ def test_a_scene_is_not_opened_twice():
         assert scenes.names == ["game", "menu"]
 
 
+def test_a_game_that_cannot_be_kept_goes_on(app):
+    @dataclasses.dataclass
+    class Held:
+        what: object = None
+
+    held, timeline = app.add_resource(Held()), Timeline(app)
+    app.step(5)
+    held.what = object()
+    app.step(40)
+    assert (app.world.tick, Timeline.of(app)) == (45, None)
+    assert "Held" in timeline.problem
+
+
 def test_refusals(app):
     timeline = Timeline(app)
     app.step(5)
