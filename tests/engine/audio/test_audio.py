@@ -394,3 +394,16 @@ Scenes(play, over).run(ticks=5, size=(64, 64))
 print(*heard)
 """
     assert run_player(script, PYGLET_AUDIO="silent").stdout.split() == ["step", "step", "win", "lose"]
+
+
+def test_scrubbing_is_silent_either_way_and_playing_on_is_heard(room):
+    app, _ = game(noisy=True)
+    timeline, wanted = Timeline(app), []
+    app._each_frame.append(lambda: wanted and timeline.seek(wanted.pop()))
+    app.step(100)
+    for tick in (40, 42, 43, 85):
+        wanted.append(tick)
+        room.frame(app, seconds=1)
+    assert room.started == []
+    room.frame(app, 1)
+    assert room.started == ["click"]
