@@ -1,6 +1,7 @@
 """A pyglet window: shows frames, and feeds the controls."""
 
 import ctypes
+import math
 import os
 import sys
 from typing import Any
@@ -158,8 +159,9 @@ class Window:
 
     @property
     def scale(self) -> float:
-        """Pixels to a point: 2 on a dense screen."""
-        return max(float(self._window.scale), 1.0)
+        """Pixels to a point: 2 on a dense screen, unless that leaves less than 1280 x 720 points."""
+        width, height = self.controls.size
+        return max(math.floor(4 * min(float(self._window.scale), width / 1280, height / 720)) / 4, 1.0)
 
     def paste(self) -> str:
         return str(self._window.get_clipboard_text())

@@ -20,7 +20,8 @@ DEMOS = {
 def start(name):
     demo = importlib.import_module(f"rabble.demos.{name}")
     app = getattr(demo, "GAME", demo).build(seed=1, **DEMOS[name])
-    app.step(90)
+    del app.draws[:], app._draw_orders[:]  # the demo's own art takes seconds to paint
+    app.step(60)
     return app
 
 
@@ -36,7 +37,7 @@ def test_every_panel_and_overlay_leaves_the_checksum_alone(inspect, name):
         for title in desk.panels:
             driver.inspection.show_panel(title)
             driver.frame(2)
-        assert world.tick > 90 + len(desk.panels) and all(desk.overlay_shown.values())
+        assert world.tick > 60 + len(desk.panels) and all(desk.overlay_shown.values())
         for _ in range(2):
             unseen.step(world.tick - unseen.world.tick)
             assert app.checksum() == unseen.checksum()
