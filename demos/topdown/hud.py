@@ -122,7 +122,9 @@ def _lay_out(
     for number, line in enumerate(lines):
         hud.text(line, right - 14, 35 + 22 * number, GREY if number else WHITE, 15, 1)
     for number, (text, color) in enumerate(notices):
-        hud.text(text, middle, 110 + 30 * number, color, 22, 0.5)
+        half, y = hud.measure(text, 22)[0] / 2 + 14, 110 + 38 * number
+        hud.fill((middle - half, y - 17, middle + half, y + 17), faded(_PANEL, (color & 0xFF) / 0xFF), 8)
+        hud.text(text, middle, y, color, 22, 0.5)
     return hud
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rabble.components import Difficulty, Health, TopDownPlayer
-from rabble.demos.topdown import Match, end_game
+from rabble.demos.topdown import Match, end_game, notify
 from rabble.demos.topdown.art.figures import FIGURES, frames_of
 from rabble.demos.topdown.show import Show
 from rabble.engine import InvalidValueError, NotFoundError, Scenes
@@ -103,6 +103,16 @@ def test_each_theme_has_a_look_of_its_own_and_a_barrier_shows(yard):
             app.world.grid.set((15, 6), np.inf)
             assert np.abs(shot(app) - before).max() > 60
     assert all(np.abs(colours[i] - colours[i - 1]).max() > 8 for i in range(3))
+
+
+@pytest.mark.gl
+def test_a_notice_has_a_dark_ground_on_any_floor(yard):
+    with yard.build() as app:
+        app.add_draw(lambda world, canvas: canvas.screen.rect((0, 0), canvas.size, 0xFFFFFFFF), order=99)
+        notify(app.world, "Get round behind them")
+        app.step()
+        picture = np.asarray(app.screenshot(size=(1280, 720)).convert("L"))
+    assert np.median(picture[98:122, 560:720]) < 100 < 200 < picture[200:220, 560:720].min()
 
 
 @pytest.mark.parametrize("name", FIGURES)
