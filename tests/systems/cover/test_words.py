@@ -19,17 +19,20 @@ from rabble.components import (
     Sight,
     Steering,
     Think,
+    TokenHolder,
+    TokenPool,
     Weapon,
 )
-from rabble.engine import App, Grid, InvalidValueError
+from rabble.engine import NO_ENTITY, App, Grid, InvalidValueError
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import cover, default_plugins
 from rabble.systems import standard as do
 from rabble.systems.cover import CoverChosen, CoverLeft, CoverTuning, FlankChosen, TacticChosen
-from rabble.systems.decision import Action, BehaviourTree, Selector, Sequence, Status, add_brains
+from rabble.systems.decision import Action, BehaviourTree, Parallel, Selector, Sequence, Status, add_brains
 from rabble.systems.perception import line_of_sight
 from rabble.systems.reactions import bodies_plugin
 from rabble.systems.senses import inform
+from rabble.systems.tokens import tokens_plugin
 
 SCREEN = [np.s_[12:18, 15]]
 WORDS = ["ambush", "exposed", "flank", "hold_firing_position", "rush", "sneak", "tactics", "take_cover"]
@@ -135,6 +138,37 @@ def test_a_point_is_freed(how):
     assert [each.unit for each in field.told(CoverChosen)] == [first, second]
     assert world.exists(first) == (how not in ("despawn", "death"))
     assert not world.exists(first) or world.get(first, Covering).status is CoverStatus.NONE
+
+
+@pytest.mark.parametrize("kind", ["", "ranged"])
+@pytest.mark.parametrize("how", ["despawn", "no brain"])
+def test_a_token_and_a_point_are_freed_together_in_mid_attack(how, kind):
+    halted = []
+    beside = Action(lambda world, units: Status.RUNNING, halt=lambda world, units: halted.extend(units))
+    node = Parallel(cover.hold_firing_position(), beside)
+    field = Field(
+        node, [(15, 5), (18, 2)], Weapon(1, reach=12, windup=60), once=False, from_map=False, retry=0.2
+    )
+    if kind:
+        field.app.add_plugins(tokens_plugin)
+    world, units = field.world, field.units
+    first, second = units.ids.tolist()
+    world.add(field.hero, TokenPool(1))
+    world.add(units, TokenHolder(kind=kind, lease=60))
+    post = world.spawn(Position(13.5, 7.5), CoverPoint())
+    field.run(1.5)
+    assert units[TokenHolder.held_for].tolist() == [field.hero, NO_ENTITY]
+    assert [each.unit for each in field.told(CoverChosen)] == [first]
+    assert world.get(first, Weapon).striking == field.hero
+    halted.clear()
+    world.despawn(first) if how == "despawn" else world.remove(first, BTree)
+    field.run(4)
+    assert halted.count(first) == 1
+    assert (world.get(second, Covering).source, world.get(second, Covering).there) == (post, True)
+    assert world.get(second, TokenHolder).held_for == field.hero
+    if how == "no brain":
+        assert world.get(first, TokenHolder).held_for == NO_ENTITY
+        assert world.get(first, Covering).status is CoverStatus.NONE
 
 
 def test_points_follow_a_door():
