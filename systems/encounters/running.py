@@ -56,6 +56,12 @@ def run_encounters(world: World, dt: float) -> None:
                 hunt(world, name, plan, run)
 
 
+def check_edit(world: World, before: Encounters, after: Encounters) -> None:
+    for name, plan in after.plans.items():
+        if plan != before.plans.get(name):
+            _check_places(world, name, plan)
+
+
 def keep_arenas(world: World, dt: float) -> None:
     """After all that moves a body, so that what it finds still holds when the gates shut."""
     plans = world.resource(Encounters).plans

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rabble.components import BrainFSM, BTree
+from rabble.components import BrainFSM, BTree, TokenHolder
 from rabble.engine import Plugin
 from rabble.engine.component import stored_name
 from rabble.systems.decision import StateMachine
@@ -40,7 +40,7 @@ class Rules:
     keys: dict[str, Key] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
     plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a place that needs it
-    places: dict[tuple[str, str], Value] = field(default_factory=dict)  # of each "archetype" and "brain"
+    places: dict[tuple[str, str], Value] = field(default_factory=dict)  # by "archetype", "brain" or "tuning"
     mentions: list[Mention] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -99,6 +99,7 @@ def _compile(scope: Scope, rules: Rules) -> None:
         with contextlib.suppress(SpoiltError):
             _give_brain(draft, minds)
         _check_named_brains(draft, rules)
+        _check_token_kind(draft, rules)
         for name, value in draft.blackboard.items():
             with contextlib.suppress(SpoiltError):
                 _give_key(draft, name, value)
@@ -168,6 +169,15 @@ def _check_named_brains(draft: Draft, rules: Rules) -> None:
                     draft.scope.unknown(at.holding(given.state), "state", brain.states)
 
 
+def _check_token_kind(draft: Draft, rules: Rules) -> None:
+    holder, at = draft.components.get(TokenHolder), draft.places.get(TokenHolder)
+    if at and isinstance(holder, TokenHolder) and holder.kind and ("tuning", "AttackTokens") in rules.places:
+        tokens = next((each for kind, each in rules.tuning.items() if kind.__name__ == "AttackTokens"), None)
+        if tokens and tokens.kinds and holder.kind not in tokens.kinds:
+            with contextlib.suppress(SpoiltError):
+                draft.scope.unknown(at.holding(holder.kind), "kind of AttackTokens,", tokens.kinds)
+
+
 def _give_key(draft: Draft, name: str, value: Value) -> None:
     keys = {each: key for each, key in draft.scope.reading.keys.items() if not each.startswith(SQUAD)}
     if name not in keys:
@@ -187,6 +197,7 @@ def _read_tuning(scope: Scope, rules: Rules) -> None:
                 scope.unknown(value.name, "tuning", {*known, *features.TUNING})
         elif plugin := features.plugin_of_tuning(name, known[name][0]):
             rules.plugins.setdefault(plugin, value.name)
+            rules.places["tuning", name] = value.name
     for name, (kind, base) in known.items():
         value = sections.get(name, _NOWHERE)
         with contextlib.suppress(SpoiltError), scope.making(value.name):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rabble.components import HitReactions, LeavesBody, TopDownPlayer
-from rabble.engine import Plugin, World
+from rabble.engine import Plugin, RabbleError, World
 
 # By name, since these packages import the rules, and a game should load only those that it uses.
 TUNING = {
@@ -21,6 +21,11 @@ _COMPONENTS: dict[type, tuple[str, str]] = {
     HitReactions: ("reactions", "reactions_plugin"),
     LeavesBody: ("reactions", "bodies_plugin"),
     TopDownPlayer: ("topdown", "topdown_plugin"),
+}
+# Of the tuning that names parts of a level, which only a running game has.
+_EDIT_CHECKS = {
+    "Encounters": ("encounters.running", "check_edit"),
+    "Pacing": ("director.pacing.route", "check_edit"),
 }
 
 
@@ -41,6 +46,17 @@ def plugin_of_tuning(name: str, kind: type) -> Plugin | None:
     """None for a game's own, even one that has the name of a built-in."""
     is_built_in = name in TUNING and kind.__module__.startswith("rabble.systems.")
     return _find(*TUNING[name]) if is_built_in else None
+
+
+def trouble_with_edit(world: World, before: object, after: object) -> str:
+    """What in this tuning would stop the running game, or nothing."""
+    name = type(after).__name__
+    if name in _EDIT_CHECKS and plugin_of_tuning(name, type(after)):
+        try:
+            _find(*_EDIT_CHECKS[name])(world, before, after)
+        except RabbleError as error:
+            return str(error)
+    return ""
 
 
 def plugin_of_component(kind: type) -> Plugin | None:

@@ -14,6 +14,7 @@ from rabble.systems.decision.saved_names import forget_lost_names
 from rabble.systems.rules.assets import unknown_assets
 from rabble.systems.rules.book import Book, ReloadRules, RulesReloaded, RulesText, book_of, digest, rules_of
 from rabble.systems.rules.compiling import Rules
+from rabble.systems.rules.features import trouble_with_edit
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.updating import (
     heir_of,
@@ -56,6 +57,10 @@ def objections(world: World, texts: dict[str, str]) -> list[Problem]:
         for plugin, at in new.plugins.items()
         if book.app._installed(plugin) is None
     ]
+    for kind, after in () if found else new.tuning.items():
+        at = new.places.get(("tuning", kind.__name__))
+        if at and (trouble := trouble_with_edit(world, old.tuning.get(kind) or kind(), after)):
+            found.append(at.problem(trouble))
     for name in old.archetypes:
         if name not in new.archetypes and (
             name in world.resource(RulesText).first_archetypes or units_of(world, name)

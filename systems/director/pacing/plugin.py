@@ -10,7 +10,7 @@ from rabble.systems.director.pacing.cycle import calm_down, feel_the_fight, turn
 from rabble.systems.director.pacing.level import move_level
 from rabble.systems.director.pacing.mobs import keep_sending, remove_stragglers, send_due_mob
 from rabble.systems.director.pacing.rating import living_enemies, rate_players, remember_deaths
-from rabble.systems.director.pacing.route import drag_trail
+from rabble.systems.director.pacing.route import check_goal, drag_trail
 from rabble.systems.director.pacing.state import PacingState
 from rabble.systems.director.pacing.tuning import Pacing
 from rabble.systems.director.pacing.unlocking import unlock_kinds
@@ -48,6 +48,7 @@ def _direct(world: World, rating: Callable[[World], float]) -> None:
 
 def _take_turn(world: World, rating: Callable[[World], float], seconds: float) -> None:
     tuning, state = world.resource(Pacing), world.resource(PacingState)
+    check_goal(world, tuning.goal)
     remove_stragglers(world)
     remember_deaths(world, seconds)
     state.rating = _checked(rating, rating(world))

@@ -19,6 +19,20 @@ _UNDER_WAY = 1.0  # cells from the trail, at which the players have a direction
 _IN_FRONT = 0.5  # the cosine of the widest angle from that direction
 
 
+def check_goal(world: World, goal: Vec2 | None) -> None:
+    if goal is None or (grid := world.grid) is None:
+        return
+    if not (0 <= goal[0] < grid.width and 0 <= goal[1] < grid.height):
+        raise InvalidValueError(
+            f"Pacing.goal is {goal}, outside the grid of {grid.width} x {grid.height} cells."
+        )
+
+
+def check_edit(world: World, before: Pacing, after: Pacing) -> None:
+    if after.goal != before.goal:
+        check_goal(world, after.goal)
+
+
 def drag_trail(world: World) -> None:
     state, middle = world.resource(PacingState), _middle(world)
     behind = np.zeros(2) if state.trail is None else state.trail - middle
@@ -63,10 +77,6 @@ def _end_of_route(world: World, players: Floats, goal: Vec2) -> Floats:
     grid, end = world.grid, np.array(goal, np.float64)
     if grid is None:
         return end
-    if not (0 <= goal[0] < grid.width and 0 <= goal[1] < grid.height):
-        raise InvalidValueError(
-            f"Pacing.goal is {goal}, outside the grid of {grid.width} x {grid.height} cells."
-        )
     if np.isfinite(walking_distances(world, players, origins=end)).any():
         return end
     start = players[np.hypot(*(players - end).T).argmin()].clip(0, (grid.width - 0.5, grid.height - 0.5))

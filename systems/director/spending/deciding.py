@@ -19,6 +19,8 @@ def direct(world: World, dt: float) -> None:
         return
     units = world.query(Directed)
     if not units and not (tuning.level_budget and world.query(Protagonist)):
+        if tuning.recruits and not tuning.level_budget:  # which is the default, and easy to leave out
+            ledger.waiting = "its level_budget is 0"
         return
     ledger.decided_tick = world.tick
     fade(world, 0 if last is None else (world.tick - last) * dt)

@@ -10,7 +10,7 @@ from rabble.engine import App, Grid
 from rabble.systems import default_plugins
 from rabble.systems.cover import CoverTuning
 from rabble.systems.director import Pacing, PacingDirector, PacingState, ResourceDirector
-from rabble.systems.encounters import Encounters
+from rabble.systems.encounters import Encounters, encounter_run, name_places
 from rabble.systems.infighting import Infighting
 from rabble.systems.rules import (
     RulesError,
@@ -131,3 +131,43 @@ archetypes:
     world.get(imp, Health).current = 0
     app.step()
     assert world.has(imp, DeadBody)
+
+
+FIGHT = """
+archetypes:
+  hero: {components: {TopDownPlayer: , Position: [2, 2]}}
+  door: {components: {Doorway: {name: west}, Position: [0.5, 0.5]}}
+  imp: {components: {Health: , Steering: , Weapon: , TokenHolder: {kind: melee}}}
+tuning:
+  AttackTokens: {kinds: {melee: {}, ranged: {}}}
+  Pacing: {goal: [7, 7], kinds: {imp: {}}, delay: [0, 0]}
+  Encounters:
+    plans:
+      pit: {area: pit, doors: [west], walls: [gate], at: [stairs], waves: [{units: {imp: 1}, at: [steps]}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("kind: melee", "kind: mele", r"line 5.*'mele'. Did you mean 'melee'"),
+        ("melee: {}, ", "", r"line 5.*kind of AttackTokens, 'melee'"),
+        ("goal: [7, 7]", "goal: [70, 7]", r"line 8.*outside the grid"),
+        ("area: pit", "area: pti", r"line 9.*place 'pti'"),
+        ("[west]", "[wset]", r"line 9.*Did you mean 'west'"),
+        ("[gate]", "[gaet]", r"line 9.*Did you mean 'gate'"),
+        ("[stairs]", "[stars]", r"line 9.*Did you mean 'stairs'"),
+        ("[steps]", "[stesp]", r"line 9.*Did you mean 'steps'"),
+    ],
+)
+def test_a_slip_in_mid_fight_is_refused_and_the_game_goes_on(app, written, right, wrong, message):
+    add_rules(app, written(FIGHT))
+    world = app.world
+    name_places(world, {"pit": (1, 1, 7, 7), "gate": (7.5, 0.5), "stairs": (6, 6), "steps": (6, 5)})
+    for name in ("hero", "door", "imp"):
+        spawn(world, name)
+    app.step(2)
+    with pytest.raises(RulesError, match=message):
+        edit(app, FIGHT.replace(right, wrong))
+    edit(app, FIGHT.replace("imp: 1", "imp: 2").replace("[7, 7]", "[6, 7]"))
+    assert world.resource(Pacing).goal == (6, 7) and encounter_run(world, "pit").status == "running"

@@ -313,7 +313,7 @@ def test_with_no_goal_ahead_is_where_the_players_have_been_going(scene):
 
 def test_a_goal_off_the_map_is_named(scene):
     with pytest.raises(InvalidValueError, match=r"Pacing\.goal is \(99, 5\), outside the grid"):
-        scene(grid=hairpin(), goal=(99, 5)).run(11)
+        scene(grid=hairpin(), goal=(99, 5)).run(0.5)
 
 
 @pytest.mark.parametrize("kind", ["rat", "hunter"])

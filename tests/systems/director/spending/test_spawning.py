@@ -197,3 +197,9 @@ def test_bad_tuning_is_refused_in_python():
         Recruit(cost=-1)
     with pytest.raises(InvalidValueError, match=r"ResourceDirector.half_life"):
         ResourceDirector(half_life=float("nan"))
+
+
+def test_a_director_with_no_budget_says_so(scene):
+    made = scene(level_budget=0)
+    made.run(2)
+    assert made.world.resource(DirectorLedger).waiting == "its level_budget is 0" and not made.bought
