@@ -11,6 +11,7 @@ from rabble.engine.graphics.inspector_key import inspector_key
 from rabble.engine.graphics.notice import GOLD, ON_TOP, draw_notice
 from rabble.engine.graphics.replay_viewer import SPEEDS
 from rabble.engine.saving.timeline import Timeline
+from rabble.engine.scenes.stack import top_app
 from rabble.systems.inspector.time_keeping import keeping, timeline_of
 
 if TYPE_CHECKING:
@@ -123,8 +124,13 @@ class TimeControl:
                     self._inspection.game.step()
                 finally:
                     self.stepping = False
+                if (top := top_app(self._inspection.game)) is not self._app:
+                    self._steps, keeping(top).stepped_into = 0, True
 
     def _before_panels(self) -> None:
+        if (settings := keeping(self._app)).stepped_into:
+            settings.stepped_into = False
+            self.pause()
         if timeline := self.timeline:
             timeline.drop_input()
 

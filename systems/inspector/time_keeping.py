@@ -15,6 +15,7 @@ class Keeping:
 
     while_closed: bool = False
     max_bytes: int = MAX_BYTES
+    stepped_into: bool = False  # a single step has brought this scene to the top, so it is to wait too
 
 
 def keep_history(app: App, *, max_bytes: int = MAX_BYTES) -> None:

@@ -353,6 +353,22 @@ def test_the_replay_of_a_game_of_scenes(inspect, tmp_path, monkeypatch):
 
 
 @pytest.mark.gl
+def test_a_step_into_another_scene_stays_paused_until_the_inspector_closes(inspect):
+    def title(seed):
+        app = App()
+        app.add_system(lambda world, dt: world.send(ReplaceScene("build")))
+        return app
+
+    with Scenes(title, build) as scenes:
+        driver = inspect(scenes)
+        driver.press("period")
+        driver.frame(2)
+        assert (scenes.name, scenes.app.world.tick) == ("build", 0)
+        driver.press("f12")
+        assert scenes.app.world.tick > 0
+
+
+@pytest.mark.gl
 def test_inspect_opens_it_before_the_first_tick(app, inspect):
     open_with_the_window(True)
     driver = inspect(app, paused=False, opened=False)
