@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from rabble.engine import App
     from rabble.systems.inspector.inspection import Inspection
 
-SEEK_BUDGET = 0.03  # seconds of a frame
+# Seconds of a frame. It doubles while the target stays, so a drag is lively and a far tick is soon reached.
+LEAST_BUDGET, MOST_BUDGET = 0.03, 0.25
 
 
 class TimeControl:
@@ -32,7 +33,7 @@ class TimeControl:
         self._pace = self.playback.paused, self.playback.speed
         self.target: int | None = None
         """The tick that a seek is on its way to."""
-        self._steps, self._plays_on_arrival = 0, False
+        self._steps, self._plays_on_arrival, self._budget = 0, False, LEAST_BUDGET
         self.stepping = self._was_paused = False
         self._timeline: Timeline | None = None
         self._problem = ""
@@ -90,7 +91,9 @@ class TimeControl:
         """Pause, and go to the kept tick that is nearest to this one."""
         self.pause()
         if timeline := self.timeline:
-            self.target, self._steps = min(max(tick, timeline.earliest), timeline.latest), 0
+            target = min(max(tick, timeline.earliest), timeline.latest)
+            if target != self.target:
+                self.target, self._steps, self._budget = target, 0, LEAST_BUDGET
 
     def step(self, *, back: bool = False) -> None:
         """A step forwards is a tick like any other, with its effects, and may be a new one."""
@@ -113,7 +116,8 @@ class TimeControl:
         if timeline and self.target is not None:
             timeline.drop_input()  # a file that has just been saved takes over here
             target = min(max(self.target, timeline.earliest), timeline.latest)  # there may have been a load
-            if timeline.seek(target, seconds=SEEK_BUDGET):
+            budget, self._budget = self._budget, min(2 * self._budget, MOST_BUDGET)
+            if timeline.seek(target, seconds=budget):
                 self.target, self.playback.paused = None, not self._plays_on_arrival
                 self._plays_on_arrival = False
         elif self._steps:
