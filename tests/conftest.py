@@ -5,6 +5,7 @@ Each is skipped where it cannot run, unless RABBLE_REQUIRE_GL=1 makes that a fai
 """
 
 import functools
+import gc
 import os
 import select
 import shutil
@@ -15,6 +16,7 @@ import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 os.environ.setdefault("PYGLET_AUDIO", "silent")  # no test is to reach the speakers
+gc.set_threshold(50_000)  # compiling and collecting make many objects, and little garbage
 
 
 @functools.cache
