@@ -77,7 +77,8 @@ class Past:
     def is_due(self, tick: int) -> bool:
         return tick - self._frames.kept[-1].tick >= self._every
 
-    def keep(self, frame: Snapshot, *, pinned: bool = False) -> None:
+    def keep(self, frame: Snapshot, *, pinned: bool = False, leaving: bool = False) -> None:
+        """One that is taken on `leaving` the present costs no earliest tick, where the seek may be going."""
         kept = self._frames.kept
         if kept and kept[-1].tick == frame.tick:
             kept.pop()
@@ -85,7 +86,8 @@ class Past:
         self._stopovers.pop(frame.tick, None)
         if pinned:
             self._pinned.add(frame.tick)
-        self._make_room()
+        if not leaving:
+            self.make_room()
 
     def wants_stopover(self, tick: int, goal: int) -> bool:
         is_near = tick % STOPOVER_EVERY == 0 and goal - tick <= STOPOVER_REACH
@@ -96,7 +98,7 @@ class Past:
         while self._stopover_bytes > STOPOVER_SHARE * self._frames.max_bytes:
             del self._stopovers[next(iter(self._stopovers))]
 
-    def _make_room(self) -> None:
+    def make_room(self) -> None:
         """The latest snapshot stays, however large."""
         frames, earliest = self._frames, self.earliest
         room = (1 - STOPOVER_SHARE) * frames.max_bytes

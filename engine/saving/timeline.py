@@ -228,7 +228,7 @@ class Timeline(Watcher):
         app = self._app
         if not self.in_past and not app._half_way:
             self._past.note_commands(self.tick, self._sent_from_outside())
-            self._past.keep(self._snapshot(), pinned=self._left_as != outline(app.world))
+            self._past.keep(self._snapshot(), pinned=self._left_as != outline(app.world), leaving=True)
         for each in app._watchers:
             each._asleep = each._sleeps_in_past
         self._stop_observing()
@@ -310,6 +310,8 @@ class Timeline(Watcher):
             self._keep_to_the_past()
         elif not self._player:
             self._latest = self.tick
+            if self._past.frame_at(self.tick - 1):  # perhaps one for which no room has been made
+                self._past.make_room()
             if self._past.is_due(self.tick):
                 try:
                     self._past.keep(self._snapshot())

@@ -301,3 +301,15 @@ def test_refusals(app):
     timeline.close()
     with pytest.raises(RabbleError, match="closed"):
         timeline.seek(2)
+
+
+def test_with_full_memory_the_earliest_tick_is_still_reached(app):
+    limit = 5 * app.snapshot().nbytes
+    timeline, seen = Timeline(app, every=4, max_bytes=limit), {}
+    for _ in range(25):
+        seen |= play(app, 3)
+        earliest, latest = timeline.earliest, timeline.latest
+        timeline.seek(earliest)
+        assert app.checksum() == seen[earliest]
+        assert timeline.nbytes <= limit + app.snapshot().nbytes
+        timeline.seek(latest)
