@@ -3,8 +3,10 @@
 import enum
 import graphlib
 import itertools
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, TypeAlias
 
 import esper
@@ -27,6 +29,7 @@ class Phase(enum.IntEnum):
     CLEANUP = 9
 
 
+Run: TypeAlias = Callable[[Any, float], None]
 Reference: TypeAlias = str | Callable[..., Any] | esper.Processor
 References: TypeAlias = Reference | Iterable[Reference]
 
@@ -34,7 +37,7 @@ References: TypeAlias = Reference | Iterable[Reference]
 @dataclass(eq=False)
 class Entry:
     system: object
-    run: Callable[[Any, float], None]
+    run: Run
     name: str  # unique in its schedule
     phase: Phase
     label: str | None
@@ -57,7 +60,7 @@ class Schedule:
     def add(
         self,
         system: object,
-        run: Callable[[Any, float], None],
+        run: Run,
         phase: Phase,
         label: str | None,
         before: References,
@@ -113,6 +116,38 @@ class Schedule:
                 f"{suggest(name, known)}"
             )
         return [entry for entry in found if entry is not asker] or found
+
+
+class Stopwatch:
+    """Times each system by standing in for its `run`, so that a tick pays nothing while it is stopped."""
+
+    def __init__(self, kept: int) -> None:
+        self.seconds: dict[Entry, deque[float]] = {}  # of each system's latest runs
+        self._kept = kept
+        self._swapped: dict[Entry, tuple[Run, Run]] = {}
+
+    def start(self, entries: Iterable[Entry]) -> None:
+        """Time those of these that are not yet being timed."""
+        for entry in entries:
+            if entry not in self._swapped:
+                self._stand_in(entry)
+
+    def stop(self) -> None:
+        for entry, (own, timed) in self._swapped.items():
+            if entry.run is timed:
+                entry.run = own
+        self._swapped.clear()
+        self.seconds.clear()
+
+    def _stand_in(self, entry: Entry) -> None:
+        own, seconds = entry.run, deque[float](maxlen=self._kept)
+
+        def timed(world: Any, dt: float) -> None:
+            started = perf_counter()
+            own(world, dt)
+            seconds.append(perf_counter() - started)
+
+        entry.run, self._swapped[entry], self.seconds[entry] = timed, (own, timed), seconds
 
 
 def _arrange(

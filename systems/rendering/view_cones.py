@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Facing, Position, Sight, ViewCone
-from rabble.engine import NO_ENTITY, World
+from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.perception import raycast
 from rabble.systems.rendering.motion import Motion
@@ -22,17 +22,21 @@ def draw_view_cones(world: World, canvas: Canvas) -> None:
         return
     if not (units := world.query(ViewCone, Sight, Position, Facing)):
         return
+    unseen = np.where(units[Sight.target] == NO_ENTITY, units[ViewCone.calm], units[ViewCone.searching])
+    draw_cones(world, canvas, units, np.where(units[Sight.visible], units[ViewCone.seeing], unseen))
+
+
+def draw_cones(world: World, canvas: Canvas, units: Batch, colors: NDArray[np.integer]) -> None:
+    """What these units' `Sight` covers, cut by walls, in a colour for each."""
     places, facings = world.resource(Motion).pose(world, canvas.blend)
     eyes, reach = places.take(units.rows, 0), units[Sight.range]
     view = np.reshape(canvas.view, (2, 2))
     shown = (np.hypot(*(eyes - eyes.clip(*view)).T) < reach) & (units[Sight.angle] > 0)
     if not (units := units.where(shown)):
         return
-    eyes, spread = eyes[shown], units[Sight.angle]
+    eyes, spread, colors = eyes[shown], units[Sight.angle], colors[shown]
     # No further than the view's far corner, so that a vast range costs neither slices nor precision.
     reach = np.minimum(reach[shown], np.hypot(*np.abs(eyes - view[:, None]).max(axis=0).T) + 1)
-    unseen = np.where(units[Sight.target] == NO_ENTITY, units[ViewCone.calm], units[ViewCone.searching])
-    colors = np.where(units[Sight.visible], units[ViewCone.seeing], unseen)
 
     wanted = np.minimum(spread * reach * canvas._zoom / _SLICE_PIXELS, _MOST_SLICES)
     wanted *= min(1, _SLICES_A_FRAME / max(wanted.sum(), 1))

@@ -14,6 +14,7 @@ from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import NO_ENTITY, Vec2, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.navigation import flow_directions
+from rabble.systems.rendering import draw_directions
 
 STATE_COLORS = {
     "guard": 0xD8DCE4FF,
@@ -30,7 +31,6 @@ STATE_COLORS = {
 SEEN, REMEMBERED = 0xFFF078FF, 0xC896FFFF
 _OTHER_STATE = 0xFF9F40FF
 _MOST_RANGES, _MOST_LINES = 12, 500
-_ARROW_SPACING = 26  # pixels, at least
 
 
 class Legend(NamedTuple):
@@ -76,13 +76,7 @@ def draw_flow(world: World, canvas: Canvas, troops: Troops) -> list[Legend]:
         return [Legend("Flow field", [(0, "nobody has a goal", "")])]
     goal = _commonest_goal(world, troops, groups[whose] & ordered)
     directions = flow_directions(grid, np.clip(goal, 0, (grid.width - 1, grid.height - 1)))
-    step = math.ceil(_ARROW_SPACING / troops.zoom)
-    left, top, right, bottom = (max(0, math.floor(side / step)) * step for side in canvas.view)
-    part = directions[top : bottom + 1 : step, left : right + 1 : step]
-    y, x = (part[..., 0].astype(bool) | part[..., 1].astype(bool)).nonzero()
-    places = np.column_stack([x, y]) * step + (left + 0.5, top + 0.5)
-    angles = np.arctan2(part[y, x, 1], part[y, x, 0])
-    canvas.sprites("pointer", places, angle=angles, scale=min(step * 0.75, 26 / troops.zoom), tint=0xFFFFFFD0)
+    draw_directions(canvas, directions, image="pointer")
     canvas.sprites("marker", goal, scale=34 / troops.zoom, tint=GOLD)
     return [Legend("Flow field", [(WHITE, "way to go", ""), (GOLD, f"goal of {whose}", "")])]
 

@@ -1,0 +1,1 @@
+"""What the inspector's views show, as plain data. Nothing here draws, and nothing changes the game."""
