@@ -11,7 +11,7 @@ from rabble.engine import Batch, InvalidValueError, World
 from rabble.engine.schedule import name_of
 from rabble.systems.one_by_one import OneByOne as OneByOne
 from rabble.systems.unit import Unit
-from rabble.systems.witness import WITNESSES, witnesses
+from rabble.systems.witness import WITNESSES, before_witnesses
 
 T = TypeVar("T")
 Mask: TypeAlias = NDArray[np.bool_]
@@ -101,15 +101,12 @@ def ask(place: str, question: Callable[[World, Batch], object], world: World, un
 
 
 def _ask_before_witnesses(place: str, question: Callable[..., object], world: World, units: Batch) -> Mask:
-    listening, holds = witnesses(world), None
-    for witness in listening:
-        witness.asking(question, units)
-    try:
-        holds = as_mask(call(place, question, world, units), place, question, units)
-    finally:
-        for witness in listening:
-            witness.answered(holds)
-    return holds
+    return before_witnesses(
+        world,
+        question,
+        units,
+        lambda some: as_mask(call(place, question, world, some), place, question, some),
+    )
 
 
 def as_mask(given: object, place: str, question: object, units: Batch) -> Mask:

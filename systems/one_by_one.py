@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rabble.engine import Batch, World
 from rabble.engine.schedule import name_of
 from rabble.systems.unit import Unit
+from rabble.systems.witness import WatchedBatch, WatchedUnit, followed
 
 _PASSED_OVER = object()
 
@@ -30,6 +31,8 @@ class OneByOne:
     def __call__(self, world: World, units: Batch, *more: object) -> list[Any]:
         function, ids, rows = self.function, units._ids.tolist(), units.rows.tolist()
         epoch, journal, entity = world._epoch, world._journal, 0
+        if type(units) is WatchedBatch:
+            function = _watching(function, followed(world))
         answers: list[Any] = []
         served: set[int] = set()
         if has_others := len(ids) > 1:
@@ -55,6 +58,15 @@ class OneByOne:
             return answers
         # Nobody reads the answer of one that has left, but it must be of the same kind.
         return [answers[0] if each is _PASSED_OVER else each for each in answers]
+
+
+def _watching(function: Callable[..., Any], entities: set[int]) -> Callable[..., Any]:
+    def watched(unit: Unit, *more: object) -> Any:
+        if unit.id in entities:
+            unit = WatchedUnit(unit.world, unit.id, unit._row, unit._epoch)
+        return function(unit, *more)
+
+    return watched
 
 
 class _Round(NamedTuple):

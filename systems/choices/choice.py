@@ -1,5 +1,6 @@
 """What decision trees, utility scoring and fuzzy rules have in common."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from rabble.systems.callbacks import Mask, Question
 from rabble.systems.choices.checks import settle
 from rabble.systems.choices.inputs import Array, Input, Numbers, Reader, bare_arrays
 from rabble.systems.decision import Node, Switch
+from rabble.systems.witness import WITNESSES, before_witnesses, witnesses
 
 Indices = NDArray[np.intp]
 
@@ -63,7 +65,11 @@ class Choice:
 
     def scores(self, world: World, units: Batch) -> Numbers:
         """A row for each unit, and a column for each of `names`. Reading them changes nothing."""
-        return self._scores(self.read(world, units), len(units)).T
+        scores = self._scores(self.read(world, units), len(units))
+        if WITNESSES:
+            for witness in witnesses(world):
+                witness._scored(units, scores)
+        return scores.T
 
     def evaluate(self, values: Mapping[str, ArrayLike]) -> Numbers:
         """The scores for bare arrays, given by the names in `inputs`. The last axis is that of `names`."""
@@ -78,6 +84,8 @@ class Choice:
         raise NotImplementedError
 
     def _indices(self, world: World, units: Batch) -> Indices:
+        if WITNESSES and units:
+            return before_witnesses(world, self, units, functools.partial(self._pick, world))
         return self._pick(world, units) if units else np.zeros(0, np.intp)
 
     @property

@@ -17,6 +17,7 @@ from rabble.systems.choices.choice import Asking, Choice, Indices, best_of
 from rabble.systems.choices.fuzzy_sets import FuzzySet
 from rabble.systems.choices.fuzzy_text import And, Is, Not, Parser, Premise, Rule, check_word
 from rabble.systems.choices.inputs import Array, Input, Numbers, check_input, numbers
+from rabble.systems.witness import WITNESSES, before_witnesses
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,11 @@ class FuzzyRules(Choice):
 
     def value(self, world: World, units: Batch) -> Numbers:
         """Each unit's crisp output: the centroid of the output's sets, each cut off at its score."""
+        if WITNESSES and isinstance(units, Batch):
+            return before_witnesses(world, Crisp(self), units, functools.partial(self._value, world))
+        return self._value(world, units)
+
+    def _value(self, world: World, units: Batch) -> Numbers:
         return centroids(self._lines, self.scores(world, units).T, self._default)
 
     def centroid(self, scores: ArrayLike) -> Numbers:
@@ -179,6 +185,13 @@ class FuzzyRules(Choice):
         check_numbers(f"In the span of {self._place}", low, high=high)
         settle(self, span=(low, high))
         return low, high
+
+
+@dataclass(frozen=True, eq=False)
+class Crisp:
+    """What a trace is told is being asked, for `value`."""
+
+    choice: FuzzyRules
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The numbers that a choice is made from, read from units or given as bare arrays."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
@@ -11,6 +12,7 @@ from rabble.engine import Batch, Column, InvalidValueError, NotFoundError, World
 from rabble.engine.errors import suggest
 from rabble.engine.schedule import name_of
 from rabble.systems.callbacks import OneByOne, batched, call, describe, refusal
+from rabble.systems.witness import WITNESSES, before_witnesses
 
 Input: TypeAlias = Column[Any] | Callable[..., Any] | str
 Numbers: TypeAlias = NDArray[np.float64]
@@ -49,7 +51,7 @@ class Reader:
 
     def __init__(self, owner: str, name: str, source: Input) -> None:
         self.place = f"the input {name!r} of {owner}"
-        self.source = source
+        self.name, self.source = name, source
         self.function: Callable[..., Any]
         if isinstance(source, Column):
             self.function = lambda _, units: units[source]
@@ -57,6 +59,11 @@ class Reader:
             self.function = batched(owner, "the input", source)
 
     def __call__(self, world: World, units: Batch) -> Array:
+        if WITNESSES:
+            return before_witnesses(world, self, units, functools.partial(self._read, world))
+        return self._read(world, units)
+
+    def _read(self, world: World, units: Batch) -> Array:
         if isinstance(self.source, str):
             raise InvalidValueError(
                 f"In {self.place}: a name alone cannot be read from units. "

@@ -6,16 +6,17 @@ from rabble.components import Awareness, Errand, Facing, Flanking, FlankSide
 from rabble.engine import Batch, World
 from rabble.systems.callbacks import Mask
 from rabble.systems.cover.ground import is_living
-from rabble.systems.cover.holding import while_firing
+from rabble.systems.cover.holding import hindrance, while_firing
 from rabble.systems.cover.plugin import ASKED, HELD, NONE, FlankRoutes, cover_plugin
 from rabble.systems.cover.routes import check_approach, fronts_of
 from rabble.systems.cover.tuning import CoverTuning, grid_of
 from rabble.systems.decision import Node
 from rabble.systems.perception.rays import line_of_fire
-from rabble.systems.standard import chase, errands
+from rabble.systems.standard import chase, details, errands
 from rabble.systems.standard.checks import check_amounts, check_pace
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, entry
 from rabble.systems.standard.places import last_known, lengths, positions, radii
+from rabble.systems.unit import Unit
 
 _MOVED = 2.5  # how far the threat goes before a route is out of date
 _PASSED, _WITHIN = 0.3, 0.05  # of a corner, beside the unit's radius; and what it aims for
@@ -75,8 +76,16 @@ def _approach(name: str, distance: float, caution: float, pace: float, sided: bo
     def end(world: World, units: Batch) -> None:
         world.array(Flanking.status)[units.having(Flanking).rows] = NONE
 
-    can = entry(f"can_{name}", can, plugins=[cover_plugin])
-    return errands.errand(name, pace, run, [Flanking, Awareness, Facing], start=start, end=end, can=can)
+    can = entry(
+        f"can_{name}", can, plugins=[cover_plugin], detail=lambda unit: hindrance(unit, found_none, "route")
+    )
+    return errands.errand(
+        name, pace, run, [Flanking, Awareness, Facing], start=start, end=end, can=can, trouble=_trouble
+    )
+
+
+def _trouble(unit: Unit) -> str:
+    return "there is no route" if unit[Awareness.confidence] else details.UNAWARE
 
 
 def _walk(world: World, units: Batch) -> Answers:

@@ -8,19 +8,21 @@ import numpy as np
 from rabble.components import Awareness, Covering, CoverUse, Errand, Facing, Position, Weapon
 from rabble.components.behaviours import UNSET
 from rabble.components.standard import Turning
-from rabble.engine import Batch, World
+from rabble.engine import Batch, Column, World
 from rabble.systems.callbacks import Mask, Question
 from rabble.systems.cover.ground import is_living, known_places
 from rabble.systems.cover.plugin import ASKED, HELD, NONE, REFUSED, ask_for_cover, cover_plugin
 from rabble.systems.cover.points import rated
 from rabble.systems.cover.tuning import CoverTuning, grid_of, tuning_of
 from rabble.systems.decision import Condition, Inverter, Node, Parallel, Retry, Sequence
-from rabble.systems.standard import attack, errands
+from rabble.systems.standard import attack, details, errands
 from rabble.systems.standard.checks import check_amounts, check_flags, check_range
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, entry
 from rabble.systems.standard.fighting import can_strike
 from rabble.systems.standard.places import Floats, last_known, lengths, positions, radii
 from rabble.systems.standard.turning import stop_turning, turn_by
+from rabble.systems.unit import Unit
+from rabble.systems.witness import WITNESSES, add_detail
 
 _WITHIN = 0.15  # of its point: further off, a body would show round the corner
 _LEASH = 0.2  # how much further it may be pushed
@@ -39,7 +41,7 @@ def in_cover() -> Question:
         held: Mask = world.array(Covering.status).take(units.rows) == HELD
         return held & units[Covering.there]
 
-    return entry("in_cover", holds, Covering, plugins=[cover_plugin])
+    return entry("in_cover", holds, Covering, plugins=[cover_plugin], detail=_point_in_words)
 
 
 def exposed(at_least: float = 0.5) -> Question:
@@ -49,9 +51,35 @@ def exposed(at_least: float = 0.5) -> Question:
     def holds(world: World, units: Batch) -> Mask:
         here, spread = units[Position.xy].astype(np.float64), tuning_of(world).spread
         shares, _ = rated(grid_of(world, "exposed"), here, known_places(world, units), spread)
+        if WITNESSES:
+            add_detail(units, lambda unit, place: _exposure_in_words(unit, shares[place], at_least))
         return last_known(world, units).known & (shares >= at_least)
 
     return entry("exposed", holds, Awareness)
+
+
+def _point_in_words(unit: Unit) -> str:
+    if unit[Covering.status] != HELD:
+        return "it has reserved no point"
+    if unit[Covering.there]:
+        return f"at {details.point(unit[Covering.point])}"
+    return f"its point is {details.number(math.dist(unit[Covering.point], unit[Position.xy]))} away"
+
+
+def _exposure_in_words(unit: Unit, share: float, at_least: float) -> str:
+    if not unit[Awareness.confidence]:
+        return details.UNAWARE
+    return f"{share:.0%} open to the threat, {'under' if share < at_least else 'at least'} {at_least:.0%}"
+
+
+def hindrance(unit: Unit, found_none: Column[int], what: str) -> str:
+    """Why a word of cover cannot begin, or "" if it is not for want of a threat or of a place."""
+    world = unit.world
+    if not unit[Awareness.confidence]:
+        return details.UNAWARE
+    if world.tick - unit[found_none] < world.ticks(tuning_of(world).retry):
+        return f"it found no {what} {details.ago(world, unit[found_none])}"
+    return ""
 
 
 def take_cover(
@@ -171,8 +199,18 @@ def _holding(
         stop_turning(world, units)
 
     needs = [Covering, Awareness, Turning, *([Weapon] if use is CoverUse.FIRING else [])]
-    can = entry(f"can_{name}", can, plugins=[cover_plugin])
-    node = errands.errand(name, pace, run, needs, start=start, end=end, can=None if firing_too else can)
+
+    def hindered(unit: Unit) -> str:
+        is_cold = use is not CoverUse.HIDING and unit[Awareness.sensed_tick] == unit[Covering.cold_tick]
+        return hindrance(unit, found_none, "point") or ("it has waited in vain, with no news since" * is_cold)
+
+    def trouble(unit: Unit) -> str:
+        return f"no free point within {radius:g}" if unit[Covering.status] == REFUSED else hindered(unit)
+
+    can = entry(f"can_{name}", can, plugins=[cover_plugin], detail=hindered)
+    node = errands.errand(
+        name, pace, run, needs, start=start, end=end, can=None if firing_too else can, trouble=trouble
+    )
     # Asked first, so that one that can't hold a point does not begin to fire either.
     return Sequence(Condition(can), while_firing(node)) if firing_too else node
 

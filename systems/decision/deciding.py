@@ -37,7 +37,7 @@ def run_machines(world: World, dt: float) -> None:
         units = receivers_of(world, told)
         if WITNESSES:
             for witness in witnesses(world):
-                witness.told(units, told.message)
+                witness._told(units, told.message)
         deliver(world, brains.seat, units, told.message, everyone)
         for code, runner, _ in brains.listed:
             if runner.listens and (group := _with_tree(world, units, BTree.tree, code)):
@@ -50,7 +50,7 @@ def run_machines(world: World, dt: float) -> None:
 def exit_states(world: World, units: Batch) -> None:
     if WITNESSES:
         for witness in witnesses(world):
-            witness.losing(BrainFSM, units)
+            witness._losing(BrainFSM, units)
     catch_up(world, units, "machine")
     leave_all(world, world.resource(Brains).seat, units)
 
@@ -106,7 +106,7 @@ def halt_actions(world: World, units: Batch) -> None:
     """Take these units out of whatever their trees are running."""
     if WITNESSES:
         for witness in witnesses(world):
-            witness.losing(BTree, units)
+            witness._losing(BTree, units)
     catch_up(world, units, "tree")
     for code, runner, _ in world.resource(Brains).listed:
         if group := _with_tree(world, units, BTree.running_tree, code):

@@ -88,7 +88,7 @@ def _follow(world: World, seat: Seat, spot: Spot, units: Batch, tiers: list[list
                 holds = _holds(world, seat, spot, link, units)
             if WITNESSES:
                 for witness in witnesses(world):
-                    witness.tried(seat, spot, link, units, holds)
+                    witness._tried(seat, spot, link, units, holds)
             if link.plainly_to and epoch == world._epoch and not world._journal:
                 if link is last:
                     return seat.divert_last(world, units, holds, link.plainly_to) or moved

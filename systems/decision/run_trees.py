@@ -38,7 +38,7 @@ from rabble.systems.decision.trees import (
     matches,
 )
 from rabble.systems.decision.watched_walks import watched_walk
-from rabble.systems.witness import WITNESSES, witnesses
+from rabble.systems.witness import WITNESSES, WatchedBatch, witnesses
 
 Work: TypeAlias = NDArray[np.int64]
 
@@ -143,7 +143,9 @@ class TreeRunner:
             work[w.SEED] = world.rng("behaviour trees").integers(1 << 31, size=everyone)
         nodes, cells, tick, rate = plan.nodes, sheet.cells, world._tick, world._tick_rate
         served, answer = BEGIN, EACH
-        go_on = watched_walk(world, self, units) if WITNESSES else walk
+        go_on, part = walk, Batch
+        if WITNESSES and (watched := watched_walk(world, self, units)):
+            go_on, part, units = watched, WatchedBatch, WatchedBatch.of(units)
         while True:
             served, count = go_on(nodes, cells, work, served, answer, tick, rate)
             if served == DONE:
@@ -152,7 +154,7 @@ class TreeRunner:
                 batch = units
             else:
                 picked = work[PICKED, :count]
-                batch = Batch(world, ids.take(picked), rows.take(picked), epoch, all_have)
+                batch = part(world, ids.take(picked), rows.take(picked), epoch, all_have)
             function, returns, place, _ = step = calls[served]
             try:
                 given = function(world, batch)
@@ -184,7 +186,7 @@ class TreeRunner:
             return
         if WITNESSES:
             for witness in witnesses(world):
-                witness.halting(self, units)
+                witness._halting(self, units)
         sheet, count = memory.sheet(self.plan.layout), len(self.plan.placed)
         lines = sheet.find(units.ids)
         units, lines = units.where(lines >= 0), lines[lines >= 0]

@@ -53,7 +53,7 @@ def settle(world: World, seat: Seat, everyone: Callable[[], Batch]) -> None:
 
 def _show(world: World, seat: Seat, everyone: Callable[[], Batch], begins: bool = False) -> None:
     for witness in witnesses(world):
-        witness.look(seat, everyone, begins)
+        witness._look(seat, everyone, begins)
 
 
 def leave_all(world: World, seat: Seat, units: Batch) -> None:
@@ -137,7 +137,7 @@ def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
     place, function = hook
     if WITNESSES:
         for witness in witnesses(world):
-            witness.acting(hook, units)
+            witness._acting(hook, units)
     try:
         answer = function(world, units, *more)
     except Exception as error:
@@ -147,7 +147,7 @@ def act(hook: Hook, world: World, units: Batch, *more: object) -> None:
         world._pick_up_raw_changes()
     if WITNESSES:
         for witness in witnesses(world):
-            witness.acted(hook, units)
+            witness._acted(hook, units)
     if answer is not None and _names_a_state(answer):
         shown = next(each for each in answer if each is not None) if type(function) is OneByOne else answer
         raise InvalidValueError(

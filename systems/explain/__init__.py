@@ -1,6 +1,8 @@
 """Why a unit did that: its decisions in words, and its brain as plain data."""
 
+from rabble.systems.explain.noting import because
 from rabble.systems.explain.outlining import Arrow, Outline, Part, active_parts, outlines
+from rabble.systems.explain.recalling import recall
 from rabble.systems.explain.records import Decision, DecisionKind, Hit, Outcome, Reason, Refusal, Scores
 from rabble.systems.explain.tracing import Trace
 from rabble.systems.explain.tripwires import Tripwire
@@ -19,5 +21,7 @@ __all__ = [
     "Trace",
     "Tripwire",
     "active_parts",
+    "because",
     "outlines",
+    "recall",
 ]

@@ -90,6 +90,26 @@ def active_parts(world: World, entity: int) -> list[str]:
     return keys
 
 
+def active_brains(world: World, entity: int) -> Iterator[Spot | TreeRunner]:
+    """The innermost state of each machine that a unit is in, and each tree that it is in, outermost first."""
+
+    def within(brain: Spot | TreeRunner | None) -> Iterator[Spot | TreeRunner]:
+        yield from [brain] if brain else ()
+        if isinstance(brain, Spot):
+            yield from within(brain.tree)
+        elif brain:
+            for inner in brain.machines.values():
+                yield from within(
+                    inner_state(world, entity, inner.seat) if isinstance(inner, MachineInLeaf) else None
+                )
+
+    for brain in brains_of(world, entity):
+        if isinstance(brain, TreeRunner):
+            yield from within(brain)
+        elif (own := world.get(entity, BrainFSM)).entered_machine == brain.name:
+            yield from within(brain.spots.get(own.entered))
+
+
 def brains_of(world: World, entity: int) -> list[Brain]:
     library: Brains | None = world._resources.get(Brains)
     if library is None or not world.has(entity):

@@ -59,7 +59,7 @@ class Tripwire(Listener):
             hits.append(Hit(tick, tuple(sorted({*known, *ids.tolist()})), self._what))
             del hits[:-_MOST_HITS]
 
-    def look(self, seat: Seat, everyone: Callable[[], Batch], begins: bool) -> None:
+    def _look(self, seat: Seat, everyone: Callable[[], Batch], begins: bool) -> None:
         inside = [
             spot
             for spot in seat.spots
@@ -83,14 +83,14 @@ class Tripwire(Listener):
         parts = outline_of(tree).parts if self.failed else ()
         return [index for index, part in enumerate(parts) if self._means(part)]
 
-    def thinking(self, tree: TreeRunner, units: Batch) -> range:
+    def _thinking(self, tree: TreeRunner, units: Batch) -> range:
         if not self._nodes(tree):
             return range(0)
         if self.entity is None:
             return range(len(units))
         return range(place, place + 1) if (place := place_of(units, self.entity)) >= 0 else range(0)
 
-    def thought(self, tree: TreeRunner, units: Batch, first: int, answers: NDArray[np.int64]) -> None:
+    def _thought(self, tree: TreeRunner, units: Batch, first: int, answers: NDArray[np.int64]) -> None:
         if nodes := self._nodes(tree):
             self._note(units.ids[first + (answers[nodes] == Status.FAILURE).any(axis=0).nonzero()[0]])
 

@@ -19,6 +19,9 @@ from rabble.systems.rules.keys import SQUAD
 from rabble.systems.rules.scope import Scope, SpoiltError, near
 from rabble.systems.rules.shapes import TEXT, Number
 from rabble.systems.squads import squad_of, squads_plugin
+from rabble.systems.standard import details
+from rabble.systems.unit import Unit
+from rabble.systems.witness import WITNESSES, add_detail, place_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -153,13 +156,31 @@ def comparison(left: Any, sign: str, right: Value, scope: Scope, other: Any) -> 
 
     def holds(world: World, units: Batch) -> Mask:
         able = functools.reduce(lambda some, field: field.holders(some), fields, units)
-        answer: Any = np.asarray(compare(read_left(world, able), read_right(world, able)))
+        sides = read_left(world, able), read_right(world, able)
+        answer: Any = np.asarray(compare(*sides))
+        if WITNESSES:
+            add_detail(units, functools.partial(_sides_in_words, (left, other), sides, able))
         if answer.ndim == 2:
             answer = answer.all(axis=1) if sign == "==" else answer.any(axis=1)
         found: Mask = answer if len(able) == len(units) else np.isin(units.ids, able.ids[answer])
         return found
 
+    vars(holds)["parts"] = left, other
     return titled(holds, name, [left, other])
+
+
+def _sides_in_words(operands: Iterable[Any], sides: Iterable[Any], able: Batch, unit: Unit, _: int) -> str:
+    """What a comparison has just compared, for a trace."""
+    if (place := place_of(able, unit.id)) < 0:
+        fields = (each for each in operands if isinstance(each, Field) and not each.holders(unit.batch))
+        return f"it has no {next(fields).column.owner.__name__}"
+    words = []
+    for operand, values in zip(operands, sides, strict=True):
+        if operand is not None:
+            column = operand.column if isinstance(operand, Field) else None
+            value = values[place] if np.ndim(values) else values
+            words.append(f"{_text_of(operand)} is {details.value_of(column, value)}")
+    return ", ".join(words)
 
 
 def _constant(left: Any, right: Value, scope: Scope) -> Any:

@@ -28,19 +28,28 @@ from rabble.systems.callbacks import AnyQuestion, Mask, Question, ask
 from rabble.systems.senses import senses_plugin
 from rabble.systems.senses.finding import count_nearby
 from rabble.systems.senses.stances import FRIENDLY, HOSTILE
+from rabble.systems.standard import details
 from rabble.systems.standard.checks import check_amounts, check_column, check_flags, check_range
 from rabble.systems.standard.entries import entry, owners, ticks_between_thinks
 from rabble.systems.standard.fighting import can_strike
 from rabble.systems.standard.places import Locate, last_known, lengths, locator, positions
 from rabble.systems.standard.plugin import homes_of
 from rabble.systems.standard.values import checked_parts, fitting, is_number, made_of, read
+from rabble.systems.unit import Unit
+from rabble.systems.witness import WITNESSES, add_detail
 
 _ORDERS = {"below": operator.lt, "above": operator.gt, "at_least": operator.ge, "at_most": operator.le}
 
 
 def can_see() -> Question:
     """It has an enemy in sight."""
-    return entry("can_see", lambda world, units: units[Awareness.in_sight], Sight, Awareness)
+    return entry(
+        "can_see",
+        lambda world, units: units[Awareness.in_sight],
+        Sight,
+        Awareness,
+        detail=details.threat_in_sight,
+    )
 
 
 def heard(within: float = 1.0) -> Question:
@@ -51,7 +60,7 @@ def heard(within: float = 1.0) -> Question:
         window = np.maximum(ticks_between_thinks(world, units), world.ticks(within))
         return world.tick - units[Hearing.heard_tick] < window
 
-    return entry("heard", holds, Hearing)
+    return entry("heard", holds, Hearing, detail=details.noise)
 
 
 def was_hit(within: float = 1.0) -> Question:
@@ -62,7 +71,7 @@ def was_hit(within: float = 1.0) -> Question:
         window = np.maximum(ticks_between_thinks(world, units), world.ticks(within))
         return world.tick - units[Health.last_hit_tick] <= window
 
-    return entry("was_hit", holds, Health, Awareness)
+    return entry("was_hit", holds, Health, Awareness, detail=details.last_hit)
 
 
 def aware(at_least: float = 0.0, sense: Sense | None = None) -> Question:
@@ -78,12 +87,14 @@ def aware(at_least: float = 0.0, sense: Sense | None = None) -> Question:
             knows if sense is None else knows & (world.array(Awareness.sense).take(units.rows) == int(sense))
         )
 
-    return entry("aware", holds, Awareness)
+    return entry("aware", holds, Awareness, detail=details.knowledge)
 
 
 def in_range() -> Question:
     """Its weapon can reach the threat from here."""
-    return entry("in_range", lambda world, units: can_strike(world, units), Awareness, Weapon)
+    return entry(
+        "in_range", lambda world, units: can_strike(world, units), Awareness, Weapon, detail=details.reach
+    )
 
 
 def threat_within(distance: float) -> Question:
@@ -104,7 +115,14 @@ def threat_near_home(distance: float) -> Question:
         threat = last_known(world, units)
         return threat.known & (lengths(homes_of(world, units) - threat.points) <= distance)
 
-    return entry("threat_near_home", holds, Awareness, Home)
+    def detail(unit: Unit) -> str:
+        return (
+            details.from_home(unit, unit[Awareness.place], distance)
+            if unit[Awareness.confidence]
+            else details.UNAWARE
+        )
+
+    return entry("threat_near_home", holds, Awareness, Home, detail=detail)
 
 
 def _within(name: str, locate: Locate, distance: float, *needs: type) -> Question:
@@ -114,7 +132,12 @@ def _within(name: str, locate: Locate, distance: float, *needs: type) -> Questio
         places = locate(world, units)
         return places.known & (lengths(places.points - positions(world, units)) <= distance)
 
-    return entry(name, holds, *needs)
+    def detail(unit: Unit) -> str:
+        if locate is last_known:
+            return details.threat_distance(unit, distance)
+        return details.distance_to(unit, locate(unit.world, unit.batch), distance)
+
+    return entry(name, holds, *needs, detail=detail)
 
 
 def far_from_home(distance: float) -> Question:
@@ -124,7 +147,9 @@ def far_from_home(distance: float) -> Question:
     def holds(world: World, units: Batch) -> Mask:
         return lengths(homes_of(world, units) - positions(world, units)) > distance
 
-    return entry("far_from_home", holds, Home)
+    return entry(
+        "far_from_home", holds, Home, detail=lambda unit: details.from_home(unit, unit[Position.xy], distance)
+    )
 
 
 def arrived() -> Question:
@@ -133,14 +158,17 @@ def arrived() -> Question:
     def holds(world: World, units: Batch) -> Mask:
         return np.equal(world.array(Destination.status).take(units.rows), int(Travel.ARRIVED))
 
-    return entry("arrived", holds, Destination)
+    return entry("arrived", holds, Destination, detail=details.travel)
 
 
 def stuck(seconds: float = 1.0) -> Question:
     """The action that moves it has been held up for over so many seconds, as when it is cornered."""
     check_amounts("stuck", seconds=seconds)
     return entry(
-        "stuck", lambda world, units: units[Errand.active] & (units[Errand.wasted] > seconds), Errand
+        "stuck",
+        lambda world, units: units[Errand.active] & (units[Errand.wasted] > seconds),
+        Errand,
+        detail=details.held_up,
     )
 
 
@@ -148,7 +176,10 @@ def health_below(share: float) -> Question:
     """Its health is under this share of its maximum, from 0 to 1."""
     check_range("health_below", 0, 1, share=share)
     return entry(
-        "health_below", lambda world, units: units[Health.current] < share * units[Health.maximum], Health
+        "health_below",
+        lambda world, units: units[Health.current] < share * units[Health.maximum],
+        Health,
+        detail=lambda unit: details.health(unit, share),
     )
 
 
@@ -156,7 +187,10 @@ def health_above(share: float) -> Question:
     """Its health is at this share of its maximum, from 0 to 1, or over it."""
     check_range("health_above", 0, 1, share=share)
     return entry(
-        "health_above", lambda world, units: units[Health.current] >= share * units[Health.maximum], Health
+        "health_above",
+        lambda world, units: units[Health.current] >= share * units[Health.maximum],
+        Health,
+        detail=lambda unit: details.health(unit, share),
     )
 
 
@@ -167,7 +201,10 @@ def chance(probability: float, per_second: bool = False) -> Question:
 
     def holds(world: World, units: Batch) -> Mask:
         tries = ticks_between_thinks(world, units) * world.dt if per_second else 1.0
-        return world.rng("standard").random(len(units)) >= (1 - probability) ** tries
+        odds_against = (1 - probability) ** tries
+        if WITNESSES:
+            add_detail(units, lambda _, place: details.odds(np.broadcast_to(odds_against, len(units))[place]))
+        return world.rng("standard").random(len(units)) >= odds_against
 
     return entry("chance", holds)
 
@@ -189,7 +226,10 @@ def _nearby(name: str, stance: int, radius: float, at_least: int) -> Question:
         raise InvalidValueError(f"{name}: expected a whole number as at_least, got {at_least!r}")
 
     def holds(world: World, units: Batch) -> Mask:
-        return count_nearby(world, units, radius, stance, int(at_least)) >= at_least
+        counts = count_nearby(world, units, radius, stance, int(at_least))
+        if WITNESSES:
+            add_detail(units, lambda _, place: details.headcount(counts[place], at_least, radius))
+        return counts >= at_least
 
     return entry(name, holds, Position, Faction, plugins=[senses_plugin])
 
@@ -227,13 +267,22 @@ def compare(
             passed &= test(values, read(units, other))
         return passed
 
-    return entry(f"compare({key})", holds, *owners(key, equals, *bounds.values()))
+    def detail(unit: Unit) -> str:
+        asked = bounds | ({} if equals is None else {"equals": tests[-1][1]})
+        wanted = (
+            f"{role.replace('_', ' ')} {details.operand(unit, key, each)}" for role, each in asked.items()
+        )
+        return f"{details.reading(key, unit[key])}; wanted: {', '.join(wanted)}"
+
+    return entry(f"compare({key})", holds, *owners(key, equals, *bounds.values()), detail=detail)
 
 
 def is_not(condition: AnyQuestion) -> Question:
     """The condition does not hold."""
     (part,) = checked_parts("is_not", "condition", [condition])
-    return made_of(f"not {name_of(part)}", lambda world, units: ~ask("is_not", part, world, units), [part])
+    return made_of(
+        f"not {name_of(part)}", lambda world, units: ~ask("is_not", part, world, units), [part], "not"
+    )
 
 
 def all_of(conditions: Sequence[AnyQuestion]) -> Question:
@@ -256,4 +305,4 @@ def _joined(name: str, word: str, conditions: Sequence[AnyQuestion], decisive: b
                 answers[undecided] = ask(name, part, world, asked)
         return answers
 
-    return made_of(f"({word.join(map(name_of, parts))})", holds, parts)
+    return made_of(f"({word.join(map(name_of, parts))})", holds, parts, word.strip())

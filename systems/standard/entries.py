@@ -14,7 +14,9 @@ from rabble.systems.callbacks import Effect, Question
 from rabble.systems.decision import Action, Condition, Node, Selector, Sequence
 from rabble.systems.perception import perception_plugin
 from rabble.systems.senses import senses_plugin
+from rabble.systems.standard.details import Detail
 from rabble.systems.standard.plugin import standard_plugin
+from rabble.systems.witness import WITNESSES, add_detail
 
 F = TypeVar("F", bound=Callable[..., Any])
 Answers: TypeAlias = NDArray[np.uint8]
@@ -32,9 +34,12 @@ _PLUGINS: dict[type, Plugin] = {
 }
 
 
-def entry(name: str, function: F, *needs: type, plugins: Iterable[Plugin] = ()) -> F:
+def entry(
+    name: str, function: F, *needs: type, plugins: Iterable[Plugin] = (), detail: Detail | None = None
+) -> F:
     """Mark a function that has just been made. A need that a plugin fills in brings that plugin."""
     marked: Any = function
+    marked.detail = detail
     marked.__name__, marked.needs = name, tuple(dict.fromkeys(needs))
     marked.plugins = tuple(dict.fromkeys([*plugins, *(_PLUGINS[kind] for kind in needs if kind in _PLUGINS)]))
     return function
@@ -55,16 +60,19 @@ def lasting(
     *,
     can: Question | None = None,
     done: Question | None = None,
+    trouble: Detail | None = None,
 ) -> Node:
     """An action whose `end` is called however it ends.
 
     `done` and `can` let it succeed or fail without starting. Otherwise, under a reactive node, each try would
-    halt the action that is under way.
+    halt the action that is under way. `trouble` tells a trace why it failed.
     """
 
     def step(world: World, units: Batch) -> Answers:
         answers = run(world, units)
         if np.count_nonzero(over := answers != RUNNING):
+            if WITNESSES and trouble:
+                add_detail(units.where(answers == FAILURE), lambda unit, _: trouble(unit))
             end(world, units.where(over))
         return answers
 

@@ -10,6 +10,7 @@ from rabble.engine import Batch, World
 from rabble.systems.callbacks import Effect, Mask, Question
 from rabble.systems.decision import Node
 from rabble.systems.navigation import move_to, stop
+from rabble.systems.standard import details
 from rabble.systems.standard.checks import check_pace
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, Run, lasting
 from rabble.systems.standard.places import Floats, Places, close_to, lengths, positions
@@ -33,6 +34,7 @@ def errand(
     end: Effect | None = None,
     can: Question | None = None,
     done: Question | None = None,
+    trouble: details.Detail | None = None,
 ) -> Node:
     """A lasting action that has charge of the unit's journey and pace. `run` also gives the first order."""
     check_pace(name, pace)
@@ -65,7 +67,8 @@ def errand(
         if end:
             end(world, units)
 
-    return lasting(name, step, set_out, finish, (Errand, Steering, *needs), can=can, done=done)
+    why = details.first_of(details.journey, trouble)
+    return lasting(name, step, set_out, finish, (Errand, Steering, *needs), can=can, done=done, trouble=why)
 
 
 def _release(world: World, units: Batch) -> None:

@@ -8,7 +8,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.callbacks import Mask
 from rabble.systems.decision import Node
 from rabble.systems.living import lives
-from rabble.systems.standard import errands
+from rabble.systems.standard import details, errands
 from rabble.systems.standard.checks import check_amounts, check_flags, check_pace
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, lasting
 from rabble.systems.standard.places import Floats, Places, close_to, whereabouts
@@ -25,6 +25,7 @@ def can_strike(world: World, units: Batch) -> Mask:
     return close_to(world, units, threats(world, units), world.array(Weapon.reach).take(units.rows))
 
 
+@details.told_by(details.trail)
 def _has_trail(world: World, units: Batch) -> Mask:
     """News that has once led nowhere is not followed again, so that a search can take over."""
     return threats(world, units).known & np.not_equal(units[Awareness.sensed_tick], units[Errand.cold_tick])
@@ -50,10 +51,15 @@ def chase(within: float = 0.5, pace: float = 1.0) -> Node:
     """Run after the threat until the gap between their bodies is `within`. It fails where the trail ends."""
     check_amounts("chase", within=within)
     gap = max(within, _TOUCHING)
+
+    def is_close(world: World, units: Batch) -> Mask:
+        return close_to(world, units, threats(world, units), gap)
+
     return errands.errand(
         "chase", pace, lambda world, units: _close_in(world, units, gap), [Awareness],
         can=_has_trail,
-        done=lambda world, units: close_to(world, units, threats(world, units), gap),
+        done=details.told_by(lambda unit: details.gap_to_threat(unit, gap))(is_close),
+        trouble=details.lost_threat,
     )  # fmt: skip
 
 
@@ -62,6 +68,7 @@ def attack(pursue: bool = True, pace: float = 1.0) -> Node:
     check_flags("attack", pursue=pursue)
     check_pace("attack", pace)
 
+    @details.told_by(details.first_of(details.harmless_threat, details.trail if pursue else details.reach))
     def can(world: World, units: Batch) -> Mask:
         rows = world.rows(units[Awareness.threat])
         mortal = (rows >= 0) & world.present(Health).take(rows)
@@ -82,8 +89,10 @@ def attack(pursue: bool = True, pace: float = 1.0) -> Node:
 
     needs = Awareness, Weapon, Attacking
     if pursue:
-        return errands.errand("attack", pace, run, needs, start=_aim, end=_cease_fire, can=can)
-    return lasting("attack", run, _aim, _cease_fire, needs, can=can)
+        return errands.errand(
+            "attack", pace, run, needs, start=_aim, end=_cease_fire, can=can, trouble=details.lost_threat
+        )
+    return lasting("attack", run, _aim, _cease_fire, needs, can=can, trouble=details.reach)
 
 
 def _aim(world: World, units: Batch) -> None:

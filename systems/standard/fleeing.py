@@ -11,7 +11,7 @@ from rabble.components.standard import Patrolling
 from rabble.engine import Batch, InvalidValueError, Vec2, World
 from rabble.systems.callbacks import Mask
 from rabble.systems.decision import Node
-from rabble.systems.standard import errands
+from rabble.systems.standard import details, errands
 from rabble.systems.standard.checks import as_points, check_amounts
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers
 from rabble.systems.standard.patrols import MOST_UNORDERED
@@ -40,10 +40,12 @@ def flee(
 
 
 def _away(distance: float, pace: float) -> Node:
+    @details.told_by(lambda unit: details.threat_distance(unit, distance))
     def is_safe(world: World, units: Batch) -> Mask:
         threat = last_known(world, units)
         return threat.known & (lengths(positions(world, units) - threat.points) >= distance)
 
+    @details.told_by(details.knowledge)
     def has_way_out(world: World, units: Batch) -> Mask:
         able = last_known(world, units).known
         if world.grid is not None and (afraid := units.where(able)):
@@ -63,7 +65,16 @@ def _away(distance: float, pace: float) -> Node:
         answers[over] = SUCCESS
         return answers
 
-    return errands.errand("flee", pace, run, [Awareness], start=_stand_by, can=has_way_out, done=is_safe)
+    return errands.errand(
+        "flee",
+        pace,
+        run,
+        [Awareness],
+        start=_stand_by,
+        can=has_way_out,
+        done=is_safe,
+        trouble=lambda unit: "cornered",
+    )
 
 
 def _stand_by(world: World, units: Batch) -> None:

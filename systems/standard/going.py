@@ -9,11 +9,12 @@ from rabble.components import Errand, Home, Think
 from rabble.engine import Batch, Column, Vec2, World
 from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Node
-from rabble.systems.standard import errands
+from rabble.systems.standard import details, errands
 from rabble.systems.standard.checks import check_amounts
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, owners
 from rabble.systems.standard.places import Locate, everywhere, locator, random_spots, whereabouts
 from rabble.systems.standard.plugin import homes_of
+from rabble.systems.unit import Unit
 
 _MOST_MISSES = 3
 
@@ -54,10 +55,15 @@ def _going(
         errands.arrive(world, units.where(answers == SUCCESS))
         return answers
 
+    def how_far(unit: Unit) -> str:
+        return details.distance_to(unit, locate(unit.world, unit.batch))
+
     return errands.errand(
-        name, pace, run, needs, start=note,
-        can=lambda world, units: locate(world, units).known,
-        done=lambda world, units: errands.is_there(world, units, locate(world, units), within),
+        name, pace, run, needs, start=note, trouble=how_far,
+        can=details.told_by(how_far)(lambda world, units: locate(world, units).known),
+        done=details.told_by(how_far)(
+            lambda world, units: errands.is_there(world, units, locate(world, units), within)
+        ),
     )  # fmt: skip
 
 

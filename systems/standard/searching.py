@@ -10,7 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.decision import Node
 from rabble.systems.living import lives
 from rabble.systems.senses import forget_threat
-from rabble.systems.standard import errands
+from rabble.systems.standard import details, errands
 from rabble.systems.standard.checks import check_amounts
 from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers
 from rabble.systems.standard.places import last_known, random_spots
@@ -74,6 +74,7 @@ def _searching(name: str, radius: float, seconds: float, glance: float, pace: fl
 
     return errands.errand(
         name, pace, run_and_give_up, [Awareness, Turning], start=take_news, end=stop_turning,
-        can=lambda world, units: last_known(world, units).known,
+        can=details.told_by(details.knowledge)(lambda world, units: last_known(world, units).known),
+        trouble=details.nothing_found,
         done=lambda world, units: units[Awareness.in_sight],
     )  # fmt: skip

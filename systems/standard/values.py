@@ -44,7 +44,10 @@ def checked_parts(name: str, role: str, parts: Sequence[Any]) -> list[Callable[.
     return [batched(name, role, part) for part in parts]
 
 
-def made_of(name: str, function: F, parts: Sequence[Any]) -> F:
+def made_of(name: str, function: F, parts: Sequence[Any], joins: str = "") -> F:
+    """A condition `joins` its parts with "not", "and" or "or", by which a trace finds the one that decided."""
+    if joins:
+        vars(function).update(joins=joins, parts=tuple(parts))
     needs = (kind for part in parts for kind in getattr(part, "needs", ()))
     plugins = [plugin for part in parts for plugin in getattr(part, "plugins", ())]
     return entry(name, function, *needs, plugins=plugins)

@@ -4,6 +4,7 @@ from rabble.components import Awareness, TokenHolder, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.callbacks import Effect, Mask, Question
 from rabble.systems.standard.entries import entry
+from rabble.systems.tokens.telling import token_in_words
 
 
 def has_token() -> Question:
@@ -15,7 +16,7 @@ def has_token() -> Question:
         found: Mask = (target != NO_ENTITY) & (granted | ~world.present(TokenHolder).take(rows))
         return found
 
-    return entry("has_token", holds, Weapon)
+    return entry("has_token", holds, Weapon, detail=token_in_words)
 
 
 def request_token() -> Effect:
