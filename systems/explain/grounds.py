@@ -43,7 +43,7 @@ class Thought:
         return before is None or before.answers[index] != self.answers[index]
 
     def grounds(self, index: int, before: "Thought | None" = None) -> list[Reason]:
-        """Why a node answered as it did. With `before`, the parts that answer as they did then are left out."""
+        """Why a node answered as it did. With `before`, it leaves out what is no news."""
         node, status = self.tree.plan.placed[index].node, self.answers[index]
         children = list(self.children(index))
         if not children:

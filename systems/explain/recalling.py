@@ -1,10 +1,10 @@
 """Any unit after the fact: the past is played again, with a trace on."""
 
-import numbers
+import numpy as np
 
 from rabble.engine import History, InvalidValueError, ReplayPlayer
-from rabble.engine.saving.decoding import decode
 from rabble.engine.files import rehearsing
+from rabble.engine.saving.decoding import decode
 from rabble.engine.saving.timeline import Timeline
 from rabble.systems.explain.listening import unheard
 from rabble.systems.explain.tracing import Trace
@@ -26,10 +26,10 @@ def recall(
     else:
         first, end = past.earliest, past.latest if isinstance(past, Timeline) else now
     tick = now - 1 if tick is None else tick
-    if not isinstance(tick, numbers.Integral) or not first <= tick < end:
+    if not isinstance(tick, int | np.integer) or not first <= tick < end:
         held = f"a tick from {first} to {end - 1}" if end > first else "a past in which a tick has run"
         raise InvalidValueError(f"recall: expected {held}, got {tick!r:.60}")
-    if not isinstance(ticks, numbers.Integral) or ticks < 1:
+    if not isinstance(ticks, int | np.integer) or ticks < 1:
         raise InvalidValueError(f"recall: expected ticks= to be a whole number, 1 or more, got {ticks!r:.60}")
     start = max(first, tick + 1 - ticks)
     Trace(app, entity).close()  # refuses what is no id, before the game is moved

@@ -93,7 +93,9 @@ class MachineNotes:
             pages[page] = old, True
         elif has_left or old is not spot:
             pages[page] = spot, False
-            if has_left or state_key(old) != state_key(spot):  # or else a reload has made the plan anew
+            if (
+                has_left or old is None or state_key(old) != state_key(spot)
+            ):  # or else a reload has made the plan anew
                 self._entered(seat, old, spot)
 
     def settle_in(self, seat: InnerSeat) -> None:

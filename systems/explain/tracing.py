@@ -1,6 +1,5 @@
 """Follows one unit, and says why it did what it did."""
 
-import numbers
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -42,7 +41,7 @@ class Trace(Listener):
         check_app(app, "Trace")
         if (
             isinstance(entity, bool)
-            or not isinstance(entity, numbers.Integral)
+            or not isinstance(entity, int | np.integer)
             or not 0 < int(entity) < 2**63
         ):
             raise InvalidValueError(f"Trace: expected an entity's id, which is 1 or more, got {entity!r:.60}")

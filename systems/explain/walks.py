@@ -209,7 +209,7 @@ class TreeNotes:
 
 
 def _telling(thought: Thought, reasons: list[Reason]) -> tuple[Reason, ...]:
-    """Without repeats, and without what goes without saying: that the library's own checks let an action by."""
+    """Without repeats, and without saying that the library's own checks let an action by."""
     names = [each.name for each in thought.tree.plan.placed if isinstance(each.node, trees.Action)]
     actions = [name.rpartition("/")[2].partition("#")[0] for name in names]
     silent = {f"can_{name} is true" for name in actions} | {f"{name}_is_done is false" for name in actions}

@@ -1,6 +1,6 @@
 """The facts behind a condition's answer or an action's failure, in words.
 
-A trace calls these for its one unit, straight after the answer and before anything else has run. They only read.
+A trace calls these for its one unit, straight after the answer. They only read.
 """
 
 import enum

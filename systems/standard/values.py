@@ -45,7 +45,7 @@ def checked_parts(name: str, role: str, parts: Sequence[Any]) -> list[Callable[.
 
 
 def made_of(name: str, function: F, parts: Sequence[Any], joins: str = "") -> F:
-    """A condition `joins` its parts with "not", "and" or "or", by which a trace finds the one that decided."""
+    """A condition `joins` its parts with "not", "and" or "or", so a trace can tell which decided."""
     if joins:
         vars(function).update(joins=joins, parts=tuple(parts))
     needs = (kind for part in parts for kind in getattr(part, "needs", ()))
