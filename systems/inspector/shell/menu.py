@@ -4,6 +4,7 @@ import time
 
 from imgui_bundle import imgui
 
+from rabble.components import Position
 from rabble.engine import Scenes
 from rabble.engine.graphics.inspector_key import inspector_key
 from rabble.systems.inspector import style
@@ -93,8 +94,12 @@ class Captions:
             lines.append(
                 (f"Playing. {_PLAY_KEY}, or a click on a panel, goes back to inspecting.", style.GOOD)
             )
+        elif not inspection.world.query(Position):
+            lines.append(
+                (f"There is no unit to click here. {_PLAY_KEY} hands the keys to the game.", style.TEXT)
+            )
         elif not inspection._chosen:
-            lines.append(("Click a unit to select it. Drag to pan, and scroll to zoom.", style.TEXT))
+            lines.append(("Click a unit. Drag pans, the wheel zooms, and H hides the HUD.", style.TEXT))
         y, widest = top + 0.14 * (bottom - top), max(right - left - 48, 48)
         for line, rgba in lines:
             text = style.printable(line)
