@@ -14,6 +14,7 @@ from rabble.engine import InvalidValueError, NotFoundError
 from rabble.systems.rules.document import scalar
 
 DataPath: TypeAlias = tuple[str | int, ...]
+Changes: TypeAlias = "dict[Part, Callable[[Any], Any]]"
 
 _GAP = re.compile(r"(?:\s+|#.*)*")
 _PROPERTY = re.compile(r"[&!][^\s,\[\]{}]*")
@@ -142,8 +143,8 @@ class Syntax:
             part = entry_of(part, key)[1].value
         return part
 
-    def data(self, changed: Part | None = None, change: Callable[[Any], Any] = lambda held: held) -> Any:
-        """As the rules read it. `change` is given what the part `changed` holds of its own."""
+    def data(self, changes: Changes | None = None) -> Any:
+        """As the rules read it. Each of `changes` is given what its part holds of its own."""
 
         def read(part: Part) -> Any:
             held = read(part.target) if part.target else part.held
@@ -151,7 +152,7 @@ class Syntax:
                 held = {each.name: read(each.value) for each in part.entries or () if each.name is not None}
             elif part.entries is not None:
                 held = [read(each.value) for each in part.entries]
-            held = change(held) if part is changed else held
+            held = changes[part](held) if changes and part in changes else held
             merged: dict[str, Any] = {}
             for source in _merged_into(part) if isinstance(held, dict) else ():
                 merged |= {name: each for name, each in read(source).items() if name not in merged}

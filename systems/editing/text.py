@@ -9,11 +9,12 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any
 
 from rabble.engine import InvalidValueError, NotFoundError
 from rabble.systems.editing.spelling import spell
-from rabble.systems.editing.syntax import DataPath, Entry, Part, Syntax, entry_of, syntax_of
+from rabble.systems.editing.syntax import Changes, DataPath, Entry, Part, Syntax, entry_of, syntax_of
 
 Splice = tuple[int, int, str]
 
@@ -69,12 +70,16 @@ def _extents(text: str, part: Part) -> list[_Extent]:
 
 
 def _apply(syntax: Syntax, splices: Iterable[Splice], part: Part, change: Callable[[Any], Any]) -> str:
+    return _checked(syntax, splices, {part: change})
+
+
+def _checked(syntax: Syntax, splices: Iterable[Splice], changes: Changes) -> str:
     text = syntax.text
     for start, end, new in sorted(splices, key=lambda each: each[:2])[::-1]:
         text = text[:start] + new + text[end:]
-    where = f"line {syntax.line(part.start)}"
+    where = f"line {syntax.line(min(each.start for each in changes))}"
     try:
-        same = json.dumps(syntax_of(text).data()) == json.dumps(syntax.data(part, change))
+        same = json.dumps(syntax_of(text).data()) == json.dumps(syntax.data(changes))
     except InvalidValueError as error:
         raise InvalidValueError(f"This edit cannot be made at {where}. {error}") from None
     if not same:
@@ -238,6 +243,67 @@ def move(text: str, path: DataPath, to: int) -> str:
     return _apply(syntax, splices, part, change)
 
 
+def swap(text: str, one: DataPath, other: DataPath) -> str:
+    """Exchange two values that stand under the same key in different mappings."""
+    syntax = syntax_of(text)
+    found = [_own_entry(syntax, path) for path in (one, other)]
+    parts = [entries[index].value for _, entries, index in found]
+    held = [_held_at(syntax, path) for path in (one, other)]
+    splices: list[Splice] = []
+    if all(outer.is_block for outer, *_ in found):
+        extents = [_extents(text, outer)[index] for outer, _, index in found]
+        for old, new in (extents, extents[::-1]):
+            shifted = re.compile(f"^ {{{new.column}}}", re.MULTILINE)
+            indent, whole = " " * old.column, text[new.body[0] : new.end]
+            first, newline, rest = whole.partition("\n")
+            splices.append((old.body[0], old.end, first + newline + shifted.sub(indent, rest)))
+            if old.above and new.above:
+                splices.append((*old.above, shifted.sub(indent, text[new.above[0] : new.above[1]])))
+    else:
+        for old_part, new_part, data in zip(parts, parts[::-1], held[::-1], strict=True):
+            written = spell(data) if new_part.is_block else _in_one_piece(syntax, new_part)
+            splices += _inline(syntax, old_part, written)
+    swapped = _checked(syntax, splices, dict(zip(parts, (lambda _: held[1], lambda _: held[0]), strict=True)))
+    if len(syntax_of(swapped).comments) < len(syntax.comments):
+        line = syntax.line(parts[0].start)
+        raise InvalidValueError(f"This edit would lose a comment near line {line}. Make it in the file.")
+    return swapped
+
+
+def assign(text: str, path: DataPath, value: Any) -> str:
+    """As `put`, but a collection changes only where it differs, and so keeps its comments."""
+    try:
+        old = _held_at(syntax_of(text), path)
+    except (LookupError, TypeError):
+        return put(text, path, value)
+    if json.dumps(old) == json.dumps(value):
+        return text
+    if isinstance(old, dict) and isinstance(value, dict) and old.keys() & value.keys():
+        for key, each in value.items():
+            text = assign(text, (*path, key), each)
+        for key in (key for key in old if key not in value):
+            text = remove(text, (*path, key))
+        return text
+    if not (isinstance(old, list) and isinstance(value, list) and old and value):
+        return put(text, path, value)
+    before, after = (list(map(json.dumps, each)) for each in (old, value))
+    for _, first, last, start, end in SequenceMatcher(None, before, after).get_opcodes()[::-1]:
+        kept = min(last - first, end - start)
+        for index in range(first + kept, last)[::-1]:
+            text = remove(text, (*path, index))
+        for step, each in enumerate(value[start:end]):
+            index = first + step
+            text = assign(text, (*path, index), each) if step < kept else insert(text, path, index, each)
+    return text
+
+
+def _held_at(syntax: Syntax, path: DataPath) -> Any:
+    held = syntax.data()
+    for key in path:
+        held = held[key]
+    return held
+
+
 def rename(text: str, path: DataPath, names: dict[str, str]) -> str:
     """Give keys of one mapping other names, all at once."""
     syntax = syntax_of(text)
@@ -263,7 +329,10 @@ def wrap(text: str, path: DataPath, wrapper: list[Any] | dict[str, Any]) -> str:
 
     if not part.is_block:
         kept = _in_one_piece(syntax, part)
-        items = [head + (kept if each is KEPT else spell(each)) for head, (_, each) in zip(heads, pairs, strict=True)]
+        items = [
+            head + (kept if each is KEPT else spell(each))
+            for head, (_, each) in zip(heads, pairs, strict=True)
+        ]
         new = ("[{}]" if is_list else "{{{}}}").format(", ".join(items))
         return _apply(syntax, _inline(syntax, part, new), part, change)
     lines: list[str] = []
@@ -281,9 +350,7 @@ def lift(text: str, path: DataPath, inner: DataPath) -> str:
     """Put what lies at `inner` within a node in the place of that node."""
     syntax = syntax_of(text)
     part, kept = syntax.find(path), syntax.find(path + inner)
-    held = syntax.data()
-    for key in path + inner:
-        held = held[key]
+    held = _held_at(syntax, path + inner)
     if not part.start <= kept.start <= kept.end <= part.end:  # an alias gives way to a copy
         return _apply(syntax, _inline(syntax, part, spell(held)), part, lambda _: held)
     outer, entry = entry_of(syntax.find(path + inner[:-1]), inner[-1])

@@ -5,7 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from rabble.systems.decision import Condition, Do, Sequence
 from rabble.systems.rules import operands
@@ -47,20 +47,29 @@ class Word:
                 self.check(at, read, scope)
             return self.make(read, scope)
 
-    def _arguments(self, written: Value, scope: Scope) -> dict[str, tuple[Value, Scope]]:
-        (value, scope), shapes = scope.follow(written), self.record.fields
-        first, held = next(iter(shapes), None), value.held
-        if held is None:
-            return {}
+    def form_of(self, held: Any) -> Literal["by name", "in order", "first"]:
+        """Which arguments are given by what follows the word."""
+        shapes = self.record.fields
+        first = next(iter(shapes), None)
         takes = shapes[first].takes if first else ()
         by_name = isinstance(held, dict) and (
             dict not in takes or first in held or held.keys() <= shapes.keys()
         )
         if by_name and not self.whole:
+            return "by name"
+        return "in order" if isinstance(held, list) and list not in takes and len(shapes) > 1 else "first"
+
+    def _arguments(self, written: Value, scope: Scope) -> dict[str, tuple[Value, Scope]]:
+        (value, scope), shapes = scope.follow(written), self.record.fields
+        first, held = next(iter(shapes), None), value.held
+        if held is None:
+            return {}
+        form = self.form_of(held)
+        if form == "by name":
             return {name: (each, scope) for name, each in held.items()}
         if first is None:
             scope.expected(value, f"nothing, as {self.name} takes no arguments")
-        if isinstance(held, list) and list not in takes and len(shapes) > 1:
+        if form == "in order":
             if len(held) > len(shapes):
                 scope.expected(value, f"at most {len(shapes)} arguments ({', '.join(shapes)})")
             return {name: (each, scope) for name, each in zip(shapes, held, strict=False)}

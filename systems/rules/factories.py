@@ -167,7 +167,8 @@ def factory_word(name: str, factory: Callable[..., Any], makes: str | type, hint
             fields["name"] = _AssetName("sound")
         if factory is show_particles:
             fields["particles"] = _AssetName("particles")
-        return Record(name, fields, [each.name for each in parameters if each.default is each.empty])
+        defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+        return Record(name, fields, [key for key in fields if key not in defaults], defaults=defaults)
 
     def make(given: dict[str, Any], scope: Scope) -> Any:
         caption = _caption(name, word.record, given)

@@ -282,6 +282,7 @@ class Record(Shape):
     required: Collection[str] = ()
     make: Callable[[dict[str, Any]], Any] = dict
     notes: Mapping[str, str] = field(default_factory=dict)
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # as in code, for an editor to show
     takes, what = (dict,), MapOf.what
 
     def _read(self, value: Value, scope: Scope) -> Any:

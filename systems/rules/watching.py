@@ -28,7 +28,7 @@ class Watch:
 
     def __init__(self, app: App) -> None:
         self._app, self._book = app, app.world.resource(Book)
-        self._seen: object = None
+        self._seen: tuple[dict[str, str], list[Problem]] | None = None
         self._unsettled: tuple[object, float] | None = None  # what was read, and when it first was
         self._next_look = 0.0
         self.in_window = True
@@ -71,6 +71,12 @@ class Watch:
         # A file that is missing has no stamp, and may be about to come back.
         all_there = not files.problems and files.texts.keys() >= self._book.on_disk.keys()
         return all_there and all(map(_is_old, files.paths.values()))
+
+    def knows(self, files: Files, texts: dict[str, str]) -> None:
+        """The game has been given these texts, so where the files hold them that is no change."""
+        if self._seen:
+            saved = {name: text for name, text in texts.items() if files.texts.get(name) == text}
+            self._seen = self._seen[0] | saved, self._seen[1]
 
     def forget(self) -> None:
         self._seen = self._unsettled = None

@@ -13,7 +13,9 @@ from rabble.systems.editing.spelling import read_typed, spell
 from rabble.systems.editing.text import KEPT, insert, lift, move, put, remove, rename, wrap
 
 REPO = Path(__file__).resolve().parents[3]
-SHIPPED = [path for top in ("cli", "demos", "examples", "tests") for path in sorted(REPO.glob(f"{top}/**/*.yaml"))]
+SHIPPED = [
+    path for top in ("cli", "demos", "examples", "tests") for path in sorted(REPO.glob(f"{top}/**/*.yaml"))
+]
 ROUNDS = int(os.environ.get("RABBLE_EDIT_ROUNDS", "1"))
 VALUES = [3, -0.5, "flee", "a: b, #c", "true", "", True, None, [1, [2]], {"wait": 1}, {"a": [], "b": "$x"}]
 
@@ -122,7 +124,9 @@ def test_anchors_reach_their_aliases_and_merges_are_overridden():
         remove(text, ("heir", "x"))
 
 
-@pytest.mark.parametrize("value", [*VALUES, "a\nb\u2028\x85", "- x", "*x", "1e3", "é😀 ", 1e-9, float("inf"), "a:"])
+@pytest.mark.parametrize(
+    "value", [*VALUES, "a\nb\u2028\x85", "- x", "*x", "1e3", "é😀 ", 1e-9, float("inf"), "a:"]
+)
 def test_a_spelled_value_reads_back(value):
     assert load(spell([value])) == read_typed(spell([value])) == [value]
 
@@ -182,7 +186,9 @@ def random_edit(rng, text, data):
             outer.update(items)
         return lambda: move(text, path, to), None
     # In the file an anchor names a place, so its aliases follow. Loaded data has no such thing.
-    is_shared = sum(there[each[-1]] is held for each, there in places(data)) > 1 and isinstance(held, dict | list)
+    is_shared = sum(there[each[-1]] is held for each, there in places(data)) > 1 and isinstance(
+        held, dict | list
+    )
     if is_shared:
         return lambda: text, None
     if kind == "wrap":
