@@ -22,6 +22,7 @@ class Step:
     title: str
     before: dict[str, str]
     after: dict[str, str]
+    is_load: bool = False  # undoing that must not write over the file
 
 
 class RulesEditor:
@@ -32,6 +33,7 @@ class RulesEditor:
         self.done: list[Step] = []
         self.undone: list[Step] = []
         self._troubles: dict[str, str] = {}  # why the last write of a file failed
+        self._behind: dict[str, str] = {}  # what a file held when an edit could not be written to it
         self._bytes: dict[tuple[str, str], bytes] = {}  # so that an undo gives a file back exactly
 
     @staticmethod
@@ -48,30 +50,30 @@ class RulesEditor:
         """None for a text that the game has no file for, as after `reload_rules` or in a replay."""
         return Path(self._book.paths[name]) if name in self._book.paths else None
 
-    def apply(self, title: str, texts: Mapping[str, str]) -> bool:
+    def apply(self, title: str, texts: Mapping[str, str], *, is_load: bool = False) -> bool:
         """Returns whether anything changed. Rules with problems raise `RulesError`, and change nothing."""
         present = self.texts
         after = {name: text for name, text in texts.items() if text != present[name]}
         if after:
-            self._put_in_force(after)
-            step = Step(title, {name: present[name] for name in after}, after)
+            self._put_in_force(after, None if is_load else present)
+            step = Step(title, {name: present[name] for name in after}, after, is_load)
             self.done, self.undone = [*self.done[1 - MOST_STEPS :], step], []
         return bool(after)
 
     def undo(self) -> None:
-        self._exchange(self.done[-1].after, self.done[-1].before)
+        self._exchange(self.done[-1], self.done[-1].after, self.done[-1].before)
         self.undone.append(self.done.pop())
 
     def redo(self) -> None:
-        self._exchange(self.undone[-1].before, self.undone[-1].after)
+        self._exchange(self.undone[-1], self.undone[-1].before, self.undone[-1].after)
         self.done.append(self.undone.pop())
 
-    def _exchange(self, old: dict[str, str], new: dict[str, str]) -> None:
+    def _exchange(self, step: Step, old: dict[str, str], new: dict[str, str]) -> None:
         present = self.texts
         # A rewind takes an edit out of the game, and leaves it in the file.
         if any(present.get(name) not in (old[name], new[name]) for name in old):
             raise InvalidValueError("The rules have changed in another way since that edit.")
-        self._put_in_force(new, old)
+        self._put_in_force(new, None if step.is_load else old)
 
     def unsaved(self) -> dict[str, str]:
         """For each file that does not hold what the game has, a sentence that says so."""
@@ -96,7 +98,7 @@ class RulesEditor:
         path = self.path_of(name)
         if path is None or (text := disk.text_on_disk(path)) is None:
             raise InvalidValueError(f"{path or name} cannot be read.")
-        self.apply(f"load {path.name}", {name: text})
+        self.apply(f"load {path.name}", {name: text}, is_load=True)
 
     def save_copy(self, name: str, folder: Path) -> str:
         """Returns what to tell the user."""
@@ -110,14 +112,16 @@ class RulesEditor:
             return f"Saved {path}. To play with it: rabble demo {demo} --rules {path.name}"
         return f"Saved {path}. Give it to add_rules, or put it in the place of {original.name}."
 
-    def _put_in_force(self, texts: dict[str, str], replaced: dict[str, str] | None = None) -> None:
+    def _put_in_force(self, texts: dict[str, str], replaced: dict[str, str] | None) -> None:
+        """With no texts that these have `replaced`, no file is written."""
         app, book, present = self._app, self._book, self.texts
         check_editable(app)
         whole = present | texts
         if problems := objections(app.world, whole) or lacking_assets(app.world, whole):
             raise RulesError(problems)
         for name, text in texts.items():
-            self._save(name, (present[name], (replaced or present)[name]), text)
+            if replaced:
+                self._save(name, (present[name], replaced[name], self._behind.get(name)), text)
         files = Files([] if any(map(_is_stream, book.sources)) else book.sources)
         # The watcher is not to take these for a change.
         book.on_disk = book.on_disk | {
@@ -129,19 +133,20 @@ class RulesEditor:
         app.world.resource(Watch).knows(files, texts)
         app.send(ReloadRules(whole, from_disk=book.on_disk == whole))
 
-    def _save(self, name: str, expected: tuple[str, ...], text: str) -> None:
+    def _save(self, name: str, expected: tuple[str | None, ...], text: str) -> None:
         path = self.path_of(name)
         self._troubles.pop(name, None)
         try:
-            if path is None or not path.is_file() or disk.why_not_writable(path):
+            data = path.read_bytes() if path and path.is_file() else b""
+            if path is None or (on_disk := disk.text_on_disk(path)) is None or on_disk not in expected:
                 return
-            data = path.read_bytes()
-            if (on_disk := disk.text_on_disk(path)) is None or on_disk not in expected or on_disk == text:
-                return
-            self._bytes = dict(list(self._bytes.items())[-MOST_STEPS:]) | {(name, on_disk): data}
-            edited = self._bytes.get((name, text)) or disk.encode_like(data, text)
-            if path.read_bytes() == data:
-                disk.write(path, edited)
+            self._behind[name] = on_disk
+            if on_disk != text and not disk.why_not_writable(path):
+                self._bytes = dict(list(self._bytes.items())[-MOST_STEPS:]) | {(name, on_disk): data}
+                edited = self._bytes.get((name, text)) or disk.encode_like(data, text)
+                if path.read_bytes() == data:
+                    disk.write(path, edited)
+                    del self._behind[name]
         except (RabbleError, OSError) as error:
             cause = error.__cause__ or error
             self._troubles[name] = f"cannot be written ({getattr(cause, 'strerror', None) or cause})"

@@ -125,7 +125,9 @@ def unwrapped(shape: Shape | None) -> Shape | None:
 def default_text(value: Any, shape: Shape | None) -> str:
     """A value of the code as a file would have it, or "" if no file could."""
     try:
-        return "" if value is None else spell(_as_data(value, shape))
+        return (
+            "" if value is None or (isinstance(value, str) and not value) else spell(_as_data(value, shape))
+        )
     except TypeError:
         return ""
 

@@ -16,7 +16,7 @@ from rabble.systems.rules.document import parse
 from rabble.systems.rules.hints import DATA
 from rabble.systems.rules.reloading import rules_text
 from rabble.systems.rules.scope import SECTIONS
-from rabble.systems.rules.shapes import TEXT, ListOf, MapOf, Record, Shape
+from rabble.systems.rules.shapes import FLAG, TEXT, ListOf, MapOf, Record, Shape
 
 IN_PYTHON = "It is written in Python, so it cannot be restructured here."
 _LISTS = {NODES: "sequence", CONDITIONS: "all of", INPUTS: "all of", EFFECTS: "in turn"}
@@ -144,7 +144,7 @@ class Reader:
             if has_item:
                 item.children[-1].is_optional = name not in record.required
             if not has_item or (inner in (CONDITIONS, EFFECTS) and _is_one_line(at)):
-                default = default_text(getattr(made, name, None), shape)
+                default = default_text(getattr(made, name, False if inner is FLAG else None), shape)
                 more = {"note": record.notes.get(name, ""), "can_reset": name not in record.required}
                 item.parameters.append(self._parameter(name, at, shape, default=default, **more))
 
@@ -265,7 +265,7 @@ class Reader:
                 item.parameters.append(
                     self._parameter(name, at or (place if first else home[name]), shape, **more)
                 )
-                shown += [f"{name}={at.text}" if number else at.text] if at else []
+                shown += [f"{name}={at.text}" if at.path[-1] == name else at.text] if at else []
         item.label = f"{word.name}({', '.join(shown)})" if shown else word.name
         if word.name == "machine" and "of" in arguments:
             item.adopt(self.brain(str(arguments["of"].held)))

@@ -14,7 +14,7 @@ from rabble.engine import InvalidValueError, NotFoundError
 from rabble.systems.rules.document import scalar
 
 DataPath: TypeAlias = tuple[str | int, ...]
-Changes: TypeAlias = "dict[Part, Callable[[Any], Any]]"
+Changes: TypeAlias = dict["Part", Callable[[Any], Any]]
 
 _GAP = re.compile(r"(?:\s+|#.*)*")
 _PROPERTY = re.compile(r"[&!][^\s,\[\]{}]*")

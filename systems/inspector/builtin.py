@@ -7,6 +7,8 @@ from rabble.systems.inspector.inspection import Inspection
 from rabble.systems.inspector.overlays import everyone
 from rabble.systems.inspector.overlays.selected import draw_selected
 from rabble.systems.inspector.panels.brain import draw_brain
+from rabble.systems.inspector.panels.brain_editor import draw_brain_editor
+from rabble.systems.inspector.panels.components import draw_components
 from rabble.systems.inspector.panels.director import draw_director
 from rabble.systems.inspector.panels.entities import ENTITIES, draw_entities, draw_states
 from rabble.systems.inspector.panels.mind import draw_mind
@@ -22,6 +24,8 @@ PANELS: list[Panel] = [
     Panel("States", draw_states, "left_bottom"),
     Panel("Systems", draw_systems, "left_bottom"),
     Panel("Director", draw_director, "left"),
+    Panel("Components", draw_components, "right"),
+    Panel("Edit", draw_brain_editor, "right"),
     Panel("Time", draw_time, "bottom"),
     Panel("Breakpoints", draw_breakpoints, "bottom"),
 ]

@@ -44,7 +44,9 @@ class BrainEditor:
         if session.editor is None:
             for item in session.items:
                 style.wrapped(f"{item.label}: {item.note}")
-            style.wrapped("This game has no rules. Brains and tuning from add_rules are edited here.", style.DIM)
+            style.wrapped(
+                "This game has no rules. Brains and tuning from add_rules are edited here.", style.DIM
+            )
             return
         if not self._is_off:
             self._files(session.editor)
@@ -109,10 +111,17 @@ class BrainEditor:
 
     def _outline(self, item: Item, number: int, lit: set[Item]) -> None:
         session, flags = self._session, imgui.TreeNodeFlags_
-        options = flags.open_on_arrow | flags.open_on_double_click | flags.span_avail_width | flags.draw_lines_to_nodes
+        options = (
+            flags.open_on_arrow
+            | flags.open_on_double_click
+            | flags.span_avail_width
+            | flags.draw_lines_to_nodes
+        )
         options |= flags.selected * (item is session.selected) | flags.leaf * (not item.children)
-        options |= flags.default_open * (item.kind not in ("transition", "group") or item.title == "decision tree")
-        if session.is_revealing and session.selected in item.walk():
+        options |= flags.default_open * (
+            item.kind not in ("transition", "group") or item.title == "decision tree"
+        )
+        if session.is_revealing and any(each is session.selected for each in item.walk()):
             imgui.set_next_item_open(True)
         text = f"{item.title}: {item.label}" if item.title else item.label
         text += " (in Python)" * (item.kind == "python")
@@ -120,6 +129,8 @@ class BrainEditor:
         imgui.push_style_color(imgui.Col_.text, style.color(rgba))
         is_open = imgui.tree_node_ex(f"{style.label(text)}###{item.kind}{number}", options)
         imgui.pop_style_color()
+        if imgui.get_item_rect_min().x + imgui.calc_text_size(text).x + 24 > imgui.get_item_rect_max().x:
+            widgets.tooltip(text)
         # On the release, since a field that the press takes the keyboard from must first be heard.
         if imgui.is_item_toggled_open():
             self._toggled = True

@@ -97,9 +97,11 @@ class Actions:
         imgui.pop_text_wrap_pos()
         if widgets.button("Add it", enabled=bool(self._typed.strip())) or is_done:
             self._problems = self._make(
-                lambda changes: changes.ask(item, self._typed, self._option)
-                if is_branch
-                else changes.add(item, self._typed, inside=self._inside)
+                lambda changes: (
+                    changes.ask(item, self._typed, self._option)
+                    if is_branch
+                    else changes.add(item, self._typed, inside=self._inside)
+                )
             )
             if not self._problems:
                 imgui.close_current_popup()
@@ -112,7 +114,9 @@ class Actions:
         for name in sorted(names, key=lambda each: (not each.startswith(search), each)):
             word = None if name in trees else words[name]
             if imgui.selectable(style.label(name), False, imgui.SelectableFlags_.no_auto_close_popups)[0]:
-                self._typed, self._note = (rules.template(word), word.note) if word else (spell(name), "A tree.")
+                self._typed, self._note = (
+                    (rules.template(word), word.note) if word else (spell(name), "A tree.")
+                )
             imgui.same_line(0.7 * _FORM_WIDTH)
             widgets.line(str(word.makes) if word else "tree", style.DIM)
         imgui.end_child()

@@ -26,7 +26,9 @@ class Drafts(dict[int, Typing]):
     """By the id of their field."""
 
 
-def text_field(inspection: Inspection, key: str, shown: str, *, hint: str = "", width: float = -1) -> str | None:
+def text_field(
+    inspection: Inspection, key: str, shown: str, *, hint: str = "", width: float = -1
+) -> str | None:
     """What was typed, once Enter is pressed or the field is left."""
     drafts = inspection.keep(Drafts)
     identity = imgui.get_id(key)
