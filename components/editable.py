@@ -29,8 +29,8 @@ _EDITABLE = {
     "Emitter": "particles rate offset auto_flip",
     "Errand": "patience",
     "Evade": "threat range foresight",
-    "FacePoint": "point within",
-    "FaceTarget": "target shot_speed within error",
+    "FacePoint": "point",
+    "FaceTarget": "shot_speed error",  # its target and tolerance end it, which only its brain may do
     "Facing": "angle",
     "Faction": "name",
     "Firearm": "damage cooldown spread pellets range bullet_speed bullet_radius loudness image",
