@@ -24,7 +24,9 @@ class SystemTimes:
         self._stopwatch = Stopwatch(TICKS_KEPT)
 
     def start(self, app: App) -> None:
-        self._stopwatch.start(app._systems())
+        # The schedule's own entries: while a unit is traced, the app runs wrappers of them.
+        own = {entry.name: entry for entry in app._schedule._entries}
+        self._stopwatch.start(own[entry.name] for entry in app._systems())
 
     def stop(self) -> None:
         self._stopwatch.stop()

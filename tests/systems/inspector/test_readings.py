@@ -40,6 +40,7 @@ from rabble.systems.decision import (
     Wait,
     add_brains,
 )
+from rabble.systems.explain import Trace
 from rabble.systems.inspector.readings.census import census
 from rabble.systems.inspector.readings.forces import forces_on
 from rabble.systems.inspector.readings.graph_layout import HEADER, Shape, lay_out
@@ -285,11 +286,9 @@ def test_reading_paths_and_fields_changes_nothing_through_queues_edits_and_a_rew
                     app.restore(earlier)
                 if look:
                     lengths.append(max(len(path_of(world, each)) for each in units.ids[::14].tolist()))
-                    assert (
-                        field_for(world, 0).sharers == 30
-                        if tick % 4
-                        else field_for(world, units.ids.item(-1))
-                    )
+                    assert field_for(world, 0).sharers == 30
+                    if tick % 4 == 0:
+                        assert field_for(world, units.ids.item(-1)).sharers == 1
                 sums.append(app.checksum())
             return sums
 
@@ -345,9 +344,10 @@ def test_each_system_gets_its_own_time_and_is_left_as_it_was(monkeypatch):
     with App() as app:
         app.add_system(slow)
         runs, times = [entry.run for entry in app._systems()], SystemTimes()
-        for _ in range(3):
-            times.start(app)
-            app.step()
+        with Trace(app, app.world.spawn()):
+            for _ in range(3):
+                times.start(app)
+                app.step()
         assert [(each.name, each.mean, each.worst) for each in times.by_system() if each.mean] == [
             ("slow", 2, 3)
         ]

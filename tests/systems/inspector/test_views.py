@@ -32,10 +32,12 @@ def yard():
     app.add_plugins(*default_plugins())
     app.require(cover_plugin)
     mood = DecisionTree("mood", Ask(Health.current, below=50, yes="glum", no="merry"))
-    tree = Selector(Condition(hurt), mood.switch({"glum": Wait(9), "merry": Wait(9, name="stand")}))
+    tree = Selector(
+        Condition(hurt), mood.switch({"glum": Wait(9), "merry": Wait(9, name="stand")}), reactive=True
+    )
     watch = State("100% ##watch", tree=tree, transitions=Transition("rest", when=hurt))
     add_brains(app, StateMachine("guard", State("duty", watch), State("rest", tree=Wait(9, name="sleep"))))
-    square = [[(1, 1), (12, 1), (12, 8), (1, 8)]]
+    square = [[(1, 1), (12, 1), (12, 12), (1, 12)]]
     rails = WaypointGraph([(2, 18), (25, 18)], [(0, 1)])
     add_movements(
         app, Movement("foot", follows=NavMesh.from_polygons(square)), Movement("tram", follows=rails)
@@ -43,6 +45,7 @@ def yard():
     for y, side in ((9, "red"), (11, "blue"), (13, "blue")):
         app.world.spawn(Position(5, y), Steering(), Sight(), Faction(side), Health(), BrainFSM("guard"))
     app.world.add(3, Wander())
+    app.world.get(2, Steering).movement = "foot"
     app.send(MoveTo([1, 2], (25, 10)))
     app.step(3)
     return app
