@@ -96,7 +96,8 @@ def test_a_breakpoint_stops_at_its_very_tick_at_any_speed_and_says_why(app):
         frames(inspection, 3)
         stops.append((app.world.tick, inspection.selected))
     assert stops == [(51, 2), (71, 1), (91, 3)]
-    assert str(inspection.keep(Breakpoints).stop).startswith("Entity 3 entered flee in tick 90")
+    said = str(inspection.keep(Breakpoints).stop)
+    assert said == "Entity 3 entered flee in tick 90, because wounded became true."
     with build() as straight:
         straight.step(91)
         assert app.checksum() == straight.checksum()
