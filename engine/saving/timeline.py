@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from rabble.engine.errors import InvalidValueError, RabbleError
-from rabble.engine.files import rehearsing
+from rabble.engine.files import is_rehearsing, rehearsing
 from rabble.engine.saving.decoding import decode
 from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.past import Past
@@ -40,6 +40,7 @@ class Timeline(Watcher):
         self._latest = app.world.tick
         self._left_as: object = None
         self._restoring = self._seeking = self._has_panel = False
+        self._ran_unseen = False  # ticks have run with no observers, and no seek has ended since
         self._course = 0  # counts the times that the past or the future became another
         self._edits: set[type] = set()  # commands that take over, whoever sends them
         self._on_live: list[Callable[[], None]] = []  # commands from outside count again
@@ -110,7 +111,7 @@ class Timeline(Watcher):
         Returns False if `seconds` ran out on the way. Call it again to go on.
         """
         self._check_reaches(tick, "seek")
-        if tick == self.tick and not self._app._half_way:
+        if tick == self.tick and not (self._app._half_way or self._ran_unseen):
             return True
         deadline = time.perf_counter() + seconds
         with self._unseen():
@@ -219,14 +220,14 @@ class Timeline(Watcher):
             with rehearsing():
                 yield
         finally:
-            self._seeking = self._repeating = False
+            self._seeking = self._repeating = self._ran_unseen = False
         for hook in app._restore_hooks:
             hook(app.world)
         self._settle(app)
 
     def _leave_present(self) -> None:
         app = self._app
-        if not self.in_past and not app._half_way:
+        if self._settle not in app._observers and not app._half_way:
             self._past.note_commands(self.tick, self._sent_from_outside())
             self._past.keep(self._snapshot(), pinned=self._left_as != outline(app.world), leaving=True)
         for each in app._watchers:
@@ -306,6 +307,7 @@ class Timeline(Watcher):
 
     def _after_tick(self) -> None:
         super()._after_tick()
+        self._ran_unseen = is_rehearsing()
         if self._repeating:
             self._keep_to_the_past()
         elif not self._player:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rabble.engine import NotFoundError
 from rabble.engine.files import is_rehearsing
 from rabble.engine.saving.snapshots import Watcher
-from rabble.systems.explain import Hit, Part, Trace, Tripwire
+from rabble.systems.explain import Hit, Part, Trace, Tripwire, recall
 from rabble.systems.inspector.time_control import TimeControl
 
 if TYPE_CHECKING:
@@ -140,9 +140,7 @@ class Breakpoints(Watcher):
                 self._course, last = timeline._course, timeline.forks[-1] if timeline.forks else -1
                 self.stops = {at: each for at, each in self.stops.items() if at <= last or each is stop}
             if stop and stop is self.stop and timeline.earliest < stop.tick:
-                with timeline.revisit(max(timeline.earliest, stop.tick - self._app.world.ticks(LOOK_BACK))):
-                    trace = Trace(self._app, stop.entity)
-                trace.close()
+                trace = recall(timeline, stop.entity, ticks=self._app.world.ticks(LOOK_BACK))
                 stop.because = _because(trace, stop)
         if stop:
             self._inspection.notice(str(stop))

@@ -40,6 +40,8 @@ def draw_breakpoints(inspection: Inspection) -> None:
         imgui.pop_style_color()
         if changed:
             breakpoints.enable(point, enabled)
+        imgui.same_line(spacing=12)
+        imgui.text_disabled(style.printable(f"in the {point.key.partition(' > ')[0]}"))
         if point.count:
             imgui.same_line(spacing=12)
             imgui.text_disabled("1 stop" if point.count == 1 else f"{point.count:,} stops")

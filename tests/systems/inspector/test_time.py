@@ -17,7 +17,7 @@ from rabble.engine.saving.timeline import Timeline
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import default_plugins
 from rabble.systems.decision import BehaviourTree, Condition, State, StateMachine, Transition, add_brains
-from rabble.systems.explain import outlines
+from rabble.systems.explain import outlines, recall
 from rabble.systems.inspector import Inspection, add_panel, keep_history
 from rabble.systems.inspector.time_breakpoints import Breakpoints, breakpoints_on, toggle_breakpoint
 from rabble.systems.inspector.time_control import TimeControl
@@ -97,7 +97,7 @@ def test_a_breakpoint_stops_at_its_very_tick_at_any_speed_and_says_why(app):
         stops.append((app.world.tick, inspection.selected))
     assert stops == [(51, 2), (71, 1), (91, 3)]
     said = str(inspection.keep(Breakpoints).stop)
-    assert said == "Entity 3 entered flee in tick 90, because wounded became true."
+    assert said == "Entity 3 entered flee in tick 90, because wounded became true (Health.current is 50)."
     with build() as straight:
         straight.step(91)
         assert app.checksum() == straight.checksum()
@@ -125,6 +125,20 @@ def test_a_breakpoint_lets_a_seek_pass_and_stops_the_past_that_is_played(app):
     assert (app.world.tick, inspection.selected, inspection.timeline.latest) == (71, 1, 100)
     toggle_breakpoint(inspection, part(app, "flee"), 1)
     assert breakpoints_on(inspection, part(app, "flee")) == []
+
+
+def test_a_recall_up_to_the_present_leaves_the_game_live(app, tmp_path):
+    timeline = opened(app)[0].timeline
+    with app.record_replay(tmp_path / "a.replay"):
+        app.step(60)
+        app.send(Heal(9))
+        present = app.checksum()
+        assert recall(timeline, 2).decisions[-1].tick == 50
+        assert app.checksum() == present
+        app.step(5)
+    with build() as other:
+        load_replay(tmp_path / "a.replay").verify(other)
+        assert other.checksum() == app.checksum()
 
 
 def test_closed_it_leaves_nothing_in_the_tick_and_keeps_its_breakpoints(app):
@@ -299,7 +313,7 @@ def test_breakpoints_are_added_and_removed_in_their_panel(app, inspect):
     driver.press("space")
     driver.frame(8)
     assert (app.world.tick, driver.inspection.selected) == (51, 2)
-    assert "any unit enters flee\n1 stop" in driver.text
+    assert "any unit enters flee\nin the machine guard\n1 stop" in driver.text
     driver.click("##remove")
     assert "any unit enters flee" not in driver.text
 
