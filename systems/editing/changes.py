@@ -10,10 +10,11 @@ from rabble.systems.editing.items import Item, Parameter, Place, unwrapped
 from rabble.systems.editing.reading import IN_PYTHON, Reader
 from rabble.systems.editing.spelling import read_typed, spell
 from rabble.systems.editing.syntax import DataPath
-from rabble.systems.rules.calls import CONDITIONS, NODES, Call, Word
+from rabble.systems.rules.calls import CONDITIONS, EFFECTS, NODES, Call, Word
 from rabble.systems.rules.shapes import Choice, Either, Fixed, Flag, ListOf, MapOf, Number, Record, Shape
 
 PLACEHOLDER = {"wait": 1}
+_SAMPLES = {id(NODES): PLACEHOLDER, id(CONDITIONS): "can_see", id(EFFECTS): "stop"}
 _OTHER_SIDE = {"then": "else", "else": "then"}
 WRAPPERS: dict[str, dict[str, Any]] = {
     **{name: {} for name in ("sequence", "selector", "parallel", "invert", "repeat", "retry")},
@@ -233,7 +234,7 @@ def _sample(given: Shape, name: str) -> Any:
         case Flag():
             return True
         case Choice():
-            return next(iter(shape.options))
+            return next((each for each in shape.options if each != "none"), "none")
         case Fixed():
             return [_sample(each, name) for each in shape.parts]
         case ListOf():
@@ -244,4 +245,4 @@ def _sample(given: Shape, name: str) -> Any:
             return {"KEY": _sample(shape.item, name)}
         case Record():
             return {key: _sample(shape.fields[key], key) for key in shape.required}
-    return PLACEHOLDER if shape is NODES else "can_see" if shape is CONDITIONS else name.upper()
+    return _SAMPLES.get(id(shape), name.upper())
