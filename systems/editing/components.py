@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import enum
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -46,6 +47,8 @@ def edit_component(app: App, entity: int, kind: type, field: str | FieldPath, va
         raise InvalidValueError(f"{place}: the game has no {checked!r:.60}. {hint}")
     if slots[-1].hint == Entity and checked and not app.world.exists(checked):
         raise InvalidValueError(f"{place}: there is no entity {checked}")
+    if _is_endless(checked) and not _is_endless(slots[-1].value) and not _may_be_endless(slots[-2], path[-1]):
+        raise InvalidValueError(f"{place}: expected a finite number, as the game may count on one")
     _ask_the_classes(slots, path, checked, place)
     app.send(edit)
 
@@ -75,6 +78,16 @@ def names_for(world: World, component: Any, field: str) -> Collection[str] | Non
         return list(machine.states) if machine else None
     known = known_names(world, what, paint=True)
     return None if known is None else ["", *sorted(filter(None, known))]
+
+
+def _is_endless(value: Any) -> bool:
+    return any(isinstance(each, float) and math.isinf(each) for each in np.ravel(np.array(value, object)))
+
+
+def _may_be_endless(outer: Slot, key: str | int) -> bool:
+    """As its default is."""
+    default = getattr(type(outer.value), str(key), None)
+    return _is_endless(getattr(default, "default", default))
 
 
 def _plain(value: Any) -> Any:

@@ -8,65 +8,29 @@ holds just what was meant.
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
 from rabble.engine import InvalidValueError, NotFoundError
+from rabble.systems.editing.extents import (
+    STEP,
+    Extent,
+    Splice,
+    after_dash,
+    extents_of,
+    gap_after,
+    has_own_line,
+    in_one_piece,
+    indented,
+    line_start,
+    lines_of,
+    put_block,
+    put_inline,
+)
 from rabble.systems.editing.spelling import spell
 from rabble.systems.editing.syntax import Changes, DataPath, Entry, Part, Syntax, entry_of, syntax_of
 
-Splice = tuple[int, int, str]
-
 KEPT: Any = object()  # in a wrapper, the node that is wrapped
-_STEP = 2
-_BLOCK_TAIL = re.compile(r"()[ \t]*(#.*)?$", re.MULTILINE)
-_FLOW_TAIL = re.compile(r"((?:[ \t]*[\]},])*)[ \t]*(#.*)?$", re.MULTILINE)
-_NEXT_COMMENT = re.compile(r"\n( *)#.*")
-
-
-@dataclass(frozen=True)
-class _Extent:
-    """An entry with its comments. A span is None where the entry shares that end of its line."""
-
-    above: tuple[int, int] | None
-    body: tuple[int, int]
-    after: tuple[int, int] | None
-    column: int
-    starts_line: bool
-
-    @property
-    def start(self) -> int:
-        return self.above[0] if self.above and self.starts_line else self.body[0]
-
-    @property
-    def end(self) -> int:
-        return (self.after or self.body)[1]
-
-
-def _line_start(text: str, at: int) -> int:
-    return text.rfind("\n", 0, at) + 1
-
-
-def _extents(text: str, part: Part) -> list[_Extent]:
-    found: list[_Extent] = []
-    for entry in part.entries or ():
-        line, floor = _line_start(text, entry.start), found[-1].end if found else part.lead
-        column, starts_line = entry.start - line, not text[line : entry.start].strip()
-        top = line
-        while starts_line and top > floor and (upper := _line_start(text, top - 1)) > floor:
-            if not text[upper:top].lstrip().startswith("#"):
-                break
-            top = upper
-        after = None
-        if tail := (_FLOW_TAIL if part.is_flow else _BLOCK_TAIL).match(text, entry.end):
-            end = tail.end()
-            while (below := _NEXT_COMMENT.match(text, end)) and len(below[1]) > column:
-                end = below.end()
-            after = tail.end(1), end
-        above = (top, line) if not found or line > floor else None
-        found.append(_Extent(above, (entry.start, entry.end), after, column, starts_line))
-    return found
 
 
 def _apply(syntax: Syntax, splices: Iterable[Splice], part: Part, change: Callable[[Any], Any]) -> str:
@@ -90,6 +54,9 @@ def _checked(syntax: Syntax, splices: Iterable[Splice], changes: Changes) -> str
 def put(text: str, path: DataPath, value: Any) -> str:
     """Write a value over another, or under a new key. Mappings that lead to it are made."""
     syntax = syntax_of(text)
+    if not path:  # the file holds nothing yet
+        new = "\n" * (text[-1:] not in "\n") + spell(value, as_item=True) + "\n"
+        return _apply(syntax, [(len(text), len(text), new)], syntax.root, lambda _: value)
     try:
         outer = syntax.find(path[:-1]).resolved
     except NotFoundError:
@@ -108,21 +75,7 @@ def put(text: str, path: DataPath, value: Any) -> str:
         )
     if part.is_flow and not part.is_bare_pair and isinstance(value, dict):
         new = spell(value)
-    return _apply(syntax, _inline(syntax, part, new), part, lambda _: value)
-
-
-def _inline(syntax: Syntax, part: Part, new: str) -> list[Splice]:
-    """Put one line in a part's place."""
-    text = syntax.text
-    if part.start == part.end:
-        lacks_colon = part.in_flow and not part.anchor and text[part.lead - 1] != ":"
-        return [(part.lead, part.lead, f"{':' * lacks_colon} {new}")]
-    if not part.is_block:
-        return [(part.start, part.end, new)]
-    extents = _extents(text, part)
-    if not extents[0].starts_line:
-        return [(part.start, extents[-1].end, new)]
-    return [(part.lead, part.lead, f" {new}"), (extents[0].start - 1, extents[-1].end, "")]
+    return _apply(syntax, put_inline(syntax, part, new), part, lambda _: value)
 
 
 def insert(text: str, path: DataPath, index: int, value: Any) -> str:
@@ -134,7 +87,7 @@ def insert(text: str, path: DataPath, index: int, value: Any) -> str:
 
 
 def _add(syntax: Syntax, part: Part, index: int, value: Any, change: Callable[[Any], Any]) -> str:
-    text, extents = syntax.text, _extents(syntax.text, part)
+    text, extents = syntax.text, extents_of(syntax.text, part)
     in_pairs = part.is_mapping or part.is_block or any(each.value.is_bare_pair for each in part.entries or ())
     new = "- " * (part.is_block and not part.is_mapping) + spell(value, as_item=in_pairs)
     comma = "," * part.is_flow
@@ -149,24 +102,17 @@ def _add(syntax: Syntax, part: Part, index: int, value: Any, change: Callable[[A
             splices = [(at, at, f"{indent}{new}{comma}\n")]
         else:
             splices = [(at, at, f"{new}, " if part.is_flow else f"{new}\n{indent}")]
-    elif part.is_block or _has_own_line(extents[-1], part):
+    elif part.is_block or has_own_line(extents[-1], part):
         last = extents[-1]
         had_comma = text.startswith(",", syntax.skip(last.body[1]))
-        splices = [] if had_comma else [(last.body[1], last.body[1], _gap(text, last) * part.is_flow + comma)]
+        splices = (
+            [] if had_comma else [(last.body[1], last.body[1], gap_after(text, last) * part.is_flow + comma)]
+        )
         splices.append((last.end, last.end, f"\n{' ' * last.column}{new}{comma * had_comma}"))
     else:
         at = extents[-1].body[1]
-        splices = [(at, at, f"{_gap(text, extents[-1])}, {new}")]
+        splices = [(at, at, f"{gap_after(text, extents[-1])}, {new}")]
     return _apply(syntax, splices, part, change)
-
-
-def _gap(text: str, extent: _Extent) -> str:
-    """What keeps a comma from joining the colon of an empty value."""
-    return " " * (text[extent.body[1] - 1] == ":")
-
-
-def _has_own_line(extent: _Extent, part: Part) -> bool:
-    return extent.starts_line and extent.after is not None and extent.end < part.end
 
 
 def _own_entry(syntax: Syntax, path: DataPath) -> tuple[Part, list[Entry], int]:
@@ -181,17 +127,17 @@ def _own_entry(syntax: Syntax, path: DataPath) -> tuple[Part, list[Entry], int]:
 def remove(text: str, path: DataPath) -> str:
     syntax = syntax_of(text)
     part, entries, index = _own_entry(syntax, path)
-    extents = _extents(text, part)
+    extents = extents_of(text, part)
     gone = extents[index]
     if part.is_bare_pair or (part.is_block and len(entries) == 1):
-        splices = _inline(syntax, part, "{}" if part.is_mapping else "[]")
+        splices = put_inline(syntax, part, "{}" if part.is_mapping else "[]")
     elif part.is_flow:
         splices = _out_of_flow(syntax, part, extents, index)
     elif gone.starts_line:
         splices = [(gone.start - 1, gone.end, "") if gone.start else (0, gone.end + 1, "")]
     else:  # it shares its line with a dash, which the next one takes over
-        line, following = _line_start(text, gone.start), extents[1].body[0]
-        between = text[gone.end + 1 : _line_start(text, following)]
+        line, following = line_start(text, gone.start), extents[1].body[0]
+        between = text[gone.end + 1 : line_start(text, following)]
         splices = [(line, line, between), (gone.start, following, "")]
 
     def change(held: Any) -> Any:
@@ -201,17 +147,17 @@ def remove(text: str, path: DataPath) -> str:
     return _apply(syntax, splices, part, change)
 
 
-def _out_of_flow(syntax: Syntax, part: Part, extents: list[_Extent], index: int) -> list[Splice]:
+def _out_of_flow(syntax: Syntax, part: Part, extents: list[Extent], index: int) -> list[Splice]:
     text, gone = syntax.text, extents[index]
     start, end = gone.body
     has_comma = text.startswith(",", comma := syntax.skip(end))
     splices = []
     if index and not has_comma:
         before = syntax.skip(extents[index - 1].body[1])
-        if not text[before + 1 : start].strip() and not _has_own_line(gone, part):
+        if not text[before + 1 : start].strip() and not has_own_line(gone, part):
             return [(before, end, "")]
         splices.append((before, before + 1, ""))
-    if _has_own_line(gone, part) and (not has_comma or comma < gone.end):
+    if has_own_line(gone, part) and (not has_comma or comma < gone.end):
         return [*splices, (gone.start - 1, gone.end, "")]
     if has_comma:
         spaces = len(text[comma + 1 :]) - len(text[comma + 1 :].lstrip(" "))
@@ -227,9 +173,9 @@ def move(text: str, path: DataPath, to: int) -> str:
         raise NotFoundError(f"The file has no place {to} there.")
     order = list(range(len(entries)))
     order.insert(to, order.pop(index))
-    extents = _extents(text, part)
+    extents = extents_of(text, part)
     pairs = [(extents[place], extents[source]) for place, source in enumerate(order) if place != source]
-    splices = [(old.body[1], old.body[1], _gap(text, new)) for old, new in pairs if part.is_flow]
+    splices = [(old.body[1], old.body[1], gap_after(text, new)) for old, new in pairs if part.is_flow]
     for name in ("above", "body", "after"):
         spans = [(getattr(old, name), getattr(new, name)) for old, new in pairs]
         if all(old and new for old, new in spans):  # or else the comments stay with their lines
@@ -251,7 +197,7 @@ def swap(text: str, one: DataPath, other: DataPath) -> str:
     held = [_held_at(syntax, path) for path in (one, other)]
     splices: list[Splice] = []
     if all(outer.is_block for outer, *_ in found):
-        extents = [_extents(text, outer)[index] for outer, _, index in found]
+        extents = [extents_of(text, outer)[index] for outer, _, index in found]
         for old, new in (extents, extents[::-1]):
             shifted = re.compile(f"^ {{{new.column}}}", re.MULTILINE)
             indent, whole = " " * old.column, text[new.body[0] : new.end]
@@ -261,8 +207,8 @@ def swap(text: str, one: DataPath, other: DataPath) -> str:
                 splices.append((*old.above, shifted.sub(indent, text[new.above[0] : new.above[1]])))
     else:
         for old_part, new_part, data in zip(parts, parts[::-1], held[::-1], strict=True):
-            written = spell(data) if new_part.is_block else _in_one_piece(syntax, new_part)
-            splices += _inline(syntax, old_part, written)
+            written = spell(data) if new_part.is_block else in_one_piece(syntax, new_part)
+            splices += put_inline(syntax, old_part, written)
     swapped = _checked(syntax, splices, dict(zip(parts, (lambda _: held[1], lambda _: held[0]), strict=True)))
     if len(syntax_of(swapped).comments) < len(syntax.comments):
         line = syntax.line(parts[0].start)
@@ -328,22 +274,22 @@ def wrap(text: str, path: DataPath, wrapper: list[Any] | dict[str, Any]) -> str:
         return [each for _, each in filled] if is_list else dict(filled)
 
     if not part.is_block:
-        kept = _in_one_piece(syntax, part)
+        kept = in_one_piece(syntax, part)
         items = [
             head + (kept if each is KEPT else spell(each))
             for head, (_, each) in zip(heads, pairs, strict=True)
         ]
         new = ("[{}]" if is_list else "{{{}}}").format(", ".join(items))
-        return _apply(syntax, _inline(syntax, part, new), part, change)
+        return _apply(syntax, put_inline(syntax, part, new), part, change)
     lines: list[str] = []
     for head, (_, each) in zip(heads, pairs, strict=True):
         if each is not KEPT:
             lines.append((head or "- ") + spell(each, as_item=is_list))
         elif is_list:
-            lines += _after_dash(_lines_of(text, part))
+            lines += after_dash(lines_of(text, part))
         else:
-            lines += [head.rstrip(), *_indented(_lines_of(text, part), _STEP)]
-    return _apply(syntax, _block(text, part, lines), part, change)
+            lines += [head.rstrip(), *indented(lines_of(text, part), STEP)]
+    return _apply(syntax, put_block(text, part, lines), part, change)
 
 
 def lift(text: str, path: DataPath, inner: DataPath) -> str:
@@ -352,21 +298,21 @@ def lift(text: str, path: DataPath, inner: DataPath) -> str:
     part, kept = syntax.find(path), syntax.find(path + inner)
     held = _held_at(syntax, path + inner)
     if not part.start <= kept.start <= kept.end <= part.end:  # an alias gives way to a copy
-        return _apply(syntax, _inline(syntax, part, spell(held)), part, lambda _: held)
+        return _apply(syntax, put_inline(syntax, part, spell(held)), part, lambda _: held)
     outer, entry = entry_of(syntax.find(path + inner[:-1]), inner[-1])
-    own = _extents(text, outer)[(outer.entries or []).index(entry)]
+    own = extents_of(text, outer)[(outer.entries or []).index(entry)]
     if kept.is_block:
-        extents = _extents(text, kept)
+        extents = extents_of(text, kept)
         carried = extents[0].start, extents[-1].end
-        splices = _block(text, part, _lines_of(text, kept))
+        splices = put_block(text, part, lines_of(text, kept))
     else:
         carried = kept.start, kept.end
         anchor = f"&{kept.anchor} " if kept.anchor else ""
         is_safe = kept.start < kept.end and not kept.is_bare_pair and "\n" not in text[kept.start : kept.end]
-        new = text[kept.start : kept.end] if is_safe else _in_one_piece(syntax, kept)
-        splices = _inline(syntax, part, anchor + new)
+        new = text[kept.start : kept.end] if is_safe else in_one_piece(syntax, kept)
+        splices = put_inline(syntax, part, anchor + new)
     # Its comments that did not come along go above the line on which it now starts.
-    line = _line_start(text, min(splices)[0])
+    line = line_start(text, min(splices)[0])
     indent = re.sub(r"[^ ].*", "", text[line:], flags=re.DOTALL)
     left = [
         f"{indent}{text[start:end]}\n"
@@ -376,44 +322,3 @@ def lift(text: str, path: DataPath, inner: DataPath) -> str:
         and any(first <= start < last for first, last, _ in splices)
     ]
     return _apply(syntax, [(line, line, "".join(left)), *splices], part, lambda _: held)
-
-
-def _in_one_piece(syntax: Syntax, part: Part) -> str:
-    """Its text, as it can stand in a flow collection."""
-    written = syntax.text[part.start : part.end]
-    if part.is_bare_pair:
-        return f"{{{written}}}"
-    if part.is_flow or part.target or written.startswith(("'", '"')) or re.fullmatch(r"[\w.+-]+", written):
-        return written
-    return spell(part.held)
-
-
-def _lines_of(text: str, part: Part) -> list[str]:
-    """A block collection with its comments, moved to the left margin."""
-    extents = _extents(text, part)
-    first = extents[0]
-    whole = " " * (0 if first.starts_line else first.column) + text[first.start : extents[-1].end]
-    return [re.sub(f"^ {{0,{first.column}}}", "", line) for line in whole.split("\n")]
-
-
-def _indented(lines: list[str], by: int) -> list[str]:
-    return [" " * by + line if line else line for line in lines]
-
-
-def _after_dash(lines: list[str]) -> list[str]:
-    first = next(index for index, line in enumerate(lines) if not line.lstrip().startswith("#"))
-    return [*lines[:first], f"- {lines[first]}", *_indented(lines[first + 1 :], _STEP)]
-
-
-def _block(text: str, part: Part, lines: list[str]) -> list[Splice]:
-    """Put these lines in the place of a block collection."""
-    extents = _extents(text, part)
-    first, end = extents[0], extents[-1].end
-    if first.starts_line:
-        # A list may stand level with its key, and a mapping may not.
-        is_level = part.parent and _extents(text, part.parent)[0].column == first.column
-        return [(first.start, end, "\n".join(_indented(lines, first.column + _STEP * bool(is_level))))]
-    content = next(index for index, line in enumerate(lines) if not line.lstrip().startswith("#"))
-    line, lines = _line_start(text, first.start), _indented(lines, first.column)
-    above = "".join(f"{each}\n" for each in lines[:content])
-    return [(line, line, above), (first.start, end, "\n".join(lines[content:]).lstrip(" "))]

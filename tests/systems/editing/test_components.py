@@ -126,6 +126,8 @@ def test_what_is_typed_applies_at_the_next_tick_and_is_shown_the_same(app, kind,
         (Beast, ("gaze",), "181", "degrees, at least 0, at most 180"),
         (Beast, ("temper",), "CROS", "Did you mean 'CROSS'"),
         (Beast, ("home",), "3", "a point"),
+        (Beast, ("home",), "3, inf", "a finite number"),
+        (Health, ("current",), "inf", "a finite number"),
         (Beast, ("mate",), "9", "there is no entity 9"),
         (Beast, ("den",), "1", "read-only"),
         (Bag, ("load",), "0", "above 0, at most 5"),
@@ -187,6 +189,13 @@ def test_every_editable_field_of_a_built_in_is_one():
     listed = [(kind, name) for kind in kinds for name in getattr(kind, "__editable__", ())]
     assert len(listed) > 200
     assert [pair for pair in listed if not isinstance(getattr(*pair, None), Column)] == []
+
+
+def test_a_field_may_go_back_to_an_endless_default(app):
+    app.world.add(1, components.Agility(acceleration=3))
+    row(app, components.Agility, "acceleration").send(app, "inf")
+    app.step()
+    assert app.world.get(1, components.Agility).acceleration == math.inf
 
 
 def test_tags_go_on_and_off(app):

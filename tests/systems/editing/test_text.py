@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from rabble.engine import InvalidValueError
 from rabble.systems.editing.spelling import read_typed, spell
-from rabble.systems.editing.text import KEPT, insert, lift, move, put, remove, rename, wrap
+from rabble.systems.editing.text import KEPT, assign, insert, lift, move, put, remove, rename, swap, wrap
 
 REPO = Path(__file__).resolve().parents[3]
 SHIPPED = [
@@ -110,6 +110,28 @@ last: {i: 1}  # 14"""
 def test_only_what_must_change_changes(edit, old, new):
     assert TREE.count(old) == 1
     assert edit(TREE) == TREE.replace(old, new)
+
+
+def test_a_typed_collection_changes_only_where_it_differs():
+    text = "route:\n  - [0, 0]  # gate\n  - [1, 1]  # well\n  - [2, 2]  # tower\n"
+    wanted = "route:\n  - [0, 5]  # gate\n  - [2, 2]  # tower\n  - [3, 3]\n"
+    assert assign(assign(text, ("route",), [[0, 0], [2, 2], [3, 3]]), ("route", 0), [0, 5]) == wanted
+    assert assign("a: {x: 1.0,  y: 2}", ("a",), {"x": 1.0, "z": 3}) == "a: {x: 1.0,  z: 3}"
+
+
+def test_values_are_exchanged_between_block_and_flow_unless_a_comment_would_go():
+    text = "then:\n  - a\nelse: {then: b}\n"
+    assert swap(text, ("then",), ("else", "then")) == "then: b\nelse: {then: [a]}\n"
+    with pytest.raises(InvalidValueError, match="would lose a comment near line 2"):
+        swap(text.replace("- a", "- a  # why"), ("then",), ("else", "then"))
+
+
+@pytest.mark.parametrize("text", ["", "# Nothing yet.", "---\n"])
+def test_an_empty_file_takes_a_first_value(text):
+    assert (
+        put(text, ("tuning", "Pace", "x"), 1)
+        == f"{text}\n".strip() + "\n" * bool(text) + "tuning: {Pace: {x: 1}}\n"
+    )
 
 
 def test_anchors_reach_their_aliases_and_merges_are_overridden():
