@@ -102,6 +102,22 @@ def test_a_node_is_added_tuned_and_taken_back(inspect, app, rules):
 
 
 @pytest.mark.gl
+def test_an_edit_in_the_past_begins_a_new_future(inspect, app):
+    driver = opened(inspect, app, "Components")
+    app.step(9)
+    driver.inspection.go_to(4)
+    driver.frame(3)
+    driver.fill("##find field", "health.current")
+    driver.fill("##Health.current", "2")
+    timeline = driver.inspection.timeline
+    assert (app.world.get(1, Health).current, timeline.tick, timeline.latest) == (2, 5, 5)
+    edited = app.checksum()
+    timeline.seek(1)
+    timeline.seek(5)
+    assert (app.checksum(), timeline.drift) == (edited, "")
+
+
+@pytest.mark.gl
 def test_editing_is_off_in_a_replay(inspect, app, rules, tmp_path):
     with app.record_replay(tmp_path / "a.replay"):
         app.step(3)
