@@ -98,15 +98,15 @@ def draw_ways(inspection: Inspection, canvas: Canvas) -> None:
             canvas.line(xy[once], xy[edges[once, AFTER]], colors[once], np.where(twins[once] < 0, 2, 1))
             links = np.array([(link.start, link.end) for link in way._links]).reshape(-1, 2, 2)
             canvas.line(links[:, 0], links[:, 1], _LINK, 2.5)
-            parts = [(f"{len(costs):,} cells", _MESH), (f"{len(links):,} links", _LINK)]
+            parts = [(f"cells: {len(costs):,}", _MESH), (f"links: {len(links):,}", _LINK)]
             parts += [("dearer ground", _DEAR)] if is_dear.any() else []
         else:
             ends, is_closed = way.nodes[way.edges], np.isinf(way.costs)
             canvas.line(ends[:, 0], ends[:, 1], np.where(is_closed, marks.BLOCKED, faded(_MESH, 0x90)))
             canvas.circle(way.nodes, 3 / canvas._zoom, _MESH)
             parts = [
-                (f"{len(way.nodes):,} nodes", _MESH),
-                (f"{is_closed.sum():,} closed edges", marks.BLOCKED),
+                (f"nodes: {len(way.nodes):,}", _MESH),
+                (f"closed edges: {is_closed.sum():,}", marks.BLOCKED),
             ]
         note(inspection, canvas, f"Navmesh of {name}:", *parts)
 

@@ -115,7 +115,7 @@ class Painting:
             fill, edge, ink = (_NODE, RUNNING, RUNNING) if shape.children else (RUNNING, RUNNING, 0x12141AFF)
         elif outcome := lit.outcomes.get(str(shape.key)):
             edge = status_of(outcome)[1]
-            edge, ink = (edge, edge) if outcome.tick >= lit.fresh_from else (edge & 0xFFFFFF70, ink)
+            edge, ink = (edge, edge) if outcome.tick >= lit.fresh_from else (edge & 0xFFFFFFA0, ink)
         self._panel(box, fill, edge)
         self._text(shape.label, box.x + INSET, box.y + NODE / 2, ink)
         self._caption(box, box.y + NODE / 2)

@@ -58,7 +58,7 @@ def _draw_pacing(state: PacingState) -> None:
             widgets.text(f"{'last mob' if name == 'points' else name} {round(float(shown), 2):g}", color)
             imgui.same_line(spacing=9)
         most = max(1.0, *(float(getattr(curve, name).max()) for name in series))
-        widgets.figure(f"of {most:.3g}", style.DIM)
+        widgets.figure(f"top {most:.3g}", style.DIM)
         _draw_graph(curve, along, series, most, height)
     widgets.text(f"{curve.seconds[0]:.0f} s", style.DIM)
     imgui.same_line()

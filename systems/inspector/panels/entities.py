@@ -12,7 +12,7 @@ from rabble.systems.inspector import style
 from rabble.systems.inspector.inspection import Inspection
 from rabble.systems.inspector.panels import widgets
 from rabble.systems.inspector.readings.census import Group, Population, census
-from rabble.systems.inspector.readings.columns import brain_title, texts
+from rabble.systems.inspector.readings.columns import BUILT_IN, brain_title, texts
 from rabble.systems.inspector.readings.latest import latest
 from rabble.systems.inspector.readings.search import find_entities
 
@@ -78,7 +78,7 @@ def _draw_rows(inspection: Inspection, ids: NDArray[np.int64]) -> None:
     )
     for entity, archetype, faction, state, action in zip(ids.tolist(), *columns, strict=True):
         imgui.table_next_column()
-        name = style.label(f"{archetype or _rarest_component(world, entity)} {entity}")
+        name = style.label(f"{archetype or _likely_kind(world, entity)} {entity}")
         whole_row = imgui.SelectableFlags_.span_all_columns
         if imgui.selectable(f"{name}###{entity}", entity == inspection.selected, whole_row)[0]:
             inspection.select(entity, look=True)
@@ -90,11 +90,16 @@ def _draw_rows(inspection: Inspection, ids: NDArray[np.int64]) -> None:
         widgets.cell(state or action or faction, style.DIM)
 
 
-def _rarest_component(world: World, entity: int) -> str:
-    """The best guess at what an entity with no archetype is."""
+def _likely_kind(world: World, entity: int) -> str:
+    """The best guess at what an entity with no archetype is: its brain, or else its rarest component."""
+    if machine := world.try_get(entity, BrainFSM):
+        return machine.machine
+    if tree := world.try_get(entity, BTree):
+        return tree.tree
     if (row := world.rows([entity])[0]) < 0:
         return "(gone)"
     stores = [store for store in world._stores.by_name if store.count and store.present[row]]
+    stores = [store for store in stores if not store.kind.__module__.startswith(BUILT_IN)] or stores
     return min(stores, key=lambda store: store.count).kind.__name__ if stores else "entity"
 
 

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from rabble.components import Archetype
 from rabble.engine import Batch, Column, World
 
+BUILT_IN = ("rabble.components", "rabble.systems")  # the modules of components that are not the game's own
+
 
 def all_with(world: World, *kinds: type) -> Batch:
     return world.query(*kinds) if all(kind in world._stores for kind in kinds) else world.batch([])

@@ -33,7 +33,7 @@ from rabble.components.combat import NEVER
 from rabble.engine import NO_ENTITY, Angle, Component, Entity, Vec2, World
 from rabble.engine.component import stored_name
 from rabble.systems.decision.library import Brains
-from rabble.systems.inspector.readings.columns import all_with, title_of
+from rabble.systems.inspector.readings.columns import BUILT_IN, all_with, title_of
 from rabble.systems.inspector.readings.routes import path_of
 from rabble.systems.tokens import AttackTokens, count_tokens
 
@@ -68,13 +68,10 @@ def _blackboard(world: World, entity: int) -> Iterator[Fact]:
         for brain in (machine and brains.plans.get(machine.machine), tree and brains.runners.get(tree.tree)):
             # Built-in words name the components that they work on, which are no blackboards.
             needs = brain.needs.needs if brain else ()
-            named |= {kind for kind in needs if not kind.__module__.startswith(_BUILT_IN)}
+            named |= {kind for kind in needs if not kind.__module__.startswith(BUILT_IN)}
     for kind in world.component_types():
         if kind in named or stored_name(kind).startswith("blackboard "):
             yield from _fields(world, world.try_get(entity, kind))
-
-
-_BUILT_IN = ("rabble.components", "rabble.systems")
 
 
 def _squad(world: World, entity: int) -> Iterator[Fact]:
