@@ -20,6 +20,10 @@ class Standing(NamedTuple):
     tree: str | None = None
     state: str = ""
 
+    @property
+    def brain(self) -> str:
+        return f"machine {self.machine}" if self.machine else f"tree {self.tree}" if self.tree else ""
+
 
 class LifeNotes:
     def __init__(self, book: Notebook, trees: TreeNotes) -> None:
@@ -46,7 +50,11 @@ class LifeNotes:
     def _has_changed(self) -> bool:
         """This runs after every system, so it only compares codes."""
         world, entity = self._book.world, self._book.entity
-        if world._journal or self._epoch != world._epoch:
+        if (
+            world._journal
+            or self._epoch != world._epoch
+            or (self._row < 0 and entity in world._link.entities)
+        ):
             self._row, self._epoch = world.rows(entity).item(), world._epoch
         sign: list[int] = []
         if (row := self._row) >= 0:
@@ -91,7 +99,7 @@ class LifeNotes:
         if doer == "the system apply_commands":
             doer = "a command"
         if new.exists and not old.exists:
-            book.decide(DecisionKind.BIRTH, self._birth(new), _by(doer, "spawned it"))
+            book.decide(DecisionKind.BIRTH, self._birth(new), _by(doer, "spawned it"), brain=new.brain)
         elif old.exists and (not new.exists or new.is_body > old.is_body):
             self.losing()
             has_died = not old.is_body and (self._wounds or new.is_body)
@@ -101,7 +109,13 @@ class LifeNotes:
                 else _by(doer, "killed it" if has_died else "removed it")
             )
             halted = self._halted(old)
-            book.decide(DecisionKind.DEATH, "died" if has_died else "despawned", reason, halted=halted)
+            book.decide(
+                DecisionKind.DEATH,
+                "died" if has_died else "despawned",
+                reason,
+                brain=old.brain,
+                halted=halted,
+            )
         else:
             self._compare_brains("machine", old.machine, new.machine, doer)
             self._compare_brains("tree", old.tree, new.tree, doer)

@@ -39,8 +39,8 @@ def recall(
         try:
             with rehearsing():
                 past.seek(start)
-                with Trace(app, entity) as trace:
-                    app.step(tick + 1 - start)
+            with past._unseen() if isinstance(past, Timeline) else rehearsing(), Trace(app, entity) as trace:
+                app.step(tick + 1 - start)
         finally:
             with rehearsing():
                 past.seek(now)

@@ -139,6 +139,11 @@ class Trace(Listener):
         else:
             self._start_afresh()
 
+    def _take_over(self, other: "Trace") -> None:
+        """Go on from the notes of one that began earlier, and has come to the same tick."""
+        self._book.decisions, self._book.pages = other._book.decisions, other._book.pages
+        self.since, self._moments = other.since, other._moments
+
     def _came_back(self) -> None:
         self._life.forget()
 

@@ -72,7 +72,7 @@ class TreeNotes:
         )
         did = before.doing if before else walk.was_running
         ended = [each for each in walk.was_running if answers[each] in (Status.FAILURE, Status.SUCCESS)]
-        if did != now.doing or ended:
+        if did != now.doing or running != walk.was_running:
             self._decide(walk, now, before, did, ended)
 
     def _reached(self, tree: TreeRunner) -> tuple[Thought | None, ...]:
@@ -108,7 +108,9 @@ class TreeNotes:
         self, walk: Walk, now: Thought, before: Thought | None, did: tuple[int, ...], ended: list[int]
     ) -> None:
         book, tree = self._book, now.tree
-        begun = [each for each in now.doing if each not in did]
+        if now.running and did == now.doing:  # what it did at once the last time, it now stays at
+            did = walk.was_running
+        begun = [each for each in now.doing if each not in (walk.was_running if now.running else did)]
         halted = [each for each in walk.was_running if each not in now.running and each not in ended]
         reasons = [reason for leaf in begun for reason in now.way_to(leaf, before)]
         reasons = [each for each in reasons if not (each.kind == "action" and each.value)] or reasons
@@ -118,6 +120,9 @@ class TreeNotes:
         if not reasons:
             reasons = [reason for leaf in begun for reason in now.way_to(leaf, None)]
         old, new = (" + ".join(map(now.label, each)) for each in (did, now.doing))
+        if old and not reasons:
+            text = f"{new} comes first, and is not done" if halted else "the last pass of its tree had ended"
+            reasons = [Reason("order", tree.name, text)]
         marked = " + ".join(now.label(each) + " (halted)" * (each in halted) for each in did)
         what = f"{marked} -> {new or 'nothing'}" if old else f"started {new}"
         key = tree.plan.layout.key

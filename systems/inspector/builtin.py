@@ -15,9 +15,11 @@ from rabble.systems.inspector.panels.mind import draw_mind
 from rabble.systems.inspector.panels.systems import draw_systems
 from rabble.systems.inspector.panels.time import draw_time, start_time
 from rabble.systems.inspector.panels.time_breakpoints import draw_breakpoints
+from rabble.systems.inspector.panels.why import draw_why, start_why
 
 # Of the panels in one place, the first is in front.
 PANELS: list[Panel] = [
+    Panel("Why", draw_why, "right_bottom"),
     Panel("Brain", draw_brain, "right"),
     Panel("Mind", draw_mind, "right"),
     Panel(ENTITIES, draw_entities, "left"),
@@ -40,4 +42,4 @@ OVERLAYS: list[Overlay] = [
 ]
 
 # Called once for each new inspection, whichever panels are shown.
-ON_OPEN: list[Callable[[Inspection], None]] = [start_time]
+ON_OPEN: list[Callable[[Inspection], None]] = [start_time, start_why]
