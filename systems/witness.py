@@ -22,6 +22,10 @@ class Witness:
 
     _follows = 0  # the entity whose reads it wants
 
+    def _cares_for(self, units: Batch) -> bool:
+        """Whether to be told of a question to these units."""
+        return False
+
     def _asking(self, function: object, units: Batch) -> None:
         """A condition, a choice or one of its inputs is about to be called. Such calls nest."""
 
@@ -84,6 +88,8 @@ def witnesses(world: object) -> tuple[Witness, ...]:
 def place_of(units: Batch, entity: int) -> int:
     """Where an entity stands in a batch, or -1."""
     ids = units._ids
+    if not len(ids) or not ids.item(0) <= entity <= ids.item(-1):
+        return -1
     place = int(ids.searchsorted(entity))
     return place if place < len(ids) and ids.item(place) == entity else -1
 
@@ -116,7 +122,9 @@ class WatchedUnit(Unit):
 
 def before_witnesses(world: World, asked: object, units: Batch, answer: Callable[[Batch], T]) -> T:
     """`answer(units)`, which is what `asked` says of them."""
-    listening, answers = witnesses(world), None
+    listening, answers = [each for each in witnesses(world) if each._cares_for(units)], None
+    if not listening:
+        return answer(units)
     for witness in listening:
         witness._asking(asked, units)
     try:

@@ -1,9 +1,10 @@
 """Follows what is done to a unit from outside its brain: birth, a new brain, an assigned state, death."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rabble.components import Archetype, BrainFSM, BTree, DeadBody, Health, Position
+from rabble.engine import Column
 from rabble.systems.explain.notebook import Notebook
 from rabble.systems.explain.records import DecisionKind, Reason
 from rabble.systems.explain.states import Cause
@@ -11,6 +12,9 @@ from rabble.systems.explain.walks import TreeNotes
 from rabble.systems.standard.details import point
 
 _BETWEEN_TICKS = "code outside any tick"
+_UNSEEN = object()
+_NAMED, _TREE = (BrainFSM.machine, BrainFSM.state), (BTree.tree, BTree.tree)
+_ENTERED = BrainFSM.entered_machine, BrainFSM.entered
 
 
 class Standing(NamedTuple):
@@ -28,8 +32,8 @@ class Standing(NamedTuple):
 class LifeNotes:
     def __init__(self, book: Notebook, trees: TreeNotes) -> None:
         self._book, self._trees = book, trees
-        self._sign: object = None
-        self._epoch, self._row = -1, -1
+        self._sign: object = _UNSEEN
+        self._entered: object = _UNSEEN
         self._wounds: Reason | None = None
         self.expects_transition = False
 
@@ -45,28 +49,31 @@ class LifeNotes:
 
     def forget(self) -> None:
         """After a restore, when rows and codes may be others."""
-        self._sign, self._epoch, self._wounds, self.expects_transition = None, -1, None, False
+        self._sign = self._entered = _UNSEEN
+        self._wounds, self.expects_transition = None, False
 
     def _has_changed(self) -> bool:
         """This runs after every system, so it only compares codes."""
-        world, entity = self._book.world, self._book.entity
-        if (
-            world._journal
-            or self._epoch != world._epoch
-            or (self._row < 0 and entity in world._link.entities)
-        ):
-            self._row, self._epoch = world.rows(entity).item(), world._epoch
-        sign: list[int] = []
-        if (row := self._row) >= 0:
-            held, stores = world._link.entities[entity], world._stores
-            sign.append(DeadBody in held)
-            if BrainFSM in held:
-                arrays = stores[BrainFSM].arrays
-                sign += arrays[BrainFSM.machine].item(row), arrays[BrainFSM.state].item(row)
-            if BTree in held:
-                sign.append(stores[BTree].arrays[BTree.tree].item(row))
+        world, sign = self._book.world, None
+        if world._journal:
+            world._pick_up_raw_changes()
+        if (held := world._link.entities.get(self._book.entity)) is not None:
+            sign = DeadBody in held, self._codes(held, BrainFSM, _NAMED), self._codes(held, BTree, _TREE)
         has_changed, self._sign = sign != self._sign, sign
         return has_changed
+
+    def has_moved(self) -> bool:
+        """Whether its own machine has entered or left a state since this was last asked."""
+        held = self._book.world._link.entities.get(self._book.entity)
+        before, self._entered = self._entered, held and self._codes(held, BrainFSM, _ENTERED)
+        return before != self._entered
+
+    def _codes(self, held: Any, kind: type, columns: tuple[Column[str], Column[str]]) -> object:
+        if kind not in held:
+            return None
+        world = self._book.world
+        arrays, row = world._stores[kind].arrays, world._table.find_one(self._book.entity)
+        return arrays[columns[0]].item(row), arrays[columns[1]].item(row)
 
     def catch_up(self) -> None:
         """Take a change of state as the machine's own."""

@@ -150,9 +150,11 @@ class Trace(Listener):
     def _ran(self, system: str) -> None:
         self._life.notice()
 
+    def _cares_for(self, units: Batch) -> bool:
+        return self._is_listening and place_of(units, self.entity) >= 0
+
     def _asking(self, function: object, units: Batch) -> None:
-        place = place_of(units, self.entity) if self._is_listening else -1
-        self._questions.begin(function, place, True)
+        self._questions.begin(function, place_of(units, self.entity), True)
 
     def _answered(self, answers: NDArray[Any] | int | None) -> None:
         asked = self._questions.end(answers)
@@ -205,11 +207,12 @@ class Trace(Listener):
             self._life.notice()
         else:
             self._life.catch_up()
-        self._machines.look(None)
+        if self._life.has_moved():
+            self._machines.look(None)
 
     def _acting(self, hook: Hook, units: Batch) -> None:
         self._life.catch_up()
-        if place_of(units, self.entity) >= 0:
+        if self._life.has_moved():
             self._machines.look(None)
 
     def _acted(self, hook: Hook, units: Batch) -> None:

@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 
 from rabble.components import BTree
-from rabble.systems.choices import Ask, Consideration, DecisionTree, Option, Utility
+from rabble.systems.choices import (
+    Ask,
+    Consideration,
+    DecisionTree,
+    FuzzyRules,
+    Option,
+    Triangle,
+    Utility,
+    Variable,
+)
 from rabble.systems.decision import (
     Action,
     BehaviourTree,
@@ -19,6 +28,7 @@ from rabble.systems.decision import (
     Wait,
     tell,
 )
+from rabble.systems.decision.plugin import replace_brains
 from rabble.systems.explain import Trace, Tripwire, outlines
 from tests.systems.explain.scenes import Mood, angry, lines, refusals, tired
 
@@ -170,3 +180,33 @@ def test_in_random_trees_every_change_is_told_and_every_reason_was_really_answer
         assert decision.reasons or not decision.before, decision
         for reason in (each for each in decision.reasons if each.kind != "order"):
             assert logs[0][decision.tick, 2, reason.name] == reason.value, decision
+
+
+def test_fuzzy_rules_give_their_crisp_value(traced):
+    hunger = Variable("hunger", Mood.hunger, {"high": Triangle(0, 1, 2)})
+    urge = FuzzyRules(
+        "urge", [hunger], {"strong": Triangle(2, 3, 4)}, ["if hunger is high then urge is strong"]
+    )
+    app, mood, trace = traced(Sequence(Condition(urge.above(3.5)), forever("eat")))
+    mood.hunger = 0.5
+    app.step()
+    assert refusals(trace) == ["not eat, because urge above 3.5 is false (urge is 3, as hunger is 0.5)"]
+    assert trace.choices["urge"].scores == {"strong": 0.5}
+
+
+def test_a_trace_outlasts_an_edit_of_the_tree_and_an_exception(traced):
+    def faulty(world, units):
+        assert world.tick != 4 or units[Mood.angry].any()
+        return units[Mood.angry]
+
+    app, mood, trace = traced(forever("sit"))
+    app.step(2)
+    root = Selector(Sequence(Condition(faulty), forever("run")), forever("stand"), reactive=True)
+    replace_brains(app.world, BehaviourTree("t", root))
+    app.step(2)
+    with pytest.raises(AssertionError):
+        app.step()
+    mood.angry = True
+    app.step()
+    assert [each.after for each in trace.decisions] == ["sit", "stand", "run"]
+    assert trace.decisions[-1].because == "faulty became true (Mood.angry is true)"

@@ -2,6 +2,7 @@ import pytest
 
 from rabble.components import BrainFSM, Position
 from rabble.engine import App
+from rabble.engine.input import Bindings, StickAction
 from rabble.systems.decision import State, StateMachine, Transition, add_brains
 from rabble.systems.inspector import keep_history
 
@@ -35,3 +36,18 @@ def test_the_past_is_filled_in_and_a_line_leads_to_its_tick(inspect):
         driver.click("110")  # what is still to come stays in the list
         driver.frame(4)
         assert app.world.tick == 110
+
+
+def test_filling_in_the_past_does_not_overrule_a_bot(inspect):
+    with App() as app:
+        add_brains(app, StateMachine("m", State("a")))
+        app.add_plugins(Bindings(move := StickAction("move")))
+        unit = app.world.spawn(BrainFSM("m"))
+        app.add_plugins(keep_history)
+        move.set(app.world, (1, 0))
+        app.step(20)
+        checksum, driver = app.checksum(), inspect(app)
+        driver.inspection.select(unit)
+        driver.show("Why")
+        driver.frame(4)
+        assert "started in a" in driver.text and app.checksum() == checksum
