@@ -17,6 +17,7 @@ from rabble.systems.inspector.readings.columns import title_of
 from rabble.systems.inspector.readings.following import trace_of
 from rabble.systems.inspector.readings.graph_layout import Graph, Point, Shape, lay_out
 from rabble.systems.inspector.time_breakpoints import Breakpoints, breakpoints_on, toggle_breakpoint
+from rabble.systems.inspector.why_ledger import Ledger
 
 _MARGIN = 6.0
 _READABLE, _LARGEST_FIT = 0.86, 1.1  # a graph that fits only below the first scrolls to what is active
@@ -93,6 +94,7 @@ def draw_brain(inspection: Inspection) -> None:
         trace_of(inspection),
         set[Hashable](active_parts(world, entity)),
     )
+    inspection.keep(Ledger, inspection).is_seen = True  # so that the trace is filled in from the past
     _draw_toolbar(view)
     view.show(brains, active, (imgui.get_content_region_avail().x - 2 * _MARGIN) / _READABLE)
     imgui.push_style_color(imgui.Col_.child_bg, style.color(0x12141AFF))
@@ -188,7 +190,7 @@ def _describe(inspection: Inspection, shape: Shape, trace: Trace | None, active:
             f"It {words} at tick {outcome.tick}" + (f": {outcome.detail}" if outcome.detail else ""), color
         )
     elif shape.role == "node":
-        widgets.text("Not reached since the unit was selected", style.DIM)
+        widgets.text("Not reached while the unit was traced", style.DIM)
     for child in shape.children:
         if isinstance(child.source, Arrow):
             widgets.text(exit_label(child.source), style.ACCENT)

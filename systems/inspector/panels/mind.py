@@ -14,6 +14,7 @@ from rabble.systems.inspector.readings.following import trace_of
 from rabble.systems.inspector.readings.forces import Forces, forces_on
 from rabble.systems.inspector.readings.knowledge import Fact, knowledge_of
 from rabble.systems.inspector.readings.latest import latest
+from rabble.systems.inspector.why_ledger import Ledger
 
 
 def draw_mind(inspection: Inspection) -> None:
@@ -26,6 +27,7 @@ def draw_mind(inspection: Inspection) -> None:
         choice.name: None for outline in outlines(inspection.world, entity) for choice in outline.choices
     }
     choices.update(trace.choices if trace else {})
+    inspection.keep(Ledger, inspection).is_seen |= bool(choices)  # so that the trace is filled in
     if not (sections or forces or choices):
         style.wrapped("It has no blackboard, senses or steering.", style.DIM)
     for name, scores in choices.items():
@@ -62,7 +64,7 @@ def _draw_fact(inspection: Inspection, number: int, fact: Fact) -> None:
 
 def _draw_scores(name: str, made: Scores | None) -> None:
     if made is None:
-        style.wrapped("It has not made this choice since it was selected.", style.DIM)
+        style.wrapped("It has not made this choice while it was traced.", style.DIM)
         return
     if not widgets.begin_table(style.label(name), 1, 1):
         return

@@ -69,9 +69,11 @@ def pixel_of(driver, label, x=3.0, y=10.0):
 
 def test_the_graph_lights_what_runs_and_folds_pans_zooms_and_sets_breakpoints(inspect):
     driver = inspect(yard())
-    driver.inspection.select(1)
-    driver.show("Brain")
+    driver.inspector.desk.panel_shown["Why"] = False
     run(driver, 2)
+    driver.inspection.select(1)  # after its last think, so that statuses must come from the past
+    driver.show("Brain")
+    driver.frame(3)
     view = driver.inspection.keep(GraphView)
     leaf = next(box.shape.label for box in view.graph.boxes if box.shape.label.startswith("merry"))
     assert driver.screenshot().getpixel(pixel_of(driver, leaf))[:3] == tuple(
