@@ -22,7 +22,7 @@ class Witness:
 
     _follows = 0  # the entity whose reads it wants
 
-    def _cares_for(self, units: Batch) -> bool:
+    def _cares_for(self, asked: object, units: Batch) -> bool:
         """Whether to be told of a question to these units."""
         return False
 
@@ -122,7 +122,7 @@ class WatchedUnit(Unit):
 
 def before_witnesses(world: World, asked: object, units: Batch, answer: Callable[[Batch], T]) -> T:
     """`answer(units)`, which is what `asked` says of them."""
-    listening, answers = [each for each in witnesses(world) if each._cares_for(units)], None
+    listening, answers = [each for each in witnesses(world) if each._cares_for(asked, units)], None
     if not listening:
         return answer(units)
     for witness in listening:

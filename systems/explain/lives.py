@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rabble.components import Archetype, BrainFSM, BTree, DeadBody, Health, Position
-from rabble.engine import Column
 from rabble.systems.explain.notebook import Notebook
 from rabble.systems.explain.records import DecisionKind, Reason
 from rabble.systems.explain.states import Cause
@@ -12,9 +11,7 @@ from rabble.systems.explain.walks import TreeNotes
 from rabble.systems.standard.details import point
 
 _BETWEEN_TICKS = "code outside any tick"
-_UNSEEN = object()
-_NAMED, _TREE = (BrainFSM.machine, BrainFSM.state), (BTree.tree, BTree.tree)
-_ENTERED = BrainFSM.entered_machine, BrainFSM.entered
+_COLUMNS = BrainFSM.machine, BrainFSM.state, BTree.tree, BrainFSM.entered_machine, BrainFSM.entered
 
 
 class Standing(NamedTuple):
@@ -32,8 +29,10 @@ class Standing(NamedTuple):
 class LifeNotes:
     def __init__(self, book: Notebook, trees: TreeNotes) -> None:
         self._book, self._trees = book, trees
-        self._sign: object = _UNSEEN
-        self._entered: object = _UNSEEN
+        self._sign: object = None
+        self._place: object = None
+        self._found_at: object = None
+        self._find()
         self._wounds: Reason | None = None
         self.expects_transition = False
 
@@ -49,31 +48,38 @@ class LifeNotes:
 
     def forget(self) -> None:
         """After a restore, when rows and codes may be others."""
-        self._sign = self._entered = _UNSEEN
+        self._sign = self._place = self._found_at = None
         self._wounds, self.expects_transition = None, False
 
     def _has_changed(self) -> bool:
-        """This runs after every system, so it only compares codes."""
-        world, sign = self._book.world, None
+        """This runs after every system, from a cold cache, so it only compares a few codes."""
+        world = self._book.world
         if world._journal:
             world._pick_up_raw_changes()
-        if (held := world._link.entities.get(self._book.entity)) is not None:
-            sign = DeadBody in held, self._codes(held, BrainFSM, _NAMED), self._codes(held, BTree, _TREE)
+        if self._found_at != (world._epoch, world._link.counter.next_id, len(self._held)):
+            self._find()
+        machine, state, tree, row = self._machine, self._state, self._tree, self._row
+        sign = self._has, machine[row], state[row], tree[row]
         has_changed, self._sign = sign != self._sign, sign
         return has_changed
 
-    def has_moved(self) -> bool:
-        """Whether its own machine has entered or left a state since this was last asked."""
-        held = self._book.world._link.entities.get(self._book.entity)
-        before, self._entered = self._entered, held and self._codes(held, BrainFSM, _ENTERED)
-        return before != self._entered
+    def _find(self) -> None:
+        """Its row and arrays hold until an entity or one of its components comes or goes."""
+        world, entity = self._book.world, self._book.entity
+        self._held = held = world._link.entities.get(entity, {})
+        self._found_at = world._epoch, world._link.counter.next_id, len(held)
+        self._row = row = max(world._table.find_one(entity), 0)
+        self._has = entity in world._link.entities, DeadBody in held, BrainFSM in held, BTree in held
+        codes: list[Any] = [
+            world._stores[each.owner].arrays[each].data if each.owner in held else {row: 0}
+            for each in _COLUMNS
+        ]
+        self._machine, self._state, self._tree, self._entered_machine, self._entered = codes
 
-    def _codes(self, held: Any, kind: type, columns: tuple[Column[str], Column[str]]) -> object:
-        if kind not in held:
-            return None
-        world = self._book.world
-        arrays, row = world._stores[kind].arrays, world._table.find_one(self._book.entity)
-        return arrays[columns[0]].item(row), arrays[columns[1]].item(row)
+    def has_moved(self) -> bool:
+        """Whether its own machine has entered or left a state. Ask after `notice` or `catch_up`."""
+        before, self._place = self._place, (self._entered_machine[self._row], self._entered[self._row])
+        return before != self._place
 
     def catch_up(self) -> None:
         """Take a change of state as the machine's own."""

@@ -10,7 +10,10 @@ from rabble.components import Position, Think
 from rabble.engine import App, Batch, Column, InvalidValueError
 from rabble.systems.arguments import check_app
 from rabble.systems.callbacks import OneByOne
+from rabble.systems.choices import Choice
+from rabble.systems.choices.fuzzy import Crisp
 from rabble.systems.decision import Condition, Received
+from rabble.systems.decision.deciding import run_machines, run_trees
 from rabble.systems.decision.machine_plans import Hook, Link, Spot
 from rabble.systems.decision.run_trees import TreeRunner
 from rabble.systems.decision.seats import InnerSeat, Seat
@@ -27,6 +30,7 @@ from rabble.systems.explain.walks import TreeNotes
 from rabble.systems.unit import Unit
 from rabble.systems.witness import place_of
 
+_DECIDING = run_machines.__name__, run_trees.__name__
 MOST_DECISIONS = 10_000
 _MOMENTS = 900  # ticks after which its notes are kept, to go on from after a rewind
 
@@ -150,7 +154,11 @@ class Trace(Listener):
     def _ran(self, system: str) -> None:
         self._life.notice()
 
-    def _cares_for(self, units: Batch) -> bool:
+    def _cares_for(self, asked: object, units: Batch) -> bool:
+        """Rigs ask conditions too, and those are no decisions."""
+        in_brain = self._questions.open or self._world._events.system.startswith(_DECIDING)
+        if not (in_brain or isinstance(asked, Choice | Crisp)):
+            return False
         return self._is_listening and place_of(units, self.entity) >= 0
 
     def _asking(self, function: object, units: Batch) -> None:

@@ -136,6 +136,7 @@ def test_whoever_assigns_a_state_is_named(traced):
 
     def scare(world, dt):
         if world.tick == 4:
+            world.spawn_batch(5000, Mood())  # so that every column moves
             world.query(BrainFSM)[BrainFSM.state] = "a"
 
     app, _, trace = traced(State("a"), State("b", enter=pass_on), State("c"))
