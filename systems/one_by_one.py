@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rabble.engine import Batch, World
 from rabble.engine.schedule import name_of
 from rabble.systems.unit import Unit
-from rabble.systems.witness import WatchedBatch, WatchedUnit, followed
+from rabble.systems.witness import WITNESSES, WatchedBatch, WatchedUnit, followed
 
 _PASSED_OVER = object()
 
@@ -31,7 +31,7 @@ class OneByOne:
     def __call__(self, world: World, units: Batch, *more: object) -> list[Any]:
         function, ids, rows = self.function, units._ids.tolist(), units.rows.tolist()
         epoch, journal, entity = world._epoch, world._journal, 0
-        if type(units) is WatchedBatch:
+        if WITNESSES and type(units) is WatchedBatch:
             function = _watching(function, followed(world))
         answers: list[Any] = []
         served: set[int] = set()
