@@ -17,6 +17,7 @@ from rabble.engine.input.actions import (
     at_most_one,
 )
 from rabble.engine.input.state import REST, SetAction, promised
+from rabble.engine.saving.timeline import Timeline
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -37,12 +38,20 @@ class Reader:
         self._keyed = [each for each in bindings._actions if not isinstance(each, PointerAction)]
         self._down: set[str] = set()  # what this app saw go down: not the key that chose this scene
         self._last = {action.name: REST for action in self._keyed}
+        self._unheard: set[str] = set()  # actions that changed while the past was being repeated
         self._notches = 0.0
         self._click: SetAction | None = None
 
     def start_over(self, world: World) -> None:
         """The game is another now: what its keys held then says nothing of what they hold now."""
-        self._last.clear()
+        timeline = Timeline.of(self._app)
+        if not (timeline and timeline._travelling):  # a visit to the past must not overrule a bot
+            self._last.clear()
+
+    def catch_up(self) -> None:
+        """The game is live again, and dropped what was sent meanwhile."""
+        self._last = {name: value for name, value in self._last.items() if name not in self._unheard}
+        self._unheard.clear()
 
     def read(self, world: World, controls: Controls) -> None:
         self._bindings._hear(controls)
@@ -112,6 +121,8 @@ class Reader:
         if self._last.get(action.name) == value:
             return
         self._last[action.name] = value
+        if (timeline := Timeline.of(self._app)) and timeline._is_scripted:
+            self._unheard.add(action.name)
         if value != promised(world, action.name) and not self._amend(world, action.name, value):
             world.send(SetAction(action.name, value))
 

@@ -39,7 +39,8 @@ class Timeline(Watcher):
         self._past = Past(every, max_bytes)
         self._latest = app.world.tick
         self._left_as: object = None
-        self._restoring = self._seeking = self._has_panel = False
+        self._seeking = self._has_panel = False
+        self._travelling = False  # a restore is a move within this past, and no load
         self._ran_unseen = False  # ticks have run with no observers, and no seek has ended since
         self._course = 0  # counts the times that the past or the future became another
         self._edits: set[type] = set()  # commands that take over, whoever sends them
@@ -221,9 +222,18 @@ class Timeline(Watcher):
                 yield
         finally:
             self._seeking = self._repeating = self._ran_unseen = False
-        for hook in app._restore_hooks:
-            hook(app.world)
+        with self._travel():
+            for hook in app._restore_hooks:
+                hook(app.world)
         self._settle(app)
+
+    @contextlib.contextmanager
+    def _travel(self) -> Iterator[None]:
+        self._travelling = True
+        try:
+            yield
+        finally:
+            self._travelling = False
 
     def _leave_present(self) -> None:
         app = self._app
@@ -259,14 +269,11 @@ class Timeline(Watcher):
         self._app._observers = [each for each in self._app._observers if each != self._settle]
 
     def _restore(self, frame: Snapshot) -> None:
-        player, self._restoring = self._player, True
-        try:
-            if player:
+        with self._travel():
+            if player := self._player:
                 player._restore(frame)
             else:
                 self._app.restore(frame)
-        finally:
-            self._restoring = False
 
     def _snapshot(self) -> Snapshot:
         state = capture(self._app.world)
@@ -331,7 +338,7 @@ class Timeline(Watcher):
 
     def _restored(self) -> None:
         super()._restored()
-        if self._restoring or self._player:
+        if self._travelling or self._player:
             self._left_as = outline(self._app.world)
             return
         self._stop_observing()  # a load: the game's past is another one now

@@ -41,7 +41,8 @@ def timeline_of(app: App) -> Timeline:
 def _start(app: App, max_bytes: int) -> Timeline:
     timeline = Timeline(app, max_bytes=max_bytes)
     timeline._edits |= {ReloadRules}  # a file that is saved is an edit too
-    timeline._on_live.append(lambda: _read_keys_anew(app))
+    timeline._on_live.append(lambda: _catch_up_with_keys(app))
+    timeline._on_fork.append(lambda lost: _read_keys_anew(app))
     timeline._on_fork.append(lambda lost: _keep_saved_rules(app, lost))
     return timeline
 
@@ -55,8 +56,17 @@ def _keep_saved_rules(app: App, lost: list[object]) -> None:
             app.send(saved)
 
 
+def _readers(app: App) -> list[Reader]:
+    owners = (getattr(hook, "__self__", None) for hook in app._restore_hooks)
+    return [each for each in owners if isinstance(each, Reader)]
+
+
+def _catch_up_with_keys(app: App) -> None:
+    for reader in _readers(app):
+        reader.catch_up()
+
+
 def _read_keys_anew(app: App) -> None:
     """The keys that are held now are not those that the repeated commands held."""
-    for hook in app._restore_hooks:
-        if isinstance(getattr(hook, "__self__", None), Reader):
-            hook(app.world)
+    for reader in _readers(app):
+        reader.start_over(app.world)

@@ -1,10 +1,5 @@
 """The lines of the Why panel: the selected unit's decisions, on both sides of the present tick."""
 
-import contextlib
-from collections.abc import Iterator
-
-from rabble.engine import App
-from rabble.engine.input.reader import Reader
 from rabble.engine.saving.timeline import Timeline
 from rabble.systems.explain import Decision, Trace
 from rabble.systems.explain.filling import Filling
@@ -81,16 +76,5 @@ class Ledger:
             ):
                 return
             self.filling = Filling(timeline, trace, start)
-        with _keys_as_they_were(timeline._app):
-            if self.filling.go_on(SLICE):
-                self.filling = None
-
-
-@contextlib.contextmanager
-def _keys_as_they_were(app: App) -> Iterator[None]:
-    """After a restore, input is sent anew, which would overrule a bot. This trip ends where it began."""
-    owners = (getattr(hook, "__self__", None) for hook in app._restore_hooks)
-    known = [(each, dict(each._last)) for each in owners if isinstance(each, Reader)]
-    yield
-    for reader, last in known:
-        reader._last = last
+        if self.filling.go_on(SLICE):
+            self.filling = None
