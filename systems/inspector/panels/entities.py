@@ -14,7 +14,7 @@ from rabble.systems.inspector.panels import widgets
 from rabble.systems.inspector.readings.census import Group, Population, census
 from rabble.systems.inspector.readings.columns import BUILT_IN, brain_title, texts
 from rabble.systems.inspector.readings.latest import latest
-from rabble.systems.inspector.readings.search import find_entities
+from rabble.systems.inspector.readings.search import find_entities, quoted
 
 ENTITIES = "Entities"
 _HELP = """Every word must hold:
@@ -120,7 +120,7 @@ def draw_states(inspection: Inspection) -> None:
 
 def _draw_group(inspection: Inspection, population: Population, group: Group, number: int) -> None:
     filters = {population.kind: population.name, "state": group.state, "action": group.action}
-    query = " ".join(f'{word}:"{name}"' for word, name in filters.items() if name)
+    query = " ".join(f"{word}:{quoted(name)}" for word, name in filters.items() if name)
     search, count = inspection.keep(Search), len(group.ids)
     color = style.TEXT if count else style.DIM
     imgui.table_next_column()

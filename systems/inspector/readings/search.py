@@ -19,7 +19,7 @@ from rabble.systems.inspector.readings.census import Population, census
 Mask = NDArray[np.bool_]
 Test = Callable[[str], bool]
 
-_VALUE = r'"[^"]*"?|[^\s"]*'
+_VALUE = r'"(?:[^"]|"")*"?|[^\s"]*'
 _TERM = re.compile(
     rf'(?P<negated>-)?(?:(?P<left>[^\s"<>=!:]+)(?:(?P<colon>:)|\s*(?P<sign>[<>=!]=|[<>=])\s*))?(?P<value>{_VALUE})'
 )
@@ -53,13 +53,19 @@ def find_entities(world: World, query: str) -> NDArray[np.int64]:
     return search.ids[found]
 
 
+def quoted(name: str) -> str:
+    """As a query must give it, to find exactly that name."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 class _Search:
     def __init__(self, world: World) -> None:
         everyone = world.query()
         self._world, self.ids, self._rows = world, everyone.ids, everyone.rows
 
     def matching(self, left: str | None, sign: str | None, value: str) -> Mask:
-        is_exact, value = value.startswith('"'), value.strip('"')
+        if is_exact := value.startswith('"'):
+            value = value[1:].removesuffix('"').replace('""', '"')
         if left is None or sign is None:
             if re.fullmatch(r"#?[0-9]{1,18}", value):
                 return np.asarray(self.ids == int(value.lstrip("#")))

@@ -46,7 +46,7 @@ from rabble.systems.inspector.readings.forces import forces_on
 from rabble.systems.inspector.readings.graph_layout import HEADER, Shape, lay_out
 from rabble.systems.inspector.readings.knowledge import knowledge_of
 from rabble.systems.inspector.readings.routes import field_for, path_of
-from rabble.systems.inspector.readings.search import find_entities
+from rabble.systems.inspector.readings.search import find_entities, quoted
 from rabble.systems.inspector.readings.timings import SystemTimes
 from rabble.systems.navigation import MoveTo
 from rabble.systems.squads import squad_of, squads_plugin
@@ -354,3 +354,11 @@ def test_each_system_gets_its_own_time_and_is_left_as_it_was(monkeypatch):
         assert times.by_tick() == [1, 2, 3]
         times.stop()
         assert [entry.run for entry in app._systems()] == runs
+
+
+def test_a_quoted_name_finds_exactly_that_name():
+    names = ['the "old" guard', '"', "the ", 'old"', "old"]
+    with App() as app:
+        units = [app.world.spawn(Faction(name)) for name in names]
+        for unit, name in zip(units, names, strict=True):
+            assert find_entities(app.world, f"faction:{quoted(name)} has:Faction").tolist() == [unit]
