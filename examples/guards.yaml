@@ -35,7 +35,7 @@ trees:
   guard:
     reactive: true
     selector:
-      - [health_below: $nerve, flee: 12]
+      - [health_below: $nerve, flee: 12] # this has a bug: docs/finding-a-bug.md tracks it down
       - subtree: fight
         with: {shout: 10}
       - search

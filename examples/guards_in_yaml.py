@@ -7,13 +7,14 @@ import numpy as np
 from rabble.components import Position
 from rabble.engine import App, Grid
 from rabble.systems import default_plugins
+from rabble.systems.inspector import keep_history
 from rabble.systems.rules import add_rules, spawn, spawn_batch
 
 costs = np.ones((24, 40))
 costs[4:9, 19:21] = costs[15:20, 19:21] = np.inf
 
 game = App(Grid(costs), seed=1)
-game.add_plugins(*default_plugins())
+game.add_plugins(*default_plugins(), keep_history)  # so that F12 can go back to the first tick
 add_rules(game, Path(__file__).with_name("guards.yaml"))
 
 guards = spawn_batch(game.world, "guard", 3, {Position.xy: [(6, 3), (6, 13), (25, 3)]})
