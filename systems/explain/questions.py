@@ -51,7 +51,8 @@ class Asked:
             return [self.chosen.reason()]
         name = name or (str(self.function) if isinstance(self.function, Column) else title(self.function))
         text = f"{name} {'became' if self.changed else 'is'} {'true' if self.value else 'false'}"
-        return [Reason("condition", name, text, bool(self.value), self.detail)]
+        is_echo = self.detail == f"{name} is {'true' if self.value else 'false'}"  # as of a plain flag
+        return [Reason("condition", name, text, bool(self.value), "" if is_echo else self.detail)]
 
 
 class Questions:

@@ -81,9 +81,10 @@ class Actions:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(_FORM_WIDTH)
         self._search = imgui.input_text_with_hint("##find word", "Find a word", self._search)[1]
-        self._words((inner if self._inside else item.role) or CONDITIONS)
-        imgui.push_text_wrap_pos(_FORM_WIDTH)
-        widgets.line(self._note or "Pick a word, or type it below as in the file.", style.DIM)
+        takes_first = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+        self._words((inner if self._inside else item.role) or CONDITIONS, takes_first)
+        if takes_first:
+            imgui.set_keyboard_focus_here()
         enter = imgui.InputTextFlags_.enter_returns_true
         imgui.set_next_item_width(_FORM_WIDTH)
         hint = "The condition" if is_branch else "wait: 2"
@@ -92,10 +93,13 @@ class Actions:
             imgui.set_next_item_width(_FORM_WIDTH)
             hint = "The option to pick if it holds"
             is_done, self._option = imgui.input_text_with_hint("##new option", hint, self._option, enter)
+        is_done |= widgets.button("Add it", enabled=bool(self._typed.strip()))
+        imgui.push_text_wrap_pos(_FORM_WIDTH)  # below the button, or a long note would move that
         for problem in self._problems[:3]:
             widgets.line(problem, style.ALARM)
+        widgets.line(self._note or "Pick a word, or type it as in the file.", style.DIM)
         imgui.pop_text_wrap_pos()
-        if widgets.button("Add it", enabled=bool(self._typed.strip())) or is_done:
+        if is_done:
             self._problems = self._make(
                 lambda changes: (
                     changes.ask(item, self._typed, self._option)
@@ -106,14 +110,17 @@ class Actions:
             if not self._problems:
                 imgui.close_current_popup()
 
-    def _words(self, role: Call) -> None:
+    def _words(self, role: Call, takes_first: bool) -> None:
         reader, search = self._session.reader, self._search.strip().lower()
         words, trees = reader.words(role), reader.sections["trees"] if role is NODES else {}
         names = [name for name in {**words, **trees} if search in name.lower()]
         imgui.begin_child("##words", (_FORM_WIDTH, _LIST_HEIGHT), imgui.ChildFlags_.borders)
-        for name in sorted(names, key=lambda each: (not each.startswith(search), each)):
+        names.sort(key=lambda each: (not each.startswith(search), each))
+        for name in names:
             word = None if name in trees else words[name]
-            if imgui.selectable(style.label(name), False, imgui.SelectableFlags_.no_auto_close_popups)[0]:
+            stays_open = imgui.SelectableFlags_.no_auto_close_popups
+            is_clicked = imgui.selectable(style.label(name), False, stays_open)[0]
+            if is_clicked or (takes_first and search and name == names[0]):
                 self._typed, self._note = (
                     (rules.template(word), word.note) if word else (spell(name), "A tree.")
                 )

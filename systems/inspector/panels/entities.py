@@ -86,8 +86,10 @@ def _draw_rows(inspection: Inspection, ids: NDArray[np.int64]) -> None:
             place := world.try_get(entity, Position)
         ):
             with widgets.tooltip():
-                widgets.text(f"{faction or 'No faction'}, at ({place.x:.1f}, {place.y:.1f})")
-        widgets.cell(state or action or faction, style.DIM)
+                side = f"Faction {faction}" if faction else "No faction"
+                widgets.text(f"{side}, at ({place.x:.1f}, {place.y:.1f})")
+        otherwise = "no action" if world.try_get(entity, BTree) else faction and f"faction {faction}"
+        widgets.cell(state or action or otherwise, style.DIM)
 
 
 def _likely_kind(world: World, entity: int) -> str:

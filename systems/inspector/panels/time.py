@@ -161,7 +161,8 @@ def _status(timeline: Timeline, dt: float) -> tuple[str, int]:
     kept = f"ticks {timeline.earliest:,} to {timeline.latest:,}"
     edit = " An edit, or Take over, begins a new future." if timeline.can_take_over else ""
     if timeline.is_replay:
-        return f"A replay, {kept}.{edit or ' It cannot be edited.'}", style.DIM
+        edit = "Take over makes it a live game, to play or edit." if edit else "It cannot be edited."
+        return f"A replay, {kept}. {edit}", style.DIM
     if timeline.in_past:
         ago = (timeline.latest - timeline.tick) * dt
         return f"{ago:.1f} s in the past. Playing repeats what happened, and ignores input.{edit}", style.GOLD

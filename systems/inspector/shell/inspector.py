@@ -128,6 +128,8 @@ class Inspector:
         io.display_framebuffer_scale = imgui.ImVec2(scale, scale)
         io.delta_time = max(self._seconds, 1e-4)
         imgui.new_frame()
+        if imgui.is_key_pressed(imgui.Key.escape):  # Dear ImGui does this only with keyboard navigation on
+            imgui.internal.close_popups_except_modals()
         for hook in list(inspection._frame_hooks):
             if error := attempt_widgets(hook):
                 inspection._frame_hooks.remove(hook)

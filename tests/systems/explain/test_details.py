@@ -168,3 +168,18 @@ archetypes:
         trace.decisions[-1].because
         == "Health.current < brave_above became true (Health.current is 24, brave_above is 30)"
     )
+
+
+def test_a_flag_is_not_given_as_its_own_detail(game, tmp_path):
+    (tmp_path / "rules.yaml").write_text(
+        """
+blackboard: {is_bold: true}
+machines: {m: {states: {hide: {transitions: [{to: fight, when: is_bold}]}, fight: {}}}}
+archetypes: {orc: {brain: m}}
+"""
+    )
+    app = game()
+    add_rules(app, tmp_path / "rules.yaml")
+    trace = Trace(app, app.world.spawn(Position(), BrainFSM("m")))
+    app.step(3)
+    assert (trace.decisions[-1].after, trace.decisions[-1].because) == ("fight", "is_bold is true")

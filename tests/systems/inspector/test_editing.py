@@ -102,6 +102,26 @@ def test_a_node_is_added_tuned_and_taken_back(inspect, app, rules):
 
 
 @pytest.mark.gl
+def test_the_form_that_adds_a_node_holds_still_and_is_worked_by_keys(inspect, app, rules):
+    driver = opened(inspect, app, "Edit")
+    driver.click("add({purrs: 1})")
+    driver.click("##Add")
+    driver.type("flee")
+    driver.frame(2)
+    button = driver.find("Add it").box
+    driver.click("flee")  # its note takes two lines
+    assert driver.find("Add it").box == button
+    driver.press("escape")
+    assert "Add it" not in driver.text and rules.read_text() == RULES
+    driver.click("##Add")
+    driver.type("wai")
+    driver.press("enter")
+    assert rules.read_text() == RULES
+    driver.press("enter")
+    assert rules.read_text() == RULES + "      - wait: 1\n"
+
+
+@pytest.mark.gl
 def test_an_edit_in_the_past_begins_a_new_future(inspect, app):
     driver = opened(inspect, app, "Components")
     app.step(9)
@@ -126,6 +146,7 @@ def test_editing_is_off_in_a_replay(inspect, app, rules, tmp_path):
         assert "Editing is off" in driver.text and "input_text_with_hint" not in [
             each.kind for each in driver.widgets if "Health" in each.label
         ]
+        assert "Take over makes it a live game" in driver.text and "An edit" not in driver.text
         driver.show("Edit")
         driver.click("add({purrs: 1})")
         driver.click("##Remove")

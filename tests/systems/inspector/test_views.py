@@ -3,12 +3,21 @@ import importlib
 import numpy as np
 import pytest
 
-from rabble.components import BrainFSM, Faction, Health, Position, Sight, Steering, Wander
+from rabble.components import BrainFSM, BTree, Faction, Health, Position, Sight, Steering, Wander
 from rabble.engine import App, Grid, InvalidValueError
 from rabble.systems import default_plugins
 from rabble.systems.choices import Ask, DecisionTree
 from rabble.systems.cover import cover_plugin
-from rabble.systems.decision import Condition, Selector, State, StateMachine, Transition, Wait, add_brains
+from rabble.systems.decision import (
+    BehaviourTree,
+    Condition,
+    Selector,
+    State,
+    StateMachine,
+    Transition,
+    Wait,
+    add_brains,
+)
 from rabble.systems.inspector.panels import brain_drawing
 from rabble.systems.inspector.panels.brain import GraphView
 from rabble.systems.inspector.time_breakpoints import Breakpoints
@@ -119,6 +128,16 @@ def test_a_count_lists_its_units_and_a_row_selects_one_whose_mind_is_shown(inspe
     assert all(words in driver.text for words in ("picked merry", "entity 1,", "Wander", "avoidance"))
     driver.fill("##search", "Helth.current < 3")
     assert "Health.current" in driver.text
+
+
+def test_a_faction_is_never_listed_as_if_it_were_a_state(inspect):
+    app = App()
+    add_brains(app, BehaviourTree("idler", Condition(hurt)))
+    app.world.spawn(Position(), Health(), Faction("asleep"), BTree("idler"))
+    app.world.spawn(Position(), Faction("dead"))
+    app.step(2)
+    lines = set(inspect(app).text.splitlines())
+    assert {"no action", "faction dead"} <= lines and not {"asleep", "dead"} & lines
 
 
 def test_systems_are_timed_only_while_their_panel_is_seen(inspect):
