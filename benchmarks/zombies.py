@@ -11,6 +11,7 @@ from rabble.systems.director import Pacing, PacingState
 
 STRONG, WEAK = 0.9, 0.0
 SEEDS = range(101, 109)
+TICK_RATE = 10  # as in the tests; a third of the work of play
 
 
 class Games(NamedTuple):
@@ -23,7 +24,7 @@ class Games(NamedTuple):
 def play(skill: float, seeds: Iterable[int], *, start: float = 1.0, fixed: bool = False) -> Games:
     reports, levels = [], []
     for seed in seeds:
-        with GAME.build(seed=seed, skill=skill) as app:
+        with GAME.build(seed=seed, skill=skill, tick_rate=TICK_RATE) as app:
             app.world.resource(Difficulty).level = start
             app.world.resource(Pacing).fixed_level = start if fixed else None
             reports.append(GAME.play_out(app))

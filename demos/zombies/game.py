@@ -5,6 +5,7 @@ from typing import Any
 
 from rabble.components import Difficulty, GoalZone
 from rabble.demos.topdown import TopDownGame
+from rabble.demos.zombies.difficulty import difficulty_plugin
 from rabble.demos.zombies.drops import DropsClip, drops_plugin
 from rabble.demos.zombies.overlay import overlay_plugin, status
 from rabble.demos.zombies.route import Landmark, next_step, safe_room
@@ -32,7 +33,7 @@ _OBJECTS = {
 
 
 def zombies_plugin(app: App) -> None:
-    app.add_plugins(tokens_plugin, PacingDirector, waypoints_plugin, drops_plugin)
+    app.add_plugins(tokens_plugin, PacingDirector, difficulty_plugin, waypoints_plugin, drops_plugin)
     expected: dict[str, list[type]] = {name: [] for name in (*_OBJECTS.values(), "clip")}
     expected["safe room"] = [GoalZone]
     add_vocabulary(app, components=[Waypoint, NeedsWaypoints, Landmark, DropsClip], expects=expected)

@@ -35,7 +35,7 @@ archetypes:
   agile:
     extends: zombie
     stats: {health: 60, seconds_per_attack: 1, sight: 40, speed: 3, view: 140}
-    components: {Animator: agile, Weapon: {damage: 8, windup: 0.2}}
+    components: {Animator: agile, Weapon: {damage: 12, windup: 0.2}, DropsClip: 0.2}
     blackboard: {retreats_below: 30}
   marine:
     extends: zombie
@@ -45,14 +45,14 @@ archetypes:
 
   player:
     components:
-      TopDownPlayer: {speed: 3.3, lives: 3, in_place: true, grace: 2}
+      TopDownPlayer: {speed: 3, lives: 3, in_place: true, grace: 2}
       Collider: {radius: 0.35}
       Faction: living
       Health: 100
       TokenPool:
       HitReactions: {pushback: 14, pushback_seconds: 0.25, push: 0.5, grace: 1.2}
-      Firearm: {damage: 34, cooldown: 0.22, spread: 4, range: 13, image: tracer}
-      Ammunition: {current: 150, maximum: 180}
+      Firearm: {damage: 28, cooldown: 0.3, spread: 4, range: 13, image: tracer}
+      Ammunition: {current: 180, maximum: 180}
       MeleeBlow: {damage: 40, cooldown: 0.7}
       View: {size: [26, 14.6]}
       Animator: player
@@ -128,14 +128,17 @@ machines:
 
 tuning:
   DifficultyLevels: {easy: 0.6, normal: 1, hard: 1.6}
+  DifficultyPacing:  # in place of those of Pacing, which are for normal
+    easy: {thresholds: [0.65, 0.85], floor: 0.3}
+    hard: {thresholds: [0.35, 0.55], floor: 1.3}
   AttackTokens:
     kinds:
       claws: {size: 2, growth: 0.75, most: 6}
   Pacing:
     kinds:
       classic: {cost: 2}
-      agile: {cost: 3, level: 0.5}
-      marine: {cost: 4, level: 0.9}
+      agile: {cost: 3, level: 0.5, weight: 3}
+      marine: {cost: 4, level: 0.9, weight: 2}
     interval: 0.5
     curve_length: 1200
     # The rating
@@ -150,7 +153,7 @@ tuning:
     rate: 0.06
     streak: 20
     streak_factor: 2
-    floor: 0.3
+    floor: 0.6
     ceiling:
     fixed_level:
     # The cycle
@@ -164,7 +167,7 @@ tuning:
     longest_fade: 25
     relax: [30, 45]
     # Mobs
-    points: 8
+    points: 7
     tolerance: 0.15
     most_alive: 80
     unlock_gap: 15

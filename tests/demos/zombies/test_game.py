@@ -18,7 +18,7 @@ from rabble.systems.collisions import teleport
 from rabble.systems.director import Pacing, PacingCurve, PacingState
 from rabble.systems.navigation import connected_regions, find_path
 
-SEEDS, STRONG, WEAK = (1, 2, 3, 4), 0.9, 0.0
+SEEDS, STRONG, MIDDLING, WEAK = (1, 2, 3, 4), 0.9, 0.4, 0.0
 WHILE = 45  # seconds of most runs
 
 
@@ -41,13 +41,15 @@ def play(referee, seed, skill, seconds, fixed_level=None):
 
 @pytest.fixture(scope="module")
 def runs(referee):
-    """The strong bot plays whole games until it has won one. Its level is the highest that it drew."""
-    strong = []
+    """A middling bot, whose games are the shortest, plays whole ones until it has won."""
+    whole = []
     for seed in SEEDS[:3]:
-        has_won = any(run.report["outcome"] == "won" for run in strong)
-        strong.append(play(referee, seed, STRONG, WHILE if has_won else 500))
+        if not any(run.report["outcome"] == "won" for run in whole):
+            whole.append(play(referee, seed, MIDDLING, 500))
+    strong = [play(referee, seed, STRONG, WHILE) for seed in SEEDS[:3]]
     level = max(run.curve.level.max() for run in strong)
     return {
+        "whole": whole,
         "strong": strong,
         "weak": [play(referee, seed, WEAK, WHILE) for seed in SEEDS],
         "fixed": [play(referee, seed, WEAK, WHILE, level) for seed in SEEDS],
@@ -87,7 +89,7 @@ def test_every_state_and_leaf_is_reached_but_the_classics_retreat(runs, brawls, 
 
 def test_a_strong_bot_draws_a_higher_level_than_a_weak_one(runs):
     assert min(run.level for run in runs["strong"]) > max(run.level for run in runs["weak"])
-    assert set(np.concatenate([run.curve.phase for run in runs["strong"]])) == {0, 1, 2, 3}
+    assert set(np.concatenate([run.curve.phase for run in runs["whole"]])) == {0, 1, 2, 3}
 
 
 def test_the_weak_bot_lives_longer_than_at_the_strong_ones_level(runs):
@@ -97,6 +99,20 @@ def test_the_weak_bot_lives_longer_than_at_the_strong_ones_level(runs):
 
 def test_it_can_be_won_and_lost(runs):
     assert {"won", "lost"} <= {run.report["outcome"] for each in runs.values() for run in each}
+
+
+@pytest.mark.parametrize(
+    ("difficulty", "trend", "floor"), [("easy", -1, 0.3), ("normal", 0, 0.6), ("hard", 1, 1.3)]
+)
+def test_the_difficulty_sets_what_the_director_aims_for_and_its_floor(difficulty, trend, floor):
+    with GAME.build(difficulty=difficulty, tick_rate=10) as app:
+        world = app.world
+        world.despawn(world.query(BrainFSM))
+        world.query(Protagonist)[Health.current] = 48  # with all its rounds, a rating of 0.61
+        world.resource(Difficulty).level = 0
+        app.step(6)
+        assert world.resource(PacingState).trend == trend
+        assert world.resource(Difficulty).level == pytest.approx(floor, abs=0.01)
 
 
 def test_it_survives_a_save_in_a_fight():
