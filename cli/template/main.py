@@ -1,4 +1,7 @@
-"""A small complete game. `python main.py` plays it, and `python main.py --help` lists its flags."""
+"""A small complete game. `python main.py` plays it, and `python main.py --help` lists its flags.
+
+F12 opens the inspector: click a slime, see why it did that, and rewind to watch it again.
+"""
 
 import math
 

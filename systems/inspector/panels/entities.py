@@ -39,7 +39,8 @@ def draw_entities(inspection: Inspection) -> None:
     _, search.query = imgui.input_text_with_hint(
         "##search", "Search: a name, an id, state:chase", search.query
     )
-    if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip):
+    is_typing = imgui.is_item_active() and search.query  # the help would cover the answer
+    if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip) and not is_typing:
         with widgets.tooltip():
             widgets.text(_HELP)
     ids, problem = latest(inspection, _found, search.query)

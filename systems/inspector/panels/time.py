@@ -13,6 +13,7 @@ from rabble.systems.inspector.time_keeping import keeping
 
 _BUTTON, _TRACK_HEIGHT, _KNOB = 30.0, 26.0, 7.0
 _GROOVE = 0x3D475EFF
+_OPTIONS_WIDTH = 225.0  # with Take over, shown or not, so that the track never moves under a drag
 
 
 def start_time(inspection: Inspection) -> None:
@@ -116,6 +117,8 @@ def _position(inspection: Inspection, control: TimeControl) -> None:
 
 def _options(inspection: Inspection, control: TimeControl, timeline: Timeline) -> None:
     imgui.same_line(spacing=14)
+    if imgui.get_content_region_avail().x < _OPTIONS_WIDTH:
+        imgui.new_line()
     if (timeline.in_past or timeline.is_replay) and timeline.can_take_over:
         imgui.push_style_color(imgui.Col_.text, style.color(style.GOLD))
         if imgui.button(f"{icons.ICON_FA_CODE_BRANCH}  Take over##take over"):

@@ -51,6 +51,10 @@ class Desk:
             layout.dock(self._docked.values())
             shown = [panel for panel in self.panels.values() if self.panel_shown[panel.title]]
             self._to_front = [*{panel.place: panel.title for panel in reversed(shown)}.values(), *to_front]
+        elif layout.would_squeeze_the_game():
+            in_front = layout.in_front(self._docked)
+            layout.dock(self._docked.values())
+            self._to_front = [*in_front, *to_front]
         layout.dock_space()
         for title, panel in self.panels.items():
             if self.panel_shown[title] or title in to_front:

@@ -10,6 +10,7 @@ from rabble.systems.inspector.style import label
 
 _DOCK = 0x7ABB1E
 _SPLITTER = 4.0  # points beside a panel's edge in which a press drags that edge
+_LEAST_VIEW = 0.25  # of the window's width, and of its height
 _NO_PANELS = ("WindowOverViewport", "Debug##Default")
 _docking = imgui.internal
 
@@ -37,9 +38,23 @@ def dock(panels: Iterable[Panel]) -> None:
     _docking.dock_builder_finish(_DOCK)
 
 
+def would_squeeze_the_game() -> bool:
+    """Panels keep their sizes, so all that a shrinking window loses comes out of the game's view."""
+    whole, game = _docking.dock_builder_get_node(_DOCK), _docking.dock_builder_get_central_node(_DOCK)
+    if whole is None or game is None:
+        return False
+    sides = zip(imgui.get_main_viewport().work_size, whole.size, game.size, strict=True)
+    return any(now < was - 1 and view - (was - now) < _LEAST_VIEW * now for now, was, view in sides)
+
+
 def dock_space() -> None:
     flags = imgui.DockNodeFlags_.passthru_central_node | imgui.DockNodeFlags_.no_docking_over_central_node
     imgui.dock_space_over_viewport(_DOCK, None, flags | _docking.DockNodeFlagsPrivate_.no_close_button)
+
+
+def in_front(titles: Iterable[str]) -> list[str]:
+    windows = {title: _docking.find_window_by_name(window_name(title)) for title in titles}
+    return [title for title, window in windows.items() if window and window.was_active and not window.hidden]
 
 
 def bring_to_front(title: str) -> None:

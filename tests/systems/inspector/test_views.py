@@ -140,6 +140,28 @@ def test_a_faction_is_never_listed_as_if_it_were_a_state(inspect):
     assert {"no action", "faction dead"} <= lines and not {"asleep", "dead"} & lines
 
 
+def test_the_help_of_the_search_gives_way_to_its_answer(inspect):
+    driver = inspect(App())
+    driver.click("##search")
+    driver.frame(20)
+    assert "Every word must hold" in driver.text
+    driver.type("stat:chase")
+    driver.frame(2)
+    assert "Every word must hold" not in driver.text and "'state'" in driver.text
+
+
+def test_a_window_that_shrinks_keeps_room_for_the_game_and_for_every_button(inspect):
+    driver = inspect(App(), size=(1280, 720))
+    driver.show("Components")
+    driver.press("period")
+    driver.press("comma")
+    driver.controls.size = (800, 500)
+    driver.frame(5)
+    left, _, right, _ = driver.inspector.router.screen.view
+    assert right - left > 250 and "edit its components" in driver.text
+    assert all(driver.find(each).box[2] <= right for each in ("##take over", "Keep while closed"))
+
+
 def test_systems_are_timed_only_while_their_panel_is_seen(inspect):
     driver = inspect(yard())
     runs = [entry.run for entry in driver.app._systems()]
