@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rabble.engine import App
+from rabble.engine import NO_ENTITY, App
 from rabble.engine.input.reader import Reader
 from rabble.engine.saving.timeline import MAX_BYTES, Timeline
 from rabble.systems.arguments import check_app
@@ -15,6 +15,7 @@ class Keeping:
 
     while_closed: bool = False
     max_bytes: int = MAX_BYTES
+    selected: int = NO_ENTITY
     stepped_into: bool = False  # a single step has brought this scene to the top, so it is to wait too
 
 

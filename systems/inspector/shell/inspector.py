@@ -18,6 +18,7 @@ from rabble.systems.inspector.shell.menu import Captions, draw_menu
 from rabble.systems.inspector.shell.painter import Painter
 from rabble.systems.inspector.shell.routing import Router
 from rabble.systems.inspector.shell.viewing import Viewing
+from rabble.systems.inspector.time_keeping import keeping
 
 if TYPE_CHECKING:
     from rabble.engine.graphics.inspector_key import Desktop, DrawGame, OrderedDraw
@@ -53,6 +54,7 @@ class Inspector:
         if app not in self._inspections:
             app.require(graphics_plugin)
             inspection = self._inspections[app] = Inspection(app, self._game)
+            _keep_selection(inspection)
             for start in builtin.ON_OPEN:
                 if error := attempt(start, inspection):
                     inspection.notice(error, error=True)
@@ -161,3 +163,9 @@ class Inspector:
     def _close_inspections(self) -> None:
         while self._inspections:
             attempt(self._inspections.popitem()[1].close)
+
+
+def _keep_selection(inspection: Inspection) -> None:
+    kept = keeping(inspection.app)
+    inspection.select(kept.selected)
+    inspection.on_close(lambda: setattr(kept, "selected", inspection._chosen))

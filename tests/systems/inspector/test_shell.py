@@ -91,6 +91,16 @@ def test_closing_gives_back_the_very_picture_and_leaves_no_file(inspect, app, tm
     assert not list(tmp_path.iterdir())
 
 
+def test_the_selection_outlasts_closing(inspect, app):
+    checksum, driver = app.checksum(), inspect(app, size=SIZE)
+    driver.click_unit(NEAR)
+    first = driver.inspection
+    driver.press("f12")
+    driver.press("f12")
+    assert driver.inspection is not first and driver.inspection.selected == NEAR
+    assert app.checksum() == checksum
+
+
 def test_the_free_camera_reaches_what_the_games_view_never_shows(inspect, app):
     driver = inspect(app, size=SIZE)
     view, (x, y) = app.world.resource(Camera).view, middle_of(driver, RED)
