@@ -11,6 +11,7 @@ from rabble.engine import Plugin, RabbleError, World
 # By name, since these packages import the rules, and a game should load only those that it uses.
 TUNING = {
     "AttackTokens": ("tokens", "tokens_plugin"),
+    "Commanders": ("strategy", "strategy_plugin"),
     "CoverTuning": ("cover", "cover_plugin"),
     "Encounters": ("encounters", "encounters_plugin"),
     "Infighting": ("infighting", "infighting_plugin"),

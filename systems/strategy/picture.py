@@ -1,0 +1,127 @@
+"""What a commander knows, as plain arrays. Nothing here reads the world: `looking` fills these in."""
+
+import dataclasses
+import enum
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine import Vec2
+
+Ids = NDArray[np.int64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.floating[Any]]
+
+
+class _Table:
+    """Arrays with a row for each thing."""
+
+    def __len__(self: Any) -> int:
+        return len(self.ids)
+
+    def where(self, chosen: Flags | Indices) -> Self:
+        """The rows of a mask, or at these places."""
+        places = chosen.nonzero()[0] if chosen.dtype == np.bool_ else chosen
+        table: Any = self
+        return type(self)(*(getattr(self, each.name).take(places, 0) for each in dataclasses.fields(table)))
+
+
+@dataclass(eq=False)
+class Kinds:
+    """The rules' archetypes, which any player may read. Index these with a table's `kind`.
+
+    Kind 0, whose name is empty, is that of whatever has no archetype.
+    """
+
+    names: list[str]
+    dps: Floats
+    reach: Floats
+    health: Floats
+    speed: Floats
+    sight: Floats
+    radius: Floats  # of a building, half its longer side
+    strength: Floats  # the root of dps times health, which adds up over an army
+    cost: Floats  # all goods added up
+    capacity: Ids  # how many it ferries
+    worker: Flags
+    fighter: Flags  # it walks and has a weapon, and is neither a worker nor a ferry
+    building: Flags
+    tower: Flags
+    depot: Flags
+    producer: Flags  # it trains fighters
+
+
+@dataclass(eq=False)
+class Own(_Table):
+    """The side's units and buildings, in id order."""
+
+    ids: Ids
+    kind: Indices
+    xy: Floats
+    health: Floats
+    max_health: Floats
+    idle: Flags  # it has no order and no job
+    engaged: Flags  # its weapon has a target
+    aboard: Ids  # its boat, or 0
+    finished: Flags  # it is not under construction
+
+
+@dataclass(eq=False)
+class Enemies(_Table):
+    """Hostile things as they were last seen."""
+
+    ids: Ids
+    kind: Indices
+    xy: Floats
+    health: Floats
+    age: Floats  # seconds since then
+    fixed: Flags
+
+
+@dataclass(eq=False)
+class Deposits(_Table):
+    """Those that the side has seen, and has not seen gone."""
+
+    ids: Ids
+    kind: Indices
+    xy: Floats
+    good: Indices  # a place in the picture's `stock`
+
+
+class Task(enum.IntEnum):
+    NONE = 0
+    GATHER = 1
+    BUILD = 2
+    REPAIR = 3
+
+
+@dataclass(eq=False)
+class Workers(_Table):
+    ids: Ids
+    xy: Floats
+    task: Ids  # a `Task`
+    target: Ids  # the deposit or the building
+    good: Indices  # what it gathers, or -1
+    idle: Flags
+
+
+@dataclass(eq=False)
+class Picture:
+    """All that one side knows at one tick. It is made for a turn, and is not to be kept."""
+
+    seconds: float
+    home: Vec2
+    kinds: Kinds
+    own: Own
+    enemies: Enemies
+    deposits: Deposits
+    terrain: Any
+    land: Flags  # where its walkers could go, were there no buildings or deposits; indexed [y, x]
+    water: Flags  # the same for its boats
+    visible: Flags
+    explored: Flags
+    influence: Any
+    supply: tuple[int, int]  # used, and provided

@@ -1,0 +1,1 @@
+"""The managers that spend goods."""
