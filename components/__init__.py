@@ -33,6 +33,7 @@ from rabble.components.cover import Covering, CoverPoint, CoverStatus, CoverUse,
 from rabble.components.destination import Destination, Travel
 from rabble.components.difficulty import Ammunition, Difficulty, Protagonist
 from rabble.components.directed import Directed, Directive, Landmark
+from rabble.components.economy import Deposit, Depot, Doing, Job, Labourer, ProductionQueue, UnderConstruction
 from rabble.components.editable import allow_built_in_edits
 from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
@@ -86,10 +87,13 @@ __all__ = [
     "Covering",
     "Crossing",
     "DeadBody",
+    "Deposit",
+    "Depot",
     "Destination",
     "Difficulty",
     "Directed",
     "Directive",
+    "Doing",
     "Doorway",
     "Emitter",
     "EncounterMember",
@@ -120,6 +124,8 @@ __all__ = [
     "Home",
     "InFormation",
     "InSquad",
+    "Job",
+    "Labourer",
     "Landmark",
     "LeavesBody",
     "LeftFormation",
@@ -133,6 +139,7 @@ __all__ = [
     "Place",
     "PlayerBot",
     "Position",
+    "ProductionQueue",
     "Projectile",
     "Protagonist",
     "Pursue",
@@ -159,6 +166,7 @@ __all__ = [
     "Torso",
     "Travel",
     "Turn",
+    "UnderConstruction",
     "Unguided",
     "View",
     "ViewCone",
