@@ -1,6 +1,6 @@
 """Everything that the player sees and does. It reads the battle, and changes it only by sending orders."""
 
-from rabble.demos.rts.ui.plugin import ui_plugin
+from rabble.demos.rts.ui.battle import ui_plugin
 from rabble.demos.rts.ui.state import Interface
 
 __all__ = ["Interface", "ui_plugin"]

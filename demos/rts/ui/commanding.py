@@ -6,14 +6,14 @@ import math
 import numpy as np
 
 from rabble.components import Position, Steering
-from rabble.demos.rts.armies import BLUE, RED
+from rabble.demos.rts.armies import BLUE, army
 from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.demos.rts.ui.effects import Effects
 from rabble.demos.rts.ui.pen import ORDER_COLORS
-from rabble.demos.rts.ui.selection import selected, unit_at
+from rabble.demos.rts.ui.selection import obedient, unit_at
 from rabble.demos.rts.ui.state import Draft, Interface, Sent, map_box, player_commands
-from rabble.engine import App, Grid, Vec2, World
-from rabble.engine.graphics import Camera
+from rabble.engine import App, Batch, Grid, Vec2, World
+from rabble.engine.graphics import Camera, InputEvent
 from rabble.systems import default_plugins
 from rabble.systems.formations import MoveInFormation
 
@@ -25,15 +25,17 @@ _ORDERS = {"move": Order.MOVE, "attack": Order.ATTACK_MOVE, "patrol": Order.PATR
 
 
 def can_order(world: World) -> bool:
-    return player_commands(world) and bool(selected(world))
+    return player_commands(world) and bool(obedient(world))
 
 
-def begin_order(world: World, point: Vec2, button: str, on_field: bool = True) -> None:
+def begin_order(world: World, point: Vec2, press: InputEvent, on_field: bool = True) -> None:
     """A button has gone down. The order is given when it comes up."""
     interface = world.resource(Interface)
+    if interface.scheme.take_click(world, point, on_field, "shift" in press.held):
+        return
     if can_order(world):
         x, y = np.clip(point, 0.5, np.subtract(map_box(world)[2:], 0.5)).tolist()
-        interface.draft = Draft(interface.aiming or "move", (x, y), button, point if on_field else None)
+        interface.draft = Draft(interface.aiming or "move", (x, y), press.name, point if on_field else None)
 
 
 def drafted_formation(world: World, draft: Draft, pixel: Vec2) -> tuple[str | None, float | None]:
@@ -47,21 +49,32 @@ def drafted_formation(world: World, draft: Draft, pixel: Vec2) -> tuple[str | No
 
 
 def finish_order(world: World, pixel: Vec2, queue: bool) -> None:
-    interface, units = world.resource(Interface), selected(world)
+    interface, units = world.resource(Interface), obedient(world)
     draft, interface.draft = interface.draft, None
     if draft is None or not can_order(world):
         return
     interface.aiming = interface.aiming if queue else ""
-    kind, point, (shape, facing) = draft.kind, draft.point, drafted_formation(world, draft, pixel)
-    command: object = None
-    if kind == "move" and facing is None and draft.pressed_at is not None:
-        if enemy := unit_at(world, RED, point):
-            kind, point = "attack", tuple(enemy[Position.xy][0].tolist())
-        elif (friend := unit_at(world, BLUE, point)) and friend.ids[0] not in units:
-            command = Escort(units.ids, int(friend.ids[0]), queue)
-    world.send(command or _COMMANDS[kind](units.ids, point, queue, shape, facing))
-    order = Order.FOLLOW if command else _ORDERS[kind]
-    interface.sent.append(Sent(units.ids, order, point, queue))
+    shape, facing = drafted_formation(world, draft, pixel)
+    if facing is None:
+        units = interface.scheme.order_on(world, units, draft, queue)
+    if units:
+        world.send(_COMMANDS[draft.kind](units.ids, draft.point, queue, shape, facing))
+        note_order(world, units, _ORDERS[draft.kind], draft.point, queue)
+
+
+def escort_friend(world: World, units: Batch, point: Vec2, queue: bool) -> bool:
+    """Have them follow the friend at that point, if there is one who is not among them."""
+    friend = unit_at(world, army(world, BLUE), point)
+    if not friend or friend.ids[0] in units:
+        return False
+    world.send(Escort(units.ids, int(friend.ids[0]), queue))
+    note_order(world, units, Order.FOLLOW, point, queue)
+    return True
+
+
+def note_order(world: World, units: Batch, order: Order, point: Vec2, queue: bool) -> None:
+    """Show an order that has just been sent."""
+    world.resource(Interface).sent.append(Sent(units.ids, order, point, queue))
     world.resource(Effects).markers.add(world.tick, np.array([point]), ORDER_COLORS[order])
 
 
@@ -93,7 +106,7 @@ def _drill() -> None:
 def stand(world: World, firm: bool, queue: bool) -> None:
     world.resource(Interface).aiming = ""
     if can_order(world):
-        ids = selected(world).ids
+        ids = obedient(world).ids
         world.send(HoldGround(ids, queue) if firm else Halt(ids))
         world.resource(Interface).sent.append(
             Sent(ids, Order.HOLD if firm else Order.GUARD, None, queue and firm)

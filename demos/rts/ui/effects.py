@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rabble.components import Facing, Faction, Health, Position
-from rabble.demos.rts.armies import DOTS_BELOW, KINDS, RED, TEAMS, Unit
+from rabble.demos.rts.armies import DOTS_BELOW, RED, TEAMS, Unit
 from rabble.demos.rts.ui.pen import WHITE, faded
-from rabble.demos.rts.ui.state import Floats
+from rabble.demos.rts.ui.state import Floats, scheme_of
 from rabble.engine import App, Batch, World
 from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.systems.combat import Hit
@@ -18,12 +18,6 @@ CORPSE_SECONDS, BLOOD_SECONDS = 75.0, 120.0
 SPARK_SECONDS, MARKER_SECONDS = 0.27, 0.9
 
 _CORPSE_SCALE = 0.82
-_CORPSES = [
-    f"{team}/{kind}/corpse/{side * (kind != 'elephant')}"
-    for side in (0, 1)
-    for team in TEAMS
-    for kind in KINDS
-]
 
 
 class Trail:
@@ -73,12 +67,13 @@ class Effects:
 def note_deaths(world: World, units: Batch) -> None:
     """`Died` does not say what the unit was or which way it faced, so this looks just before it goes."""
     rows = units.rows
-    rows = rows[(world.array(Health.current).take(rows) <= 0) & world.present(Health).take(rows)]
+    kinds = scheme_of(world).fallen_kinds
+    dead = (world.array(Health.current).take(rows) <= 0) & world.present(Health).take(rows)
+    which, kind = (world.array(Unit.kind).take(rows[dead])[:, None] == list(map(world.code, kinds))).nonzero()
+    rows = rows[dead][which]
     is_red = world.array(Faction.name).take(rows) == world.code(RED)
-    codes = world.array(Unit.kind).take(rows)
-    kind = (codes == world.code("archer")) + 2 * (codes == world.code("elephant"))
     xy, angle = world.array(Position.xy).take(rows, 0), world.array(Facing.angle).take(rows)
-    world.resource(Effects).dying.append((xy, len(KINDS) * is_red + kind, angle))
+    world.resource(Effects).dying.append((xy, len(kinds) * is_red + kind, angle))
 
 
 def note_tick(app: App) -> None:
@@ -92,7 +87,7 @@ def note_tick(app: App) -> None:
 
 
 def draw_fallen(world: World, canvas: Canvas) -> None:
-    rows = world.resource(Effects).fallen.recent(world, BLOOD_SECONDS)
+    rows = _in_view(world, world.resource(Effects).fallen.recent(world, BLOOD_SECONDS))
     if not len(rows):
         return
     age, xy, luck = _age(world, canvas, rows), rows[:, 1:3], _luck(rows)
@@ -104,7 +99,8 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
     if world.resource(Camera).zoom >= DOTS_BELOW:
         opacity = room * np.minimum((CORPSE_SECONDS - age) / 10, 1)
         there = slice(int(np.argmax(opacity > 0)) if opacity[-1] > 0 else len(rows), None)
-        bodies = _images(world, _CORPSES).take(rows[:, 3].astype(np.intp) + len(_CORPSES) // 2 * (luck % 2))
+        corpses = _corpses(world)
+        bodies = corpses.take(rows[:, 3].astype(np.intp) + len(corpses) // 2 * (luck % 2))
         angle = rows[:, 4] + (luck % 13 - 6) / 10
         canvas.sprites(
             bodies[there],
@@ -117,7 +113,7 @@ def draw_fallen(world: World, canvas: Canvas) -> None:
 
 def draw_sparks_and_markers(world: World, canvas: Canvas) -> None:
     effects, zoom = world.resource(Effects), world.resource(Camera).zoom
-    if len(rows := effects.sparks.recent(world, SPARK_SECONDS)):
+    if len(rows := _in_view(world, effects.sparks.recent(world, SPARK_SECONDS))):
         frame = np.minimum(_age(world, canvas, rows) * (4 / SPARK_SECONDS), 3).astype(np.intp)
         images = _images(world, [f"hit/{i}" for i in range(4)]).take(frame)
         canvas.sprites(images, rows[:, 1:3], angle=_luck(rows), scale=max(0.9, 9 / zoom))
@@ -126,6 +122,19 @@ def draw_sparks_and_markers(world: World, canvas: Canvas) -> None:
         tint = faded(rows[:, 3], 2.5 * (1 - spent))
         scale = max(1.2, 34 / zoom) * (1 + 0.6 * np.maximum(1 - 4 * spent, 0) ** 2)
         canvas.sprites("marker", rows[:, 1:3], scale=scale, tint=tint)
+
+
+def _in_view(world: World, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    return rows[scheme_of(world).in_view(world, rows[:, 1:3])] if len(rows) else rows
+
+
+def _corpses(world: World) -> NDArray[np.intp]:
+    sides = [
+        (side, team, kind) for side in (0, 1) for team in TEAMS for kind in scheme_of(world).fallen_kinds
+    ]
+    return _images(
+        world, [f"{team}/{kind}/corpse/{side * (kind != 'elephant')}" for side, team, kind in sides]
+    )
 
 
 def _age(world: World, canvas: Canvas, rows: NDArray[np.float64]) -> NDArray[np.float64]:

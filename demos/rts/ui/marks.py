@@ -84,7 +84,7 @@ def draw_cursor(world: World, canvas: Canvas) -> None:
         start = np.rint(world.resource(Camera).to_screen(interface.box_from))
         screen.rect(start, interface.mouse, faded(FRIENDLY, 0.13))
         screen.rect(start, interface.mouse, FRIENDLY, width=1)
-    elif interface.mouse and interface.aiming:
+    elif interface.mouse and interface.aiming in AIM_COLORS:
         screen.sprites(
             "marker", interface.mouse, scale=0.65, angle=math.pi / 4, tint=AIM_COLORS[interface.aiming]
         )

@@ -8,13 +8,12 @@ from rabble.demos.rts import art
 from rabble.demos.rts.ui.effects import MARKER_SECONDS, Effects
 from rabble.demos.rts.ui.marks import FEW, dot_colors
 from rabble.demos.rts.ui.pen import MARGIN, WHITE, Pen, Stroke
-from rabble.demos.rts.ui.state import Box, map_box
+from rabble.demos.rts.ui.state import Box, map_box, scheme_of
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import Grid, Vec2, World
 from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
 
 ACTION = "minimap"
-_LARGEST = (200, 150)  # HUD units
 _FRAME = 5
 
 
@@ -27,8 +26,8 @@ class Painted:
 def placement(world: World) -> tuple[float, float, float]:
     """The pixel of the map's top left corner, and the pixels to a cell."""
     size, (_, _, width, height) = world.resource(Camera).viewport, map_box(world)
-    scale = Hud.scale_for(size)
-    zoom, inset = scale * min(_LARGEST[0] / width, _LARGEST[1] / height), (MARGIN + _FRAME) * scale
+    scale, largest = Hud.scale_for(size), scheme_of(world).minimap_size
+    zoom, inset = scale * min(largest[0] / width, largest[1] / height), (MARGIN + _FRAME) * scale
     return inset, size[1] - inset - height * zoom, zoom
 
 
@@ -50,18 +49,21 @@ def add_frame(world: World, pen: Pen) -> None:
 
 
 def picture(world: World, troops: Troops) -> list[Stroke]:
-    """The terrain, and one dot for each occupied square, however many units stand in it."""
+    """The bare terrain, with the units on it."""
     grid, painted = world.grid, world.resource(Painted)
     if grid is None:
         return []
     if painted.grid != (grid, grid.version):
         world.resource(Atlas).add("minimap", art.minimap(grid), pivot=(0, 0))
         painted.grid = grid, grid.version
+    return strokes(world, troops, 2 if len(troops.units) > FEW else 4)
+
+
+def strokes(world: World, troops: Troops, dot_side: float) -> list[Stroke]:
+    """The atlas's image "minimap", and one dot for each occupied square, however many units stand in it."""
     left, top, zoom = placement(world)
-    width, height = grid.width * zoom, grid.height * zoom
-    dot = max(
-        2, round((2 if len(troops.units) > FEW else 4) * Hud.scale_for(world.resource(Camera).viewport))
-    )
+    width, height = (side * zoom for side in map_box(world)[2:])
+    dot = max(2, round(dot_side * Hud.scale_for(world.resource(Camera).viewport)))
     columns, rows = int(width / dot) + 1, int(height / dot) + 1
     at = (troops.xy * np.float32(zoom / dot)).astype(np.int32)
     squares = np.zeros(rows * columns, np.uint32)

@@ -7,13 +7,11 @@ import numpy as np
 from rabble.demos.rts.armies import BLUE, RED
 from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.outcome import Battle
-from rabble.demos.rts.ui.pen import AIM_COLORS, DIM, GOLD, TEAM_TEXT, TEXT, Pen
+from rabble.demos.rts.ui.pen import AIM_COLORS, DIM, GOLD, HELP_ACTION, TEAM_TEXT, TEXT, Pen
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import World
 from rabble.engine.graphics import Playback
-
-HELP_ACTION = "close help"  # of a click on the panel
 
 _SELECTING = (
     ("Drag, click", "Select; Shift adds"),

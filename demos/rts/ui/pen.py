@@ -26,6 +26,7 @@ ORDER_COLORS = {
 TEAM_TEXT = {"blue": 0x78B2FFFF, "red": 0xFF7468FF}
 INK, WELL = 0x0A0B0EFF, 0x07080BC8
 MARGIN = 10
+HELP_ACTION = "close help"  # of a click on the help
 _PANEL, _TRIM = 0x171A21E8, 0x8C7648FF
 _BUTTON, _HOVERED, _LIT = 0x313642FF, 0x485062FF, 0x86692AFF
 
@@ -40,7 +41,7 @@ def health_color(share: Floats | float) -> NDArray[np.int64]:
 
 
 class Pen(Hud):
-    """A HUD with the battle's widgets."""
+    """A HUD with the widgets of an RTS."""
 
     def __init__(self, world: World, canvas: Canvas) -> None:
         super().__init__(canvas)

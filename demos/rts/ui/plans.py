@@ -8,7 +8,7 @@ from rabble.components import OrderKind, OrderQueue, Position, Steering
 from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.commanding import drafted_formation
 from rabble.demos.rts.ui.pen import AIM_COLORS, ORDER_COLORS, WHITE, faded
-from rabble.demos.rts.ui.selection import selected
+from rabble.demos.rts.ui.selection import obedient
 from rabble.demos.rts.ui.state import Interface, Mask, Sent, player_commands
 from rabble.engine import Batch, World
 from rabble.engine.graphics import Camera, Canvas
@@ -23,7 +23,7 @@ _MOST_PREVIEWED = 3000
 
 def draw_queues(world: World, canvas: Canvas) -> None:
     """One line for each leg, from the middle of those who have it to walk."""
-    units = selected(world)
+    units = obedient(world)
     if not units or not player_commands(world):
         return
     orders = planned_orders(world, _sample(units.having(OrderQueue)))
@@ -88,7 +88,7 @@ def _unshared(orders: QueuedOrders) -> Mask:
 
 
 def draw_draft(world: World, canvas: Canvas) -> None:
-    interface, camera, units = world.resource(Interface), world.resource(Camera), selected(world)
+    interface, camera, units = world.resource(Interface), world.resource(Camera), obedient(world)
     draft = interface.draft
     if draft is None or interface.mouse is None or not units or not interface.drilled:
         return

@@ -2,7 +2,7 @@
 
 import math
 
-from rabble.demos.rts.armies import BLUE, Unit, army
+from rabble.demos.rts.armies import Unit
 from rabble.demos.rts.ui import minimap, view
 from rabble.demos.rts.ui.commanding import (
     SHAPES,
@@ -12,8 +12,8 @@ from rabble.demos.rts.ui.commanding import (
     finish_order,
     stand,
 )
-from rabble.demos.rts.ui.notices import HELP_ACTION
-from rabble.demos.rts.ui.selection import of_kind, own_units_in, select, selected, toggle, unit_at
+from rabble.demos.rts.ui.pen import HELP_ACTION
+from rabble.demos.rts.ui.selection import of_kind, select, selected, toggle
 from rabble.demos.rts.ui.state import Interface
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Controls, InputEvent, Playback
@@ -21,32 +21,6 @@ from rabble.engine.graphics import Camera, Controls, InputEvent, Playback
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 LEAST_DRAG = 5  # pixels; a shorter drag is a click
 _DOUBLE_TAP = 0.4  # seconds
-
-# Keys and the HUD's buttons both name an action, which `act` carries out.
-KEYS = {
-    "a": "attack",
-    "p": "patrol",
-    "s": "stop",
-    "d": "hold",
-    "g": "shape",
-    "q": "all soldier",
-    "e": "all archer",
-    "w": "all elephant",
-    "c": "look",
-    "home": "overview",
-    "escape": "cancel",
-    "space": "pause",
-    "pause": "pause",
-    "plus": "faster",
-    "equal": "faster",
-    "minus": "slower",
-    "h": "show help",
-    "f1": "show help",
-    "t": "show times",
-    "v": "show sight",
-    "f": "show flow",
-    "b": "show states",
-}
 
 
 def read_controls(world: World, controls: Controls) -> None:
@@ -83,6 +57,8 @@ def read_controls(world: World, controls: Controls) -> None:
 
 def act(world: World, action: str, shift: bool = False) -> None:
     interface, playback = world.resource(Interface), world.resource(Playback)
+    if interface.scheme.act(world, action, shift):
+        return
     match action.split():
         case ["attack" | "patrol"]:
             interface.aiming = action if can_order(world) else ""
@@ -91,13 +67,13 @@ def act(world: World, action: str, shift: bool = False) -> None:
         case ["shape"]:
             interface.shape = SHAPES[(SHAPES.index(interface.shape) + (-1 if shift else 1)) % len(SHAPES)]
         case ["all", kind]:
-            select(world, of_kind(army(world, BLUE), kind), shift)
+            select(world, of_kind(interface.scheme.army(world), kind), shift)
         case ["only", kind]:
-            select(world, of_kind(selected(world), kind))
+            select(world, of_kind(selected(world).having(Unit), kind))
         case ["look"]:
             view.look_at_selection(world)
         case ["overview"]:
-            view.show_armies(world)
+            interface.scheme.show_overview(world)
         case ["cancel"]:
             _cancel(interface)
         case ["pause"]:
@@ -132,11 +108,11 @@ def _key_down(world: World, controls: Controls, event: InputEvent) -> None:
             if _is_double(interface, event):
                 view.look_at_selection(world)
     elif ctrl and event.name == "a":
-        select(world, army(world, BLUE))
+        select(world, interface.scheme.army(world))
     elif event.name == "f10":
         controls.quit()
-    elif not ctrl and event.name in KEYS:
-        act(world, KEYS[event.name], shift)
+    elif not ctrl and (action := interface.scheme.action_of(world, event.name)):
+        act(world, action, shift)
 
 
 def _left_down(world: World, event: InputEvent) -> None:
@@ -146,13 +122,13 @@ def _left_down(world: World, event: InputEvent) -> None:
         interface.shown.discard("help")
         point = _under(world, event.position)
         if interface.aiming:
-            begin_order(world, point, event.name)
+            begin_order(world, point, event)
         else:
             interface.box_from = point
     elif action != minimap.ACTION:
         act(world, action, "shift" in event.held)
     elif interface.aiming:
-        begin_order(world, minimap.to_world(world, event.position), event.name, on_field=False)
+        begin_order(world, minimap.to_world(world, event.position), event, on_field=False)
     else:
         interface.on_minimap = True
 
@@ -164,14 +140,14 @@ def _left_up(world: World, event: InputEvent) -> None:
     start, interface.box_from, interface.on_minimap = interface.box_from, None, False
     if start is None:
         return
-    end, shift = _under(world, event.position), "shift" in event.held
+    end, shift, scheme = _under(world, event.position), "shift" in event.held, interface.scheme
     if math.dist(start, end) * camera.zoom >= LEAST_DRAG:
         (left, right), (top, bottom) = map(sorted, zip(start, end, strict=True))
-        select(world, own_units_in(world, (left, top, right, bottom)), shift)
+        select(world, scheme.boxed(world, (left, top, right, bottom)), shift)
         return
-    unit = unit_at(world, BLUE, end)
+    unit = scheme.clicked(world, end)
     if unit and (_is_double(interface, event) or "ctrl" in event.held):
-        select(world, of_kind(own_units_in(world, camera.view), unit[Unit.kind][0]), shift)
+        select(world, scheme.alike(world, unit, camera.view), shift)
     elif shift:
         toggle(world, unit)
     else:
@@ -185,9 +161,9 @@ def _right_down(world: World, event: InputEvent) -> None:
         _cancel(interface)
     elif action in (None, HELP_ACTION):
         interface.shown.discard("help")
-        begin_order(world, _under(world, event.position), event.name)
+        begin_order(world, _under(world, event.position), event)
     elif action == minimap.ACTION:
-        begin_order(world, minimap.to_world(world, event.position), event.name, on_field=False)
+        begin_order(world, minimap.to_world(world, event.position), event, on_field=False)
 
 
 def _under(world: World, pixel: Vec2) -> Vec2:

@@ -1,16 +1,22 @@
 """What the interface remembers between frames. None of it is part of the game."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.demos.rts.armies import BLUE
-from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.orders import Order
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Hud
+
+if TYPE_CHECKING:
+    from rabble.demos.rts.ui.overlays import Legend
+    from rabble.demos.rts.ui.pen import Stroke
+    from rabble.demos.rts.ui.scheme import Scheme
+    from rabble.demos.rts.ui.troops import Troops
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Floats = NDArray[np.floating[Any]]
@@ -44,10 +50,11 @@ class Sent:
 class Interface:
     """A transient resource. `shown` holds any of "help", "times", "sight", "flow" and "states"."""
 
+    scheme: Scheme
     selected: Ids = field(default_factory=lambda: np.empty(0, np.int64))
     groups: dict[str, Ids] = field(default_factory=dict)
     shown: set[str] = field(default_factory=set)
-    aiming: str = ""  # "attack" or "patrol", while the next click is the goal of that
+    aiming: str = ""  # "attack", "patrol" or an action of the game's own, while the next click is its goal
     shape: str | None = None  # the formation that orders are given in
     draft: Draft | None = None
     sent: list[Sent] = field(default_factory=list)  # kept so that it can be drawn during a pause
@@ -69,6 +76,20 @@ class Interface:
         return self.hud.action_at(pixel) if self.hud else None
 
 
+class Frame:
+    """A transient resource: what the draw functions of one frame hand on to each other."""
+
+    troops: Troops
+    legends: list[Legend]
+    hud: list[Stroke]
+    hud_shows: object = None
+    game: object = None  # tells the game last drawn from any other
+
+
+def scheme_of(world: World) -> Scheme:
+    return world.resource(Interface).scheme
+
+
 def inside(box: Box, point: Vec2) -> bool:
     return box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
 
@@ -87,4 +108,4 @@ def map_box(world: World) -> Box:
 
 def player_commands(world: World) -> bool:
     """Whether blue is the player's. If not, the player only watches."""
-    return BLUE not in world.resource(Bots).attack_from and not world.resource(Interface).watching
+    return scheme_of(world).player_leads(world) and not world.resource(Interface).watching

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rabble.components import Faction, Health, Position, Steering
-from rabble.demos.rts.armies import BLUE, RED, Unit
-from rabble.demos.rts.ui.state import Floats, Interface, Mask, within
+from rabble.components import Faction, Health, Steering
+from rabble.demos.rts.armies import BLUE, RED
+from rabble.demos.rts.ui.state import Floats, Interface, Mask, scheme_of, within
 from rabble.engine import Batch, World
 from rabble.engine.graphics import Camera, Canvas
 from rabble.systems.rendering import drawn_positions
@@ -26,12 +26,8 @@ class Troops:
     zoom: float
 
 
-def all_units(world: World) -> Batch:
-    return world.query(Unit, Faction, Position, Health)
-
-
 def gather_troops(world: World, canvas: Canvas) -> Troops:
-    units = all_units(world)
+    units = scheme_of(world).units(world)
     xy, team = drawn_positions(world, canvas, units), world.array(Faction.name).take(units.rows)
     by_row = np.zeros(len(world.row_ids) + 1, np.bool_)  # the dead, at row -1, land in the spare place
     by_row[world.rows(world.resource(Interface).selected)] = True

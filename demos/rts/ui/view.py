@@ -4,8 +4,7 @@ import numpy as np
 
 from rabble.components import Position
 from rabble.demos.rts.ui import minimap
-from rabble.demos.rts.ui.state import Floats, Interface, map_box, within
-from rabble.demos.rts.ui.troops import all_units
+from rabble.demos.rts.ui.state import Floats, Interface, map_box, scheme_of, within
 from rabble.engine import World
 from rabble.engine.graphics import Camera, Controls, Hud, camera_controls
 
@@ -29,11 +28,11 @@ def set_up_camera(world: World) -> None:
     margin = max(8.0, 0.08 * min(width, height))  # room to bring a corner out from under the HUD
     camera.bounds, camera.max_zoom = (-margin, -margin, width + margin, height + margin), MAX_ZOOM
     if not chosen:
-        show_armies(world)
+        interface.scheme.show_overview(world)
 
 
 def show_armies(world: World) -> None:
-    xy = all_units(world)[Position.xy]
+    xy = scheme_of(world).units(world)[Position.xy]
     if len(xy):
         low, high = xy.min(axis=0), xy.max(axis=0)
         middle, half = (low + high) / 2, np.maximum((high - low) * (1.1, 1.25) + 6, _LEAST_VIEW) / 2
