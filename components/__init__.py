@@ -19,6 +19,7 @@ from rabble.components.behaviours import (
 from rabble.components.brain import BrainFSM, BTree, Status, Think
 from rabble.components.collisions import Attached, Bullet, Collider, Mover, Unguided
 from rabble.components.combat import Health, Projectile, TokenHolder, TokenPool, Weapon
+from rabble.components.commanding import Engagement
 from rabble.components.controllers import (
     Controller,
     FacePoint,
@@ -37,6 +38,7 @@ from rabble.components.economy import Deposit, Depot, Doing, Job, Labourer, Prod
 from rabble.components.editable import allow_built_in_edits
 from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
+from rabble.components.footprint import Footprint
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.reactions import DeadBody, Feuding, HitReactions, LeavesBody, Reaction
@@ -57,6 +59,7 @@ from rabble.components.topdown import (
     PlayerBot,
     TopDownPlayer,
 )
+from rabble.components.transport import Boarding, Ferry, Passenger
 from rabble.components.view import View
 from rabble.components.ways import Carver, Crossing
 
@@ -75,6 +78,7 @@ __all__ = [
     "BTree",
     "Behaviour",
     "Blend",
+    "Boarding",
     "BrainFSM",
     "Bullet",
     "Carver",
@@ -97,6 +101,7 @@ __all__ = [
     "Doorway",
     "Emitter",
     "EncounterMember",
+    "Engagement",
     "Errand",
     "Evade",
     "FacePoint",
@@ -104,6 +109,7 @@ __all__ = [
     "FacedSide",
     "Facing",
     "Faction",
+    "Ferry",
     "Feuding",
     "Firearm",
     "FlankSide",
@@ -112,6 +118,7 @@ __all__ = [
     "Flight",
     "Flock",
     "FollowTrack",
+    "Footprint",
     "Formation",
     "FullBody",
     "GoalZone",
@@ -136,6 +143,7 @@ __all__ = [
     "Noisy",
     "OrderKind",
     "OrderQueue",
+    "Passenger",
     "Place",
     "PlayerBot",
     "Position",

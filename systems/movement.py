@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from rabble.engine.grid_views import Costs, Rule, view
 from rabble.engine.rows import Rows
 from rabble.engine.saving.renames import Renames
 
+FOOTPRINTS = "footprints"  # the layer that is 1 under each `Footprint`, and there a wall to every class
+
 
 class _Prices(NamedTuple):
     """A class's costs by value, so that classes that agree share their tables."""
@@ -24,6 +27,7 @@ class _Prices(NamedTuple):
     terrain: tuple[tuple[str, float], ...]
     elsewhere: float | None
     avoid: tuple[tuple[str, float], ...]
+    built_on: bool = False
 
 
 class _Fixed(dict[str, float]):
@@ -116,7 +120,8 @@ PLAIN = Movement("")
 class _Pricing(Rule):
     def __init__(self, prices: _Prices) -> None:
         self._terrain, self._elsewhere, self._avoid = dict(prices.terrain), prices.elsewhere, prices.avoid
-        self.layers = tuple(name for name, _ in prices.avoid)
+        self._built_on = prices.built_on
+        self.layers = tuple(name for name, _ in prices.avoid) + (FOOTPRINTS,) * prices.built_on
 
     def everywhere(self, source: Grid) -> Costs:
         return self._costs(source, slice(None)).reshape(source.costs.shape)
@@ -135,17 +140,30 @@ class _Pricing(Rule):
         for name, weight in self._avoid:
             if name in grid._layers:
                 costs = costs + weight * grid._layers[name].reshape(-1)[cells]
+        if self._built_on and FOOTPRINTS in grid._layers:
+            costs = np.where(grid._layers[FOOTPRINTS].reshape(-1)[cells] > 0, math.inf, costs)
         return costs
 
 
-def route_grid(grid: Grid, movement: Movement) -> Grid:
+@lru_cache(maxsize=256)
+def _built_on(prices: _Prices | None) -> _Prices:
+    return (prices or _Prices((), None, ()))._replace(built_on=True)
+
+
+def _priced(grid: Grid, prices: _Prices | None, footprints: bool) -> Grid:
+    if footprints and FOOTPRINTS in grid._layers:
+        prices = _built_on(prices)
+    return grid if prices is None else view(grid, prices, _Pricing)
+
+
+def route_grid(grid: Grid, movement: Movement, footprints: bool = True) -> Grid:
     """The costs by which `movement` chooses its way. Ask again after an edit: it is the same object."""
-    return grid if movement._route is None else view(grid, movement._route, _Pricing)
+    return _priced(grid, movement._route, footprints)
 
 
-def body_grid(grid: Grid, movement: Movement) -> Grid:
+def body_grid(grid: Grid, movement: Movement, footprints: bool = True) -> Grid:
     """As `route_grid` without the layers: the walls that stop its body, and the ground that slows it."""
-    return grid if movement._body is None else view(grid, movement._body, _Pricing)
+    return _priced(grid, movement._body, footprints)
 
 
 class Movements:

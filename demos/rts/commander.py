@@ -6,9 +6,9 @@ import numpy as np
 
 from rabble.components import OrderQueue, Position
 from rabble.demos.rts.armies import TEAMS, Unit, army
-from rabble.demos.rts.orders import AttackMove, Order
 from rabble.demos.rts.tuning import Tactics
 from rabble.engine import App, Phase, World
+from rabble.systems.commanding import AttackMove, Order
 
 
 @dataclass

@@ -1,128 +1,21 @@
-"""The orders that a player or a bot gives. Both send the same commands.
-
-The engine queues them and carries them out. An order's tag says what a brain does about enemies meanwhile.
-"""
-
-import enum
-from dataclasses import dataclass
-from typing import Any
+"""What the battle's brains need to obey the orders of `rabble.systems.commanding`."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Destination, OrderQueue, Steering, SteerMode, Travel, Weapon
-from rabble.engine import NO_ENTITY, App, Batch, Column, Component, Entity, Vec2, World, column
-from rabble.systems.decision import tell
+from rabble.engine import NO_ENTITY, App, Batch, Column, Component, Vec2, World, column
+from rabble.systems.commanding import Order, commanding_plugin
 from rabble.systems.navigation import stop
-from rabble.systems.orders import OrderDone, clear_orders, follow, hold, move_via, patrol, resume_orders
+from rabble.systems.orders import move_via, resume_orders
 
 NEAR_ENOUGH = 1.0  # cells from a goal
 
 
-class Order(enum.IntEnum):
-    GUARD = 0  # stand, and go for what comes into sight
-    MOVE = 1  # go there, whatever is in the way
-    HOLD = 2  # stand, and fight only what is in reach
-    # On these a unit breaks off to fight, and then goes on.
-    ATTACK_MOVE = 3
-    PATROL = 4
-    FOLLOW = 5
-
-
-_MESSAGES = {Order.GUARD: "halt", Order.MOVE: "move", Order.HOLD: "hold"}
-
-
-@dataclass
-class Move:
-    """With a `shape` the units march in formation. With `queue` the order waits its turn."""
-
-    ids: NDArray[np.int64]
-    point: Vec2
-    queue: bool = False
-    shape: str | None = None
-    facing: float | None = None
-
-
-@dataclass
-class AttackMove(Move):
-    pass
-
-
-@dataclass
-class PatrolTo(Move):
-    pass
-
-
-@dataclass
-class Escort:
-    ids: NDArray[np.int64]
-    leader: Entity
-    queue: bool = False
-
-
-@dataclass
-class HoldGround:
-    ids: NDArray[np.int64]
-    queue: bool = False
-
-
-@dataclass
-class Halt:
-    ids: NDArray[np.int64]
-
-
 def commands_plugin(app: App) -> None:
-    app.add_command(Move, _obey)
-    app.add_command(AttackMove, _obey)
-    app.add_command(PatrolTo, _obey)
-    app.add_command(Escort, _obey)
-    app.add_command(HoldGround, _obey)
-    app.add_command(Halt, _halt)
-    app.add_system(announce_next_orders, after="orders")
+    app.require(commanding_plugin)
     app.add_renames({"Orders": StandingOrder})
     app.on_load(_queue_standing_orders)
-
-
-def _obey(world: World, command: Move | Escort | HoldGround) -> None:
-    units = world.batch(command.ids).having(OrderQueue, Steering, Weapon)
-    if command.queue:  # or a guard's chase would count as its first order
-        stop(world, units.where((units[OrderQueue.tag] == Order.GUARD) & ~units[Destination.led]))
-    fighting = units[Weapon.target] != NO_ENTITY  # they finish that first, unless the order forbids it
-    if isinstance(command, HoldGround):
-        hold(world, units, queue=command.queue, tag=Order.HOLD)
-    elif isinstance(command, Escort):
-        follow(world, units, command.leader, queue=command.queue, tag=Order.FOLLOW, paused=fighting)
-    else:
-        how: dict[str, Any] = {"queue": command.queue, "shape": command.shape, "facing": command.facing}
-        if isinstance(command, PatrolTo):
-            patrol(world, units, command.point, tag=Order.PATROL, paused=fighting, **how)
-        elif isinstance(command, AttackMove):
-            move_via(world, units, command.point, NEAR_ENOUGH, tag=Order.ATTACK_MOVE, paused=fighting, **how)
-        else:
-            move_via(world, units, command.point, NEAR_ENOUGH, tag=Order.MOVE, **how)
-    _announce(world, units)
-
-
-def _halt(world: World, command: Halt) -> None:
-    units = world.batch(command.ids).having(OrderQueue, Steering, Weapon)
-    clear_orders(world, units)
-    stand_easy(world, units)
-    _announce(world, units)
-
-
-def announce_next_orders(world: World, dt: float) -> None:
-    (done,) = world.event_arrays(OrderDone, "entity")
-    if len(done):
-        _announce(world, world.batch(done).having(OrderQueue))
-
-
-def _announce(world: World, units: Batch) -> None:
-    tags = units[OrderQueue.tag]
-    for tag in np.bincount(tags).nonzero()[0].tolist():
-        tell(world, units.where(tags == tag), _MESSAGES.get(Order(tag), "attack-move"))
-
-
-# What the brains are built from.
 
 
 def follow_orders(world: World, units: Batch) -> None:

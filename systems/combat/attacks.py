@@ -10,6 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.combat.projectiles import launch
+from rabble.systems.footprints.edges import edges_if_any, nearest_points
 from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
@@ -26,16 +27,17 @@ def attack(world: World, dt: float) -> None:
     in_reach, aim = world.array(Weapon.in_reach), world.array(Weapon.aim)
     has_body = world.present(Steering)
     pairs = np.empty((2, len(rows)), np.int64)
+    target_rows = world.rows(target.take(rows))
     # fmt: off
     count = _take_aim(
-        rows, world.rows(target.take(rows)), living_rows(world, Health), world.present(Position), xy,
-        has_body, world.array(Steering.radius), world.array(Weapon.reach),
+        rows, target_rows, edges_if_any(world, rows, target_rows), living_rows(world, Health),
+        world.present(Position), xy, has_body, world.array(Steering.radius), world.array(Weapon.reach),
         target, striking, in_reach, aim, pairs,
     )
     if not count:
         return
     near, near_targets = pairs[0, :count], pairs[1, :count]
-    clear = line_of_fire(world.grid, xy.take(near, 0), xy.take(near_targets, 0))
+    clear = line_of_fire(world.grid, *nearest_points(world, near, near_targets))
     if (unable := out_of_action(world)) is not None:
         clear &= ~unable.take(near)
     count = _swing(
@@ -71,6 +73,7 @@ def cease_fire(world: World, units: Batch) -> None:
 def _take_aim(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],
+    edges: NDArray[np.float32],
     has_health: NDArray[np.bool_],
     has_position: NDArray[np.bool_],
     xy: NDArray[np.float32],
@@ -92,6 +95,11 @@ def _take_aim(
             in_reach[row] = False
             continue
         dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
+        if edges.shape[1]:
+            dx, dy = (
+                float(edges[1, place, 0] - edges[0, place, 0]),
+                float(edges[1, place, 1] - edges[0, place, 1]),
+            )
         aim[row] = math.atan2(dy, dx)
         gap = math.sqrt(dx * dx + dy * dy) - radius[row] * has_body[row] - radius[other] * has_body[other]
         in_reach[row] = gap <= reach[row]

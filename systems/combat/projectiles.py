@@ -9,6 +9,7 @@ from rabble.components import Facing, Health, Position, Projectile, Sprite, Stee
 from rabble.engine import NO_ENTITY, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.combat.damage import land_hits
+from rabble.systems.footprints.edges import edges_if_any
 from rabble.systems.living import living_rows
 from rabble.systems.perception.rays import line_of_fire
 
@@ -46,7 +47,8 @@ def fly(world: World, dt: float) -> None:
     starts, arrived = xy.take(rows, 0), np.empty(len(rows), np.bool_)
     # fmt: off
     _advance(
-        rows, target_rows, living_rows(world, Health), world.present(Position), world.present(Steering),
+        rows, target_rows, edges_if_any(world, rows, target_rows), living_rows(world, Health),
+        world.present(Position), world.present(Steering),
         world.array(Steering.radius), target, world.array(Projectile.speed),
         world.array(Projectile.bound_for), dt, xy, world.array(Facing.angle), arrived,
     )
@@ -66,6 +68,7 @@ def fly(world: World, dt: float) -> None:
 def _advance(
     rows: NDArray[np.int64],
     target_rows: NDArray[np.int64],
+    edges: NDArray[np.float32],
     has_health: NDArray[np.bool_],
     has_position: NDArray[np.bool_],
     has_body: NDArray[np.bool_],
@@ -83,6 +86,8 @@ def _advance(
         size = 0.0
         if other >= 0 and has_health[other] and has_position[other]:
             bound_for[row, 0], bound_for[row, 1] = xy[other, 0], xy[other, 1]
+            if edges.shape[1]:
+                bound_for[row, 0], bound_for[row, 1] = edges[1, place, 0], edges[1, place, 1]
             size = radius[other] * has_body[other]
         else:
             target[row], target_rows[place] = NO_ENTITY, -1

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rabble.components import Position, Steering, TokenHolder, TokenPool, Weapon
 from rabble.engine import NO_ENTITY, Batch, InvalidValueError, World
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.footprints.edges import nearest_points
 from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
@@ -61,9 +62,10 @@ def share_out(
     if not count:
         return
     # `Weapon.in_reach` will not do: it is a tick old, and may be about another target.
-    rivals, wanted, xy = pairs[0, :count], pairs[1, :count], array(Position.xy)
+    rivals, wanted = pairs[0, :count], pairs[1, :count]
+    here, there = nearest_points(world, rivals, wanted)
     _award(
-        rivals, wanted, line_of_fire(world.grid, xy.take(rivals, 0), xy.take(wanted, 0)), target, xy,
+        rivals, wanted, line_of_fire(world.grid, here, there), target, here, there,
         world.present(Steering), array(Steering.radius), array(Weapon.reach), size,
         held_for, since, last_held, world.tick, pools, np.empty((2, count), np.int64), np.empty(count),
     )
@@ -128,7 +130,8 @@ def _award(
     target_rows: NDArray[np.int64],
     clear: NDArray[np.bool_],
     target: NDArray[np.int64],
-    xy: NDArray[np.float32],
+    here: NDArray[np.float32],
+    there: NDArray[np.float32],
     has_body: NDArray[np.bool_],
     radius: NDArray[np.float32],
     reach: NDArray[np.float32],
@@ -145,7 +148,7 @@ def _award(
     taken, queue, behind, turns = pools[0], pools[2], room[0], room[1]
     for place in range(len(rows)):
         row, other = rows[place], target_rows[place]
-        dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
+        dx, dy = float(there[place, 0] - here[place, 0]), float(there[place, 1] - here[place, 1])
         distances[place] = squared = dx * dx + dy * dy
         gap = math.sqrt(squared) - radius[row] * has_body[row] - radius[other] * has_body[other]
         turns[place] = last_held[row] if clear[place] and gap <= reach[row] else _OUT_OF_REACH

@@ -8,7 +8,8 @@ from rabble.components import Destination, Position, Steering
 from rabble.engine import App, Batch, Grid, Phase, World
 from rabble.engine.rows import Rows
 from rabble.systems.factions import factions_plugin
-from rabble.systems.movement import Movement, Movements, movement_plugin, route_grid
+from rabble.systems.footprints.covering import footprints_plugin
+from rabble.systems.movement import PLAIN, Movement, Movements, movement_plugin, route_grid
 from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
 from rabble.systems.navigation.detours import (
     CHECK_SECONDS,
@@ -84,13 +85,14 @@ def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[t
 def _prepare(world: World, units: Batch) -> None:
     """A large map's tables are built with its first units, so that the first order causes no hitch."""
     if world.grid is not None and world.grid.costs.size > SMALL_MAP and not world.resource(Routes).books:
-        world.grid.derived(Router).prepare(view=1)
+        route_grid(world.grid, PLAIN).derived(Router).prepare(view=1)
 
 
 def navigation_plugin(app: App) -> None:
     """Leads each unit to its `Destination`, and handles `MoveTo` and `Stop`."""
     app.require(movement_plugin)
     app.require(factions_plugin)
+    app.require(footprints_plugin)
     app.add_resource(Routes())
     app.add_resource(Detours())
     app.add_renames({"SharedFields": None, "Destination.route_from": None})

@@ -51,9 +51,9 @@ class Traveller:
     def minds_turning(self) -> bool:
         return self.turn_cost > 0 or self.max_turn < math.pi
 
-    def grids(self, grid: Grid) -> tuple[Grid, Grid]:
+    def grids(self, grid: Grid, footprints: bool = True) -> tuple[Grid, Grid]:
         """The costs of its class, and those with the walls thickened for its body."""
-        route = route_grid(check_grid(grid), self.movement)
+        route = route_grid(check_grid(grid), self.movement, footprints)
         return route, clear_grid(route, self.size)
 
 
@@ -71,12 +71,15 @@ class TravellersPath(GridPath):
         return super().points + shift(self.traveller.size)
 
 
-def grid_for(grid: Grid, *, movement: Movement | None = None, radius: float | None = None) -> Grid:
+def grid_for(
+    grid: Grid, *, movement: Movement | None = None, radius: float | None = None, footprints: bool = True
+) -> Grid:
     """The grid as a movement class or a wide body finds it, for any function that takes a grid.
 
-    It is read-only. Ask again after an edit, which brings it up to date.
+    It is read-only. Ask again after an edit, which brings it up to date. Without `footprints` it is the
+    ground as if nothing stood on it.
     """
-    return Traveller(movement, radius).grids(grid)[1]
+    return Traveller(movement, radius).grids(grid, footprints)[1]
 
 
 def find_travellers_path(

@@ -24,6 +24,8 @@ _SHARED_BIT = 63  # as in _buckets.py
 _SLACK = 1e-6  # covers rounding: in bounds, which must err wide, and at the edge of a cone
 _FARTHEST_BUCKET = 2.0**50  # as in _buckets.py
 _NO_ROW = 2**31
+_EDGE = 2.0**-8  # so that a point on the edge of a footprint lies in its own cell
+_ALL_ROUND = 0.0, 0.0, -1.0
 
 # numba compiles a helper again for each literal and each width of integer that it is given.
 _int64 = cast(Callable[[object], int], np.int64)
@@ -268,7 +270,7 @@ def look(
             continue
 
         half, facing = angles[me] / 2 + _SLACK, np.float64(facings[me])
-        cone = 0.0, 0.0, -1.0  # all round
+        cone = _ALL_ROUND
         if half < math.pi:
             cosine = math.cos(half)
             cone = math.cos(facing), math.sin(facing), cosine * abs(cosine)
@@ -345,3 +347,37 @@ def remember(
                 targets[me] = 0
         dx, dy = np.float64(last_seen[me, 0]) - xy[me, 0], np.float64(last_seen[me, 1]) - xy[me, 1]
         distances[me] = math.sqrt(dx * dx + dy * dy) if targets[me] != 0 else math.inf
+
+
+@lean_kernel
+def look_at_footprints(
+    lookers: Longs, blocks: Longs, boxes: Ints, armed: Bools, ids: Longs, xy: Floats, facings: Floats,
+    ranges: Floats, angles: Floats, factions: Ints, side_of: Ints, hostile: Bools, walls: Bools,
+    targets: Longs, visible: Bools, distances: Floats, last_seen: Floats, last_seen_ticks: Longs, tick: int,
+) -> None:  # fmt: skip
+    """A footprint is seen at its nearest point. An unarmed one counts only if nothing else is in view."""
+    for i in range(len(lookers)):
+        me = lookers[i]
+        side, reach = _int64(side_of[factions[me]]), np.float64(ranges[me])
+        ax, ay = np.float64(xy[me, 0]), np.float64(xy[me, 1])
+        half, facing = angles[me] / 2 + _SLACK, np.float64(facings[me])
+        cosine = math.cos(min(half, math.pi))
+        cone = (math.cos(facing), math.sin(facing), cosine * abs(cosine)) if half < math.pi else _ALL_ROUND
+        best = np.float64(distances[me]) if visible[me] else math.inf
+        for place in range(len(blocks)):
+            bx = min(max(ax, boxes[place, 0] + _EDGE), boxes[place, 2] - _EDGE)
+            by = min(max(ay, boxes[place, 1] + _EDGE), boxes[place, 3] - _EDGE)
+            squared, row = (bx - ax) * (bx - ax) + (by - ay) * (by - ay), blocks[place]
+            if squared > reach * reach or row == me:
+                continue
+            distance = math.sqrt(squared)
+            rank = distance if armed[row] else distance + reach + 1
+            if rank >= best or not _is_enemy(hostile, side, _int64(side_of[factions[row]])):
+                continue
+            if not _in_cone(bx - ax, by - ay, cone):
+                continue
+            if walls.size and not (_on_grid(walls, ax, ay) and _on_grid(walls, bx, by)):
+                continue
+            if not (walls.size and _wall_between(walls, ax, ay, bx, by)[0]):
+                best, targets[me], visible[me], distances[me] = rank, ids[row], True, distance
+                last_seen[me, 0], last_seen[me, 1], last_seen_ticks[me] = bx, by, tick

@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from rabble.components import Facing, Faction, Position, Sight, Think
+from rabble.components import Facing, Faction, Footprint, Position, Sight, Think, Weapon
 from rabble.engine import App, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
+from rabble.systems.footprints.covering import any_footprints, boxes_at
 from rabble.systems.perception._buckets import fill_buckets, roll_call
-from rabble.systems.perception._looking import look, remember
+from rabble.systems.perception._looking import look, look_at_footprints, remember
 from rabble.systems.thinking import thinking_plugin
 
 _OPEN_PLANE = np.zeros((0, 0), np.bool_)
 _OPEN_PLANE.flags.writeable = False  # as a grid's walls are, so that one compiled kernel serves both
+_NOBODY = np.empty(0, np.int64)
+_OUT_OF_SIGHT = 1e12
 
 
 def perception_plugin(app: App) -> None:
@@ -60,6 +63,9 @@ def see_enemies(world: World, dt: float) -> None:
         everyone, xy, factions, sides.codes, room.side_of, lookers, ranges, room.starts, room.masks,
         room.places, room.members,
     )  # fmt: skip
+    blocks = world.query(Footprint, Position, Faction).rows if any_footprints(world) else _NOBODY
+    if len(blocks):  # they are seen by their edges, below
+        room.places[:count][present(Footprint).take(room.members[:count, 0])] = _OUT_OF_SIGHT
     look(
         lookers, room.seen, xy, array(Facing.angle), ranges, array(Sight.angle), factions, room.side_of,
         sides.hostile, sides.enemy_bits, layout, room.starts, room.masks, room.places, room.members, walls,
@@ -70,3 +76,10 @@ def see_enemies(world: World, dt: float) -> None:
         array(Sight.memory), array(Sight.target), array(Sight.visible), array(Sight.distance),
         array(Sight.last_seen), array(Sight.last_seen_tick), world.tick, dt,
     )  # fmt: skip
+    if len(blocks):
+        look_at_footprints(
+            lookers, blocks, boxes_at(world, blocks), present(Weapon), world.row_ids, xy, array(Facing.angle),
+            ranges, array(Sight.angle), factions, room.side_of, sides.hostile, walls, array(Sight.target),
+            array(Sight.visible), array(Sight.distance), array(Sight.last_seen), array(Sight.last_seen_tick),
+            world.tick,
+        )  # fmt: skip

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rabble.components import Attached, Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
+from rabble.systems.footprints.covering import footprints_plugin
 from rabble.systems.living import living
 from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import spread_arrival
@@ -187,5 +188,6 @@ def steering_plugin(app: App) -> None:
     """Moves every entity that has `Steering`: round other units, and along walls."""
     app.require(factions_plugin)
     app.require(movement_plugin)
+    app.require(footprints_plugin)
     app.add_resource(Scratch(), transient=True)
     app.add_system(steer, phase=Phase.STEERING, label="steering")

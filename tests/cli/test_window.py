@@ -15,7 +15,7 @@ SPY = """\
 import json, os
 from rabble.demos.rts.armies import army
 from rabble.components import OrderQueue, Steering
-from rabble.demos.rts.orders import Order
+from rabble.systems.commanding import Order
 from rabble.demos.rts.ui import Interface
 from rabble.engine.graphics import Playback
 from rabble.systems.rules.book import Book

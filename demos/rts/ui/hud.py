@@ -8,7 +8,6 @@ import numpy as np
 from rabble.components import OrderQueue
 from rabble.demos.rts.armies import BLUE, KINDS, RED, Unit
 from rabble.demos.rts.art import TEAM_COLORS
-from rabble.demos.rts.orders import Order
 from rabble.demos.rts.outcome import Battle
 from rabble.demos.rts.ui.overlays import Legend
 from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen, health_color
@@ -16,6 +15,7 @@ from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.rts.ui.troops import Troops
 from rabble.engine import App, Phase, World
 from rabble.engine.graphics import Playback
+from rabble.systems.commanding import Order
 
 _SWITCHES = {"sight": "V", "flow": "F", "states": "B", "help": "H"}
 _DOING = {
@@ -25,6 +25,7 @@ _DOING = {
     Order.HOLD: "holding",
     Order.PATROL: "patrolling",
     Order.FOLLOW: "following",
+    Order.ATTACK: "attacking",
 }
 _SHAPE_ICONS = {
     None: "..#...#.. #...#.... ...#...#. .#...#...",

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.state import Box, Floats, Interface, inside
 from rabble.engine import World
 from rabble.engine.graphics import Canvas, Hud
+from rabble.systems.commanding import Order
 
 Stroke = Callable[[Canvas], object]  # one call on `canvas.screen`, which can be repeated in later frames
 
@@ -22,6 +22,7 @@ ORDER_COLORS = {
     Order.ATTACK_MOVE: ATTACK,
     Order.PATROL: PATROL,
     Order.FOLLOW: 0xE0B0FFFF,
+    Order.ATTACK: ATTACK,
 }
 TEAM_TEXT = {"blue": 0x78B2FFFF, "red": 0xFF7468FF}
 INK, WELL = 0x0A0B0EFF, 0x07080BC8

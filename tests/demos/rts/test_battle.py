@@ -17,10 +17,10 @@ from rabble.demos import rts
 from rabble.demos.rts.armies import BLUE, RED, Unit, army
 from rabble.demos.rts.commander import Bots
 from rabble.demos.rts.elephant import Tusks
-from rabble.demos.rts.orders import AttackMove, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.engine import NO_ENTITY, InvalidValueError
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.combat import Hit
+from rabble.systems.commanding import AttackMove, Halt, HoldGround, Move, Order, PatrolTo
 
 
 def fight_out(app, limit=9000, each_tick=lambda world: None):

@@ -6,11 +6,11 @@ import pytest
 from rabble.components import Position
 from rabble.demos.rts import build, count_units, is_over, watch_only
 from rabble.demos.rts.armies import army
-from rabble.demos.rts.orders import AttackMove, Halt, Move
 from rabble.demos.rts.ui import Interface
 from rabble.demos.rts.ui.effects import Effects
 from rabble.engine.graphics import Atlas, Camera, Canvas, Controls
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.commanding import AttackMove, Halt, Move
 from rabble.systems.rendering import Terrain
 
 UNITS = 120

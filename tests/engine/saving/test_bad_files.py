@@ -14,8 +14,8 @@ import pytest
 
 from rabble.components import Health, Position
 from rabble.demos import rts
-from rabble.demos.rts.orders import Halt
 from rabble.engine import App, InvalidValueError, RabbleError, load_replay
+from rabble.systems.commanding import Halt
 
 
 @pytest.fixture(scope="module")

@@ -13,10 +13,10 @@ import numpy as np
 
 from rabble.components import Archetype, BrainFSM, BTree, Health, OrderQueue, Position, Projectile
 from rabble.demos import rts
-from rabble.demos.rts.orders import Order
 from rabble.engine import App, Column, Component, Vec2, column, load_replay
 from rabble.systems import default_plugins
 from rabble.systems.combat import Hit
+from rabble.systems.commanding import Order
 
 KEPT = Path(__file__).parent / "kept"
 

@@ -6,12 +6,12 @@ import pytest
 from rabble.components import Facing, OrderQueue, Position
 from rabble.demos.rts import build, game
 from rabble.demos.rts.armies import Unit, army
-from rabble.demos.rts.orders import Order
 from rabble.demos.rts.ui.effects import Effects
 from rabble.demos.rts.ui.pen import PATROL
 from rabble.demos.rts.ui.plans import planned_orders
 from rabble.demos.rts.ui.state import within
 from rabble.engine.graphics import Camera, Controls, Playback
+from rabble.systems.commanding import Order
 from rabble.systems.orders import queued_orders
 
 

@@ -1,0 +1,21 @@
+"""For units that a player commands."""
+
+import math
+
+import numpy as np
+
+from rabble.components.combat import Weapon
+from rabble.components.orders import OrderQueue
+from rabble.components.sight import Sight
+from rabble.engine import Column, Component, column
+
+
+class Engagement(Component, requires=(Weapon, Sight, OrderQueue)):
+    """A fighter gives up a chase that gains nothing for `patience` seconds, and starts none for `rest`."""
+
+    patience: Column[float] = column(3.0, dtype=np.float32, low=0)
+    rest: Column[float] = column(4.0, dtype=np.float32, low=0, high=1e6)
+    # Kept by its brain: how near this chase has brought it and when, and the tick on which its rest ends.
+    nearest: Column[float] = column(math.inf, dtype=np.float32, low=0)
+    gained_tick: Column[int] = column(0)
+    resting_until: Column[int] = column(0)

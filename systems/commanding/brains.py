@@ -1,0 +1,181 @@
+"""Brains that obey a player's orders: one for any armed unit, and one for a tower."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import (
+    Destination,
+    Engagement,
+    Footprint,
+    OrderQueue,
+    Sight,
+    Steering,
+    SteerMode,
+    TokenHolder,
+    Travel,
+    Weapon,
+)
+from rabble.engine import NO_ENTITY, Batch, World
+from rabble.systems.commanding.commands import Order
+from rabble.systems.commanding.obeying import stand_easy
+from rabble.systems.decision import State, StateMachine, Transition
+from rabble.systems.footprints import approach
+from rabble.systems.living import lives
+from rabble.systems.navigation import move_to, stop
+from rabble.systems.orders import pause_orders, resume_orders
+
+Mask = NDArray[np.bool_]
+
+AT_HAND = 1.5  # cells beyond its reach, within which a unit that has given up a chase still fights
+GAIN = 1.0  # a chase must bring it this much nearer within each `Engagement.patience`
+
+
+def follow_orders(world: World, units: Batch) -> None:
+    units[Weapon.target] = NO_ENTITY
+    resume_orders(world, units)
+
+
+def has_prey(world: World, units: Batch) -> Mask:
+    """It knows of an enemy, and has not just given up chasing one."""
+    rows, array = units.rows, world.array
+    known: Mask = array(Sight.target).take(rows) != NO_ENTITY
+    if np.count_nonzero(known):
+        reach = array(Weapon.reach).take(rows) + array(Steering.radius).take(rows)
+        at_hand = array(Sight.distance).take(rows) < reach + AT_HAND
+        known &= at_hand | (array(Engagement.resting_until).take(rows) <= world.tick)
+    return known
+
+
+def begin_chase(world: World, units: Batch) -> None:
+    units[Engagement.nearest], units[Engagement.gained_tick] = np.inf, world.tick
+    close_in(world, units)
+
+
+def close_in(world: World, units: Batch) -> None:
+    """Naming a target is also what asks for its token."""
+    rows, array = units.rows, world.array
+    targets, distances = array(Sight.target).take(rows), array(Sight.distance).take(rows)
+    gained = distances < array(Engagement.nearest).take(rows) - GAIN
+    array(Engagement.nearest)[rows[gained]] = distances[gained]
+    array(Engagement.gained_tick)[rows[gained]] = world.tick
+    late = (world.tick - array(Engagement.gained_tick).take(rows)) * world.dt
+    if np.count_nonzero(vain := late > array(Engagement.patience).take(rows)):
+        rest = array(Engagement.rest).take(rows[vain]) / world.dt
+        array(Engagement.resting_until)[rows[vain]] = world.tick + rest.astype(np.int64)
+    # A blow that is under way keeps its target: a change would waste it.
+    striking = array(Weapon.striking).take(rows)
+    array(Weapon.target)[rows] = np.where(striking == NO_ENTITY, targets, striking)
+    blocks = world.present(Footprint).take(world.rows(targets)) & (targets != NO_ENTITY)
+    if np.count_nonzero(blocks):
+        approach(world, units.where(blocks), targets[blocks], gap=0.0)
+    if chasers := units.where(~blocks & (targets != NO_ENTITY)):
+        move_to(world, chasers, chasers[Sight.last_seen], within=chasers[Steering.radius])
+
+
+def can_strike(world: World, units: Batch) -> Mask:
+    rows, array = units.rows, world.array
+    has_turn = ~world.present(TokenHolder).take(rows) | (array(TokenHolder.held_for).take(rows) != NO_ENTITY)
+    able: Mask = array(Weapon.in_reach).take(rows) & has_turn
+    return able
+
+
+def should_move_on(world: World, units: Batch) -> Mask:
+    return ~can_strike(world, units) | (_has_better_target(world, units) & has_prey(world, units))
+
+
+def should_strike(world: World, units: Batch) -> Mask:
+    return ~should_move_on(world, units)
+
+
+def _has_better_target(world: World, units: Batch) -> Mask:
+    """It is at a building that does no harm, and sees something else."""
+    pairs = np.concatenate([world.array(each).take(units.rows) for each in (Weapon.target, Sight.target)])
+    rows = world.rows(pairs)
+    harmless = world.present(Footprint).take(rows) & ~world.present(Weapon).take(rows)
+    better: Mask = harmless[: len(units)] & (~harmless & (rows >= 0))[len(units) :]
+    return better
+
+
+def stand_firm(world: World, units: Batch) -> None:
+    """Those who shoot make way, or they would wall off the ranks behind them."""
+    stop(world, units)
+    units[Steering.mode] = np.where(units[Weapon.projectile_speed] > 0, SteerMode.IDLE, SteerMode.HOLD)
+
+
+def watch_nearest(world: World, units: Batch) -> None:
+    if others := units.where(~can_strike(world, units) | _has_better_target(world, units)):
+        others[Weapon.target] = others[Sight.target]
+
+
+def free_to_advance(world: World, units: Batch) -> Mask:
+    return has_no_prey(world, units) & (units[OrderQueue.tag] >= Order.ATTACK_MOVE.value)
+
+
+def has_no_prey(world: World, units: Batch) -> Mask:
+    return ~has_prey(world, units)
+
+
+def has_no_order(world: World, units: Batch) -> Mask:
+    """As after `MoveTo` or `Stop`, which tell no brain."""
+    rows, array = units.rows, world.array
+    idle: Mask = array(OrderQueue.tag).take(rows) == Order.GUARD.value
+    return idle & (array(Destination.status).take(rows) != Travel.MOVING.value)
+
+
+def has_quarry(world: World, units: Batch) -> Mask:
+    return np.equal(units[OrderQueue.tag], Order.ATTACK.value)
+
+
+def begin_hunt(world: World, units: Batch) -> None:
+    pause_orders(world, units)
+    hunt(world, units)
+
+
+def hunt(world: World, units: Batch) -> None:
+    """The order only follows the quarry, and so is paused until that is gone."""
+    units = units.where(has_quarry(world, units))
+    quarry = units[OrderQueue.leader]
+    alive = lives(world, quarry)
+    striking = alive & (units[Weapon.target] == quarry) & units[Weapon.in_reach]
+    units[Weapon.target] = np.where(alive, quarry, NO_ENTITY)
+    if over := units.where(~alive):
+        resume_orders(world, over)
+    if there := units.where(striking):
+        stand_firm(world, there)
+    if chasers := units.where(alive & ~striking):
+        approach(world, chasers, quarry[alive & ~striking], gap=0.0)
+
+
+_HUNT = Transition("hunt", on="attack-move", when=has_quarry)
+_ADVANCE = Transition("advance", on="attack-move")
+_ENGAGE = Transition("charge", when=has_prey)
+_STAND_DOWN = Transition("guard", when=has_no_order)
+
+FIGHTER = StateMachine(
+    "obedient fighter",
+    State("guard", enter=stand_easy, transitions=[_ADVANCE, _ENGAGE]),
+    State("march", enter=follow_orders, transitions=[_ADVANCE, _STAND_DOWN]),
+    State("advance", enter=follow_orders, transitions=[_ADVANCE, _ENGAGE]),
+    State("hold", enter=follow_orders, update=watch_nearest, transitions=[_ADVANCE, _STAND_DOWN]),
+    State("hunt", enter=begin_hunt, update=hunt, transitions=[_ADVANCE, _STAND_DOWN]),
+    State(
+        "charge",
+        enter=begin_chase,
+        update=close_in,
+        transitions=[
+            Transition("fight", when=should_strike),
+            Transition("advance", when=free_to_advance),
+            Transition("guard", when=has_no_prey),
+        ],
+    ),
+    State("fight", enter=stand_firm, transitions=[Transition("charge", when=should_move_on)]),
+    transitions=[
+        Transition("march", on="move"),
+        Transition("guard", on="halt"),
+        Transition("hold", on="hold"),
+        _HUNT,
+    ],
+    blackboard=Engagement,
+)
+
+TOWER = StateMachine("obedient tower", State("watch", update=watch_nearest))
