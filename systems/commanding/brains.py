@@ -7,6 +7,8 @@ from rabble.components import (
     Destination,
     Engagement,
     Footprint,
+    Job,
+    Labourer,
     OrderQueue,
     Sight,
     Steering,
@@ -36,13 +38,15 @@ def follow_orders(world: World, units: Batch) -> None:
 
 
 def has_prey(world: World, units: Batch) -> Mask:
-    """It knows of an enemy, and has not just given up chasing one."""
+    """It knows of an enemy, and that is at hand if it has just given up a chase or is an idle worker."""
     rows, array = units.rows, world.array
     known: Mask = array(Sight.target).take(rows) != NO_ENTITY
     if np.count_nonzero(known):
         reach = array(Weapon.reach).take(rows) + array(Steering.radius).take(rows)
         at_hand = array(Sight.distance).take(rows) < reach + AT_HAND
-        known &= at_hand | (array(Engagement.resting_until).take(rows) <= world.tick)
+        keen = array(Engagement.resting_until).take(rows) <= world.tick
+        keen &= ~world.present(Labourer).take(rows) | (array(OrderQueue.tag).take(rows) != Order.GUARD.value)
+        known &= at_hand | keen
     return known
 
 
@@ -122,6 +126,21 @@ def has_no_order(world: World, units: Batch) -> Mask:
     return idle & (array(Destination.status).take(rows) != Travel.MOVING.value)
 
 
+def has_job(world: World, units: Batch) -> Mask:
+    rows = units.rows
+    busy: Mask = world.present(Labourer).take(rows) & (world.array(Labourer.job).take(rows) != Job.NONE.value)
+    return busy
+
+
+def has_no_job(world: World, units: Batch) -> Mask:
+    return ~has_job(world, units)
+
+
+def stand_guard(world: World, units: Batch) -> None:
+    """A new worker starts in this state, and may have a job already."""
+    stand_easy(world, units.where(has_no_job(world, units)))
+
+
 def has_quarry(world: World, units: Batch) -> Mask:
     return np.equal(units[OrderQueue.tag], Order.ATTACK.value)
 
@@ -153,7 +172,8 @@ _STAND_DOWN = Transition("guard", when=has_no_order)
 
 FIGHTER = StateMachine(
     "obedient fighter",
-    State("guard", enter=stand_easy, transitions=[_ADVANCE, _ENGAGE]),
+    State("guard", enter=stand_guard, transitions=[_ADVANCE, Transition("work", when=has_job), _ENGAGE]),
+    State("work", transitions=[_ADVANCE, Transition("guard", when=has_no_job)]),  # the economy has charge
     State("march", enter=follow_orders, transitions=[_ADVANCE, _STAND_DOWN]),
     State("advance", enter=follow_orders, transitions=[_ADVANCE, _ENGAGE]),
     State("hold", enter=follow_orders, update=watch_nearest, transitions=[_ADVANCE, _STAND_DOWN]),
@@ -171,6 +191,7 @@ FIGHTER = StateMachine(
     State("fight", enter=stand_firm, transitions=[Transition("charge", when=should_move_on)]),
     transitions=[
         Transition("march", on="move"),
+        Transition("work", on="halt", when=has_job),
         Transition("guard", on="halt"),
         Transition("hold", on="hold"),
         _HUNT,

@@ -7,7 +7,6 @@ import numpy as np
 
 from rabble.components import Position, Steering
 from rabble.demos.rts.armies import BLUE, army
-from rabble.demos.rts.orders import AttackMove, Escort, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.demos.rts.ui.effects import Effects
 from rabble.demos.rts.ui.pen import ORDER_COLORS
 from rabble.demos.rts.ui.selection import obedient, unit_at
@@ -15,6 +14,7 @@ from rabble.demos.rts.ui.state import Draft, Interface, Sent, map_box, player_co
 from rabble.engine import App, Batch, Grid, Vec2, World
 from rabble.engine.graphics import Camera, InputEvent
 from rabble.systems import default_plugins
+from rabble.systems.commanding import AttackMove, Escort, Halt, HoldGround, Move, Order, PatrolTo
 from rabble.systems.formations import MoveInFormation
 
 SHAPES = (None, "line", "column", "wedge", "box")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.demos.rts.orders import Order
 from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Hud
+from rabble.systems.commanding import Order
 
 if TYPE_CHECKING:
     from rabble.demos.rts.ui.overlays import Legend
