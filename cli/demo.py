@@ -65,7 +65,7 @@ def _run(name: str, flags: Flags) -> None:
     plugins = [load_plugin(spec) for spec in flags.plugin or ()]
 
     def start(bot: bool) -> DemoGame:
-        has_menus = isinstance(flags, SceneFlags) and not bot
+        has_menus = hasattr(demo, "scenes") and not bot
         return (SceneDemoGame if has_menus else DemoGame)(name, demo, flags, plugins, bot)
 
     result, failure = play(name, start, flags)
@@ -100,6 +100,26 @@ class RtsFlags(TunedFlags):
         Path | None,
         typer.Option(
             "--map", metavar="FILE", help="Fight on this Tiled, Moving AI or ASCII map, not a generated one."
+        ),
+    ] = None
+
+
+@_demo("skirmish")
+@dataclass(frozen=True)
+class SkirmishFlags(TunedFlags):
+    """Gather, build and fight against a commander, or watch two of them."""
+
+    red: Annotated[
+        str, typer.Option(metavar="LEVEL", help="Your enemy: easy, normal, hard, or the scripted rush.")
+    ] = "normal"
+    blue: Annotated[
+        str, typer.Option(metavar="LEVEL", help="Give a level to watch it play in your place.")
+    ] = "player"
+    terrain: Annotated[str, typer.Option(metavar="NAME", help="land or islands.")] = "land"
+    map_path: Annotated[
+        Path | None,
+        typer.Option(
+            "--map", metavar="FILE", help="Play on this Tiled, Moving AI or ASCII map, not a generated one."
         ),
     ] = None
 

@@ -36,7 +36,7 @@ UNASKED_GIF_SIZE = (800, 450)
 
 
 class Demo(Protocol):
-    """What the package of a demo exports, or its `GAME` has."""
+    """What the package of a demo exports, or its `GAME` has. It may also have a `LONGEST_GAME` of its own."""
 
     def build(self, *, seed: int, bot: bool, **own_flags: Any) -> App:
         """A new game. With `bot`, a bot plays the player's part."""
@@ -76,6 +76,8 @@ def check_pictures(screenshot: Path | None, gif: Path | None) -> None:
 
 class Game(contextlib.ExitStack, abc.ABC):
     """One game, with the time of each of its ticks. Progress shows until `launched()`."""
+
+    longest: float = LONGEST_GAME
 
     def __init__(self, title: str, size: tuple[int, int]) -> None:
         super().__init__()
@@ -125,7 +127,7 @@ class Game(contextlib.ExitStack, abc.ABC):
         if ticks is not None:
             self.app.step(ticks - self.ticks)
             return
-        limit = top_app(self.app).world.ticks(LONGEST_GAME)
+        limit = top_app(self.app).world.ticks(self.longest)
         while not self.is_over():
             if self.ticks >= limit:
                 say(f"Stopped after {limit} ticks with the game not over. Give --ticks to run for longer.")
@@ -156,6 +158,7 @@ class DemoGame(Game):
     def __init__(self, name: str, demo: Demo, flags: Flags, plugins: Sequence[Plugin], bot: bool) -> None:
         self._setup = Setup(name, flags, bot, flags.plugin or ())
         self._demo, self._plugins = demo, plugins
+        self.longest = getattr(demo, "LONGEST_GAME", LONGEST_GAME)
         super().__init__(f"Rabble: {name}", SCREENSHOT_SIZE)
 
     def _build(self, opened: contextlib.ExitStack) -> App | Scenes:

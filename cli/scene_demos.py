@@ -3,11 +3,9 @@
 import contextlib
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Protocol, cast
 
 from rabble.cli.compiling import noting_compiles
-from rabble.cli.flags import SceneFlags
 from rabble.cli.output import say
 from rabble.cli.recording import recording
 from rabble.cli.runner import DemoGame
@@ -22,15 +20,18 @@ _FIRST_LAUNCH_TICKS = 1200
 class SceneDemo(Protocol):
     """What such a demo has besides a `Demo`'s own."""
 
-    def scenes(self, *, difficulty: str, rules: Path | None) -> Sequence[BuildScene]:
-        """The title first. "play" is what `build` makes, and is only ever closed by `ResetScenes`."""
+    def scenes(self, **own_flags: Any) -> Sequence[BuildScene]:
+        """The title first. "play" is what `build` makes, and is only ever closed by `ResetScenes`.
+
+        It is given the demo's own flags, but for the bot's `skill`.
+        """
 
 
 class SceneDemoGame(DemoGame):
     app: Scenes
 
     def _build(self, opened: contextlib.ExitStack) -> Scenes:
-        flags = cast(SceneFlags, self._setup.flags)
+        flags = self._setup.flags
         with noting_compiles() as has_compiled:
             self._prepare(opened)  # it stands for the game until one is played
             if has_compiled():  # then so would the first fight, and hold the window still
@@ -38,7 +39,8 @@ class SceneDemoGame(DemoGame):
                     rehearsal.step(_FIRST_LAUNCH_TICKS)
         self._closed_game: dict[str, Any] = {}
         self._has_played = False
-        builders = cast(SceneDemo, self._demo).scenes(difficulty=flags.difficulty, rules=flags.rules)
+        own = {name: value for name, value in flags.own().items() if name != "skill"}
+        builders = cast(SceneDemo, self._demo).scenes(**own)
         scenes = opened.enter_context(Scenes(*builders, seed=flags.seed, plugins=[self.watch]))
         scenes._on_open.append(self._follow)
         self._recording = opened.enter_context(contextlib.ExitStack())

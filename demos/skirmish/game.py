@@ -1,0 +1,132 @@
+"""Sets a skirmish up, and reports on it."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rabble.demos.skirmish import maps, ui
+from rabble.demos.skirmish.art import art_plugin
+from rabble.demos.skirmish.forces import forces_plugin, settle
+from rabble.demos.skirmish.outcome import outcome_plugin
+from rabble.demos.skirmish.state import (
+    BLUE,
+    LEVELS,
+    PLAYER,
+    RED,
+    RULES,
+    RUSH,
+    TEAMS,
+    TERRAINS,
+    Match,
+    Records,
+    Unit,
+    buildings,
+    units,
+)
+from rabble.engine import App, InvalidValueError, World, scenes_plugin
+from rabble.systems import default_plugins
+from rabble.systems.commanding import commanding_plugin
+from rabble.systems.rules import add_rules
+from rabble.systems.strategy import add_commander, strategy_plugin
+
+FilePath = str | os.PathLike[str]
+
+LONGEST_GAME = 30 * 60  # seconds, after which a headless game is stopped
+
+
+def build(
+    *,
+    seed: int = 0,
+    bot: bool = True,
+    blue: str = PLAYER,
+    red: str = "normal",
+    terrain: str = "land",
+    map_path: FilePath | None = None,
+    rules: FilePath | None = None,
+    tick_rate: int = 20,
+) -> App:
+    """A skirmish at its start. With `bot`, a normal commander takes the player's place."""
+    _check(blue, red, terrain)
+    players = {BLUE: "normal" if bot and blue == PLAYER else blue, RED: red}
+    layout = maps.generate(terrain, seed)
+    app = App(layout.grid, seed=seed, tick_rate=tick_rate)
+    try:
+        homes = dict(zip(TEAMS, layout.homes, strict=True))
+        app.add_resource(Match(players, terrain if map_path is None else "custom", homes))
+        _fill(app, layout, rules or RULES)
+    except BaseException:
+        app.close()
+        raise
+    return app
+
+
+def _fill(app: App, layout: maps.Layout, rules: FilePath) -> None:
+    app.add_plugins(*default_plugins())
+    app.add_resource(Records())
+    for plugin in (commanding_plugin, strategy_plugin, forces_plugin, outcome_plugin, art_plugin, scenes_plugin):
+        app.require(plugin)
+    add_rules(app, rules)
+    settle(app.world, layout)
+    for team, level in app.world.resource(Match).players.items():
+        if level not in (PLAYER, RUSH):
+            add_commander(app, team, level)
+    app.require(ui.ui_plugin)
+
+
+def _check(blue: str, red: str, terrain: str) -> None:
+    _choose("--blue", blue, (PLAYER, *LEVELS))
+    _choose("--red", red, LEVELS)
+    _choose("--terrain", terrain, TERRAINS)
+
+
+def _choose(flag: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+        raise InvalidValueError(f"{flag} is {listed}, not {value!r:.60}.")
+
+
+def scenes(
+    *,
+    blue: str = PLAYER,
+    red: str = "normal",
+    terrain: str = "land",
+    map_path: FilePath | None = None,
+    rules: FilePath | None = None,
+) -> list[Callable[..., App]]:
+    """For `Scenes`: the start screen, and the game."""
+    _check(blue, red, terrain)
+
+    def title(seed: int, blue: str = blue, red: str = red, terrain: str = terrain) -> App:
+        return ui.title(blue, red, terrain, map_path is not None)
+
+    def play(seed: int, blue: str = blue, red: str = red, terrain: str = terrain) -> App:
+        return build(seed=seed, bot=False, blue=blue, red=red, terrain=terrain, map_path=map_path, rules=rules)
+
+    return [title, play]
+
+
+def warm_up() -> None:
+    """Play for a moment, which loads the kernels that every tick needs."""
+    with build() as app:
+        app.step(40)
+
+
+def count_units(world: World) -> int:
+    return len(world.query(Unit))
+
+
+def is_over(world: World) -> bool:
+    return bool(world.resource(Match).winner)
+
+
+def report(world: World) -> dict[str, Any]:
+    match = world.resource(Match)
+    return {
+        "winner": match.winner or None,
+        "seconds": round((match.ended if match.winner else world.tick) * world.dt, 1),
+        "players": dict(match.players),
+        "terrain": match.terrain,
+        "units": {team: len(units(world, team)) for team in TEAMS},
+        "buildings": {team: len(buildings(world, team)) for team in TEAMS},
+        "landed": dict(match.landed),
+    }
