@@ -30,12 +30,14 @@ archetypes:
     stats: {health: 120, speed: 3, sight: 9}
     components:
       Weapon: {damage: 12, reach: 0.45, cooldown: 0.9, windup: 0.3}
+    brain: obedient fighter
 
   archer:
     extends: unit
     stats: {health: 55, speed: 2.8, sight: 10}
     components:
       Weapon: {damage: 13, reach: 7, cooldown: 1.3, windup: 0.4, projectile_speed: 16, projectile_image: arrow}
+    brain: obedient fighter
 
   elephant:
     extends: unit
@@ -47,6 +49,7 @@ archetypes:
       Shadow: {scale: 1.8, layer: -1}
       Legs: {layer: 3}
       Torso: {layer: 4}
+    brain: obedient fighter
 
   boat:
     extends: unit
@@ -91,6 +94,7 @@ archetypes:
     components:
       Think: {interval: 0.2}
       Weapon: {damage: 20, reach: 8, cooldown: 1.1, windup: 0.1, projectile_speed: 18, projectile_image: arrow}
+    brain: obedient tower
 
   dock:
     extends: building
