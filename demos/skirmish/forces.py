@@ -59,7 +59,9 @@ def forces_plugin(app: App) -> None:
 
 def dress(world: World, things: Batch) -> None:
     """A kind that the rules have added borrows the looks that its `Unit` or `Structure` names."""
-    for thing, team, name in zip(things.ids.tolist(), things[Faction.name], things[Archetype.name], strict=True):
+    for thing, team, name in zip(
+        things.ids.tolist(), things[Faction.name], things[Archetype.name], strict=True
+    ):
         if unit := world.try_get(thing, Unit):
             unit.kind = name if name in UNITS else unit.kind
             world.add(thing, Animator(f"{team}/{unit.kind}"))
@@ -74,7 +76,9 @@ def settle(world: World, layout: Layout) -> None:
     count = world.resource(Opening).peasants
     for team, home in zip(TEAMS, layout.homes, strict=True):
         hall = spawn(world, "hall", Faction(team), Position(*home))
-        peasants = spawn_batch(world, "peasant", count, Faction(team), {Position.xy: _round(layout, home, count)})
+        peasants = spawn_batch(
+            world, "peasant", count, Faction(team), {Position.xy: _round(layout, home, count)}
+        )
         dress(world, world.batch([hall, *peasants.ids]))
 
 

@@ -63,7 +63,14 @@ def build(
 def _fill(app: App, layout: maps.Layout, rules: FilePath) -> None:
     app.add_plugins(*default_plugins())
     app.add_resource(Records())
-    for plugin in (commanding_plugin, strategy_plugin, forces_plugin, outcome_plugin, art_plugin, scenes_plugin):
+    for plugin in (
+        commanding_plugin,
+        strategy_plugin,
+        forces_plugin,
+        outcome_plugin,
+        art_plugin,
+        scenes_plugin,
+    ):
         app.require(plugin)
     add_rules(app, rules)
     settle(app.world, layout)
@@ -100,7 +107,9 @@ def scenes(
         return ui.title(blue, red, terrain, map_path is not None)
 
     def play(seed: int, blue: str = blue, red: str = red, terrain: str = terrain) -> App:
-        return build(seed=seed, bot=False, blue=blue, red=red, terrain=terrain, map_path=map_path, rules=rules)
+        return build(
+            seed=seed, bot=False, blue=blue, red=red, terrain=terrain, map_path=map_path, rules=rules
+        )
 
     return [title, play]
 

@@ -24,6 +24,7 @@ archetypes:
     components:
       Labourer: {capacity: 10, rate: 2.5}
       Weapon: {damage: 5, reach: 0.45, cooldown: 1, windup: 0.3}
+    brain: obedient fighter
 
   soldier:
     extends: unit
@@ -57,6 +58,7 @@ archetypes:
     without: [Shadow, Legs]
     components:
       Steering: {movement: boat, turn_rate: 180}
+      Ferry: {capacity: 8}
 
   building:
     abstract: true
