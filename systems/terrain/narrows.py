@@ -1,0 +1,168 @@
+"""Finds where the ground narrows.
+
+Clearance is taken as height, so that open places are hills. Every cell climbs to a top, and hills with a
+high pass between them are joined. A pass that is left is a chokepoint, and is spanned by its shortest line.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from rabble.systems.terrain.clearance import clearances, without_clutter
+from rabble.systems.terrain.features import Point
+from rabble.systems.terrain.settings import Sizes
+from rabble.systems.terrain.tiles import (
+    Ints,
+    Labels,
+    Mask,
+    Tile,
+    best_of_each,
+    cell_tile,
+    groups,
+    label,
+    relabel,
+    tiles,
+)
+
+Heights = NDArray[np.uint16]
+Line = tuple[Point, Point]
+
+_OPPOSITE = -0.5  # the cosine of the least angle between a chokepoint's ends, seen from its pass
+_LONGEST_SLIDE = 512
+
+
+def find_narrows(walls: Mask, clearance: Heights, sizes: Sizes) -> list[Line]:
+    shaping = without_clutter(walls, sizes)
+    heights = clearance if shaping is walls else clearances(shaping, sizes)
+    hills, count = label(~shaping, sizes.tile, links=lambda tile: _climbs(heights, tile))
+    relabel(hills, _joined_hills(hills, count, heights, sizes), sizes.tile)
+    lines = (
+        narrowest_line(shaping, x, y, math.sqrt(height)) for x, y, height in _passes(hills, heights, sizes)
+    )
+    found = {line for line in lines if line and math.dist(*line) <= sizes.widest}
+    return sorted(found, key=lambda line: (line[0][1] + line[1][1], line[0][0] + line[1][0], line))
+
+
+def _climbs(heights: Heights, tile: Tile) -> tuple[Mask, Mask]:
+    """Each cell is linked to its highest neighbour. On the level, it goes down the map or to the right."""
+    window = tile.window(heights, 2, 0).astype(np.int32) * 8
+    here = window[1:-1, 1:-1]
+    up, left, right, down = (
+        window[:-2, 1:-1],
+        window[1:-1, :-2] + 1,
+        window[1:-1, 2:] + 3,
+        window[2:, 1:-1] + 4,
+    )
+    step = np.maximum.reduce([up, left, here + 2, right, down]) & 7
+    step[here == 0] = 2
+    own = step[1:-1, 1:-1]
+    return (own == 3) | (step[1:-1, 2:] == 1), (own == 4) | (step[2:, 1:-1] == 0)
+
+
+def _borders(hills: Labels, heights: Heights, tile: Tile) -> Ints:
+    """Rows of the two hills, the height and the cell, wherever a cell has another hill to its right or below."""
+    owners, levels, found = tile.window(hills, 1, -1), tile.window(heights, 1, 0), []
+    own = owners[1:-1, 1:-1]
+    for step, beside in ((1, np.s_[1:-1, 2:]), (hills.shape[1], np.s_[2:, 1:-1])):
+        differ = (own != owners[beside]) & (own >= 0) & (owners[beside] >= 0)
+        x, y = tile.where(differ)
+        first, second = own[differ], owners[beside][differ]
+        here, there = levels[1:-1, 1:-1][differ], levels[beside][differ]
+        cells = y * hills.shape[1] + x + step * (there < here)
+        found.append([np.minimum(first, second), np.maximum(first, second), np.minimum(here, there), cells])
+    return np.hstack(found)
+
+
+def _highest(borders: Ints, keys: NDArray[np.integer]) -> Ints:
+    return borders[:, best_of_each(keys, -borders[2], borders[3])]
+
+
+def _joined_hills(hills: Labels, count: int, heights: Heights, sizes: Sizes) -> Labels:
+    tops, found = np.zeros(count + 1, np.uint16), []
+    for tile in tiles(hills.shape, sizes.tile):
+        np.maximum.at(tops, hills[tile.cells].ravel(), heights[tile.cells].ravel())
+        borders = _borders(hills, heights, tile)
+        found.append(_highest(borders, borders[0] * count + borders[1])[:3].astype(np.int32))
+    passes = np.hstack(found)
+    del found
+    passes = passes[:, np.lexsort((passes[1], passes[0], -passes[2]))]
+    top, parents = np.sqrt(tops, dtype=np.float64), np.arange(count, dtype=np.int32)
+    tallest, parent = top.data, parents.data  # views that index as fast as lists, in less memory
+    for first, second, height in zip(*(np.ascontiguousarray(row).data for row in passes), strict=True):
+        while (above := parent[first]) != first:
+            parent[first], first = parent[above], parent[above]
+        while (above := parent[second]) != second:
+            parent[second], second = parent[above], parent[above]
+        if first != second:
+            if tallest[first] < tallest[second]:
+                first, second = second, first
+            if not _is_narrow(math.sqrt(height), tallest[second], sizes):
+                parent[second] = first
+    return groups(count, np.arange(count), parents)
+
+
+def _is_narrow(gap: float, lower_top: float, sizes: Sizes) -> bool:
+    # A rise of less than a cell is only the grain of the grid, as at the corners of a corridor.
+    return lower_top - gap >= 1 and 2 * gap - 1 <= min(sizes.narrowing * (2 * lower_top - 1), sizes.widest)
+
+
+def _passes(hills: Labels, heights: Heights, sizes: Sizes) -> list[tuple[int, int, int]]:
+    """The x, y and height of the highest cell of each stretch of border."""
+    borders = np.hstack([_borders(hills, heights, tile) for tile in tiles(hills.shape, sizes.tile)])
+    y, x = np.divmod(borders[3], hills.shape[1])
+    places = np.column_stack([x, y, borders[0] * 4, borders[1] * 4])
+    touching = KDTree(places).query_pairs(2, p=np.inf, output_type="ndarray")
+    _, _, levels, cells = _highest(borders, groups(len(places), touching[:, 0], touching[:, 1]))
+    y, x = np.divmod(cells, hills.shape[1])
+    return list(zip(x.tolist(), y.tolist(), levels.tolist(), strict=True))
+
+
+def narrowest_line(walls: Mask, x: int, y: int, clearance: float) -> Line | None:
+    """The shortest line between walls on opposite sides of a cell, if there are such."""
+    margin = math.ceil(clearance * 1.25) + 2
+    window = cell_tile(x, y).window(walls, margin + 1, True)
+    buried = window[:-2, 1:-1] & window[2:, 1:-1] & window[1:-1, :-2] & window[1:-1, 2:]
+    dy, dx = np.array(np.nonzero(window[1:-1, 1:-1] & ~buried)) - margin
+    away = np.hypot(dx, dy)
+    dx, dy, away = dx[away <= margin], dy[away <= margin], away[away <= margin]
+    firsts, seconds = np.nonzero(
+        np.triu(np.outer(dx, dx) + np.outer(dy, dy) <= _OPPOSITE * np.outer(away, away))
+    )
+    across, down = abs(dx[firsts] - dx[seconds]), abs(dy[firsts] - dy[seconds])
+    gaps = np.maximum(across - 1, 0) ** 2 + np.maximum(down - 1, 0) ** 2
+    for best in np.lexsort((away[firsts] + away[seconds], across**2 + down**2, gaps))[:8].tolist():
+        first, second = ((x + dx.item(end[best]), y + dy.item(end[best])) for end in (firsts, seconds))
+        if gaps[best]:
+            return _between(walls, first, second)
+    return None
+
+
+def _between(walls: Mask, first: tuple[int, int], second: tuple[int, int]) -> Line:
+    """The shortest line between two wall cells. In a straight passage, it is put halfway along."""
+    (x, y), (far_x, far_y) = first, second
+    if y == far_y:
+        middle = _halfway(walls, y, min(x, far_x), max(x, far_x))
+        return (min(x, far_x) + 1.0, middle), (float(max(x, far_x)), middle)
+    if x == far_x:
+        middle = _halfway(walls.T, x, min(y, far_y), max(y, far_y))
+        return (middle, min(y, far_y) + 1.0), (middle, float(max(y, far_y)))
+    ends = (
+        (float(x + (far_x > x)), float(y + (far_y > y))),
+        (float(far_x + (x > far_x)), float(far_y + (y > far_y))),
+    )
+    return min(ends), max(ends)
+
+
+def _halfway(walls: Mask, row: int, left: int, right: int) -> float:
+    section = Tile(left, row, right + 1, row + 1).window(walls, 0, True)
+    ends = []
+    for step in (-1, 1):
+        end = row
+        while abs(end - row) < _LONGEST_SLIDE and 0 <= end + step < len(walls):
+            if (Tile(left, end + step, right + 1, end + step + 1).window(walls, 0, True) != section).any():
+                break
+            end += step
+        ends.append(end)
+    return (ends[0] + ends[1] + 1) / 2
