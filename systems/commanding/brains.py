@@ -10,6 +10,7 @@ from rabble.components import (
     Job,
     Labourer,
     OrderQueue,
+    Position,
     Sight,
     Steering,
     SteerMode,
@@ -154,7 +155,7 @@ def hunt(world: World, units: Batch) -> None:
     """The order only follows the quarry, and so is paused until that is gone."""
     units = units.where(has_quarry(world, units))
     quarry = units[OrderQueue.leader]
-    alive = lives(world, quarry)
+    alive = lives(world, quarry) & world.present(Position).take(world.rows(quarry))
     striking = alive & (units[Weapon.target] == quarry) & units[Weapon.in_reach]
     units[Weapon.target] = np.where(alive, quarry, NO_ENTITY)
     if over := units.where(~alive):

@@ -16,7 +16,7 @@ from rabble.components import (
     SteerMode,
     Weapon,
 )
-from rabble.engine import NO_ENTITY, App, Batch, World
+from rabble.engine import NO_ENTITY, App, Batch, Vec2, World
 from rabble.systems.commanding.commands import (
     AttackMove,
     AttackTarget,
@@ -98,6 +98,12 @@ def obey_attack(world: World, command: AttackTarget) -> None:
     towers[Weapon.target], towers[Weapon.in_reach] = command.target, True
     units = _made_ready(world, armed.having(Steering, Position), command.queue)
     follow(world, units, command.target, queue=command.queue, tag=Order.ATTACK)
+    _announce(world, units)
+
+
+def send_on(world: World, units: Batch, point: Vec2, order: Order, within: float = NEAR_ENOUGH) -> None:
+    """A move that is part of the task that `units` are on, and so does not end it."""
+    move_via(world, units, point, within, tag=order)
     _announce(world, units)
 
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from rabble.components import HitReactions, LeavesBody, TopDownPlayer
+from rabble.components import Ferry, HitReactions, LeavesBody, TopDownPlayer
 from rabble.engine import Plugin, RabbleError, World
 
 # By name, since these packages import the rules, and a game should load only those that it uses.
@@ -19,6 +19,7 @@ TUNING = {
     "ResourceDirector": ("director", "resource_director_plugin"),
 }
 _COMPONENTS: dict[type, tuple[str, str]] = {
+    Ferry: ("transport", "transport_plugin"),
     HitReactions: ("reactions", "reactions_plugin"),
     LeavesBody: ("reactions", "bodies_plugin"),
     TopDownPlayer: ("topdown", "topdown_plugin"),
