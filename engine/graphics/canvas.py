@@ -20,17 +20,20 @@ from rabble.engine.graphics.values import (
     Box,
     Colors,
     Floats,
+    Point,
     as_array,
     as_colors,
     as_integers,
     as_numbers,
     as_points,
     common_count,
+    finite_point,
     positive,
 )
 
 Kind = Literal["sprite", "line", "arc"]
 MAX_TEXT_SIZE = 256
+MAX_WASH_SIDE = 8192
 _ANCHORS = {
     "top_left": (0.0, 0.0),
     "top": (0.5, 0.0),
@@ -64,6 +67,12 @@ class Tiles:
     tile_pixels: float
 
 
+@dataclass(slots=True)
+class Wash:
+    texels: NDArray[np.uint8]  # [y, x, RGBA], premultiplied
+    box: Box
+
+
 class Canvas:
     """Draws in world units; `canvas.screen` is the same, in pixels from the top left.
 
@@ -79,7 +88,7 @@ class Canvas:
         """How far this frame lies from the tick before the last (0) to the last (1)."""
         self._atlas = atlas
         self._camera: Camera | None = camera
-        self._steps: list[Shapes | Tiles] = []
+        self._steps: list[Shapes | Tiles | Wash] = []
 
     @property
     def screen(self) -> Canvas:
@@ -280,6 +289,21 @@ class Canvas:
             raise InvalidValueError(f"Terrain must be a TileLayer, not {layer!r:.60}.")
         x, y = self._to_pixels(layer.origin, "TileLayer origin")
         self._steps.append(Tiles(layer, (float(x), float(y)), layer.tile_size * self._zoom))
+
+    def wash(self, colors: ArrayLike, origin: Point = (0.0, 0.0), cell_size: float = 1.0) -> None:
+        """A colour for each cell, `[y, x]`, blended smoothly between the cells' middles."""
+        packed = as_integers(colors, "wash colors (0xRRGGBBAA)", 0, WHITE, most_axes=2)
+        if packed.ndim != 2 or not all(0 < side <= MAX_WASH_SIDE for side in packed.shape):
+            raise InvalidValueError(
+                f"wash colors must be [y, x], 1 to {MAX_WASH_SIDE} a side, not {packed.shape}."
+            )
+        x, y = map(float, self._to_pixels(finite_point(origin, "wash origin"), "wash origin"))
+        (height, width), side = packed.shape, positive(cell_size, "wash cell_size") * self._zoom
+        texels = np.array(packed, ">u4", order="C").view(np.uint8).reshape(height, width, 4)
+        alpha = texels[..., 3].astype(np.uint16)
+        for channel in range(3):
+            texels[..., channel] = (texels[..., channel] * alpha + 127) // 255
+        self._steps.append(Wash(texels, (x, y, x + width * side, y + height * side)))
 
     @property
     def _zoom(self) -> float:

@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from rabble.engine.graphics import shaders
-from rabble.engine.graphics.canvas import Canvas, Shapes, Tiles
+from rabble.engine.graphics.canvas import Canvas, Shapes, Tiles, Wash
 from rabble.engine.graphics.sheet import ENTRIES_PER_ROW, ENTRY_TEXELS, Pixels, Sheet
 from rabble.engine.graphics.tile_renderer import Drawn, TileRenderer
 
@@ -59,6 +59,8 @@ class Renderer:
             if isinstance(step, Tiles):
                 self._tiles.upload(step, canvas._atlas)
                 self._tiles.draw(step, canvas.size)
+            elif isinstance(step, Wash):
+                self._draw_wash(step, canvas.size)
             else:
                 self._draw_shapes(step, canvas.size, canvas._atlas._sheet.any_crisp)
 
@@ -121,6 +123,25 @@ class Renderer:
         self._buffer.orphan(rows.nbytes)
         self._buffer.write(rows)
         pipeline.render(moderngl.TRIANGLE_STRIP, vertices, instances=len(rows))
+
+    def _draw_wash(self, step: Wash, size: tuple[int, int]) -> None:
+        left, top, right, bottom = step.box
+        shown = np.clip(step.box, 0, size * 2).astype(np.float32)
+        if shown[0] >= shown[2] or shown[1] >= shown[3]:
+            return
+        if "wash" not in self._pipelines:
+            content = [(self._buffer, "4f/i", "box")]
+            self._pipelines["wash"] = self.gl.vertex_array(self.gl.program(*shaders.WASH), content)
+        pipeline = self._pipelines["wash"]
+        texture = self.gl.texture((step.texels.shape[1], step.texels.shape[0]), 4, step.texels)
+        texture.repeat_x = texture.repeat_y = False
+        texture.use(2)
+        pipeline.program["frame"], pipeline.program["cells"] = size, 2
+        pipeline.program["whole"] = left, top, right - left, bottom - top
+        self._buffer.orphan(shown.nbytes)
+        self._buffer.write(shown)
+        pipeline.render(moderngl.TRIANGLE_STRIP, 4, instances=1)
+        texture.release()
 
     def _upload_sheet(self, sheet: Sheet) -> None:
         if sheet.pixels is not self._sheet_pixels:

@@ -150,6 +150,26 @@ void main() {
 """,
 )
 
+WASH = (
+    _VERTEX
+    + """
+in vec4 box;
+uniform vec4 whole;
+out vec2 uv;
+void main() {
+    vec2 pixel = mix(box.xy, box.zw, corner());
+    gl_Position = clip(pixel);
+    uv = (pixel - whole.xy) / whole.zw;
+}
+""",
+    _FRAGMENT
+    + """
+uniform sampler2D cells;
+in vec2 uv;
+void main() { result = texture(cells, uv); }
+""",
+)
+
 TILES = (
     _VERTEX
     + """

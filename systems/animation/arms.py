@@ -131,10 +131,11 @@ def reach(world: World, dt: float) -> None:
 
 def draw_arms(world: World, canvas: "Canvas") -> None:
     from rabble.systems.rendering.motion import LONGEST_GLIDE, Motion
+    from rabble.systems.rendering.veil import unveiled
 
     for arm, units in _arms(world):
         covered = world.present(FullBody) & (world.array(FullBody.clip) != world.code(""))
-        if not (units := units.where(units[arm.always_shown] | ~covered.take(units.rows))):
+        if not (units := unveiled(world, units.where(units[arm.always_shown] | ~covered.take(units.rows)))):
             continue
         xy, facing = world.resource(Motion).pose(world, canvas.blend)[:2]
         here = _points(xy.take(units.rows, 0))

@@ -5,6 +5,7 @@ from. So the picture is the same at any frame rate, and a run that draws nothing
 """
 
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from rabble.systems.particles.style import Particles
 
 Floats = NDArray[np.float32]
 Seeds = NDArray[np.uint64]
+Shows = Callable[[Floats], NDArray[np.bool_]]
 
 _STEPS = 256  # of a life, in the tables of looks
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -71,8 +73,8 @@ class Cloud:
         ):
             self._pending_count -= pending.popleft()[1]
 
-    def draw(self, canvas: Canvas, atlas: Atlas, now: float) -> None:
-        """`now` is in ticks."""
+    def draw(self, canvas: Canvas, atlas: Atlas, now: float, shows: Shows | None = None) -> None:
+        """`now` is in ticks. `shows` says of places whether a particle born there is drawn."""
         if self._pending:
             self._hatch()
         if not len(self._births):
@@ -82,6 +84,8 @@ class Cloud:
         if not (kept := age < self._traits[4] + np.float32(self._dt)).all():
             self._births, self._traits, age = self._births[kept], self._traits.compress(kept, 1), age[kept]
         seen = (age >= 0) & (age < self._traits[4])
+        if shows:
+            seen &= shows(self._traits[:2].T)
         x, y, speed_x, speed_y, life, angle, spin = self._traits.compress(seen, 1)
         age = age[seen]
         if style.drag > 0.01:

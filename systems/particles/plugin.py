@@ -1,6 +1,7 @@
 """Starts particles from rules, events and emitters. It adds no system: it only watches the ticks."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,6 +17,7 @@ from rabble.systems.particles.cloud import Cloud, Floats, Sources, mixed
 from rabble.systems.particles.style import Particles
 from rabble.systems.rendering import SPRITES_ORDER
 from rabble.systems.rendering.motion import LONGEST_GLIDE
+from rabble.systems.rendering.veil import veil_of
 from rabble.systems.sides import faces_left
 
 T = TypeVar("T")
@@ -177,10 +179,12 @@ def _draw(world: World, canvas: Canvas, under: bool) -> None:
     clouds = world.resource(Clouds)
     if clouds.restored:
         _refill(world, clouds, world.tick)
+    veil = veil_of(world)
+    shows = None if veil is None else functools.partial(veil.shows, world)
     for name, cloud in clouds.by_name.items():
         if cloud.style.under == under:
             try:
-                cloud.draw(canvas, world.resource(Atlas), world.tick - 1 + canvas.blend)
+                cloud.draw(canvas, world.resource(Atlas), world.tick - 1 + canvas.blend, shows)
             except NotFoundError as error:
                 raise NotFoundError(f"The particles {name!r}: {error}") from None
 

@@ -7,6 +7,7 @@ from rabble.engine import World
 from rabble.engine.graphics import Canvas, rgba
 from rabble.engine.graphics.values import SNAP
 from rabble.systems.rendering.motion import drawn_positions
+from rabble.systems.rendering.veil import hidden_rows
 
 _BACK = 0x10121AD8
 _SHARES = np.linspace(0, 1, 65)
@@ -28,6 +29,8 @@ def draw_health_bars(world: World, canvas: Canvas) -> None:
         share = np.where(current >= maximum, current > 0, np.nan_to_num(current / maximum).clip(0, 1))
     width = np.rint(world.array(HealthBar.width).take(rows) * zoom)
     shown = ((share < 1) | world.array(HealthBar.when_full).take(rows)) & (width >= _LEAST_WIDTH)
+    if (hidden := hidden_rows(world)) is not None:
+        shown &= ~hidden.take(rows)
     if not shown.any():
         return
     units, share, width = units.where(shown), share[shown], width[shown]

@@ -12,6 +12,7 @@ from rabble.engine.graphics import Atlas, Camera, Canvas
 from rabble.engine.graphics.instances import BLANK, UNKNOWN, Instances, Looks
 from rabble.systems.rendering.bodies import add_bodies
 from rabble.systems.rendering.motion import Motion
+from rabble.systems.rendering.veil import Memories, hidden_rows, remembered
 from rabble.systems.rendering.y_sorting import SortedLayers
 from rabble.systems.sides import faces_left
 
@@ -63,14 +64,21 @@ def _posed(world: World, units: Batch, looks: Looks, blend: float) -> Looks:
 
 def draw_sprites(world: World, canvas: Canvas) -> None:
     kinds = [kind for kind in world.component_types() if issubclass(kind, Sprite)]
-    batches = {kind: batch for kind in kinds if (batch := _near_enough(world, kind))}
-    bodies = world.query(Steering, Position, without=kinds)
-    most = len(bodies) + sum(map(len, batches.values()))
+    hidden, memories = hidden_rows(world), remembered(world)
+    batches = {kind: batch for kind in kinds if (batch := _less(_near_enough(world, kind), hidden))}
+    bodies = _less(world.query(Steering, Position, without=kinds), hidden)
+    most = len(bodies) + sum(map(len, batches.values())) + (len(memories.ids) if memories else 0)
     if not most:
         return
-    layers = world.resource(SortedLayers)
-    arrange = functools.partial(layers.order, world) if layers.bands else None
-    instances = Instances(canvas, most, *world.resource(Motion).pose(world, canvas.blend), arrange)
+    layers, ids = world.resource(SortedLayers), world.row_ids
+    xy, facing = world.resource(Motion).pose(world, canvas.blend)
+    if memories:  # in rows past the world's own, so that they are sorted with all the rest
+        ids, xy = np.concatenate([ids, memories.ids]), np.concatenate([xy, memories.xy])
+        facing = np.pad(facing, (0, len(memories.ids)))
+    arrange = functools.partial(layers.order, ids) if layers.bands else None
+    instances = Instances(canvas, most, xy, facing, arrange)
+    if memories:
+        _add_memories(world, memories, instances)
     if bodies:
         add_bodies(world, bodies, instances, lambda looks: _posed(world, bodies, looks, canvas.blend))
     table = world.resource(ImageTable)
@@ -81,6 +89,22 @@ def draw_sprites(world: World, canvas: Canvas) -> None:
             table.look_up(world, kind, batch)
             instances.add(batch.rows, indices, looks)
     instances.draw()
+
+
+def _less(batch: Batch, hidden: NDArray[np.bool_] | None) -> Batch:
+    return batch if hidden is None else batch.where(~hidden.take(batch.rows))
+
+
+def _add_memories(world: World, memories: Memories, instances: Instances) -> None:
+    first, near = len(world.row_ids), memories.min_zoom <= world.resource(Camera).zoom
+    image, scale, tint, layer, angle, flip = (
+        np.concatenate([np.zeros(first, column.dtype), column]) for column in memories.looks
+    )
+    never = np.zeros_like(flip)
+    looks = Looks(image, scale, tint, layer, angle, never, flip, never, lambda rows: never.take(rows))
+    rows = first + near.nonzero()[0]
+    rows.flags.writeable = False  # as a batch's are, so that the kernel is compiled once
+    instances.add(rows, np.array(list(map(world.resource(Atlas).index, memories.images)), np.int32), looks)
 
 
 def _near_enough(world: World, kind: type[Sprite]) -> Batch:

@@ -10,6 +10,7 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.perception import raycast
 from rabble.systems.rendering.motion import Motion
+from rabble.systems.rendering.veil import unveiled
 
 _SLICE_PIXELS = 3  # how wide a slice is at its far end
 _MOST_SLICES = 360  # of one cone
@@ -20,7 +21,7 @@ _COARSEST_SLICE = math.radians(15)
 def draw_view_cones(world: World, canvas: Canvas) -> None:
     if ViewCone not in world.component_types():
         return
-    if not (units := world.query(ViewCone, Sight, Position, Facing)):
+    if not (units := unveiled(world, world.query(ViewCone, Sight, Position, Facing))):
         return
     unseen = np.where(units[Sight.target] == NO_ENTITY, units[ViewCone.calm], units[ViewCone.searching])
     draw_cones(world, canvas, units, np.where(units[Sight.visible], units[ViewCone.seeing], unseen))

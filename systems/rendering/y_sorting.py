@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine import InvalidValueError, World
+from rabble.engine import InvalidValueError
 
 _SIGN = np.uint32(0x80000000)
 
@@ -29,7 +29,7 @@ class SortedLayers:
         self.bands = sorted({*self.bands, (int(lowest), int(highest))})
 
     def order(
-        self, world: World, xy: NDArray[np.float32], rows: NDArray[np.int32], layers: NDArray[np.int16]
+        self, ids: NDArray[np.int64], xy: NDArray[np.float32], rows: NDArray[np.int32], layers: NDArray[np.int16]
     ) -> tuple[NDArray[np.intp], NDArray[np.int16]]:
         """An order by y, entity and layer, and then each sprite's layer or its band's lowest.
 
@@ -40,7 +40,7 @@ class SortedLayers:
             within = (layers >= low) & (layers <= high)
             np.copyto(merged, low, where=within)
             inside |= within
-        owners = ((world.row_ids.take(rows).astype(np.int64) << 16) + layers) * inside
+        owners = ((ids.take(rows).astype(np.int64) << 16) + layers) * inside
         # The bits of a float, made to sort as the float does. Adding zero turns -0.0 into 0.0.
         bits = (xy.take(rows, 0)[:, 1] + np.float32(0)).view(np.int32)
         heights = (bits.view(np.uint32) ^ ((bits >> 31).view(np.uint32) | _SIGN)) * inside

@@ -1,0 +1,55 @@
+"""The fog plugin. Factions take turns to look, so that their looks fall in different ticks."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from rabble.components import Faction, Relations, Sight, Stance
+from rabble.engine import App, Phase, World
+from rabble.systems.factions import factions_plugin
+from rabble.systems.fog.drawing import add_fog_drawing
+from rabble.systems.fog.looking import look
+from rabble.systems.fog.state import Fog, FogOfWar, grid_of, knowledge_of
+
+
+def fog_plugin(app: App) -> None:
+    """Keeps, for each faction, the cells that its `Sight`s reveal and the things that it has seen."""
+    from rabble.systems.rules import add_vocabulary  # the rules import this package
+
+    app.require(factions_plugin)
+    if FogOfWar not in app.world._resources:
+        app.add_resource(FogOfWar())
+    add_vocabulary(app, tuning=[FogOfWar])
+    app.add_resource(Fog())
+    app.on_restore(lambda world: world.resource(Fog).lookup.clear())
+    app.add_system(lift_fog, phase=Phase.PERCEPTION, label="fog")
+    add_fog_drawing(app)
+
+
+def lift_fog(world: World, dt: float) -> None:
+    factions, period = world.resource(Fog).factions, max(world.ticks(world.resource(FogOfWar).interval), 1)
+    if world.tick % period == 0 or not factions:
+        for name in _sighted(world):
+            if name not in factions:
+                factions[name] = knowledge_of(world, name, "fog_plugin")
+    due = list(whose_turn(factions, world.tick, period))
+    for name, known in factions.items():
+        if known.tick < 0 or name in due:
+            look(world, grid_of(world, "fog_plugin"), name, known)
+
+
+def whose_turn(factions: Iterable[str], tick: int, period: int) -> Iterator[str]:
+    names = sorted(factions)
+    return (name for place, name in enumerate(names) if tick % period == place * period // len(names))
+
+
+def factions_with(world: World, kind: type) -> set[str]:
+    codes = world.array(Faction.name)[world.present(kind) & world.present(Faction)]
+    return {world.names[code] for code in np.bincount(codes).nonzero()[0].tolist()} - {""}
+
+
+def _sighted(world: World) -> list[str]:
+    """Those that have eyes, or a friend with some."""
+    names, table = factions_with(world, Sight), world.resource(Relations).table
+    friends = {toward for (ally, toward), stance in table.items() if stance == Stance.FRIENDLY and ally in names}
+    return sorted((names | friends) - {""})

@@ -1,0 +1,89 @@
+"""The picture of the fog: soft at its edges, and eased from one look to the next."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.engine import Grid, World
+from rabble.engine.graphics import Canvas
+from rabble.systems.fog.state import FogOfWar, Knowledge
+from rabble.systems.fog.views import Mask
+
+Floats = NDArray[np.float32]
+Window = tuple[int, int, int, int]  # left, top, right and bottom, in cells
+
+_COLOR = 0x070A1400
+_DIM = 0.52  # how much of explored ground is covered
+_SOFTNESS = 1.0  # cells
+_INTO_WALLS = 3  # cells: so that a rock is lit, and not only its rim
+_MARGIN = 8  # cells round the view, which is more than anything above reaches
+_MOST_TEXELS = 60_000
+
+
+class Shade:
+    """Only what is in the camera's view is worked out, and only when that or the faction's view changes."""
+
+    def __init__(self) -> None:
+        self._window: Window = 0, 0, 0, 0
+        self._look = -1
+        self._before: tuple[Mask, Mask] | None = None  # what was visible, and explored
+        self._latest: tuple[Mask, Mask] | None = None
+        self._covers: tuple[Floats, Floats] | None = None  # of those two
+
+    def draw(self, world: World, canvas: Canvas, grid: Grid, known: Knowledge) -> None:
+        window = left, top, right, bottom = _window(canvas, grid)
+        if left >= right or top >= bottom:
+            return
+        period = max(world.ticks(world.resource(FogOfWar).interval), 1)
+        cells = known.cells("visible", grid.width), known.cells("explored", grid.width)
+        covers = self._covers if window == self._window else None
+        if self._latest is None or self._before is None or cells[0] is not self._latest[0]:
+            # After a load or a leap in time there is nothing to ease from.
+            latest = self._latest if 0 < known.tick - self._look <= 2 * period else None
+            follows = latest is not None and latest[0].shape == cells[0].shape
+            self._before, self._latest, self._look = latest if latest and follows else cells, cells, known.tick
+            covers = (covers[1], _cover(grid, cells, window)) if covers and follows else None
+        if covers is None:
+            covers = _cover(grid, self._before, window), _cover(grid, cells, window)
+        self._covers, self._window = covers, window
+        share = np.float32(min(max((world.tick - 1 + canvas.blend - known.tick) / period, 0), 1))
+        cover = covers[0] + (covers[1] - covers[0]) * share
+        canvas.wash(cover.astype(np.uint32) | np.uint32(_COLOR), (left, top), (right - left) / cover.shape[1])
+
+
+def _window(canvas: Canvas, grid: Grid) -> Window:
+    left, top, right, bottom = (edge / _MARGIN for edge in canvas.view)
+    return (
+        max(math.floor(left - 1) * _MARGIN, 0),
+        max(math.floor(top - 1) * _MARGIN, 0),
+        min(math.ceil(right + 1) * _MARGIN, grid.width),
+        min(math.ceil(bottom + 1) * _MARGIN, grid.height),
+    )
+
+
+def _cover(grid: Grid, cells: tuple[Mask, Mask], window: Window) -> Floats:
+    """The fog's opacity, from 0 to 255, at a few texels to a cell."""
+    left, top, right, bottom = window
+    place = np.s_[top:bottom, left:right]
+    fineness = min(max(math.isqrt(_MOST_TEXELS // ((right - left) * (bottom - top))), 1), 3)
+    lit, explored = (_softened(_into_walls(each[place], grid.walls[place]), fineness) for each in cells)
+    return (255.5 - 255 * explored * (1 - _DIM * (1 - lit))).astype(np.float32, copy=False)
+
+
+def _into_walls(cells: Mask, walls: Mask) -> Mask:
+    for _ in range(_INTO_WALLS):
+        lit = np.pad(cells & walls, 1)
+        cells = cells | walls & (lit[:-2, 1:-1] | lit[2:, 1:-1] | lit[1:-1, :-2] | lit[1:-1, 2:])
+    return cells
+
+
+def _softened(cells: Mask, fineness: int) -> Floats:
+    from scipy.ndimage import gaussian_filter1d  # a game that draws nothing never loads it
+
+    level: Floats = cells.astype(np.float32)
+    for axis in (0, 1):
+        level = gaussian_filter1d(level.repeat(fineness, axis), _SOFTNESS * fineness, axis, truncate=3.0)
+    # The slope lies mostly outside the cells, so that a unit at the very edge is still plain to see.
+    level = ((level - 0.06) / 0.72).clip(0, 1)
+    return level * level * (3 - 2 * level)
