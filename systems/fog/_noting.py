@@ -75,9 +75,8 @@ def note(
             keep = not (there and shows) and (fixed or old_facts[old, TICK] >= oldest)
             # A unit that is gone from a place that was watched throughout is known to be gone.
             if keep and (fixed or (old_facts[old, IN_VIEW] and not there)):
-                keep = not _shows(
-                    seen, old_figures[old, X], old_figures[old, Y], old_facts[old, WIDTH], old_facts[old, HEIGHT]
-                )  # fmt: skip
+                x, y = old_figures[old, X], old_figures[old, Y]
+                keep = not _shows(seen, x, y, old_facts[old, WIDTH], old_facts[old, HEIGHT])
             if keep:
                 for column in range(FACTS):
                     facts[count, column] = old_facts[old, column]

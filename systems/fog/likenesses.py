@@ -26,9 +26,18 @@ def keep_likenesses(world: World, fog: Fog, known: Knowledge, before: NDArray[np
     for kind in kinds:
         if not len(rows := just_lost[world.present(kind).take(just_lost)]):
             continue
-        turned = array(Facing.angle).take(rows) * (world.present(Facing).take(rows) & array(kind.turns).take(rows))
+        turned = array(Facing.angle).take(rows) * (
+            world.present(Facing).take(rows) & array(kind.turns).take(rows)
+        )
         part = np.empty((len(rows), LIKENESS))
-        columns: tuple[Column[Any], ...] = kind.scale, kind.tint, kind.layer, kind.angle, kind.flip, kind.min_zoom
+        columns: tuple[Column[Any], ...] = (
+            kind.scale,
+            kind.tint,
+            kind.layer,
+            kind.angle,
+            kind.flip,
+            kind.min_zoom,
+        )
         for place, column in enumerate(columns, SCALE):
             part[:, place] = array(column).take(rows)
         part[:, OWNER] = world.row_ids.take(rows)

@@ -49,7 +49,9 @@ def rows_of(world: World, factions: list[str]) -> Mask:
 def allies_of(world: World, faction: str) -> list[str]:
     """Itself, and those who lend it their eyes."""
     table = world.resource(Relations).table
-    lenders = (ally for (ally, toward), stance in table.items() if toward == faction and stance == Stance.FRIENDLY)
+    lenders = (
+        ally for (ally, toward), stance in table.items() if toward == faction and stance == Stance.FRIENDLY
+    )
     return [faction, *lenders]
 
 

@@ -22,7 +22,7 @@ def fog_plugin(app: App) -> None:
     add_vocabulary(app, tuning=[FogOfWar])
     app.add_resource(Fog())
     app.on_restore(lambda world: world.resource(Fog).lookup.clear())
-    app.add_system(lift_fog, phase=Phase.PERCEPTION, label="fog")
+    app.add_system(lift_fog, phase=Phase.STRATEGY, label="fog")
     add_fog_drawing(app)
 
 
@@ -51,5 +51,7 @@ def factions_with(world: World, kind: type) -> set[str]:
 def _sighted(world: World) -> list[str]:
     """Those that have eyes, or a friend with some."""
     names, table = factions_with(world, Sight), world.resource(Relations).table
-    friends = {toward for (ally, toward), stance in table.items() if stance == Stance.FRIENDLY and ally in names}
+    friends = {
+        toward for (ally, toward), stance in table.items() if stance == Stance.FRIENDLY and ally in names
+    }
     return sorted((names | friends) - {""})

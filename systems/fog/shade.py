@@ -33,6 +33,7 @@ class Shade:
 
     def draw(self, world: World, canvas: Canvas, grid: Grid, known: Knowledge) -> None:
         window = left, top, right, bottom = _window(canvas, grid)
+        _cover_the_outside(canvas, grid)
         if left >= right or top >= bottom:
             return
         period = max(world.ticks(world.resource(FogOfWar).interval), 1)
@@ -42,7 +43,11 @@ class Shade:
             # After a load or a leap in time there is nothing to ease from.
             latest = self._latest if 0 < known.tick - self._look <= 2 * period else None
             follows = latest is not None and latest[0].shape == cells[0].shape
-            self._before, self._latest, self._look = latest if latest and follows else cells, cells, known.tick
+            self._before, self._latest, self._look = (
+                latest if latest and follows else cells,
+                cells,
+                known.tick,
+            )
             covers = (covers[1], _cover(grid, cells, window)) if covers and follows else None
         if covers is None:
             covers = _cover(grid, self._before, window), _cover(grid, cells, window)
@@ -52,22 +57,34 @@ class Shade:
         canvas.wash(cover.astype(np.uint32) | np.uint32(_COLOR), (left, top), (right - left) / cover.shape[1])
 
 
+def _cover_the_outside(canvas: Canvas, grid: Grid) -> None:
+    rim = _MARGIN - 1
+    sides = np.tile(canvas.view, (4, 1))
+    sides[range(4), (2, 3, 0, 1)] = -rim, -rim, grid.width + rim, grid.height + rim
+    if len(sides := sides[(sides[:, :2] < sides[:, 2:]).all(axis=1)]):
+        canvas.rect(sides[:, :2], sides[:, 2:], _COLOR | 0xFF)
+
+
 def _window(canvas: Canvas, grid: Grid) -> Window:
     left, top, right, bottom = (edge / _MARGIN for edge in canvas.view)
     return (
-        max(math.floor(left - 1) * _MARGIN, 0),
-        max(math.floor(top - 1) * _MARGIN, 0),
-        min(math.ceil(right + 1) * _MARGIN, grid.width),
-        min(math.ceil(bottom + 1) * _MARGIN, grid.height),
+        max(math.floor(left - 1) * _MARGIN, -_MARGIN),
+        max(math.floor(top - 1) * _MARGIN, -_MARGIN),
+        min(math.ceil(right + 1) * _MARGIN, grid.width + _MARGIN),
+        min(math.ceil(bottom + 1) * _MARGIN, grid.height + _MARGIN),
     )
 
 
 def _cover(grid: Grid, cells: tuple[Mask, Mask], window: Window) -> Floats:
     """The fog's opacity, from 0 to 255, at a few texels to a cell."""
     left, top, right, bottom = window
-    place = np.s_[top:bottom, left:right]
+    # Art may go on past the grid's border. The light there is the border's, for as far as into a wall.
+    y, x = np.arange(top, bottom)[:, None], np.arange(left, right)
+    near_y, near_x = y.clip(0, grid.height - 1), x.clip(0, grid.width - 1)
+    place, near = near_y * grid.width + near_x, np.maximum(abs(y - near_y), abs(x - near_x)) <= _INTO_WALLS
+    walls = grid.walls.take(place)
     fineness = min(max(math.isqrt(_MOST_TEXELS // ((right - left) * (bottom - top))), 1), 3)
-    lit, explored = (_softened(_into_walls(each[place], grid.walls[place]), fineness) for each in cells)
+    lit, explored = (_softened(_into_walls(each.take(place), walls) & near, fineness) for each in cells)
     return (255.5 - 255 * explored * (1 - _DIM * (1 - lit))).astype(np.float32, copy=False)
 
 

@@ -90,7 +90,9 @@ def grid_of(world: World, caller: str) -> Grid:
     if Fog not in world._resources:
         raise NotFoundError(f"{caller}: this game has no fog. Add fog_plugin.")
     if world.grid is None:
-        raise InvalidValueError(f"{caller}: fog needs a grid, and this world is an open plane. Use App(grid).")
+        raise InvalidValueError(
+            f"{caller}: fog needs a grid, and this world is an open plane. Use App(grid)."
+        )
     return world.grid
 
 

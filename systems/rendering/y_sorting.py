@@ -29,7 +29,11 @@ class SortedLayers:
         self.bands = sorted({*self.bands, (int(lowest), int(highest))})
 
     def order(
-        self, ids: NDArray[np.int64], xy: NDArray[np.float32], rows: NDArray[np.int32], layers: NDArray[np.int16]
+        self,
+        ids: NDArray[np.int64],
+        xy: NDArray[np.float32],
+        rows: NDArray[np.int32],
+        layers: NDArray[np.int16],
     ) -> tuple[NDArray[np.intp], NDArray[np.int16]]:
         """An order by y, entity and layer, and then each sprite's layer or its band's lowest.
 

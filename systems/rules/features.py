@@ -14,7 +14,9 @@ TUNING = {
     "Commanders": ("strategy", "strategy_plugin"),
     "CoverTuning": ("cover", "cover_plugin"),
     "Encounters": ("encounters", "encounters_plugin"),
+    "FogOfWar": ("fog", "fog_plugin"),
     "Infighting": ("infighting", "infighting_plugin"),
+    "InfluenceMaps": ("influence", "influence_plugin"),
     "Pacing": ("director", "PacingDirector"),
     "ResourceDirector": ("director", "resource_director_plugin"),
 }

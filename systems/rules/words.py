@@ -12,6 +12,7 @@ from rabble.systems import (
     cover,
     decision,
     infighting,
+    influence,
     reactions,
     squads,
     standard,
@@ -155,7 +156,18 @@ def _factories(modules: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 def all_words(entries: Mapping[str, tuple[str, Any]]) -> dict[str, Word]:
     """A game's own hide the built-in, so that a new built-in never breaks a game."""
     hints = BrainHints()
-    modules = [standard, cover, animation, controllers, choices, tokens, reactions, infighting, directives]
+    modules = [
+        standard,
+        cover,
+        animation,
+        controllers,
+        choices,
+        tokens,
+        reactions,
+        infighting,
+        directives,
+        influence,
+    ]
     factories = dict(_factories(modules)) | _OWN
     words = [factory_word(name, each, role_of(each) or CONDITION, hints) for name, each in factories.items()]
     for word in words:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rabble.components import Errand, Home, Think
-from rabble.engine import Batch, Column, Vec2, World
+from rabble.engine import Batch, Column, Plugin, Vec2, World
 from rabble.systems.callbacks import Effect
 from rabble.systems.decision import Node
 from rabble.systems.standard import details, errands
 from rabble.systems.standard.checks import check_amounts
-from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, owners
+from rabble.systems.standard.entries import FAILURE, RUNNING, SUCCESS, Answers, entry, owners
 from rabble.systems.standard.places import Locate, everywhere, locator, random_spots, whereabouts
 from rabble.systems.standard.plugin import homes_of
 from rabble.systems.unit import Unit
@@ -24,12 +24,12 @@ def go_to(place: Vec2 | Column[Any], within: float = 0.5, pace: float = 1.0) -> 
 
     `within` is how near is near enough, and `pace` is the share of its usual speed.
     """
-    return _going("go_to", locator("go_to", "place", place), within, pace, owners(place))
+    return going_to("go_to", locator("go_to", "place", place), within, pace, owners(place))
 
 
 def go_home(within: float = 0.5, pace: float = 1.0) -> Node:
     """Go back to its `Home`."""
-    return _going("go_home", lambda world, units: everywhere(homes_of(world, units)), within, pace, [Home])
+    return going_to("go_home", lambda world, units: everywhere(homes_of(world, units)), within, pace, [Home])
 
 
 def go_to_sender(within: float = 0.5, pace: float = 1.0) -> Node:
@@ -39,11 +39,17 @@ def go_to_sender(within: float = 0.5, pace: float = 1.0) -> Node:
         units[Errand.whom] = units[Think.sender]
 
     sender = locator("go_to_sender", "sender", Think.sender)
-    return _going("go_to_sender", sender, within, pace, [], note_sender)
+    return going_to("go_to_sender", sender, within, pace, [], note_sender)
 
 
-def _going(
-    name: str, locate: Locate, within: float, pace: float, needs: Iterable[type], note: Effect | None = None
+def going_to(
+    name: str,
+    locate: Locate,
+    within: float,
+    pace: float,
+    needs: Iterable[type],
+    note: Effect | None = None,
+    plugins: Iterable[Plugin] = (),
 ) -> Node:
     check_amounts(name, within=within)
 
@@ -58,9 +64,11 @@ def _going(
     def how_far(unit: Unit) -> str:
         return details.distance_to(unit, locate(unit.world, unit.batch))
 
+    can = entry(
+        f"can_{name}", lambda world, units: locate(world, units).known, plugins=plugins, detail=how_far
+    )
     return errands.errand(
-        name, pace, run, needs, start=note, trouble=how_far,
-        can=details.told_by(how_far)(lambda world, units: locate(world, units).known),
+        name, pace, run, needs, start=note, trouble=how_far, can=can,
         done=details.told_by(how_far)(
             lambda world, units: errands.is_there(world, units, locate(world, units), within)
         ),

@@ -1,0 +1,31 @@
+"""Threat as a layer of the grid, for the routes of those who avoid it."""
+
+import numpy as np
+
+from rabble.engine import Grid, InvalidValueError, World
+from rabble.systems.influence.patches import Patches
+from rabble.systems.influence.state import Floats
+from rabble.systems.movement import Movements
+
+_STEPS = 4  # few, since each change of a cell makes routes be looked at again
+
+
+def threat_layer(faction: str) -> str:
+    """The name of the layer of the threat to a faction. It is kept while some `Movement` avoids it."""
+    if not isinstance(faction, str) or not faction:
+        raise InvalidValueError(f"threat_layer: expected a faction's name, got {faction!r:.60}")
+    return f"threat to {faction}"
+
+
+def is_avoided(world: World, layer: str) -> bool:
+    return any(movement.avoid.get(layer) for movement in world.resource(Movements).by_name.values())
+
+
+def write_layer(grid: Grid, layer: str, patches: Patches, shares: Floats) -> None:
+    """`shares` is each patch's threat, as a share of what is deadly. The layer is its own only state."""
+    values, steps = grid.layers.get(layer), np.minimum(shares, 1) * _STEPS
+    before = np.zeros(patches.count) if values is None else values.take(patches.anchor_cells) * _STEPS
+    # Up late and down late, so that a threat which wavers about a step changes nothing.
+    after = np.clip(before, np.ceil(steps - 0.5), np.ceil(steps))
+    if values is None or ((after != before) & (patches.areas > 0)).any():
+        grid.set_layer(layer, np.append(after / _STEPS, 0).take(patches.labels))

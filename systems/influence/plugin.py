@@ -1,0 +1,63 @@
+"""The influence plugin. Factions take turns, as they do to look through the fog."""
+
+import numpy as np
+
+from rabble.components import Position
+from rabble.engine import App, Phase, World
+from rabble.systems.factions import factions_plugin
+from rabble.systems.fog.plugin import factions_with, whose_turn
+from rabble.systems.influence.layers import is_avoided, threat_layer, write_layer
+from rabble.systems.influence.maps import counted
+from rabble.systems.influence.sources import enemy_sources, own_sources
+from rabble.systems.influence.state import FactionMap, FactionMaps, InfluenceMaps, patches_in
+from rabble.systems.movement import movement_plugin
+
+_FAINTEST = 1.0  # a threat that has faded below this is gone
+_AFTER_FOG = 2  # ticks, so that the two seldom work in the same one
+
+
+def influence_plugin(app: App) -> None:
+    """Keeps a map of each faction's strength and of the threat to it, as far as its fog lets it know."""
+    from rabble.systems.rules import add_vocabulary  # the rules import this package's words
+
+    app.require(factions_plugin)
+    app.require(movement_plugin)
+    if InfluenceMaps not in app.world._resources:
+        app.add_resource(InfluenceMaps())
+    add_vocabulary(app, tuning=[InfluenceMaps])
+    app.add_resource(FactionMaps())
+    app.add_system(weigh_ground, phase=Phase.PERCEPTION, label="influence")
+
+
+def weigh_ground(world: World, dt: float) -> None:
+    maps, period = (
+        world.resource(FactionMaps).factions,
+        max(world.ticks(world.resource(InfluenceMaps).interval), 1),
+    )
+    due = list(whose_turn(maps, world.tick - _AFTER_FOG, period))
+    if maps and not due:
+        return
+    if not maps or (world.tick - _AFTER_FOG) % period == 0:
+        due += sorted(factions_with(world, Position) - maps.keys())
+        maps.update({name: FactionMap() for name in due if name not in maps})
+    for name in due:
+        maps[name] = _updated(world, name, maps[name], sorted(maps))
+
+
+def _updated(world: World, faction: str, old: FactionMap, factions: list[str]) -> FactionMap:
+    patches, tuning = patches_in(world, "influence_plugin"), world.resource(InfluenceMaps)
+    ours, theirs = own_sources(world, faction), enemy_sources(world, faction, factions)
+    here, there = patches.at(ours.xy), patches.at(theirs.xy)
+    own = patches.spread(here, *ours[1:], float(tuning.spread)).astype(np.float32)
+    threat = patches.spread(there, *theirs[1:], float(tuning.spread)).astype(np.float32)
+    if tuning.fade:
+        left = patches.fitted(old.threat) * np.float32(
+            0.5 ** ((world.tick - old.tick) * world.dt / tuning.fade)
+        )
+        np.maximum(threat, left, out=threat, where=left >= _FAINTEST)
+
+    reroute, layer = max(world.ticks(tuning.reroute), 1), threat_layer(faction)
+    if world.grid is not None and world.tick // reroute != old.tick // reroute and is_avoided(world, layer):
+        write_layer(world.grid, layer, patches, threat / np.float32(tuning.deadly))
+    own, threat = own.reshape(patches.shape), threat.reshape(patches.shape)
+    return FactionMap(own, threat, counted(patches, here), counted(patches, there), world.tick)
