@@ -5,6 +5,7 @@ import enum
 import numpy as np
 
 from rabble.components.faction import Faction
+from rabble.components.footprint import Footprint
 from rabble.components.space import FAR, Position
 from rabble.components.steering import Steering
 from rabble.engine import NO_ENTITY, Column, Component, Entity, Vec2, column
@@ -60,11 +61,11 @@ class Labourer(Component, requires=(Steering, Faction)):
     # Where it last made headway, or began to fight, and the seconds since.
     post: Column[Vec2] = _point()
     held_up: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
-    tries: Column[int] = column(0, dtype=np.int32, low=0)  # searches in a row that found no way
+    seeking: Column[bool] = column(False)  # heading straight for far work has been tried on this trip
 
 
-class Deposit(Component, requires=(Position,)):
-    """Holds `amount` of a good, and goes when that is gone. At most `room` work it at once, unless that is 0."""
+class Deposit(Component, requires=(Footprint,)):
+    """Holds `amount` of a good, and goes with the last. At most `room` work it at once, unless that is 0."""
 
     good: Column[str] = column("")
     amount: Column[int] = column(1000, low=0, high=MOST_GOODS)
@@ -72,7 +73,7 @@ class Deposit(Component, requires=(Position,)):
     room: Column[int] = column(0, dtype=np.int32, low=0)
 
 
-class Depot(Component, requires=(Position, Faction)):
+class Depot(Component, requires=(Footprint, Faction)):
     """Takes its faction's loads: of one good, or with "" of any."""
 
     good: Column[str] = column("")

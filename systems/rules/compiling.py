@@ -118,6 +118,19 @@ def _compile(scope: Scope, rules: Rules) -> None:
     if not scope.reading.problems:  # or else what is spoilt would seem to be missing
         _check_expected(scope, rules)
         _check_named_archetypes(scope, rules)
+        _check_tuning(scope, rules)
+
+
+def _check_tuning(scope: Scope, rules: Rules) -> None:
+    for tuning in rules.tuning.values():
+        for (section, name, *keys), message in features.faults_of_tuning(tuning, rules.archetypes):
+            at = scope.reading.sections[str(section)].get(str(name), _NOWHERE)
+            for key in keys:  # as far as they are written here, and not inherited or left to a stat
+                held = dict(enumerate(at.held)) if isinstance(at.held, list) else at.held
+                if not isinstance(held, dict) or key not in held:
+                    break
+                at = held[key]
+            scope.note(at.name, message)
 
 
 def _check_named_archetypes(scope: Scope, rules: Rules) -> None:

@@ -13,6 +13,7 @@ TUNING = {
     "AttackTokens": ("tokens", "tokens_plugin"),
     "Commanders": ("strategy", "strategy_plugin"),
     "CoverTuning": ("cover", "cover_plugin"),
+    "Economy": ("economy", "economy_plugin"),
     "Encounters": ("encounters", "encounters_plugin"),
     "FogOfWar": ("fog", "fog_plugin"),
     "Infighting": ("infighting", "infighting_plugin"),
@@ -31,6 +32,8 @@ _EDIT_CHECKS = {
     "Encounters": ("encounters.running", "check_edit"),
     "Pacing": ("director.pacing.route", "check_edit"),
 }
+# Of the tuning that must agree with the archetypes.
+_FILE_CHECKS = {"Economy": ("economy.checks", "faults")}
 
 
 def _find(package: str, name: str) -> Any:
@@ -61,6 +64,13 @@ def trouble_with_edit(world: World, before: object, after: object) -> str:
         except RabbleError as error:
             return str(error)
     return ""
+
+
+def faults_of_tuning(tuning: object, archetypes: object) -> Iterable[tuple[tuple[str | int, ...], str]]:
+    """Each has the keys that lead to it from the top of a file."""
+    name = type(tuning).__name__
+    is_checked = name in _FILE_CHECKS and plugin_of_tuning(name, type(tuning))
+    return _find(*_FILE_CHECKS[name])(tuning, archetypes) if is_checked else ()
 
 
 def plugin_of_component(kind: type) -> Plugin | None:
