@@ -1,7 +1,8 @@
-"""The kernel of what eyes reveal.
+"""The kernels of what eyes reveal.
 
-A row of cells is a row of bits. Each eye scans outward a row at a time, keeping the slopes along which it
-can still see, so its cost follows its range and the walls that it meets, and not the area.
+A view is a list of spans of cells, kept for the next eye that stands on that cell with that range. Spans
+are marked on rows of bits. To find them, an eye scans outward a row at a time, keeping the slopes along
+which it can still see, so its cost follows its range and the walls that it meets, and not the area.
 """
 
 import math
@@ -9,126 +10,141 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import inlined, lean_kernel
+from rabble.engine.kernels import lean_kernel
 
 Bits = NDArray[np.uint64]
 Floats = NDArray[np.float32]
+Spans = NDArray[np.int16]  # each is a row, and its first and last cell, all counted from the eye
+
+SLOT_BITS = 16
+FARTHEST = 4000.0  # cells
 
 _TOUCH = 1e-7  # a line that grazes a corner is blocked, however its slope was rounded
 _ALL_ROUND = 6.283
 
 
 @lean_kernel
-def _mark(seen: Bits, y: int, first: int, last: int) -> None:
-    ones, row = ~np.uint64(0), np.uint64(y)
-    word, end = np.uint64(first >> 6), np.uint64(last >> 6)
-    bits = ones << np.uint64(first & 63)
-    while word < end:
-        seen[row, word] |= bits
-        word, bits = word + np.uint64(1), ones
-    seen[row, end] |= bits & (ones >> np.uint64(63 - (last & 63)))
+def _scan(
+    x: int,
+    y: int,
+    squared: int,
+    runs: NDArray[np.int32],
+    slopes: NDArray[np.float64],
+    spans: Spans,
+    used: int,
+) -> int:
+    """`runs` has where each cell's run ends, negated for a run of walls."""
+    height, width = runs.shape
+    reach = int(math.sqrt(squared))
+    # Its own row, where its own cell never blocks.
+    west = max(x - reach - 1, 0)
+    while west < x and runs[y, west] < x:
+        west = min(abs(np.int64(runs[y, west])), x)
+    east = max(np.int64(runs[y, x + 1]), x + 1) - 1 if x + 1 < width else x
+    spans[used, 0], spans[used, 1], spans[used, 2] = 0, max(west - x, -reach), min(east - x, reach)
+    used += 1
+
+    for way in range(-1, 2, 2):
+        now, count, half = 0, 1, reach
+        slopes[0, 0, 0], slopes[0, 0, 1] = 2.0 * (west - x) - 1, 2.0 * (east - x) + 1
+        for dy in range(1, min(reach, y if way < 0 else height - 1 - y) + 1):
+            kept, leftmost, rightmost = 0, max(-half - 1, -x), min(half + 1, width - 1 - x)
+            while half * half + dy * dy > squared:
+                half -= 1
+            for gap in range(count):
+                left, right = slopes[now, gap, 0], slopes[now, gap, 1]
+                start = at = max(math.floor(left * dy - abs(left) / 2 - 0.5), leftmost)
+                stop = min(math.ceil(right * dy + abs(right) / 2 + 0.5), rightmost)
+                while at <= stop:
+                    run = np.int64(runs[y + way * dy, x + at])
+                    end = min(abs(run) - 1 - x, stop)
+                    if run > 0:
+                        # Of the walls at its ends, the near half hides cells of this row, and the whole
+                        # hides those beyond.
+                        low, high, next_low, next_high = left, right, left, right
+                        if at > start:
+                            next_low = max(left, (at - 0.5) / (dy - 0.5 if at > 0 else dy + 0.5))
+                            low = next_low if at > 0 else left
+                        if end < stop:
+                            next_high = min(right, (end + 0.5) / (dy - 0.5 if end < 0 else dy + 0.5))
+                            high = next_high if end < 0 else right
+                        first = max(max(at, -half), math.floor(low * dy + _TOUCH) + 1)
+                        last = min(min(end, half), math.ceil(high * dy - _TOUCH) - 1)
+                        if first <= last:
+                            spans[used, 0], spans[used, 1], spans[used, 2] = way * dy, first, last
+                            used += 1
+                        if next_low < next_high and kept < slopes.shape[1]:
+                            slopes[1 - now, kept, 0], slopes[1 - now, kept, 1] = next_low, next_high
+                            kept += 1
+                    at = end + 1
+            now, count = 1 - now, kept
+    return used
 
 
 @lean_kernel
-def _mark_in_cone(
-    seen: Bits, y: int, first: int, last: int, x: int, dy: int, cone: tuple[float, float, float]
-) -> None:
-    for cell in range(first, last + 1):
-        dx = cell - x
-        if dx * cone[0] + dy * cone[1] >= cone[2] * math.sqrt(dx * dx + dy * dy) - 1e-5:
-            _mark(seen, y, cell, cell)
-
-
-@inlined
-def _beside(seen: Bits, y: int, word: int) -> np.uint64:
-    bits = seen[y, word]
-    near = bits | bits << np.uint64(1) | bits >> np.uint64(1)
-    if word > 0:
-        near |= seen[y, word - 1] >> np.uint64(63)
-    if word + 1 < seen.shape[1]:
-        near |= seen[y, word + 1] << np.uint64(63)
-    return np.uint64(near)
-
-
-@lean_kernel
-def scan(
+def reveal_ground(
     rows: NDArray[np.int64],
     xy: Floats,
     ranges: Floats,
     facings: Floats,
     angles: Floats,
     runs: NDArray[np.int32],
-    walls: Bits,
     slopes: NDArray[np.float64],
-    ground: Bits,
+    slots: NDArray[np.int64],
+    spans: Spans,
+    used: int,
     seen: Bits,
-) -> None:
-    """`ground` and `seen` start clear. `runs` has where each cell's run ends, negated for a run of walls."""
+) -> int:
+    """A slot is a view's key, and its first and end span. Returns how many spans are then in use."""
     height, width = runs.shape
-    for row in rows:
+    ones = ~np.uint64(0)
+    for place in range(len(rows)):
+        row = rows[place]
         if not (0 <= xy[row, 0] < width and 0 <= xy[row, 1] < height):
             continue
         x, y = int(xy[row, 0]), int(xy[row, 1])
-        radius = min(np.float64(ranges[row]) + 0.5, float(width + height))
-        reach, squared = int(radius), int(radius * radius)
-        coned, cone = angles[row] < _ALL_ROUND, (1.0, 0.0, -1.0)
-        if coned:
-            facing = np.float64(facings[row])
-            cone = math.cos(facing), math.sin(facing), math.cos(np.float64(angles[row]) / 2)
+        radius = min(np.float64(ranges[row]), FARTHEST) + 0.5
+        squared = int(radius * radius)
+        key = (y * width + x << 24) + squared + 1
+        slot = (y * width + x + squared * 12007) & ((1 << SLOT_BITS) - 1)
+        if slots[slot, 0] != key:
+            if used + height * width > len(spans):
+                used = 0
+                for other in range(len(slots)):
+                    slots[other, 0] = 0
+            slots[slot, 0], slots[slot, 1] = key, used
+            slots[slot, 2] = used = _scan(x, y, squared, runs, slopes, spans, used)
 
-        # Its own row, where its own cell never blocks.
-        west = max(x - reach - 1, 0)
-        while west < x and runs[y, west] < x:
-            west = min(abs(runs[y, west]), x)
-        east = max(runs[y, x + 1], x + 1) - 1 if x + 1 < width else x
-        if coned:
-            _mark_in_cone(ground, y, max(west, x - reach), min(east, x + reach), x, 0, cone)
-        else:
-            _mark(ground, y, max(west, x - reach), min(east, x + reach))
+        if angles[row] >= _ALL_ROUND:
+            for span in range(np.uint64(slots[slot, 1]), np.uint64(slots[slot, 2])):
+                line, first, last = np.uint64(y + spans[span, 0]), x + spans[span, 1], x + spans[span, 2]
+                word, end, bits = np.uint64(first >> 6), np.uint64(last >> 6), ones << np.uint64(first & 63)
+                while word < end:
+                    seen[line, word] |= bits
+                    word, bits = word + np.uint64(1), ones
+                seen[line, end] |= bits & ones >> np.uint64(63 - (last & 63))
+            continue
+        facing, least = np.float64(facings[row]), math.cos(np.float64(angles[row]) / 2)
+        ahead_x, ahead_y = math.cos(facing), math.sin(facing)
+        for part in range(slots[slot, 1], slots[slot, 2]):
+            dy = np.int64(spans[part, 0])
+            for dx in range(np.int64(spans[part, 1]), spans[part, 2] + 1):
+                if dx * ahead_x + dy * ahead_y >= least * math.sqrt(dx * dx + dy * dy) - 1e-5:
+                    seen[y + dy, x + dx >> 6] |= np.uint64(1) << np.uint64(x + dx & 63)
+    return used
 
-        for way in range(-1, 2, 2):
-            now, count, half = 0, 1, reach
-            slopes[0, 0, 0], slopes[0, 0, 1] = 2.0 * (west - x) - 1, 2.0 * (east - x) + 1
-            for dy in range(1, min(reach, y if way < 0 else height - 1 - y) + 1):
-                line, kept = y + way * dy, 0
-                leftmost, rightmost = max(-half - 1, -x), min(half + 1, width - 1 - x)
-                while half * half + dy * dy > squared:
-                    half -= 1
-                for gap in range(count):
-                    left, right = slopes[now, gap, 0], slopes[now, gap, 1]
-                    start = at = max(math.floor(left * dy - abs(left) / 2 - 0.5), leftmost)
-                    stop = min(math.ceil(right * dy + abs(right) / 2 + 0.5), rightmost)
-                    while at <= stop:
-                        run = runs[np.uint64(line), np.uint64(x + at)]
-                        end = min(abs(run) - 1 - x, stop)
-                        if run > 0:
-                            # Of the walls at its ends, the near half hides cells of this row, and all hides
-                            # those beyond.
-                            low, high, next_low, next_high = left, right, left, right
-                            if at > max(start, 0):
-                                next_low = low = max(left, (at - 0.5) / (dy - 0.5))
-                            elif at > start:
-                                next_low = max(left, (at - 0.5) / (dy + 0.5))
-                            if end < min(stop, 0):
-                                next_high = high = min(right, (end + 0.5) / (dy - 0.5))
-                            elif end < stop:
-                                next_high = min(right, (end + 0.5) / (dy + 0.5))
-                            first = x + max(max(at, -half), math.floor(low * dy + _TOUCH) + 1)
-                            last = x + min(min(end, half), math.ceil(high * dy - _TOUCH) - 1)
-                            if coned:
-                                _mark_in_cone(ground, line, first, last, x, way * dy, cone)
-                            elif first <= last:
-                                _mark(ground, line, first, last)
-                            if next_low < next_high and kept < slopes.shape[1]:
-                                slopes[1 - now, kept, 0], slopes[1 - now, kept, 1] = next_low, next_high
-                                kept += 1
-                        at = end + 1
-                now, count = 1 - now, kept
 
-    # A wall is seen when ground beside it is.
+@lean_kernel
+def add_walls(ground: Bits, walls: Bits, seen: Bits) -> None:
+    """A wall is seen when ground beside it is."""
+    (height, words), one, top = ground.shape, np.uint64(1), np.uint64(63)
     for y in range(height):
-        for word in range(seen.shape[1]):
+        for word in range(words):
             near = np.uint64(0)
-            for line in range(max(y - 1, 0), min(y + 2, height) if walls[y, word] else 0):
-                near |= _beside(ground, line, word)
+            for line in range(max(y - 1, 0), min(y + 2, height)):
+                near |= ground[line, word] | ground[line, word] << one | ground[line, word] >> one
+                if word > 0:
+                    near |= ground[line, word - 1] >> top
+                if word + 1 < words:
+                    near |= ground[line, word + 1] << top
             seen[y, word] = ground[y, word] | near & walls[y, word]

@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from rabble.components.space import FAR
 from rabble.engine import Grid, InvalidValueError
 from rabble.engine.grid import Follower
-from rabble.systems.fog._scanning import Bits, Floats, scan
+from rabble.systems.fog._scanning import SLOT_BITS, Bits, Floats, add_walls, reveal_ground
 from rabble.systems.perception._points import as_floats, as_points
 
 Mask = NDArray[np.bool_]
+
+_SPANS_KEPT = 2**20  # besides room for the largest view
 
 
 def packed(cells: Mask) -> Bits:
@@ -28,21 +30,29 @@ def unpacked(bits: Bits, width: int) -> Mask:
 
 
 class Walls(Follower):
-    """A grid's walls, as the scan reads them."""
+    """A grid's walls, as the scan reads them, and the views that have been found among them."""
 
     def __init__(self, grid: Grid) -> None:
         self.runs, self.bits = _runs(grid.walls), packed(grid.walls)
         self._slopes = np.empty((2, grid.width + 4, 2))  # a shadow is at least a cell wide
+        self._slots = np.zeros((1 << SLOT_BITS, 3), np.int64)
+        self._spans, self._used = np.empty((_SPANS_KEPT + grid.walls.size, 3), np.int16), 0
 
     def follow(self, grid: Grid, cells: NDArray[np.int64]) -> None:
         lines = np.unique(cells // grid.width)
-        self.runs[lines], self.bits[lines] = _runs(grid.walls[lines]), packed(grid.walls[lines])
+        if ((bits := packed(grid.walls[lines])) != self.bits[lines]).any():
+            self.runs[lines], self.bits[lines] = _runs(grid.walls[lines]), bits
+            self._slots[:, 0], self._used = 0, 0
 
     def seen_by(
         self, rows: NDArray[np.int64], xy: Floats, ranges: Floats, facings: Floats, angles: Floats
     ) -> Bits:
         ground, seen = np.zeros(self.bits.shape, np.uint64), np.empty_like(self.bits)
-        scan(rows, xy, ranges, facings, angles, self.runs, self.bits, self._slopes, ground, seen)
+        self._used = reveal_ground(
+            rows, xy, ranges, facings, angles, self.runs, self._slopes, self._slots, self._spans, self._used,
+            ground,
+        )  # fmt: skip
+        add_walls(ground, self.bits, seen)
         return seen
 
 
