@@ -1,6 +1,6 @@
 """The fog plugin. Factions take turns to look, so that their looks fall in different ticks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from rabble.systems.fog.state import Fog, FogOfWar, grid_of, knowledge_of
 
 def fog_plugin(app: App) -> None:
     """Keeps, for each faction, the cells that its `Sight`s reveal and the things that it has seen."""
-    from rabble.systems.rules import add_vocabulary  # the rules import this package
+    # The rules import this package, and the inspector imports the rules.
+    from rabble.systems.fog.overlay import draw_knowledge
+    from rabble.systems.inspector import add_overlay
+    from rabble.systems.rules import add_vocabulary
 
     app.require(factions_plugin)
     if FogOfWar not in app.world._resources:
@@ -24,6 +27,7 @@ def fog_plugin(app: App) -> None:
     app.on_restore(lambda world: world.resource(Fog).lookup.clear())
     app.add_system(lift_fog, phase=Phase.STRATEGY, label="fog")
     add_fog_drawing(app)
+    add_overlay(app, "Fog", draw_knowledge)
 
 
 def lift_fog(world: World, dt: float) -> None:
@@ -32,15 +36,15 @@ def lift_fog(world: World, dt: float) -> None:
         for name in _sighted(world):
             if name not in factions:
                 factions[name] = knowledge_of(world, name, "fog_plugin")
-    due = list(whose_turn(factions, world.tick, period))
+    due = whose_turn(factions, world.tick, period)
     for name, known in factions.items():
         if known.tick < 0 or name in due:
             look(world, grid_of(world, "fog_plugin"), name, known)
 
 
-def whose_turn(factions: Iterable[str], tick: int, period: int) -> Iterator[str]:
+def whose_turn(factions: Iterable[str], tick: int, period: int) -> list[str]:
     names = sorted(factions)
-    return (name for place, name in enumerate(names) if tick % period == place * period // len(names))
+    return [name for place, name in enumerate(names) if tick % period == place * period // len(names)]
 
 
 def factions_with(world: World, kind: type) -> set[str]:

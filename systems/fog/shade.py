@@ -32,7 +32,7 @@ class Shade:
         self._covers: tuple[Floats, Floats] | None = None  # of those two
 
     def draw(self, world: World, canvas: Canvas, grid: Grid, known: Knowledge) -> None:
-        window = left, top, right, bottom = _window(canvas, grid)
+        window = left, top, right, bottom = window_of(canvas, grid, _MARGIN)
         _cover_the_outside(canvas, grid)
         if left >= right or top >= bottom:
             return
@@ -65,13 +65,14 @@ def _cover_the_outside(canvas: Canvas, grid: Grid) -> None:
         canvas.rect(sides[:, :2], sides[:, 2:], _COLOR | 0xFF)
 
 
-def _window(canvas: Canvas, grid: Grid) -> Window:
+def window_of(canvas: Canvas, grid: Grid, outside: int) -> Window:
+    """The cells in view, in coarse steps, and no further than `outside` past the grid's border."""
     left, top, right, bottom = (edge / _MARGIN for edge in canvas.view)
     return (
-        max(math.floor(left - 1) * _MARGIN, -_MARGIN),
-        max(math.floor(top - 1) * _MARGIN, -_MARGIN),
-        min(math.ceil(right + 1) * _MARGIN, grid.width + _MARGIN),
-        min(math.ceil(bottom + 1) * _MARGIN, grid.height + _MARGIN),
+        max(math.floor(left - 1) * _MARGIN, -outside),
+        max(math.floor(top - 1) * _MARGIN, -outside),
+        min(math.ceil(right + 1) * _MARGIN, grid.width + outside),
+        min(math.ceil(bottom + 1) * _MARGIN, grid.height + outside),
     )
 
 

@@ -1,5 +1,6 @@
 """Influence maps: who holds the ground, as each faction knows it, for commanders, routes and brains."""
 
+from rabble.systems.influence.drawing import draw_influence
 from rabble.systems.influence.layers import threat_layer
 from rabble.systems.influence.maps import Influence, influence, spread_influence
 from rabble.systems.influence.plugin import influence_plugin
@@ -18,6 +19,7 @@ from rabble.systems.influence.vocabulary import (
 __all__ = [
     "Influence",
     "InfluenceMaps",
+    "draw_influence",
     "go_to_front",
     "go_to_weak_spot",
     "influence",

@@ -18,7 +18,10 @@ _AFTER_FOG = 2  # ticks, so that the two seldom work in the same one
 
 def influence_plugin(app: App) -> None:
     """Keeps a map of each faction's strength and of the threat to it, as far as its fog lets it know."""
-    from rabble.systems.rules import add_vocabulary  # the rules import this package's words
+    # The rules import this package's words, and the inspector imports the rules.
+    from rabble.systems.influence.overlay import draw_map
+    from rabble.systems.inspector import add_overlay
+    from rabble.systems.rules import add_vocabulary
 
     app.require(factions_plugin)
     app.require(movement_plugin)
@@ -27,6 +30,7 @@ def influence_plugin(app: App) -> None:
     add_vocabulary(app, tuning=[InfluenceMaps])
     app.add_resource(FactionMaps())
     app.add_system(weigh_ground, phase=Phase.PERCEPTION, label="influence")
+    add_overlay(app, "Influence", draw_map)
 
 
 def weigh_ground(world: World, dt: float) -> None:
@@ -34,7 +38,7 @@ def weigh_ground(world: World, dt: float) -> None:
         world.resource(FactionMaps).factions,
         max(world.ticks(world.resource(InfluenceMaps).interval), 1),
     )
-    due = list(whose_turn(maps, world.tick - _AFTER_FOG, period))
+    due = whose_turn(maps, world.tick - _AFTER_FOG, period)
     if maps and not due:
         return
     if not maps or (world.tick - _AFTER_FOG) % period == 0:
