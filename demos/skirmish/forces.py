@@ -54,20 +54,32 @@ def forces_plugin(app: App) -> None:
     add_vocabulary(
         app, components=[Shadow, Structure, Tusks, Unit], tuning=[Blurbs, Opening], expects=expected
     )
+    app.on_add(Unit, _dress_units)
+    app.on_add(Structure, _dress_buildings)
     app.add_system(sweep_tusks, phase=Phase.COMBAT, after="attacks")
 
 
-def dress(world: World, things: Batch) -> None:
-    """A kind that the rules have added borrows the looks that its `Unit` or `Structure` names."""
-    for thing, team, name in zip(
-        things.ids.tolist(), things[Faction.name], things[Archetype.name], strict=True
-    ):
-        if unit := world.try_get(thing, Unit):
-            unit.kind = name if name in UNITS else unit.kind
-            world.add(thing, Animator(f"{team}/{unit.kind}"))
-        elif structure := world.try_get(thing, Structure):
-            structure.kind = name if name in BUILDINGS else structure.kind
-            world.get(thing, Sprite).image = f"{team}/{structure.kind}"
+def _dress_units(world: World, new: Batch) -> None:
+    """A kind that the rules have added has the looks that its `Unit` names."""
+    for unit, team, name in _of_the_teams(new):
+        looks = world.get(unit, Unit)
+        looks.kind = next(kind for kind in (name, looks.kind, "soldier") if kind in UNITS)
+        world.add(unit, Animator(f"{team}/{looks.kind}"))
+
+
+def _dress_buildings(world: World, new: Batch) -> None:
+    for building, team, name in _of_the_teams(new.having(Sprite)):
+        looks = world.get(building, Structure)
+        looks.kind = next(kind for kind in (name, looks.kind, "hall") if kind in BUILDINGS)
+        world.get(building, Sprite).image = f"{team}/{looks.kind}"
+
+
+def _of_the_teams(things: Batch) -> list[tuple[int, str, str]]:
+    things = things.having(Faction, Archetype)
+    rows = zip(
+        things.ids.tolist(), things[Faction.name].tolist(), things[Archetype.name].tolist(), strict=True
+    )
+    return [row for row in rows if row[1] in TEAMS]
 
 
 def settle(world: World, layout: Layout) -> None:
@@ -75,11 +87,8 @@ def settle(world: World, layout: Layout) -> None:
         spawn_batch(world, kind, len(places), {Position.xy: places})
     count = world.resource(Opening).peasants
     for team, home in zip(TEAMS, layout.homes, strict=True):
-        hall = spawn(world, "hall", Faction(team), Position(*home))
-        peasants = spawn_batch(
-            world, "peasant", count, Faction(team), {Position.xy: _round(layout, home, count)}
-        )
-        dress(world, world.batch([hall, *peasants.ids]))
+        spawn(world, "hall", Faction(team), Position(*home))
+        spawn_batch(world, "peasant", count, Faction(team), {Position.xy: _round(layout, home, count)})
 
 
 def _round(layout: Layout, home: Vec2, count: int) -> np.ndarray:

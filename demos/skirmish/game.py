@@ -8,6 +8,8 @@ from rabble.demos.skirmish import maps, ui
 from rabble.demos.skirmish.art import art_plugin
 from rabble.demos.skirmish.forces import forces_plugin, settle
 from rabble.demos.skirmish.outcome import outcome_plugin
+from rabble.demos.skirmish.records import records_plugin
+from rabble.demos.skirmish.rush import rush_plugin
 from rabble.demos.skirmish.state import (
     BLUE,
     LEVELS,
@@ -18,7 +20,6 @@ from rabble.demos.skirmish.state import (
     TEAMS,
     TERRAINS,
     Match,
-    Records,
     Unit,
     buildings,
     units,
@@ -26,12 +27,31 @@ from rabble.demos.skirmish.state import (
 from rabble.engine import App, InvalidValueError, World, scenes_plugin
 from rabble.systems import default_plugins
 from rabble.systems.commanding import commanding_plugin
+from rabble.systems.economy import economy_plugin
+from rabble.systems.fog import fog_plugin
+from rabble.systems.influence import influence_plugin
 from rabble.systems.rules import add_rules
 from rabble.systems.strategy import add_commander, strategy_plugin
+from rabble.systems.transport import transport_plugin
 
 FilePath = str | os.PathLike[str]
 
 LONGEST_GAME = 30 * 60  # seconds, after which a headless game is stopped
+
+_PLUGINS = (
+    commanding_plugin,
+    economy_plugin,
+    transport_plugin,
+    fog_plugin,
+    influence_plugin,
+    strategy_plugin,
+    forces_plugin,
+    rush_plugin,
+    outcome_plugin,
+    records_plugin,
+    art_plugin,
+    scenes_plugin,
+)
 
 
 def build(
@@ -62,15 +82,7 @@ def build(
 
 def _fill(app: App, layout: maps.Layout, rules: FilePath) -> None:
     app.add_plugins(*default_plugins())
-    app.add_resource(Records())
-    for plugin in (
-        commanding_plugin,
-        strategy_plugin,
-        forces_plugin,
-        outcome_plugin,
-        art_plugin,
-        scenes_plugin,
-    ):
+    for plugin in _PLUGINS:
         app.require(plugin)
     add_rules(app, rules)
     settle(app.world, layout)

@@ -6,7 +6,7 @@ from rabble.engine import App, InvalidValueError, Phase, World
 
 def outcome_plugin(app: App) -> None:
     app.add_command(Resign, _resign)
-    app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths")
+    app.add_system(declare_winner, phase=Phase.CLEANUP, after="deaths", label="outcome")
 
 
 def _resign(world: World, command: Resign) -> None:

@@ -119,6 +119,44 @@ tuning:
   Opening:
     peasants: 5
 
+  Economy:
+    goods: {gold: 200, wood: 200}
+    supply_limit: 70
+    catalogue:
+      peasant: {cost: {gold: 50}, time: 9, supply: 1, made_at: hall}
+      soldier: {cost: {gold: 65, wood: 10}, time: 15, supply: 1, made_at: barracks}
+      archer: {cost: {gold: 45, wood: 30}, time: 15, supply: 1, made_at: barracks}
+      elephant: {cost: {gold: 200, wood: 60}, time: 30, supply: 3, made_at: barracks, requires: [forge]}
+      boat: {cost: {gold: 40, wood: 80}, time: 18, supply: 1, made_at: dock}
+      hall: {cost: {gold: 200, wood: 200}, time: 45, provides: 10}
+      farm: {cost: {wood: 60}, time: 14, provides: 8}
+      barracks: {cost: {gold: 40, wood: 150}, time: 32}
+      forge: {cost: {gold: 100, wood: 120}, time: 30, requires: [barracks]}
+      tower: {cost: {gold: 50, wood: 100}, time: 25, requires: [barracks]}
+      dock: {cost: {wood: 120}, time: 22, requires: [barracks], beside: water}
+    upgrades:
+      wheelbarrows:
+        {cost: {gold: 100, wood: 100}, time: 25, made_at: hall, requires: [barracks], applies_to: [peasant],
+         add: {Labourer.capacity: 5, Labourer.rate: 0.5}}
+      sharp swords:
+        {cost: {gold: 150, wood: 50}, time: 30, made_at: forge, applies_to: [soldier, elephant],
+         multiply: {Weapon.damage: 1.3}}
+      longbows:
+        {cost: {gold: 100, wood: 120}, time: 30, made_at: forge, applies_to: [archer, tower],
+         add: {Weapon.damage: 3, Weapon.reach: 1}}
+      armour:
+        {cost: {gold: 200, wood: 100}, time: 40, made_at: forge, applies_to: [soldier, archer],
+         multiply: {Health.maximum: 1.3}}
+
+  InfluenceMaps: {movement: foot}
+
+  # The scripted opponent: a few peasants, then only soldiers.
+  Rush:
+    peasants: 11
+    barracks: 3
+    first_wave: 7
+    later_waves: 5
+
   Blurbs:
     text:
       peasant: Gathers gold and wood, builds and repairs.
@@ -135,4 +173,4 @@ tuning:
       sharp swords: Soldiers and elephants strike harder.
       longbows: Archers and towers shoot harder and farther.
       armour: Soldiers and archers have more health.
-      wheelbarrows: Peasants carry more, and walk faster.
+      wheelbarrows: Peasants gather faster, and carry more.

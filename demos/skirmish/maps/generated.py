@@ -30,7 +30,7 @@ _HOME_GROVES, _OTHER_GROVES = (26, 20), (16,)
 def generate(terrain: str, seed: int) -> Layout:
     rng = np.random.default_rng([seed % 2**64, terrain == "islands"])
     draw = _islands if terrain == "islands" else _land
-    while (layout := draw(rng)) is None:  # about one in ten lacks the room for something
+    while (layout := draw(rng)) is None:  # now and then something finds no room
         pass
     return layout
 
@@ -76,19 +76,19 @@ def _islands(rng: np.random.Generator) -> Layout | None:
     out = np.array([math.cos(axis), math.sin(axis)])
     along = np.array([-out[1], out[0]]) * rng.choice([-1, 1])
     slant = abs(math.sin(2 * axis))  # there is more room toward a corner
-    heart = _MIDDLE + out * (27 + 4 * slant)
-    home, second = np.round(heart + along * 11 + out * 2), np.round(heart - along * 16 - out)
-    islet = np.round(_MIDDLE + along * (38 + 12 * slant) - out * rng.uniform(2, 6))
+    heart = _MIDDLE + out * (28 + 2 * slant)
+    home, second = np.round(heart + along * 13 + out * 2), np.round(heart - along * 18)
+    islet = np.round(_MIDDLE + along * (39 + 12 * slant) - out * rng.uniform(5, 9))
 
     rough = 2.5 * _noise(11, rng) + 1.2 * _noise(4.5, rng)
     from_spine = _from_line(home, second)
-    land = (from_spine < 13 + rough) | (distances(_SHAPE, home) < 17.5 + rough)
+    land = (from_spine < 15.5 + rough) | (distances(_SHAPE, home) < 21 + rough)
     from_islet = distances(_SHAPE, islet)
-    land &= (from_islet > 17) & (_from_edge() > 3) & (_along(out) > 6)
+    land &= (from_islet > 16) & (_from_edge() > 4.5 + 0.4 * rough) & (_along(out) > 7 + 0.5 * rough)
     land = _both_sides(land | (from_islet < 9.5 + 0.4 * rough) & (_from_edge() > 3))
 
     neck = (home + 1.3 * second) / 2.3
-    ridge = (abs(_along(along) - (neck - _MIDDLE) @ along) < 1.9 + 0.3 * rough) & (from_spine < 10)
+    ridge = (abs(_along(along) - (neck - _MIDDLE) @ along) < 2.3 + 0.3 * rough) & (from_spine < 12)
     lanes = _lanes([(home, second)], rng)
     clearings = _clearings([home, second])
     rock = _both_sides(ridge) & shrink(land, 1) & ~lanes & ~clearings

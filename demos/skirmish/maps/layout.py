@@ -21,6 +21,7 @@ HALL, MINE = 4, 3  # cells a side, of the room that is kept for each
 _TO_MINE = 7.5  # from the middle of a hall
 _YARD = 7.5  # no tree stands nearer to it
 _TO_GROVE = 10.5
+_WINDOW = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,12 @@ class Layout:
 def with_water(costs: Floats, water: Mask) -> Grid:
     """Water is no wall of the grid, so that sight and arrows cross it. `FOOT` keeps walkers out."""
     return Grid(np.where(water, 1.0, costs), terrain={WATER: water})
+
+
+def islands(grid: Grid) -> NDArray[np.int32]:
+    """A number from 1 for each stretch of ground that walkers could cover, were nothing standing on it."""
+    labels: NDArray[np.int32] = ndimage.label(~grid.walls & ~grid.terrain_mask(WATER))[0]
+    return labels
 
 
 def distances(shape: tuple[int, ...], point: Vec2 | Floats) -> Floats:
@@ -80,49 +87,58 @@ class Furnisher:
         self.mines: list[Floats] = []
         self.trees = np.zeros_like(ground)
 
-    def _near(self, site: Vec2 | Floats, reach: float) -> Mask:
-        return part_at(self.free & (distances(self.free.shape, site) < reach), site)
-
-    def add_mine(self, site: Vec2 | Floats) -> bool:
-        """A short walk from a hall at `site`, and out of the way. False if there is no room."""
-        shape = self.free.shape
-        fits = shrink(self._near(site, _TO_MINE + 8), 2) & ~grow(self.kept | square(shape, site, HALL + 2), 1)
+    def add_mine(self, base: Vec2 | Floats) -> bool:
+        """A short walk from a hall at `base`, and out of the way. False if there is no room."""
+        window, site = _window(base)
+        free, kept = self.free[window], self.kept[window]
+        away = distances(free.shape, site)
+        fits = shrink(part_at(free & (away < _TO_MINE + 8), site), 2)
+        fits &= ~grow(kept | square(free.shape, site, HALL + 2), 1)
         if not fits.any():
             return False
-        aside = np.minimum(ndimage.distance_transform_edt(~self.kept), 10)
-        score = 0.3 * aside - 2 * abs(distances(shape, site) - _TO_MINE) + self._rng.random(shape)
+        aside = np.minimum(ndimage.distance_transform_edt(~kept), 10) if kept.any() else 0
+        score = 0.3 * aside - 2 * abs(away - _TO_MINE) + self._rng.random(free.shape)
         mine = middles(fits)[score[fits].argmax()]
-        self.mines.append(mine)
-        self.free &= ~square(shape, mine, MINE)
-        self.kept |= square(shape, mine, MINE + 4) | square(shape, (mine + site) / 2, MINE + 3)
+        self.mines.append(mine + base - site)
+        free &= ~square(free.shape, mine, MINE)
+        kept |= square(free.shape, mine, MINE + 4) | square(free.shape, (mine + site) / 2, MINE + 3)
         return True
 
-    def add_grove(self, site: Vec2 | Floats, count: int) -> int:
-        """Up to `count` trees in a clump, by a wall if there is one. Returns how many found room."""
-        shape = self.free.shape
-        away = distances(shape, site)
-        near = self._near(site, _TO_GROVE + 9)
-        room = near & ~self.kept & (away > min(_YARD, 0.6 * away[near].max(initial=0)))
-        from_wall = ndimage.distance_transform_edt(np.pad(self.free | self.trees, 1))[1:-1, 1:-1]
-        score = -abs(away - _TO_GROVE) - 0.8 * from_wall + 6 * ndimage.uniform_filter(room * 1.0, 7)
-        score += 1.5 * self._rng.random(shape)
-        for _ in range(6):
+    def add_grove(self, base: Vec2 | Floats, count: int) -> int:
+        """About `count` trees in a clump, by a wall if there is one. Returns how many found room."""
+        window, site = _window(base)
+        free, kept, trees = self.free[window], self.kept[window], self.trees[window]
+        away = distances(free.shape, site)
+        near = part_at(free & (away < _TO_GROVE + 9), site)
+        room = near & ~kept & (away > np.clip(0.6 * away[near].max(initial=0), HALL + 0.5, _YARD))
+        from_wall = np.minimum(ndimage.distance_transform_edt(np.pad(free | trees, 1))[1:-1, 1:-1], 8)
+        score = -abs(away - _TO_GROVE) - 0.5 * from_wall + 6 * ndimage.uniform_filter(room * 1.0, 7)
+        score += 1.5 * self._rng.random(free.shape)
+        if kept.any():
+            score += 0.3 * np.minimum(ndimage.distance_transform_edt(~kept), 10)
+        for _ in range(8):
             if not room.any():
                 break
-            heart = middles(room)[score[room].argmax()]
-            order = distances(shape, heart) + 0.7 * from_wall + 1.2 * self._rng.random(shape)
-            grove = room & (order <= np.sort(order[room])[:count][-1]) & (distances(shape, heart) < 9)
-            # What it would cut off, or leave too narrow for an elephant, is planted too, if that is little.
-            before, after = (_roomy_part(free, site) for free in (self.free, self.free & ~grove))
-            lost = before & ~after
-            if lost.sum() <= 1.6 * count and not (lost & self.kept).any():
-                grove |= lost
-                self.trees |= grove
-                self.free &= ~grove
-                self.kept |= grow(grove, 3) & self.free
+            from_heart = distances(free.shape, middles(room)[score[room].argmax()])
+            order = from_heart + 0.7 * from_wall + 1.2 * self._rng.random(free.shape)
+            grove = room & (order <= np.sort(order[room])[:count][-1]) & (from_heart < 9)
+            # What it would leave too narrow for an elephant, or cut off, is planted too, if that is little.
+            grove |= _roomy_part(free, site) & ~_roomy_part(free & ~grove, site)
+            grove |= part_at(free, site) & ~part_at(free & ~grove, site)
+            if grove.sum() <= 1.6 * count and not (grove & kept).any():
+                trees |= grove
+                free &= ~grove
+                kept |= grow(grove, 3) & free
                 return int(grove.sum())
-            room &= distances(shape, heart) > 4
+            room &= from_heart > 4
         return 0
+
+
+def _window(point: Vec2 | Floats) -> tuple[tuple[slice, slice], Floats]:
+    """The cells round a point, and its place among them."""
+    left, top = (max(0, int(each) - _WINDOW) for each in point)
+    rows, columns = slice(top, int(point[1]) + _WINDOW), slice(left, int(point[0]) + _WINDOW)
+    return (rows, columns), np.subtract(point, (left, top), dtype=np.float64)
 
 
 def _roomy_part(free: Mask, site: Vec2 | Floats) -> Mask:
