@@ -253,6 +253,13 @@ def keycard() -> Iterator[Row]:
     )
 
 
+def skirmish() -> Iterator[Row]:
+    from benchmarks import skirmish
+
+    for measure, ours, beside, target, holds in skirmish.verdicts(skirmish.season()):
+        yield Row(measure, ours, beside, "", target, holds)
+
+
 def inspector() -> Iterator[Row]:
     from benchmarks import inspector
 
@@ -284,9 +291,10 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         zombies,
         arena,
         keycard,
+        skirmish,
     )
 }
-SLOW = {"arena", "keycard", "zombies"}  # these play many whole games, and run only when named
+SLOW = {"arena", "keycard", "skirmish", "zombies"}  # these play many whole games, and run only when named
 
 
 def main() -> int:

@@ -68,7 +68,7 @@ def build(
     """A skirmish at its start. With `bot`, a normal commander takes the player's place."""
     _check(blue, red, terrain)
     players = {BLUE: "normal" if bot and blue == PLAYER else blue, RED: red}
-    layout = maps.generate(terrain, seed)
+    layout = maps.generate(terrain, seed) if map_path is None else maps.on_map(map_path, seed)
     app = App(layout.grid, seed=seed, tick_rate=tick_rate)
     try:
         homes = dict(zip(TEAMS, layout.homes, strict=True))

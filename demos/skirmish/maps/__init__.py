@@ -2,5 +2,6 @@
 
 from rabble.demos.skirmish.maps.generated import generate
 from rabble.demos.skirmish.maps.layout import BOAT, FOOT, WATER, Layout, islands
+from rabble.demos.skirmish.maps.loaded import on_map
 
-__all__ = ["BOAT", "FOOT", "WATER", "Layout", "generate", "islands"]
+__all__ = ["BOAT", "FOOT", "WATER", "Layout", "generate", "islands", "on_map"]

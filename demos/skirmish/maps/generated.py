@@ -8,6 +8,8 @@ import numpy as np
 from scipy import ndimage
 
 from rabble.demos.skirmish.maps.layout import (
+    HOME_GROVES,
+    OTHER_GROVES,
     Floats,
     Furnisher,
     Layout,
@@ -24,7 +26,6 @@ SIDE = 104
 _SHAPE = (SIDE, SIDE)
 _MIDDLE = np.array([SIDE / 2, SIDE / 2])
 _CLEARING = 10.5  # no rock or water is nearer to the middle of a base
-_HOME_GROVES, _OTHER_GROVES = (26, 20), (16,)
 
 
 def generate(terrain: str, seed: int) -> Layout:
@@ -109,7 +110,7 @@ def _furnish(ground: Mask, water: Mask, kept: Mask, sites: Floats, rng: np.rando
     for number, site in enumerate(sites):
         if not furnisher.add_mine(site):
             return None
-        for count in _OTHER_GROVES if number else _HOME_GROVES:
+        for count in OTHER_GROVES if number else HOME_GROVES:
             if furnisher.add_grove(site, count) < count / 2 and not number:
                 return None
         furnisher.free &= furnisher.free[::-1, ::-1]

@@ -18,6 +18,7 @@ FOOT = Movement("foot", terrain={WATER: inf})
 BOAT = Movement("boat", terrain={WATER: 1}, elsewhere=inf)
 
 HALL, MINE = 4, 3  # cells a side, of the room that is kept for each
+HOME_GROVES, OTHER_GROVES = (26, 20), (16,)  # trees in each
 _TO_MINE = 7.5  # from the middle of a hall
 _YARD = 7.5  # no tree stands nearer to it
 _TO_GROVE = 10.5
