@@ -1,7 +1,20 @@
 """A commander that plays one side of an RTS."""
 
-from rabble.systems.strategy.plugin import add_commander, commander, strategy_plugin
-from rabble.systems.strategy.state import Commander, Staff
-from rabble.systems.strategy.tuning import Commanders
+from rabble.systems.strategy.plugin import add_commander, add_policy, commander, set_manager, strategy_plugin
+from rabble.systems.strategy.state import Commander, Staff, Wish
+from rabble.systems.strategy.tuning import Commanders, Skill
+from rabble.systems.strategy.turns import Turn
 
-__all__ = ["Commander", "Commanders", "Staff", "add_commander", "commander", "strategy_plugin"]
+__all__ = [
+    "Commander",
+    "Commanders",
+    "Skill",
+    "Staff",
+    "Turn",
+    "Wish",
+    "add_commander",
+    "add_policy",
+    "commander",
+    "set_manager",
+    "strategy_plugin",
+]

@@ -1,10 +1,304 @@
-"""The only module that reads the world for a commander."""
+"""The only module that reads the world for a commander.
 
-from rabble.engine import World
-from rabble.systems.strategy.picture import Picture
-from rabble.systems.strategy.state import Commander
+It reads the rules, the map, the side's own things, and what the side's fog has let it see.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rabble.components import (
+    Archetype,
+    Boarding,
+    Deposit,
+    Faction,
+    Footprint,
+    Health,
+    Job,
+    Labourer,
+    OrderKind,
+    OrderQueue,
+    Passenger,
+    Position,
+    ProductionQueue,
+    UnderConstruction,
+    Weapon,
+)
+from rabble.engine import Column, Grid, InvalidValueError, Vec2, World
+from rabble.engine.rows import Rows
+from rabble.systems import economy as books
+from rabble.systems import fog
+from rabble.systems.economy import Account, Economy, PlannedSite
+from rabble.systems.influence import Influence, influence
+from rabble.systems.living import living_rows
+from rabble.systems.movement import Movements
+from rabble.systems.navigation import grid_for
+from rabble.systems.rules.book import rules_of
+from rabble.systems.strategy.kinds import Manual, read_manual
+from rabble.systems.strategy.picture import (
+    Buildings,
+    Chart,
+    Deposits,
+    Enemies,
+    Flags,
+    Floats,
+    Ids,
+    Indices,
+    Own,
+    Picture,
+    Workers,
+)
+from rabble.systems.strategy.state import Commander, Site, Staff
+from rabble.systems.terrain import TerrainAnalysis, analyse_terrain
+
+
+@dataclass
+class Shelf:
+    """A transient resource."""
+
+    manual: Manual | None = None
+
+
+def manual_of(world: World) -> Manual:
+    shelf, blueprints, economy = world.resource(Shelf), rules_of(world).archetypes, world.resource(Economy)
+    if not shelf.manual or shelf.manual.blueprints is not blueprints or shelf.manual.economy != economy:
+        shelf.manual = read_manual(blueprints, economy)
+    return shelf.manual
 
 
 def look(world: World, commander: Commander) -> Picture | None:
-    """None while the side has nothing."""
-    return None
+    """None until the side has something. The first look settles where its home is, and studies the map."""
+    view = _View(world, commander)
+    if commander.home is None:
+        if not len(own := view.own):
+            return None
+        depots = own.xy[view.kinds.depot.take(own.kind)]
+        x, y = (depots[0] if len(depots) else own.xy.mean(axis=0)).tolist()
+        _study_map(world, view)
+        commander.home = x, y
+        commander.sites = [
+            Site(site.position, site.score, walk)
+            for site, walk in view.terrain.sites_from(commander.home)
+            if walk < np.inf
+        ]
+    view.home = commander.home
+    return view
+
+
+def _study_map(world: World, view: "_View") -> None:
+    staff, grid = world.resource(Staff), view._grid
+    if staff.chart is None:
+        deposits = world.query(Deposit, Position)
+        xy, amounts = np.array(deposits[Position.xy]), np.array(deposits[Deposit.amount], np.float64)
+        goods = np.array(deposits[Deposit.good].tolist(), np.str_)
+        on_map = ((xy >= 0) & (xy < (grid.width, grid.height))).all(axis=1)
+        staff.chart = Chart(np.array(deposits.ids), xy, goods, amounts).where(on_map & (amounts > 0))
+    if staff.terrain is None and TerrainAnalysis not in world._resources:
+        walking = world.resource(Movements).by_name.get(view._manual.walking)
+        staff.terrain = analyse_terrain(
+            grid, deposits=staff.chart.xy, worth=staff.chart.amount, movement=walking
+        )
+
+
+class _View(Picture):
+    """Each part is read when it is first asked for, so that a turn pays only for what it uses."""
+
+    home: Vec2
+
+    def __init__(self, world: World, commander: Commander) -> None:
+        self._world, self._faction, self._manual = world, commander.faction, manual_of(world)
+        self.seconds, self.kinds, self.economy = world.tick * world.dt, self._manual.kinds, self._manual.economy
+
+    # The side's own things.
+
+    @cached_property
+    def _rows(self) -> Rows:
+        """In id order, since the order of rows depends on history."""
+        world = self._world
+        ours = living_rows(world, Faction) & (world.array(Faction.name) == world.code(self._faction))
+        rows = (ours & (world.present(Position) | world.present(Passenger))).nonzero()[0]
+        return rows.take(world.row_ids.take(rows).argsort(kind="stable"))
+
+    def _having(self, kind: type) -> Rows:
+        return self._rows[self._world.present(kind).take(self._rows)]
+
+    def _read(self, column: Column[Any], rows: Rows) -> Any:
+        """0 where a row lacks it."""
+        return self._world.array(column).take(rows) * self._world.present(column.owner).take(rows)
+
+    def _kinds_at(self, rows: Rows) -> Indices:
+        world, index = self._world, self._manual.index
+        by_code = np.array([index.get(name, 0) for name in world.names])
+        kinds: Indices = by_code.take(world.array(Archetype.name).take(rows), mode="clip")
+        return kinds * world.present(Archetype).take(rows)
+
+    def _places(self, rows: Rows) -> Floats:
+        xy = np.empty((len(rows), 2))
+        xy[:, 0], xy[:, 1] = self._world.array(Position.x).take(rows), self._world.array(Position.y).take(rows)
+        return xy
+
+    def _are_idle(self, rows: Rows) -> Flags:
+        jobless: Flags = self._read(Labourer.job, rows) == Job.NONE.value
+        unordered: Flags = self._read(OrderQueue.kind, rows) == OrderKind.NONE.value
+        return jobless & unordered & ~self._world.present(Boarding).take(rows)
+
+    @cached_property
+    def own(self) -> Own:
+        world, rows = self._world, self._rows
+        xy, aboard = self._places(rows), self._read(Passenger.boat, rows)
+        if len(carried := aboard.nonzero()[0]):
+            xy[carried] = world.array(Passenger.at).take(rows.take(carried), 0)
+        return Own(
+            ids=world.row_ids.take(rows),
+            kind=self._kinds_at(rows),
+            xy=xy,
+            health=self._read(Health.current, rows),
+            max_health=self._read(Health.maximum, rows),
+            idle=self._are_idle(rows),
+            engaged=self._read(Weapon.target, rows) != 0,
+            aboard=aboard,
+            finished=~world.present(UnderConstruction).take(rows),
+        )
+
+    @cached_property
+    def workers(self) -> Workers:
+        world, rows = self._world, self._having(Labourer)
+        rows = rows[world.present(Position).take(rows)]
+        jobs, codes = world.array(Labourer.job).take(rows), world.array(Labourer.good).take(rows)
+        goods = np.full(len(rows), -1)
+        for place, good in enumerate(self.economy.goods):
+            goods[codes == world.code(good)] = place
+        goods[jobs != Job.GATHER.value] = -1
+        targets = world.array(Labourer.target).take(rows)
+        return Workers(world.row_ids.take(rows), self._places(rows), jobs, targets, goods, self._are_idle(rows))
+
+    @cached_property
+    def _queues(self) -> dict[int, list[str]]:
+        world, rows = self._world, self._having(ProductionQueue)
+        busy = world.row_ids.take(rows[world.array(ProductionQueue.length).take(rows) > 0])
+        return {building: books.queued(world, building) for building in busy.tolist()}
+
+    @cached_property
+    def buildings(self) -> Buildings:
+        world, rows = self._world, self._having(Footprint)
+        ids, most = world.row_ids.take(rows), self._read(Health.maximum, rows)
+        soundness = np.divide(self._read(Health.current, rows), most, np.ones(len(rows)), where=most > 0)
+        busy_for, progress = np.zeros(len(rows)), world.array(ProductionQueue.progress).take(rows)
+        for place, building in enumerate(ids.tolist()):
+            if names := self._queues.get(building):
+                times = [entry.time if (entry := self.economy.entry(name)) else 0.0 for name in names]
+                busy_for[place] = max(sum(times) - times[0] * progress.item(place), 1e-6)
+        finished = ~world.present(UnderConstruction).take(rows)
+        return Buildings(ids, self._kinds_at(rows), self._places(rows), soundness, finished, busy_for)
+
+    def _census(self, rows: Rows) -> dict[str, int]:
+        counts = np.bincount(self._kinds_at(rows)).tolist()
+        return {name: count for name, count in zip(self.kinds.names, counts, strict=False) if count}
+
+    @cached_property
+    def have(self) -> dict[str, int]:
+        finished = self._rows[~self._world.present(UnderConstruction).take(self._rows)]
+        return self._census(finished) | dict.fromkeys(self.account.researched, 1)
+
+    @cached_property
+    def coming(self) -> dict[str, int]:
+        counts = Counter(self._census(self._having(UnderConstruction)))
+        counts.update(name for names in self._queues.values() for name in names)
+        counts.update(plan.archetype for plan in self.plans)
+        return dict(counts)
+
+    @cached_property
+    def account(self) -> Account:
+        return books.account(self._world, self._faction)
+
+    @cached_property
+    def plans(self) -> list[PlannedSite]:
+        return books.planned_sites(self._world, self._faction)
+
+    @cached_property
+    def supply(self) -> tuple[int, int]:
+        return books.supply(self._world, self._faction)
+
+    def first_place(self, archetype: str, cells: Ids) -> tuple[int, int] | None:
+        good = books.placeable(self._world, self._faction, archetype, cells, most=1).nonzero()[0]
+        return (cells.item(good[0], 0), cells.item(good[0], 1)) if len(good) else None
+
+    # What its fog has let it see.
+
+    @cached_property
+    def _sightings(self) -> fog.Sightings:
+        return fog.sightings(self._world, self._faction)
+
+    @cached_property
+    def _seen_kinds(self) -> Indices:
+        index = self._manual.index
+        return np.array([index.get(name, 0) for name in self._sightings.archetype.tolist()], np.intp)
+
+    @cached_property
+    def enemies(self) -> Enemies:
+        seen = self._sightings
+        every = Enemies(seen.ids, self._seen_kinds, seen.position, seen.health, seen.age, seen.fixed)
+        return every.where(seen.hostile)
+
+    @cached_property
+    def deposits(self) -> Deposits:
+        seen, manual = self._sightings, self._manual
+        places = (manual.good.take(self._seen_kinds) >= 0).nonzero()[0]
+        ids, kinds = seen.ids.take(places), self._seen_kinds.take(places)
+        left = self._world.gather(Deposit.amount, ids, default=0)
+        amounts = np.where(seen.in_view.take(places), left, manual.amount.take(kinds))
+        xy, goods = seen.position.take(places, 0), manual.good.take(kinds)
+        return Deposits(ids, kinds, xy, goods, amounts, manual.ease.take(kinds), manual.room.take(kinds))
+
+    @cached_property
+    def visible(self) -> Flags:
+        return fog.visible_cells(self._world, self._faction)
+
+    @cached_property
+    def explored(self) -> Flags:
+        return fog.explored_cells(self._world, self._faction)
+
+    @cached_property
+    def influence(self) -> Influence:
+        return influence(self._world, self._faction)
+
+    # The map.
+
+    @cached_property
+    def _grid(self) -> Grid:
+        if self._world.grid is None:
+            raise InvalidValueError("A commander needs a grid, and this world is an open plane. Use App(grid).")
+        return self._world.grid
+
+    def _passable(self, movement: str | None) -> Flags:
+        if movement is None:
+            return np.zeros(self._grid.costs.shape, np.bool_)
+        known = self._world.resource(Movements).by_name
+        return ~grid_for(self._grid, movement=known.get(movement), footprints=False).walls
+
+    @cached_property
+    def land(self) -> Flags:
+        return self._passable(self._manual.walking)
+
+    @cached_property
+    def water(self) -> Flags:
+        return self._passable(self._manual.sailing)
+
+    @cached_property
+    def terrain(self) -> TerrainAnalysis:
+        own = self._world.resource(Staff).terrain
+        return self._world.resource(TerrainAnalysis) if own is None else own
+
+    @cached_property
+    def chart(self) -> Chart:
+        chart = self._world.resource(Staff).chart
+        assert chart is not None  # the first look made it
+        return chart
+
+
+def written_choices(world: World) -> dict[str, Any]:
+    """The utilities and fuzzy rules in the game's files."""
+    return rules_of(world).choices

@@ -1,7 +1,7 @@
 """What a commander knows, as plain arrays. Nothing here reads the world: `looking` fills these in."""
 
 import dataclasses
-import enum
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine import Vec2
+from rabble.systems.economy import Account, Economy, PlannedSite
+from rabble.systems.influence import Influence
+from rabble.systems.terrain import TerrainAnalysis
 
 Ids = NDArray[np.int64]
 Indices = NDArray[np.intp]
@@ -52,6 +55,7 @@ class Kinds:
     tower: Flags
     depot: Flags
     producer: Flags  # it trains fighters
+    size: Ids  # of its footprint, n x 2
 
 
 @dataclass(eq=False)
@@ -88,24 +92,44 @@ class Deposits(_Table):
     ids: Ids
     kind: Indices
     xy: Floats
-    good: Indices  # a place in the picture's `stock`
-
-
-class Task(enum.IntEnum):
-    NONE = 0
-    GATHER = 1
-    BUILD = 2
-    REPAIR = 3
+    good: Indices  # its place among the economy's goods
+    amount: Floats  # out of view, what its archetype starts with
+    ease: Floats
+    room: Floats
 
 
 @dataclass(eq=False)
 class Workers(_Table):
+    """The side's workers that are on land."""
+
     ids: Ids
     xy: Floats
-    task: Ids  # a `Task`
+    job: Ids  # a `Job`
     target: Ids  # the deposit or the building
     good: Indices  # what it gathers, or -1
     idle: Flags
+
+
+@dataclass(eq=False)
+class Buildings(_Table):
+    """The side's buildings and sites."""
+
+    ids: Ids
+    kind: Indices
+    xy: Floats
+    soundness: Floats  # its share of its health
+    finished: Flags
+    busy_for: Floats  # seconds until its queue is empty
+
+
+@dataclass(eq=False)
+class Chart(_Table):
+    """The deposits that the map starts with. Like the terrain, they are known to all."""
+
+    ids: Ids
+    xy: Floats
+    good: NDArray[np.str_]
+    amount: Floats
 
 
 @dataclass(eq=False)
@@ -118,10 +142,20 @@ class Picture:
     own: Own
     enemies: Enemies
     deposits: Deposits
-    terrain: Any
+    terrain: TerrainAnalysis
     land: Flags  # where its walkers could go, were there no buildings or deposits; indexed [y, x]
     water: Flags  # the same for its boats
     visible: Flags
     explored: Flags
-    influence: Any
+    influence: Influence
     supply: tuple[int, int]  # used, and provided
+    workers: Workers
+    buildings: Buildings
+    chart: Chart
+    economy: Economy  # the catalogue and its prices
+    account: Account
+    plans: list[PlannedSite]  # buildings that are ordered and not begun
+    have: dict[str, int]  # how many of each archetype are finished, and 1 for each upgrade
+    coming: dict[str, int]  # the same for what is queued, ordered or under construction
+    # Of these top left cells, the first where the rules would let it build this archetype.
+    first_place: Callable[[str, Ids], tuple[int, int] | None]

@@ -1,4 +1,4 @@
-"""All of a commander's constants."""
+"""All of a commander's constants. Times are in seconds."""
 
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -7,28 +7,79 @@ from annotated_types import Interval
 
 from rabble.engine import NotFoundError
 from rabble.engine.errors import suggest
+from rabble.systems.rules import ArchetypeName
 from rabble.systems.strategy.military.tuning import ArmyTuning, EasyArmy, NormalArmy
 
+Count = Annotated[int, Interval(ge=0, le=100_000)]
+Amount = Annotated[float, Interval(ge=0, le=1e6)]
+Span = Annotated[float, Interval(ge=1, le=1e6)]
 Factor = Annotated[float, Interval(ge=0.1, le=100)]
+PolicyName = Annotated[str, "policy"]
 
 
 @dataclass
 class Skill:
     """How well a commander plays. These are the hard one's values."""
 
+    policy: PolicyName = "balanced"
     slowness: Factor = 1.0  # multiplies the time between each manager's turns
+    foresight: Amount = 3.0  # it fills a queue this long before that runs empty
+    supply_ahead: Amount = 1.0  # how much it allows for the units to come while a provider is built
+    rest: Amount = 0.0  # between one fighter's order and the next
+    workers_per_base: Count = 18
+    most_workers: Count = 34
+    most_fighters: Count = 100_000
+    most_producers: Count = 7
+    most_bases: Count = 3  # of those that still have deposits
+    most_towers: Count = 4
+    builders: Annotated[int, Interval(ge=1, le=100)] = 3  # on a large building
+    repairers: Count = 3  # on one building
+    arm_after: Amount = 20.0
+    expand_after: Amount = 150.0
+    develop_after: Amount = 170.0
+    fortify_after: Amount = 200.0
+    mix: dict[ArchetypeName, Amount] = field(default_factory=dict)  # shares of the army's cost
     army: ArmyTuning = field(default_factory=ArmyTuning)
 
 
 @dataclass
 class NormalSkill(Skill):
     slowness: Factor = 1.5
+    foresight: Amount = 0.0
+    supply_ahead: Amount = 0.5
+    rest: Amount = 4.0
+    workers_per_base: Count = 14
+    most_workers: Count = 22
+    most_producers: Count = 3
+    most_bases: Count = 2
+    most_towers: Count = 2
+    builders: Annotated[int, Interval(ge=1, le=100)] = 2
+    repairers: Count = 2
+    arm_after: Amount = 50.0
+    expand_after: Amount = 300.0
+    develop_after: Amount = 240.0
+    fortify_after: Amount = 270.0
     army: NormalArmy = field(default_factory=NormalArmy)
 
 
 @dataclass
 class EasySkill(Skill):
     slowness: Factor = 3.0
+    foresight: Amount = 0.0
+    supply_ahead: Amount = 0.0
+    rest: Amount = 18.0
+    workers_per_base: Count = 9
+    most_workers: Count = 9
+    most_fighters: Count = 16
+    most_producers: Count = 1
+    most_bases: Count = 1
+    most_towers: Count = 1
+    builders: Annotated[int, Interval(ge=1, le=100)] = 1
+    repairers: Count = 1
+    arm_after: Amount = 90.0
+    expand_after: Amount = 600.0
+    develop_after: Amount = 480.0
+    fortify_after: Amount = 360.0
     army: EasyArmy = field(default_factory=EasyArmy)
 
 
@@ -40,6 +91,11 @@ class Commanders:
     normal: NormalSkill = field(default_factory=NormalSkill)
     hard: Skill = field(default_factory=Skill)
     others: dict[str, Skill] = field(default_factory=dict)
+    half_life: Span = 60.0  # of its memory of what it spent
+    horizon: Span = 40.0  # it shares out its workers for what it will spend in this time
+    reserves: Amount = 120.0  # it expands when a good's deposits will be gone within this time
+    haul: Span = 13.0  # cells from a depot within which a deposit belongs to its base
+    town: Annotated[int, Interval(ge=4, le=64)] = 20  # cells from a depot within which it builds
     log_length: Annotated[int, Interval(ge=0, le=10_000)] = 40
 
     def skill(self, level: str) -> Skill:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rabble.engine import NotFoundError
+from rabble.engine.errors import suggest
 from rabble.systems.strategy.picture import Picture
-from rabble.systems.strategy.state import Commander, Note
+from rabble.systems.strategy.state import PURPOSES, Commander, Note, Wish
 from rabble.systems.strategy.tuning import Commanders, Skill
 
 
@@ -21,6 +23,7 @@ class Turn:
     tuning: Commanders
     send: Callable[[object], None]  # takes a player's command
     rng: np.random.Generator
+    policy: Callable[[dict[str, float]], dict[str, float]] = dict  # from features to shares of effort
 
     def note(self, text: str) -> None:
         """Log what was decided, and why. A repeat of this manager's last note is dropped."""
@@ -28,6 +31,25 @@ class Turn:
         if text != next((each.text for each in reversed(log) if each.manager == self.manager), None):
             log.append(Note(self.picture.seconds, self.manager, text))
             del log[: max(len(log) - self.tuning.log_length, 0)]
+
+    def wish(self, *wishes: Wish) -> None:
+        """Ask the treasury for these, the most wanted first, in place of this manager's earlier wishes."""
+        economy = self.picture.economy
+        for each in wishes:
+            if economy.entry(each.name) is None:
+                hint = suggest(each.name, [*economy.catalogue, *economy.upgrades])
+                raise NotFoundError(f"The manager {self.manager!r} wishes for {each.name!r:.60}. {hint}")
+            if each.purpose not in PURPOSES:
+                raise NotFoundError(f"A wish has no purpose {each.purpose!r:.60}. {suggest(each.purpose, PURPOSES)}")
+        self.commander.wishes[self.manager] = list(wishes)
+
+    def pause(self, what: str, seconds: float) -> None:
+        """Have `is_paused(what)` hold for so long."""
+        now, pauses = self.picture.seconds, self.commander.pauses
+        self.commander.pauses = {key: end for key, end in pauses.items() if end > now} | {what: now + seconds}
+
+    def is_paused(self, what: str) -> bool:
+        return self.commander.pauses.get(what, 0.0) > self.picture.seconds
 
 
 @dataclass(frozen=True)

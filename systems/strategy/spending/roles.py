@@ -1,0 +1,164 @@
+"""What the managers that spend all ask of the picture."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rabble.components import Job
+from rabble.engine import Vec2
+from rabble.systems.commanding import Move
+from rabble.systems.economy import Product
+from rabble.systems.strategy.picture import Buildings, Flags, Floats, Picture, Workers
+from rabble.systems.strategy.turns import Turn
+
+DANGER_RADIUS = 11.0  # cells from an alarm
+_WORTH_A_BASE = 400.0  # goods left, beside a depot
+_ERRAND = 30.0  # seconds before another worker is sent to look at the same place
+
+
+def named(picture: Picture, role: Flags) -> list[str]:
+    """The archetypes with this role that are in the catalogue, in the order of the rules."""
+    names, catalogue = picture.kinds.names, picture.economy.catalogue
+    return [names[kind] for kind in role.nonzero()[0].tolist() if names[kind] in catalogue]
+
+
+def price(picture: Picture, name: str) -> Mapping[str, int]:
+    entry = picture.economy.entry(name)
+    return entry.cost if entry else {}
+
+
+def total_price(picture: Picture, name: str) -> int:
+    return sum(price(picture, name).values())
+
+
+def count(picture: Picture, *names: str) -> int:
+    """How many it has, or has ordered."""
+    return sum(picture.have.get(name, 0) + picture.coming.get(name, 0) for name in names)
+
+
+def lacks(picture: Picture, name: str) -> list[str]:
+    """What it must have before it can order this."""
+    entry = picture.economy.entry(name)
+    needs = (entry.made_at, *entry.requires) if entry else ()
+    return [each for each in needs if each and each not in picture.have]
+
+
+def next_step(picture: Picture, name: str, passed: tuple[str, ...] = ()) -> str | None:
+    """The thing itself, or the first on the way to it that can be ordered now. None means wait, or never."""
+    if name in passed or picture.economy.entry(name) is None:
+        return None
+    if not (needs := lacks(picture, name)):
+        return name
+    steps = (next_step(picture, each, (*passed, name)) for each in needs if each not in picture.coming)
+    return next(filter(None, steps), None)
+
+
+def is_built(picture: Picture, name: str) -> bool:
+    entry = picture.economy.entry(name)
+    return isinstance(entry, Product) and not entry.made_at
+
+
+def free_makers(turn: Turn, maker: str) -> list[int]:
+    """The buildings of this archetype that could take an order, the least busy first."""
+    buildings, names = turn.picture.buildings, turn.picture.kinds.names
+    rows = zip(*(each.tolist() for each in (buildings.busy_for, buildings.ids, buildings.kind, buildings.finished)), strict=True)
+    return [
+        building
+        for busy_for, building, kind, finished in sorted(rows)
+        if finished and names[kind] == maker and busy_for <= turn.skill.foresight
+    ]
+
+
+def as_complex(points: ArrayLike) -> Any:
+    return np.ascontiguousarray(points, np.float64).reshape(-1, 2).view(np.complex128)[:, 0]
+
+
+def distances(points: ArrayLike, others: ArrayLike) -> Floats:
+    """A row for each of `points`, and a column for each of `others`."""
+    apart: Floats = np.abs(as_complex(points)[:, None] - as_complex(others))
+    return apart
+
+
+def nearest_distance(points: ArrayLike, others: ArrayLike) -> Floats:
+    """From each point to the nearest of the others, or inf."""
+    least: Floats = distances(others, points).min(axis=0, initial=np.inf)
+    return least
+
+
+def point(xy: Floats) -> Vec2:
+    return xy.item(0), xy.item(1)
+
+
+def in_danger(turn: Turn, points: ArrayLike) -> Flags:
+    return nearest_distance(points, turn.commander.army.alarms) < DANGER_RADIUS
+
+
+def depots(picture: Picture) -> Buildings:
+    buildings = picture.buildings
+    return buildings.where(picture.kinds.depot.take(buildings.kind) & buildings.finished)
+
+
+def places_of(picture: Picture, role: Flags) -> Floats:
+    """Where it has buildings with this role, or has ordered them."""
+    names, buildings = named(picture, role), picture.buildings
+    planned = [np.add(each.cell, np.divide(each.size, 2)) for each in picture.plans if each.archetype in names]
+    return np.vstack([buildings.xy[role.take(buildings.kind)], *planned])
+
+
+class Bases(NamedTuple):
+    working: int  # depots, begun or not, with enough left beside them of the good that it needs most
+    left: dict[str, float]  # of each good, near any of them
+
+
+def main_good(picture: Picture) -> int:
+    """The place of the good that its units cost most of."""
+    units = [each.cost for each in picture.economy.catalogue.values() if each.made_at]
+    totals = [sum(cost.get(good, 0) for cost in units) for good in picture.economy.goods]
+    return totals.index(max(totals)) if totals else -1
+
+
+def stock_of_bases(turn: Turn) -> Bases:
+    picture = turn.picture
+    deposits, goods = picture.deposits, picture.economy.goods
+    near = distances(places_of(picture, picture.kinds.depot), deposits.xy) <= turn.tuning.haul
+    left = np.bincount(deposits.good, deposits.amount * near.any(axis=0), len(goods))
+    rich = near @ (deposits.amount * (deposits.good == main_good(picture))) >= _WORTH_A_BASE
+    return Bases(int(rich.sum()), dict(zip(goods, left.tolist(), strict=True)))
+
+
+def workers_wanted(turn: Turn, bases: int) -> int:
+    return min(turn.skill.workers_per_base * max(bases, 1), turn.skill.most_workers)
+
+
+def spare_workers(turn: Turn) -> Workers:
+    """Those that gather or stand idle, and that the army has not taken."""
+    workers = turn.picture.workers
+    spare = workers.idle | (workers.job == Job.GATHER.value)
+    if drafted := turn.commander.army.drafted:
+        spare &= ~np.isin(workers.ids, drafted)
+    return workers.where(spare)
+
+
+def nearest_workers(workers: Workers, place: ArrayLike, most: int) -> Workers:
+    return workers.where(distances(workers.xy, place)[:, 0].argsort(kind="stable")[:most])
+
+
+def enemy_place(turn: Turn) -> Vec2:
+    """Where the enemy lives, or else the far side of the map."""
+    (height, width), (x, y) = turn.picture.terrain.labels.shape, turn.picture.home
+    return turn.commander.army.enemy_home or (width - x, height - y)
+
+
+def has_explored(turn: Turn, place: Vec2, margin: int = 2) -> bool:
+    """Whether it has seen the ground there. If not, a worker goes to look."""
+    picture, x, y = turn.picture, int(place[0]), int(place[1])
+    box = slice(max(y - margin, 0), y + margin + 1), slice(max(x - margin, 0), x + margin + 1)
+    if picture.explored[box][picture.terrain.labels[box] >= 0].all():
+        return True
+    errand = f"look at {x}, {y}"
+    if not turn.is_paused(errand) and len(walker := nearest_workers(spare_workers(turn), place, 1)):
+        turn.send(Move(walker.ids, place))
+        turn.pause(errand, _ERRAND)
+    return False

@@ -1,0 +1,119 @@
+"""Buys what the managers wish for, keeping each purpose to its share."""
+
+import math
+
+import numpy as np
+
+from rabble.engine import Vec2
+from rabble.systems.economy import Construct, Product, Research, Train
+from rabble.systems.strategy.spending import roles
+from rabble.systems.strategy.spending.placing import find_place
+from rabble.systems.strategy.state import Wish
+from rabble.systems.strategy.turns import Turn
+
+_NO_ROOM = 15.0  # seconds before it looks again for a place that it did not find
+_SECONDS_A_BUILDER = 14.0  # of a building's time
+
+
+def spend(turn: Turn) -> None:
+    """The purpose that is furthest behind its share goes first, and saves up for its first wish.
+
+    The others may have only what that does not need. So no good lies idle while anything is wanted.
+    """
+    commander = turn.commander
+    kept = 0.5 ** ((turn.picture.seconds - commander.reckoned) / turn.tuning.half_life)
+    commander.reckoned = turn.picture.seconds
+    for fading in (commander.spent, commander.used):
+        fading.update({key: amount * kept for key, amount in fading.items()})
+    waiting = [(wish, wishes) for wishes in commander.wishes.values() for wish in wishes]
+    if not waiting:
+        return
+
+    def lead(wish: Wish) -> tuple[bool, float]:
+        spent = commander.spent[wish.purpose] + roles.total_price(turn.picture, wish.name) / 2
+        return not wish.urgent, spent / max(commander.effort[wish.purpose], 1e-6)
+
+    purse = _Purse(turn)
+    while waiting:
+        # Within a purpose the wishes keep their order, so only the first of each competes.
+        firsts = {(wish.urgent, wish.purpose): place for place, (wish, _) in reversed(list(enumerate(waiting)))}
+        wish, wishes = waiting.pop(min(firsts.values(), key=lambda place: (lead(waiting[place][0]), place)))
+        if purse.buy(wish):
+            wishes.remove(wish)
+
+
+class _Purse:
+    """What is left in this turn, since commands take effect only in the next tick."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._stock = turn, dict(turn.picture.account.stock)
+        self._saving: set[str] = set()
+        self._busy: set[int] = set()
+        self._supply_taken, self._has_searched = 0, False
+
+    def buy(self, wish: Wish) -> bool:
+        turn, picture = self._turn, self._turn.picture
+        entry = picture.economy.entry(wish.name)
+        if entry is None or roles.lacks(picture, wish.name):
+            return False
+        if not isinstance(entry, Product) and roles.count(picture, wish.name):
+            return False
+        supply = entry.supply if isinstance(entry, Product) else 0
+        if supply and picture.supply[0] + self._supply_taken + supply > picture.supply[1]:
+            return False
+        if entry.made_at:
+            makers = [each for each in roles.free_makers(turn, entry.made_at) if each not in self._busy]
+            if not makers:
+                return False
+        elif turn.is_paused(no_room(wish.name, wish.near)) or not len(picture.workers):
+            return False
+        affordable = all(self._stock.get(good, 0) >= amount for good, amount in entry.cost.items() if amount)
+        if not affordable or (self._has_searched and not entry.made_at):
+            if wish.urgent or wish.purpose not in self._saving:
+                self._saving.add(wish.purpose)
+                self._take(entry.cost)
+            return False
+        if entry.made_at:
+            self._busy.add(makers[0])
+            turn.send(Train(makers[0], wish.name) if isinstance(entry, Product) else Research(makers[0], wish.name))
+        elif not self._build(wish, entry.time):
+            return False
+        self._supply_taken += supply
+        self._take(entry.cost)
+        self._record(wish, entry.cost, "Trains" if entry.made_at and isinstance(entry, Product) else "Researches" if entry.made_at else "Builds")
+        return True
+
+    def _take(self, cost: dict[str, int]) -> None:
+        for good, amount in cost.items():
+            self._stock[good] = self._stock.get(good, 0) - amount
+
+    def _record(self, wish: Wish, cost: dict[str, int], verb: str) -> None:
+        turn, commander, kinds = self._turn, self._turn.commander, self._turn.picture.kinds
+        commander.spent[wish.purpose] += sum(cost.values())
+        for good, amount in cost.items():
+            commander.used[good] = commander.used.get(good, 0.0) + amount
+        if turn.skill.rest and wish.name in roles.named(turn.picture, kinds.fighter):
+            turn.pause("training", turn.skill.rest)
+            commander.wishes["production"] = []
+        if wish.why:
+            turn.note(f"{verb} {wish.name}: {wish.why}")
+
+    def _build(self, wish: Wish, seconds: float) -> bool:
+        """One search a turn keeps the tick even, and two buildings off one place."""
+        turn, spare = self._turn, roles.spare_workers(self._turn)
+        if not len(spare):
+            return False
+        self._has_searched = True
+        if (cell := find_place(turn, wish)) is None:
+            turn.pause(no_room(wish.name, wish.near), _NO_ROOM)
+            turn.note(f"Finds no room for {wish.name}")
+            return False
+        hands = min(math.ceil(seconds / _SECONDS_A_BUILDER), turn.skill.builders, len(spare) // 5)
+        crew = roles.nearest_workers(spare, np.add(cell, 1), max(hands, 1))
+        turn.send(Construct(crew.ids, wish.name, cell))
+        return True
+
+
+def no_room(name: str, near: Vec2 | None) -> str:
+    """The pause that follows a search in vain."""
+    return f"room for {name}" + (f" at {near[0]:.0f}, {near[1]:.0f}" if near else "")
