@@ -49,6 +49,7 @@ from rabble.components.sprite import Emitter, FacedSide, HealthBar, Sprite
 from rabble.components.squad import InSquad, Squad
 from rabble.components.standard import Errand, Home
 from rabble.components.steering import Steering, SteerMode
+from rabble.components.strategy import Outlook
 from rabble.components.timers import Lifetime, Timer
 from rabble.components.topdown import (
     Collectible,
@@ -143,6 +144,7 @@ __all__ = [
     "Noisy",
     "OrderKind",
     "OrderQueue",
+    "Outlook",
     "Passenger",
     "Place",
     "PlayerBot",

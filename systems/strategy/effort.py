@@ -28,7 +28,9 @@ def _by(feature: Column[float], *points: tuple[float, float]) -> Consideration:
 BALANCED = Utility(
     "balanced",
     [
-        Option("economy", [_by(Outlook.staffing, (0.5, 1), (1, 0.5)), _by(Outlook.danger, (0.3, 1), (1.2, 0.2))]),
+        Option(
+            "economy", [_by(Outlook.staffing, (0.5, 1), (1, 0.5)), _by(Outlook.danger, (0.3, 1), (1.2, 0.2))]
+        ),
         Option(
             "development",
             [
@@ -79,7 +81,9 @@ def shares(name: str, policy: Policy, outlook: Mapping[str, float]) -> dict[str,
             hint = suggest(str(purpose), PURPOSES)
             raise InvalidValueError(f"The policy {name!r} gave {purpose!r:.60}, which is no purpose. {hint}")
         if not isinstance(weight, Real) or not 0 <= float(weight) < 1e300:
-            raise InvalidValueError(f"The policy {name!r} gave {weight!r:.60} for {purpose}: expected 0 or more")
+            raise InvalidValueError(
+                f"The policy {name!r} gave {weight!r:.60} for {purpose}: expected 0 or more"
+            )
     total = sum(map(float, weights.values()))
     return {each: float(weights.get(each, 0)) / total if total else 1 / len(PURPOSES) for each in PURPOSES}
 

@@ -110,7 +110,11 @@ class _View(Picture):
 
     def __init__(self, world: World, commander: Commander) -> None:
         self._world, self._faction, self._manual = world, commander.faction, manual_of(world)
-        self.seconds, self.kinds, self.economy = world.tick * world.dt, self._manual.kinds, self._manual.economy
+        self.seconds, self.kinds, self.economy = (
+            world.tick * world.dt,
+            self._manual.kinds,
+            self._manual.economy,
+        )
 
     # The side's own things.
 
@@ -137,7 +141,10 @@ class _View(Picture):
 
     def _places(self, rows: Rows) -> Floats:
         xy = np.empty((len(rows), 2))
-        xy[:, 0], xy[:, 1] = self._world.array(Position.x).take(rows), self._world.array(Position.y).take(rows)
+        xy[:, 0], xy[:, 1] = (
+            self._world.array(Position.x).take(rows),
+            self._world.array(Position.y).take(rows),
+        )
         return xy
 
     def _are_idle(self, rows: Rows) -> Flags:
@@ -173,7 +180,9 @@ class _View(Picture):
             goods[codes == world.code(good)] = place
         goods[jobs != Job.GATHER.value] = -1
         targets = world.array(Labourer.target).take(rows)
-        return Workers(world.row_ids.take(rows), self._places(rows), jobs, targets, goods, self._are_idle(rows))
+        return Workers(
+            world.row_ids.take(rows), self._places(rows), jobs, targets, goods, self._are_idle(rows)
+        )
 
     @cached_property
     def _queues(self) -> dict[int, list[str]]:
@@ -270,7 +279,9 @@ class _View(Picture):
     @cached_property
     def _grid(self) -> Grid:
         if self._world.grid is None:
-            raise InvalidValueError("A commander needs a grid, and this world is an open plane. Use App(grid).")
+            raise InvalidValueError(
+                "A commander needs a grid, and this world is an open plane. Use App(grid)."
+            )
         return self._world.grid
 
     def _passable(self, movement: str | None) -> Flags:

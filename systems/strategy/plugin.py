@@ -14,6 +14,7 @@ from rabble.systems.commanding import commanding_plugin
 from rabble.systems.economy import economy_plugin
 from rabble.systems.fog import fog_plugin
 from rabble.systems.influence import influence_plugin
+from rabble.systems.inspector import Inspection, add_panel
 from rabble.systems.rules import add_vocabulary
 from rabble.systems.strategy import effort
 from rabble.systems.strategy.effort import Policy
@@ -45,7 +46,14 @@ def strategy_plugin(app: App) -> None:
     app.add_resource(Staff())
     app.add_resource(Methods(), transient=True)
     app.add_resource(Shelf(), transient=True)
-    app.add_system(take_turns, phase=Phase.STRATEGY, label="commanders")
+    app.add_system(take_turns, phase=Phase.STRATEGY, label="commanders", after="fog")
+    add_panel(app, "Commanders", _draw_panel, place="left")
+
+
+def _draw_panel(inspection: Inspection) -> None:
+    from rabble.systems.inspector.panels.commanders import draw_commanders  # it needs the inspector's extra
+
+    draw_commanders(inspection)
 
 
 def add_commander(game: App | World, faction: str, level: str = "normal", *, policy: str = "") -> Commander:
@@ -88,7 +96,9 @@ def add_policy(app: App, name: str, policy: Policy) -> None:
     app.world.resource(Methods).policies[name] = policy
 
 
-def set_manager(app: App, name: str, act: Callable[[Turn], None] | None, *, every: float | None = None) -> None:
+def set_manager(
+    app: App, name: str, act: Callable[[Turn], None] | None, *, every: float | None = None
+) -> None:
     """Add a manager to every commander, replace one, or with None take one away."""
     check_app(app, "set_manager")
     app.require(strategy_plugin)

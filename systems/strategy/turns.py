@@ -40,7 +40,9 @@ class Turn:
                 hint = suggest(each.name, [*economy.catalogue, *economy.upgrades])
                 raise NotFoundError(f"The manager {self.manager!r} wishes for {each.name!r:.60}. {hint}")
             if each.purpose not in PURPOSES:
-                raise NotFoundError(f"A wish has no purpose {each.purpose!r:.60}. {suggest(each.purpose, PURPOSES)}")
+                raise NotFoundError(
+                    f"A wish has no purpose {each.purpose!r:.60}. {suggest(each.purpose, PURPOSES)}"
+                )
         self.commander.wishes[self.manager] = list(wishes)
 
     def pause(self, what: str, seconds: float) -> None:

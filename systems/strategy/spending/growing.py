@@ -26,7 +26,9 @@ def expand(turn: Turn) -> None:
     if not names or any(each in picture.coming for each in names):
         return
     # One that also trains workers can stand alone.
-    trainers = [picture.economy.catalogue[each].made_at for each in roles.named(picture, picture.kinds.worker)]
+    trainers = [
+        picture.economy.catalogue[each].made_at for each in roles.named(picture, picture.kinds.worker)
+    ]
     name = min(names, key=lambda each: (each not in trainers, roles.total_price(picture, each)))
     if not len(roles.depots(picture)):
         site = _best_site(turn, name, roles.main_good(picture))
@@ -48,7 +50,11 @@ def _shortages(turn: Turn) -> list[tuple[int, str, bool]]:
     for good, (name, left) in enumerate(bases.left.items()):
         income = turn.commander.income.get(name, 0.0)
         is_plain = good == main or picture.seconds >= skill.expand_after
-        if is_plain and picture.seconds > turn.tuning.horizon and left < income * turn.tuning.reserves / skill.slowness:
+        if (
+            is_plain
+            and picture.seconds > turn.tuning.horizon
+            and left < income * turn.tuning.reserves / skill.slowness
+        ):
             found.append((good, f"{left:.0f} {name} is left near its depots", good == main))
     staffed = len(picture.workers) >= _STAFFED * roles.workers_wanted(turn, bases.working)
     if picture.seconds >= skill.expand_after and staffed and bases.working < skill.most_bases:
@@ -73,7 +79,10 @@ def _best_site(turn: Turn, name: str, good: int) -> Site | None:
     armed = enemies.fixed | (picture.kinds.fighter.take(enemies.kind) & (enemies.age < 10))
     clear = roles.nearest_distance(places, enemies.xy[armed]) > _CLEAR_OF_ENEMIES
     values = {
-        place: finds[place] * (1 + site.score) / (haul + site.walk) * (from_enemy[place] / (from_enemy[place] + site.walk + 1)) ** 2
+        place: finds[place]
+        * (1 + site.score)
+        / (haul + site.walk)
+        * (from_enemy[place] / (from_enemy[place] + site.walk + 1)) ** 2
         for place, site in enumerate(sites)
         if finds[place] >= _LEAST_FIND and clear[place] and not turn.is_paused(no_room(name, site.position))
     }
@@ -116,7 +125,10 @@ def fortify(turn: Turn) -> None:
     if len(towers) >= (2 * skill.most_towers if is_full else min(due, skill.most_towers)):
         return
     kinds = picture.kinds
-    name = max(names, key=lambda each: kinds.strength[kinds.names.index(each)] / max(roles.total_price(picture, each), 1))
+    name = max(
+        names,
+        key=lambda each: kinds.strength[kinds.names.index(each)] / max(roles.total_price(picture, each), 1),
+    )
     if roles.lacks(picture, name):
         turn.wish(*toward(turn, name, "development", ""))
         return
@@ -138,7 +150,9 @@ def _posts(turn: Turn) -> list[tuple[Vec2, str]]:
     for region in dict.fromkeys(held) if by_land else ():
         for gate in (terrain.chokepoints[each] for each in terrain.regions[region].chokepoints):
             beyond = terrain.regions[sum(gate.regions) - region]
-            leads_out = beyond.id not in held and (len(beyond.chokepoints) > 1 or beyond.id == terrain.region_at(enemy, nearest=True))
+            leads_out = beyond.id not in held and (
+                len(beyond.chokepoints) > 1 or beyond.id == terrain.region_at(enemy, nearest=True)
+            )
             if leads_out and roles.nearest_distance(gate.center, depots)[0] < _GATE_REACH * turn.tuning.haul:
                 why = f"it covers a chokepoint {gate.width:.0f} wide"
                 for rank, each in enumerate(terrain.fortifications_at(gate.id, region)):

@@ -53,7 +53,9 @@ def _demand(turn: Turn) -> Floats:
     lately = np.array([commander.used.get(good, 0.0) for good in goods])
     mix = usual / max(usual.sum(), 1) * 300 + lately  # as if it had begun by buying a little of everything
     flow = max(sum(commander.income.values()) * tuning.horizon, 200) * mix / max(mix.sum(), 1)
-    gaps = np.array([sum(cost.get(good, 0) for cost in wished) - picture.account.stock[good] for good in goods])
+    gaps = np.array(
+        [sum(cost.get(good, 0) for cost in wished) - picture.account.stock[good] for good in goods]
+    )
     # Only a pile of one good beside a want of another counts, so that a rich side keeps its usual mix.
     needs = np.maximum(flow + (gaps - mix / max(mix.sum(), 1) * min(gaps.sum(), 0)) / 2, 0)
     shares: Floats = np.maximum(needs / max(needs.sum(), 1), _LEAST_SHARE * (usual > 0))
@@ -67,21 +69,29 @@ class _Market:
         self._turn, deposits = turn, turn.picture.deposits
         self._deposits, goods = deposits, len(turn.picture.economy.goods)
         self._room = np.where(deposits.room > 0, deposits.room, 8)
-        self._walks = roles.nearest_distance(deposits.xy, depots) - turn.picture.kinds.radius.take(deposits.kind)
+        self._walks = roles.nearest_distance(deposits.xy, depots) - turn.picture.kinds.radius.take(
+            deposits.kind
+        )
         if turn.commander.army.alarms:
             self._walks += _DANGER * roles.in_danger(turn, deposits.xy)
         terrain = turn.picture.terrain
         if len(terrain.islands) > 1:
             islands = terrain.island_at(deposits.xy)
-            self._walks[(islands >= 0) & (islands != terrain.island_at(turn.picture.home, nearest=True))] = np.inf
+            self._walks[(islands >= 0) & (islands != terrain.island_at(turn.picture.home, nearest=True))] = (
+                np.inf
+            )
         self._walks[deposits.amount <= 0] = np.inf
-        if shunned := [int(key[8:]) for key in turn.commander.pauses if key[:8] == "deposit " and turn.is_paused(key)]:
+        if shunned := [
+            int(key[8:]) for key in turn.commander.pauses if key[:8] == "deposit " and turn.is_paused(key)
+        ]:
             self._walks[np.isin(deposits.ids, shunned)] = np.inf
         self._at = np.searchsorted(deposits.ids, spare.target)
         self._at[np.append(deposits.ids, -1).take(self._at) != spare.target] = len(deposits)
         self._crowds = np.bincount(self._at, minlength=len(deposits) + 1)[:-1]
         self._counts = np.bincount(spare.good + 1, minlength=goods + 1)[1:]
-        self.walk_to = np.array([self._walks[deposits.good == good].min(initial=np.inf) for good in range(goods)])
+        self.walk_to = np.array(
+            [self._walks[deposits.good == good].min(initial=np.inf) for good in range(goods)]
+        )
         hands = _demand(turn) * (self.walk_to < np.inf)
         self._quotas = hands / max(hands.sum(), 1e-9) * len(spare)
 
@@ -131,7 +141,9 @@ def _prospect(turn: Turn, market: _Market, depots: Floats) -> None:
             x, y = chart.xy.astype(np.intp).T
             unseen = chart.xy[(chart.good == good) & ~picture.explored[y, x]]
             terrain = picture.terrain
-            unseen = unseen[np.isin(terrain.island_at(unseen), (-1, terrain.island_at(picture.home, nearest=True)))]
+            unseen = unseen[
+                np.isin(terrain.island_at(unseen), (-1, terrain.island_at(picture.home, nearest=True)))
+            ]
             away = roles.nearest_distance(unseen, depots)
             if away.min(initial=np.inf) < walk - _WORTH_MOVING:
                 roles.has_explored(turn, roles.point(unseen[away.argmin()]), margin=0)
@@ -161,6 +173,10 @@ def repair(turn: Turn) -> None:
             if len(crew := roles.nearest_workers(roles.spare_workers(turn), needy.xy[place], more)):
                 turn.send(Repair(crew.ids, building))
                 turn.pause(f"mend {building}", 8.0)
-                state = f"{needy.soundness.item(place):.0%} is left" if needy.finished[place] else "its builders are gone"
+                state = (
+                    f"{needy.soundness.item(place):.0%} is left"
+                    if needy.finished[place]
+                    else "its builders are gone"
+                )
                 turn.note(f"Sends {len(crew)} to the {name}: {state}")
             return

@@ -33,7 +33,9 @@ def find_place(turn: Turn, wish: Wish) -> tuple[int, int] | None:
         return None
     order = costs.argsort(kind="stable")
     # The later ones are spread out, lest all the best share one fault.
-    chosen = np.concatenate([order[: _TRIES // 2], order[_TRIES // 2 :: max(len(order) // _TRIES, 1)][: _TRIES // 2]])
+    chosen = np.concatenate(
+        [order[: _TRIES // 2], order[_TRIES // 2 :: max(len(order) // _TRIES, 1)][: _TRIES // 2]]
+    )
     return picture.first_place(wish.name, cells.take(chosen, 0))
 
 
@@ -54,8 +56,16 @@ class _Plot:
         enemies = enemies.where(enemies.fixed)
         self._deposits = self._covered(deposits.xy, kinds.size.take(deposits.kind, 0))
         self._built = self._covered(
-            np.vstack([buildings.xy, enemies.xy, *(np.add(each.cell, np.divide(each.size, 2)) for each in picture.plans)]),
-            np.vstack([kinds.size[buildings.kind], kinds.size[enemies.kind], *(each.size for each in picture.plans)]),
+            np.vstack(
+                [
+                    buildings.xy,
+                    enemies.xy,
+                    *(np.add(each.cell, np.divide(each.size, 2)) for each in picture.plans),
+                ]
+            ),
+            np.vstack(
+                [kinds.size[buildings.kind], kinds.size[enemies.kind], *(each.size for each in picture.plans)]
+            ),
         )
 
     def _window(self, cells: Flags | Ids, outside: int) -> Ids:
@@ -126,7 +136,9 @@ class _Plot:
         first = np.rint(np.subtract(self._near, block / 2)).astype(np.int64)
         x, y = (np.arange(self._side) + (self._corner - first)[:, None]) % (block + street)
         width, height = self._size.tolist()
-        on_block = ((y % height == 0) & (y + height <= block))[:, None] & ((x % width == 0) & (x + width <= block))
+        on_block = ((y % height == 0) & (y + height <= block))[:, None] & (
+            (x % width == 0) & (x + width <= block)
+        )
         in_street = self._built & ((y >= block)[:, None] | (x >= block))
         crowded = self._touches(self._built, street)
         fits = self._fits() & ~self._touches(self._walls | in_street, street) & (on_block | ~crowded)
@@ -137,7 +149,9 @@ class _Plot:
         costs += _IN_THE_WAY * (self._blocks_a_gate(centres, _CLEAR_OF_GATE) | self._blocks_a_lane(centres))
         front = np.subtract(turn.commander.army.rally or roles.enemy_place(turn), self._near)
         front = front / max(math.hypot(*front), 1) * (-_LEANING if kinds.producer[self._kind] else _LEANING)
-        return cells, costs + (centres[:, 0] - self._near[0]) * front[0] + (centres[:, 1] - self._near[1]) * front[1]
+        return cells, costs + (centres[:, 0] - self._near[0]) * front[0] + (
+            centres[:, 1] - self._near[1]
+        ) * front[1]
 
     def _blocks_a_lane(self, centres: Floats) -> Flags:
         """A lane runs from the depot to the nearest deposit of each good."""

@@ -36,12 +36,16 @@ def toward(turn: Turn, name: str, purpose: str, why: str, *, urgent: bool = Fals
 def hire(turn: Turn) -> None:
     picture, wishes = turn.picture, []
     if names := roles.named(picture, picture.kinds.worker):
-        name = min(names, key=lambda each: (len(roles.lacks(picture, each)), roles.total_price(picture, each)))
+        name = min(
+            names, key=lambda each: (len(roles.lacks(picture, each)), roles.total_price(picture, each))
+        )
         have = roles.count(picture, *names)
         makers = roles.free_makers(turn, picture.economy.catalogue[name].made_at)
         if makers and have < turn.skill.most_workers:
             wanted = roles.workers_wanted(turn, int(turn.commander.outlook.get("bases", 1)))
-            wishes = [Wish(name, "economy", urgent=have < wanted / 4) for _ in makers[: max(wanted - have, 0)]]
+            wishes = [
+                Wish(name, "economy", urgent=have < wanted / 4) for _ in makers[: max(wanted - have, 0)]
+            ]
     turn.wish(*wishes)
 
 
@@ -49,14 +53,22 @@ def provide(turn: Turn) -> None:
     """Keeps supply ahead of what its buildings could train in the time that more takes to build."""
     picture, catalogue = turn.picture, turn.picture.economy.catalogue
     used, limit = picture.supply
-    limit += sum(catalogue[name].provides * count for name, count in picture.coming.items() if name in catalogue)
+    limit += sum(
+        catalogue[name].provides * count for name, count in picture.coming.items() if name in catalogue
+    )
     providers = [name for name, each in catalogue.items() if each.provides and not roles.lacks(picture, name)]
     if not providers or limit >= picture.economy.supply_limit:
         turn.wish()
         return
     name = min(providers, key=lambda each: roles.total_price(picture, each) / catalogue[each].provides)
-    units = [each for unit, each in catalogue.items() if each.supply and each.made_at and not roles.lacks(picture, unit)]
-    paces = {each.made_at: each.supply / max(each.time, 1) for each in sorted(units, key=lambda each: -each.supply)}
+    units = [
+        each
+        for unit, each in catalogue.items()
+        if each.supply and each.made_at and not roles.lacks(picture, unit)
+    ]
+    paces = {
+        each.made_at: each.supply / max(each.time, 1) for each in sorted(units, key=lambda each: -each.supply)
+    }
     pace = sum(each * picture.have.get(maker, 0) for maker, each in paces.items())
     ahead = turn.skill.supply_ahead * pace * (catalogue[name].time + _WALK)
     needed = min(used + max((each.supply for each in units), default=0) + ahead, picture.economy.supply_limit)
@@ -88,10 +100,16 @@ def produce(turn: Turn) -> None:
     if turn.skill.rest:
         room = min(room, not turn.is_paused("training"))
     costs = {name: roles.count(picture, name) * roles.total_price(picture, name) for name in ready}
-    stock, wishes, makers = dict(picture.account.stock), [], dict.fromkeys(catalogue[name].made_at for name in ready)
+    stock, wishes, makers = (
+        dict(picture.account.stock),
+        [],
+        dict.fromkeys(catalogue[name].made_at for name in ready),
+    )
     supply = picture.supply[1] - picture.supply[0]
     for maker in [each for each in makers for _ in roles.free_makers(turn, each)][: max(room, 0)]:
-        offered = [name for name in ready if catalogue[name].made_at == maker and catalogue[name].supply <= supply]
+        offered = [
+            name for name in ready if catalogue[name].made_at == maker and catalogue[name].supply <= supply
+        ]
         offered.sort(key=lambda name: (costs[name] + roles.total_price(picture, name) / 2) / ready[name])
         # It waits for the kind that it wants, unless it is in danger or would sit on a pile meanwhile.
         at_hand = [name for name in offered if _can_pay(picture, stock, name, 1 if threatened else _PILE)]

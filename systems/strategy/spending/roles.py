@@ -63,7 +63,10 @@ def is_built(picture: Picture, name: str) -> bool:
 def free_makers(turn: Turn, maker: str) -> list[int]:
     """The buildings of this archetype that could take an order, the least busy first."""
     buildings, names = turn.picture.buildings, turn.picture.kinds.names
-    rows = zip(*(each.tolist() for each in (buildings.busy_for, buildings.ids, buildings.kind, buildings.finished)), strict=True)
+    rows = zip(
+        *(each.tolist() for each in (buildings.busy_for, buildings.ids, buildings.kind, buildings.finished)),
+        strict=True,
+    )
     return [
         building
         for busy_for, building, kind, finished in sorted(rows)
@@ -103,7 +106,9 @@ def depots(picture: Picture) -> Buildings:
 def places_of(picture: Picture, role: Flags) -> Floats:
     """Where it has buildings with this role, or has ordered them."""
     names, buildings = named(picture, role), picture.buildings
-    planned = [np.add(each.cell, np.divide(each.size, 2)) for each in picture.plans if each.archetype in names]
+    planned = [
+        np.add(each.cell, np.divide(each.size, 2)) for each in picture.plans if each.archetype in names
+    ]
     return np.vstack([buildings.xy[role.take(buildings.kind)], *planned])
 
 

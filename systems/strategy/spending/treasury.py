@@ -36,7 +36,9 @@ def spend(turn: Turn) -> None:
     purse = _Purse(turn)
     while waiting:
         # Within a purpose the wishes keep their order, so only the first of each competes.
-        firsts = {(wish.urgent, wish.purpose): place for place, (wish, _) in reversed(list(enumerate(waiting)))}
+        firsts = {
+            (wish.urgent, wish.purpose): place for place, (wish, _) in reversed(list(enumerate(waiting)))
+        }
         wish, wishes = waiting.pop(min(firsts.values(), key=lambda place: (lead(waiting[place][0]), place)))
         if purse.buy(wish):
             wishes.remove(wish)
@@ -75,12 +77,22 @@ class _Purse:
             return False
         if entry.made_at:
             self._busy.add(makers[0])
-            turn.send(Train(makers[0], wish.name) if isinstance(entry, Product) else Research(makers[0], wish.name))
+            turn.send(
+                Train(makers[0], wish.name) if isinstance(entry, Product) else Research(makers[0], wish.name)
+            )
         elif not self._build(wish, entry.time):
             return False
         self._supply_taken += supply
         self._take(entry.cost)
-        self._record(wish, entry.cost, "Trains" if entry.made_at and isinstance(entry, Product) else "Researches" if entry.made_at else "Builds")
+        self._record(
+            wish,
+            entry.cost,
+            "Trains"
+            if entry.made_at and isinstance(entry, Product)
+            else "Researches"
+            if entry.made_at
+            else "Builds",
+        )
         return True
 
     def _take(self, cost: dict[str, int]) -> None:
