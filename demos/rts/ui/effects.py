@@ -132,9 +132,9 @@ def _corpses(world: World) -> NDArray[np.intp]:
     sides = [
         (side, team, kind) for side in (0, 1) for team in TEAMS for kind in scheme_of(world).fallen_kinds
     ]
-    return _images(
-        world, [f"{team}/{kind}/corpse/{side * (kind != 'elephant')}" for side, team, kind in sides]
-    )
+    names = [f"{team}/{kind}/corpse/{side * (kind != 'elephant')}" for side, team, kind in sides]
+    atlas = world.resource(Atlas)
+    return _images(world, [name if name in atlas else "blood/0" for name in names])
 
 
 def _age(world: World, canvas: Canvas, rows: NDArray[np.float64]) -> NDArray[np.float64]:

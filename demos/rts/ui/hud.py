@@ -18,7 +18,7 @@ from rabble.engine.graphics import Playback
 from rabble.systems.commanding import Order
 
 _SWITCHES = {"sight": "V", "flow": "F", "states": "B", "help": "H"}
-_DOING = {
+DOING = {
     Order.GUARD: "on guard",
     Order.MOVE: "moving",
     Order.ATTACK_MOVE: "attacking",
@@ -145,7 +145,7 @@ def add_selection(world: World, pen: Pen, troops: Troops) -> None:
     x += 6
     for kind, mask in kinds:
         count, share = int(np.count_nonzero(mask)), float(health[mask].mean())
-        doing = _DOING[Order(int(np.bincount(world.array(OrderQueue.tag).take(rows[mask])).argmax()))]
+        doing = DOING[Order(int(np.bincount(world.array(OrderQueue.tag).take(rows[mask])).argmax()))]
         pen.button((x, top + 6, x + card - 6, bottom - 6), f"only {kind}")
         large = kind == "elephant"
         pen.icon(f"{BLUE}/{kind}/aim/0", x + 26, top + 37 - 4 * large, 0.28 if large else 0.72, -math.pi / 2)

@@ -1,5 +1,6 @@
 """The minimap: the terrain, both armies and the view."""
 
+from functools import partial
 from operator import methodcaller
 
 import numpy as np
@@ -73,6 +74,7 @@ def strokes(world: World, troops: Troops, dot_side: float) -> list[Stroke]:
     return [
         methodcaller("sprites", "minimap", (left, top), size=(width, height)),
         methodcaller("line", np.array([x, y]).T, np.array([x + dot, y]).T, squares.take(taken), dot),
+        partial(draw_view_and_markers, world),
     ]
 
 

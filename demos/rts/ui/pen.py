@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.demos.rts.ui.state import Box, Floats, Interface, inside
-from rabble.engine import World
+from rabble.demos.rts.ui.state import Box, Floats, inside
+from rabble.engine import Vec2
 from rabble.engine.graphics import Canvas, Hud
 from rabble.systems.commanding import Order
 
@@ -44,11 +44,17 @@ def health_color(share: Floats | float) -> NDArray[np.int64]:
 class Pen(Hud):
     """A HUD with the widgets of an RTS."""
 
-    def __init__(self, world: World, canvas: Canvas) -> None:
+    def __init__(self, canvas: Canvas, mouse: Vec2 | None) -> None:
         super().__init__(canvas)
         self.row = self.measure("")[1]
         """The distance between `lines`."""
-        self._interface = world.resource(Interface)
+        self._canvas, self._mouse = canvas, mouse
+
+    def above(self) -> "Pen":
+        """Another, whose boxes can cover this one's text. This one answers for its claims."""
+        pen = Pen(self._canvas, self._mouse)
+        pen.claims = self.claims
+        return pen
 
     def panel(self, box: Box, action: str = "") -> None:
         left, top, right, bottom = box
@@ -62,7 +68,7 @@ class Pen(Hud):
 
     def button(self, box: Box, action: str, label: str = "", key: str = "", lit: bool = False) -> None:
         left, top, right, bottom = box
-        mouse = self._interface.mouse
+        mouse = self._mouse
         hovered = mouse is not None and inside(box, (mouse[0] / self.scale, mouse[1] / self.scale))
         self.fill(box, _LIT if lit else _HOVERED if hovered else _BUTTON)
         self.fill((left, top, right, top + 1), 0xFFFFFF38)

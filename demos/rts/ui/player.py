@@ -27,7 +27,7 @@ def read_controls(world: World, controls: Controls) -> None:
     interface = world.resource(Interface)
     if not interface.in_window:
         interface.in_window = True
-        if not interface.watching:
+        if interface.scheme.starts_with_help and not interface.watching:
             interface.shown.add("help")
     interface.clock += controls.dt
     interface.mouse = (
@@ -109,10 +109,10 @@ def _key_down(world: World, controls: Controls, event: InputEvent) -> None:
                 view.look_at_selection(world)
     elif ctrl and event.name == "a":
         select(world, interface.scheme.army(world))
-    elif event.name == "f10":
-        controls.quit()
     elif not ctrl and (action := interface.scheme.action_of(world, event.name)):
         act(world, action, shift)
+    elif event.name == "f10":
+        controls.quit()
 
 
 def _left_down(world: World, event: InputEvent) -> None:

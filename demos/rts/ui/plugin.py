@@ -1,7 +1,7 @@
 """Puts the shared controls together, in the order in which it is drawn."""
 
 from rabble.demos.rts.armies import DOTS_BELOW, Unit
-from rabble.demos.rts.ui import effects, marks, minimap, plans
+from rabble.demos.rts.ui import effects, marks, plans
 from rabble.demos.rts.ui.overlays import OVERLAYS
 from rabble.demos.rts.ui.pen import Pen
 from rabble.demos.rts.ui.player import read_controls
@@ -98,10 +98,9 @@ def draw_hud(world: World, canvas: Canvas) -> None:
         interface.scheme.shows(world),
     )
     if shows != frame.hud_shows or not interface.in_window:
-        interface.hud = pen = Pen(world, canvas)
+        interface.hud = pen = Pen(canvas, interface.mouse)
         frame.hud_shows, frame.hud = shows, interface.scheme.lay_out(world, pen, frame)
     screen = canvas.screen
     for stroke in frame.hud:
         stroke(screen)
-    minimap.draw_view_and_markers(world, screen)
     marks.draw_cursor(world, canvas)

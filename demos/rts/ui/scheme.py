@@ -41,6 +41,7 @@ class Scheme(abc.ABC):
 
     keys: Mapping[str, str] = KEYS
     fallen_kinds: Sequence[str] = KINDS  # the units that leave a body
+    starts_with_help = True
     minimap_size = (200, 150)  # HUD units, at most
 
     @abc.abstractmethod

@@ -1,19 +1,6 @@
-"""The skirmish's interface."""
+"""Everything that the player sees and does. It reads the game, and changes it only by sending commands."""
 
-from rabble.engine import App, ResetScenes, World
+from rabble.demos.skirmish.ui.plugin import ui_plugin, watch_only
+from rabble.demos.skirmish.ui.start import title
 
 __all__ = ["title", "ui_plugin", "watch_only"]
-
-
-def ui_plugin(app: App) -> None:
-    pass
-
-
-def watch_only(world: World) -> None:
-    pass
-
-
-def title(blue: str, red: str, terrain: str, has_map: bool) -> App:
-    app = App()
-    app.add_system(lambda world, dt: world.send(ResetScenes("play", blue=blue, red=red, terrain=terrain)))
-    return app

@@ -1,0 +1,46 @@
+"""What the skirmish's interface remembers, beyond the shared `Interface`. None of it is part of the game."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from rabble.demos.rts.ui.state import Interface
+from rabble.demos.skirmish.state import Match
+from rabble.engine import Vec2, World
+
+
+@dataclass
+class Alert:
+    text: str
+    color: int
+    at: float  # on the interface's clock
+    point: Vec2 | None = None
+    is_attack: bool = False
+
+
+@dataclass
+class Desk:
+    """A transient resource."""
+
+    alerts: deque[Alert] = field(default_factory=lambda: deque(maxlen=8))
+    refusal: Alert | None = None
+    fog_of: str | None = None  # whose view a spectator has chosen
+    # Sent, and waiting for the next tick, which during a pause may be far off.
+    ordered_sites: list[tuple[str, tuple[int, int]]] = field(default_factory=list)
+    ordered_jobs: list[int] = field(default_factory=list)  # a building for each
+    condemned: tuple[int, ...] = ()  # what a second press of Demolish pulls down
+    takings: deque[tuple[int, Vec2, str, int]] = field(default_factory=lambda: deque(maxlen=24))
+    paused_before: bool | None = None  # while the help or the menu holds the game still
+    result_closed: bool = False
+    placement: tuple[object, str] = (None, "")  # the ghost's last question, and its answer
+
+
+def is_over(world: World) -> bool:
+    return bool(world.resource(Match).winner)
+
+
+def shows_result(world: World) -> bool:
+    return is_over(world) and not world.resource(Desk).result_closed
+
+
+def real_seconds(world: World) -> float:
+    return world.resource(Interface).clock

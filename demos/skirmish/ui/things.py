@@ -1,0 +1,99 @@
+"""Finds units, buildings and deposits, as far as the fog on the screen allows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rabble.components import (
+    Archetype,
+    Faction,
+    Footprint,
+    Health,
+    Job,
+    Labourer,
+    OrderKind,
+    OrderQueue,
+    Position,
+    Steering,
+    Weapon,
+)
+from rabble.demos.rts.armies import Unit
+from rabble.demos.rts.ui.selection import selected, unit_at
+from rabble.demos.rts.ui.state import Floats
+from rabble.demos.skirmish.state import BLUE
+from rabble.engine import Batch, Vec2, World
+from rabble.systems.fog import shown_entities, shown_faction, sightings
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is under the cursor. One that is not `in_view` is only remembered, and may be gone."""
+
+    entity: int
+    kind: str
+    faction: str
+    point: Vec2
+    size: Vec2 | None  # of its footprint
+    in_view: bool = True
+
+
+def shown_units(world: World) -> Batch:
+    return shown_entities(world, world.query(Unit, Faction, Position, Health, Steering))
+
+
+def shown_buildings(world: World) -> Batch:
+    return shown_entities(world, world.query(Footprint, Faction, Health))
+
+
+def of_team(world: World, things: Batch, team: str = BLUE) -> Batch:
+    return things.where(world.gather(Faction.name, things, default="") == team)
+
+
+def own_selection(world: World) -> Batch:
+    return of_team(world, selected(world))
+
+
+def fighters(world: World) -> Batch:
+    return of_team(world, world.query(Unit, Position, Steering, Weapon, without=Labourer))
+
+
+def idle_workers(world: World) -> Batch:
+    workers = of_team(world, world.query(Labourer, OrderQueue, Position))
+    return workers.where((workers[Labourer.job] == Job.NONE) & (workers[OrderQueue.kind] == OrderKind.NONE))
+
+
+def kinds_of(world: World, things: Batch) -> list[str]:
+    return [str(name) for name in world.gather(Archetype.name, things, default="")]
+
+
+def sizes_of(things: Batch) -> Floats:
+    return np.column_stack([things[Footprint.width], things[Footprint.height]]).astype(float)
+
+
+def point_of(thing: Batch) -> Vec2:
+    x, y = thing[Position.xy][0].tolist()
+    return x, y
+
+
+def thing_at(world: World, point: Vec2) -> Batch:
+    """One thing in view, or none. A unit comes before what it stands beside."""
+    if unit := unit_at(world, shown_units(world), point):
+        return unit
+    fixed = world.query(Footprint, Position)
+    under = (np.abs(fixed[Position.xy] - point) <= sizes_of(fixed) / 2).all(axis=1)
+    return world.batch(shown_entities(world, fixed.where(under)).ids[:1])
+
+
+def target_at(world: World, point: Vec2) -> Target | None:
+    if thing := thing_at(world, point):
+        size = tuple(sizes_of(thing)[0].tolist()) if thing.having(Footprint) else None
+        faction = str(world.gather(Faction.name, thing, default="")[0])
+        return Target(int(thing.ids[0]), kinds_of(world, thing)[0], faction, point_of(thing), size)
+    if (viewer := shown_faction(world)) is None:
+        return None
+    known = sightings(world, viewer)
+    known = known.where(known.fixed & (np.abs(known.position - point) <= known.size / 2).all(axis=1))
+    if not len(known):
+        return None
+    place, size = (tuple(each[0].tolist()) for each in (known.position, known.size))
+    return Target(int(known.ids[0]), str(known.archetype[0]), str(known.faction[0]), place, size, False)
