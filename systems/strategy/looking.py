@@ -15,6 +15,7 @@ from rabble.components import (
     Boarding,
     Deposit,
     Faction,
+    Ferry,
     Footprint,
     Health,
     Job,
@@ -115,6 +116,7 @@ class _View(Picture):
             self._manual.kinds,
             self._manual.economy,
         )
+        self.supply_limit = self.economy.supply_limit
 
     # The side's own things.
 
@@ -150,7 +152,8 @@ class _View(Picture):
     def _are_idle(self, rows: Rows) -> Flags:
         jobless: Flags = self._read(Labourer.job, rows) == Job.NONE.value
         unordered: Flags = self._read(OrderQueue.kind, rows) == OrderKind.NONE.value
-        return jobless & unordered & ~self._world.present(Boarding).take(rows)
+        afloat: Flags = self._world.present(Boarding).take(rows) | self._read(Ferry.unloading, rows)
+        return jobless & unordered & ~afloat
 
     @cached_property
     def own(self) -> Own:
@@ -168,6 +171,9 @@ class _View(Picture):
             engaged=self._read(Weapon.target, rows) != 0,
             aboard=aboard,
             finished=~world.present(UnderConstruction).take(rows),
+            order=self._read(OrderQueue.tag, rows) * (self._read(OrderQueue.kind, rows) != 0),
+            goal=world.array(OrderQueue.point).take(rows, 0) * world.present(OrderQueue).take(rows)[:, None],
+            boarding=self._read(Boarding.boat, rows),
         )
 
     @cached_property

@@ -71,6 +71,9 @@ class Own(_Table):
     engaged: Flags  # its weapon has a target
     aboard: Ids  # its boat, or 0
     finished: Flags  # it is not under construction
+    order: Ids  # an `Order`, or 0 if it has none
+    goal: Floats  # that order's point
+    boarding: Ids  # the boat that it is walking to, or 0
 
 
 @dataclass(eq=False)
@@ -149,6 +152,7 @@ class Picture:
     explored: Flags
     influence: Influence
     supply: tuple[int, int]  # used, and provided
+    supply_limit: int  # the most that the rules allow
     workers: Workers
     buildings: Buildings
     chart: Chart
