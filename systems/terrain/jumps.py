@@ -21,7 +21,7 @@ _LEAST_GAIN = 4  # times the jump's own length
 
 def find_thin_obstacles(walls: Mask, layout: Layout, sizes: Sizes) -> tuple[ThinObstacle, ...]:
     block = round(6 * sizes.scale)
-    is_land = np.array([*(layout.islands[each.island].area >= sizes.nook for each in layout.regions), False])
+    is_land = np.array([*(layout.islands[each.island].area >= sizes.speck for each in layout.regions), False])
     lines: list[Line] = []
     for tile in tiles(walls.shape, math.ceil(sizes.tile / block) * block):
         lines += [

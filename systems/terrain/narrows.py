@@ -5,15 +5,19 @@ high pass between them are joined. A pass that is left is a chokepoint, and is s
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rabble.systems.terrain.clearance import clearances, without_clutter
 from rabble.systems.terrain.features import Point
 from rabble.systems.terrain.settings import Sizes
 from rabble.systems.terrain.tiles import (
+    Floats,
     Ints,
     Labels,
     Mask,
@@ -31,6 +35,8 @@ Line = tuple[Point, Point]
 
 _OPPOSITE = -0.5  # the cosine of the least angle between a chokepoint's ends, seen from its pass
 _LONGEST_SLIDE = 512
+_PINCH_LENGTH = 1.25  # each way, in widths of the gap
+_NOOK_SHARE = 0.5  # of the width of the map's usual region
 
 
 def find_narrows(walls: Mask, clearance: Heights, sizes: Sizes) -> list[Line]:
@@ -80,32 +86,67 @@ def _highest(borders: Ints, keys: NDArray[np.integer]) -> Ints:
 
 
 def _joined_hills(hills: Labels, count: int, heights: Heights, sizes: Sizes) -> Labels:
-    tops, found = np.zeros(count + 1, np.uint16), []
+    peaks, areas, found = np.zeros(count + 1, np.uint16), np.zeros(count + 1, np.int32), []
     for tile in tiles(hills.shape, sizes.tile):
-        np.maximum.at(tops, hills[tile.cells].ravel(), heights[tile.cells].ravel())
+        np.maximum.at(peaks, hills[tile.cells].ravel(), heights[tile.cells].ravel())
+        np.add.at(areas, hills[tile.cells].ravel(), np.int32(1))
         borders = _borders(hills, heights, tile)
-        found.append(_highest(borders, borders[0] * count + borders[1])[:3].astype(np.int32))
+        found.append(_highest(borders, borders[0] * count + borders[1]).astype(np.int32))
     passes = np.hstack(found)
     del found
-    passes = passes[:, np.lexsort((passes[1], passes[0], -passes[2]))]
-    top, parents = np.sqrt(tops, dtype=np.float64), np.arange(count, dtype=np.int32)
-    tallest, parent = top.data, parents.data  # views that index as fast as lists, in less memory
-    for first, second, height in zip(*(np.ascontiguousarray(row).data for row in passes), strict=True):
+    passes = passes[:, np.lexsort((passes[3], passes[1], passes[0], -passes[2]))]
+    tops = 2 * np.sqrt(peaks[:-1], dtype=np.float64) - 1  # as widths
+
+    def is_open(cell: int, gap: float, lower: float, higher: float) -> bool:
+        if lower - gap < 2 or gap > sizes.widest:  # less is only the grain of the grid, as at a bend
+            return True
+        # The gate of a wide place counts, even if the ground outside it widens less.
+        if gap <= sizes.narrowing**2 * higher and gap <= math.sqrt(sizes.narrowing) * lower:
+            return False
+        return gap > sizes.narrowing * lower or not _is_pinched(heights, cell, gap, sizes)
+
+    joined = _join(passes, tops, is_open)
+    # A small room is a nook only on a map of larger ones.
+    np.maximum.at(widths := np.zeros(joined.max(initial=-1) + 1), joined, tops)
+    usual = np.quantile(widths[joined], 0.5, weights=areas[:-1], method="inverted_cdf") if count else 0
+    nook = min(sizes.nook, usual * _NOOK_SHARE)
+    # A yard that is strewn with rocks is no nook, however little room there is between them.
+    is_yard = (np.bincount(joined, areas[:-1]) >= 3 * nook**2) & (widths >= nook / 2)
+    widths[is_yard] = np.maximum(widths[is_yard], nook)
+    passes[:2] = joined[passes[:2]]
+    return _join(passes[:, passes[0] != passes[1]], widths, lambda _, gap, lower, higher: lower < nook)[joined]
+
+
+def _join(passes: NDArray[np.int32], tops: Floats, joins: Callable[[int, float, float, float], bool]) -> Labels:
+    """From the highest pass down, ask `joins(cell, gap, lower top, higher top)` of the hills on its sides."""
+    parents = np.arange(len(tops), dtype=np.int32)
+    top: Any = tops.data  # these views index as fast as lists, in less memory
+    parent, stands = parents.data, bytearray(len(tops))
+    for first, second, height, cell in zip(*(np.ascontiguousarray(row).data for row in passes), strict=True):
         while (above := parent[first]) != first:
             parent[first], first = parent[above], parent[above]
         while (above := parent[second]) != second:
             parent[second], second = parent[above], parent[above]
         if first != second:
-            if tallest[first] < tallest[second]:
+            if top[first] < top[second]:
                 first, second = second, first
-            if not _is_narrow(math.sqrt(height), tallest[second], sizes):
+            # A hill that stands apart at one pass does so at all the narrower ones.
+            if not stands[second] and joins(cell, 2 * math.sqrt(height) - 1, top[second], top[first]):
                 parent[second] = first
-    return groups(count, np.arange(count), parents)
+            else:
+                stands[second] = True
+    return groups(len(tops), np.arange(len(tops)), parents)
 
 
-def _is_narrow(gap: float, lower_top: float, sizes: Sizes) -> bool:
-    # A rise of less than a cell is only the grain of the grid, as at the corners of a corridor.
-    return lower_top - gap >= 1 and 2 * gap - 1 <= min(sizes.narrowing * (2 * lower_top - 1), sizes.widest)
+def _is_pinched(heights: Heights, cell: int, gap: float, sizes: Sizes) -> bool:
+    """Whether the ground soon widens on both sides, as it does not along a street between two crossings."""
+    y, x = divmod(cell, heights.shape[1])
+    margin = math.ceil(_PINCH_LENGTH * gap) + 2
+    widths = 2 * np.sqrt(cell_tile(x, y).window(heights, margin, 0), dtype=np.float64) - 1
+    ways = ndimage.label(widths >= gap)[0]
+    wider = (ways == ways[margin, margin]) & (widths >= gap / math.sqrt(sizes.narrowing))
+    offsets = np.argwhere(wider) - margin
+    return bool(len(offsets) and (offsets @ offsets[np.hypot(*offsets.T).argmin()] < 0).any())
 
 
 def _passes(hills: Labels, heights: Heights, sizes: Sizes) -> list[tuple[int, int, int]]:

@@ -25,8 +25,7 @@ from rabble.systems.terrain.tiles import (
 )
 
 _NUDGE = np.array([1e-5, 1.618e-5])  # so that no line passes exactly through a cell's middle or corner
-_SMALLEST_REGION = 9
-_DWARFED = 8  # a nook opens on a region at least this many times its area
+_SMALLEST_REGION = 5
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,13 @@ def severed_steps(line: Line, walls: Mask) -> Ints:
 
 
 def lay_out(walls: Mask, clearance: Heights, lines: list[Line], sizes: Sizes, *, prune: bool) -> Layout:
-    """With `prune`, lines that part nothing, or only a nook, are dropped."""
+    """With `prune`, lines that part nothing, or only a scrap, are dropped."""
     cuts = {line: steps for line in lines if (steps := severed_steps(line, walls)).size}
     labels, count = _cut(walls, list(cuts.values()), sizes)
     if prune:
         sides = [_sides(labels, steps) for steps in cuts.values()]
         areas = extents(labels, count, sizes.tile).areas.tolist()
-        worthwhile = _worthwhile(sides, [math.dist(*line) for line in cuts], areas, sizes)
+        worthwhile = _worthwhile(sides, [math.dist(*line) for line in cuts], areas)
         if not all(worthwhile):
             cuts = {line: steps for (line, steps), kept in zip(cuts.items(), worthwhile, strict=True) if kept}
             del labels
@@ -105,25 +104,20 @@ def _sides(labels: Labels, steps: Ints) -> tuple[int, int]:
     return Counter(zip(left, right, strict=True)).most_common(1)[0][0]
 
 
-def _worthwhile(
-    sides: list[tuple[int, int]], widths: list[float], areas: list[int], sizes: Sizes
-) -> list[bool]:
+def _worthwhile(sides: list[tuple[int, int]], widths: list[float], areas: list[int]) -> list[bool]:
+    """Two lines across one gap leave a scrap between them, and then the wider goes."""
     parents = list(range(len(areas)))
 
     def root(region: int) -> int:
         while parents[region] != region:
-            parents[region] = region = parents[parents[region]]
+            region = parents[region]
         return region
 
-    widest_first, is_settled = sorted(range(len(sides)), key=lambda place: -widths[place]), False
-    while not is_settled:
-        is_settled = True
-        for place in widest_first:
-            small, large = sorted(map(root, sides[place]), key=areas.__getitem__)
-            is_nook = areas[small] < sizes.nook and areas[small] * _DWARFED <= areas[large]
-            if small != large and (is_nook or areas[small] < min(_SMALLEST_REGION, sizes.nook) // 2):
-                parents[small], is_settled = large, False
-                areas[large] += areas[small]
+    for place in sorted(range(len(sides)), key=lambda place: -widths[place]):
+        small, large = sorted(map(root, sides[place]), key=areas.__getitem__)
+        if small != large and areas[small] < max(widths[place] ** 2 / 2, _SMALLEST_REGION):
+            parents[small] = large
+            areas[large] += areas[small]
     return [root(first) != root(second) for first, second in sides]
 
 

@@ -10,17 +10,17 @@ from rabble.systems.navigation.arguments import check_number
 # The least and most of each setting, and its default at a scale of 1.
 LIMITS: dict[str, tuple[float, float, float]] = {
     "scale": (1, 8, 1),
-    "narrowing": (0.1, 0.95, 0.7),
+    "narrowing": (0.1, 0.95, 0.73),
     "widest": (1, 256, 14),
     "clutter": (0, 128, 6),
-    "nook": (0, 1e6, 24),
+    "nook": (0, 256, 3),
     "spacing": (0, 128, 5),
     "base_room": (0.5, 64, 3),
     "reach": (2, 128, 6),
     "jump": (0, 32, 2),
     "sight": (2, 128, 12),
 }
-_POWERS = {"narrowing": 0, "nook": 2}
+_POWERS = {"narrowing": 0, "nook": 1.5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,3 +73,8 @@ class Sizes:
     def most_clearance(self) -> int:
         """Ground further than this from a wall is all equally open."""
         return min(math.ceil(max(self.widest / self.narrowing / 2 + 1, 3 * self.base_room)), 255)
+
+    @property
+    def speck(self) -> float:
+        """An island of less than this area is not worth a jump or a lookout."""
+        return 2 * self.nook**2

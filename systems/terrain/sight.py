@@ -95,7 +95,7 @@ def find_spots(opaque: Mask, layout: Layout, sizes: Sizes) -> tuple[list[Point],
     largest = layout.islands[0].area if layout.islands else 0
     counts = np.array(
         [
-            *(layout.islands[each.island].area >= min(4 * sizes.nook, largest) for each in layout.regions),
+            *(layout.islands[each.island].area >= min(sizes.speck, largest) for each in layout.regions),
             False,
         ]
     )

@@ -1,7 +1,7 @@
 """Clusters of deposits, and the places where a base would do well."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import ndimage
@@ -51,7 +51,7 @@ def _clusters(
     for id, part in enumerate(parts):
         center = np.average(deposits[part], axis=0, weights=worth[part])
         region = regions.item(part[np.hypot(*(deposits[part] - center).T).argmin()])
-        place = round(center.item(0), 2), round(center.item(1), 2)
+        place = round(center.item(0), 6), round(center.item(1), 6)
         found.append(DepositCluster(id, place, tuple(part.tolist()), float(worth[part].sum()), region))
     return tuple(found)
 
@@ -85,36 +85,38 @@ class Prospects:
             self._cluster_of[list(cluster.deposits)] = cluster.id
 
     def best_sites(self) -> tuple[BaseSite, ...]:
-        """One beside each cluster that no better site serves, or with no deposits, one in each roomy region."""
-        if self.clusters:
-            places = {cluster.id: place for cluster in self.clusters if (place := self._beside(cluster))}
-        else:
-            places = {
-                each.id: each.center for each in self._layout.regions if each.radius >= self._sizes.base_room
-            }
-        sites = zip(places, self.described(places.values()), strict=True)
-        served, kept = set[int](), []
-        # A site is placed for its own cluster, so that of a rich cluster goes before one that merely reaches it.
-        for own, site in sites:
-            if own not in served:
-                kept.append(site)
-                served.update(site.clusters)
-        return tuple(sorted(kept, key=lambda site: -site.score))
+        """One beside each cluster that no other serves. With no deposits, one in each roomy region."""
+        places = []
+        if not self.clusters:
+            places = [each.center for each in self._layout.regions if each.radius >= self._sizes.base_room]
+        is_served = np.zeros(len(self.clusters), np.bool_)
+        for cluster in self.clusters:
+            if not is_served[cluster.id] and (place := self._beside(cluster, is_served)):
+                places.append(place)
+                is_served[list(self._served(int(place[0]), int(place[1])))] = True
+        return tuple(sorted(self.described(places), key=lambda site: -site.score))
 
-    def described(self, places: Iterable[Point]) -> tuple[BaseSite, ...]:
-        richest = self.clusters[0].worth if self.clusters else 0.0
-        return tuple(self._site(place, richest) for place in places)
+    def described(self, places: Sequence[Point]) -> tuple[BaseSite, ...]:
+        """A cluster counts for the nearest of the sites that serve it."""
+        claims: dict[int, tuple[float, Point]] = {}
+        for place in places:
+            for id in self._served(int(place[0]), int(place[1])):
+                claim = math.dist(place, self.clusters[id].center), place
+                claims[id] = min(claims.get(id, claim), claim)
+        owned: dict[Point, list[int]] = {place: [] for place in places}
+        for id, (_, place) in sorted(claims.items()):
+            owned[place].append(id)
+        worths = {place: float(sum(self.clusters[id].worth for id in ids)) for place, ids in owned.items()}
+        richest = max(worths.values(), default=0)
+        return tuple(self._site(place, tuple(owned[place]), worths[place], richest) for place in places)
 
-    def _site(self, place: Point, richest: float) -> BaseSite:
+    def _site(self, place: Point, clusters: tuple[int, ...], worth: float, richest: float) -> BaseSite:
         layout, sizes, x, y = self._layout, self._sizes, int(place[0]), int(place[1])
         region = layout.regions[layout.labels.item(y, x)]
         room = math.sqrt(self._clearance.item(y, x)) - 0.5
-        clusters = self._served(x, y)
-        worth = float(sum(self.clusters[id].worth for id in clusters))
-        openings = sum(layout.chokepoints[id].width for id in region.chokepoints)
-        shelter = 1 / (1 + openings / sizes.widest)
+        shelter = 1 / (1 + sum(layout.chokepoints[id].width for id in region.chokepoints) / sizes.widest)
         roominess = min(region.area / (8 * sizes.base_room) ** 2, 1) * min(room / sizes.base_room, 1)
-        score = (worth / richest if richest else 1) * (1 + roominess) * (1 + shelter) / 4
+        score = (worth / richest if richest else 1) * (1 + 3 * roominess) * (1 + shelter) / 8
         return BaseSite(place, round(score, 3), region.id, region.island, clusters, worth, round(room, 2))
 
     def _served(self, x: int, y: int) -> tuple[int, ...]:
@@ -133,7 +135,7 @@ class Prospects:
         seeds[starts[:, 1], starts[:, 0]] = True
         return np.asarray(ndimage.binary_dilation(seeds, iterations=math.ceil(1.5 * self._haul), mask=ground))
 
-    def _beside(self, cluster: DepositCluster) -> Point | None:
+    def _beside(self, cluster: DepositCluster, is_served: Mask) -> Point | None:
         members, sizes = list(cluster.deposits), self._sizes
         cells = self._footings[members]
         margin = math.ceil(self._haul)
@@ -147,11 +149,14 @@ class Prospects:
         if not len(points):
             return None
         x, y = points.astype(np.int64).T
-        haul = (
-            sum(self._worth[id] * np.hypot(*(points - self._deposits[id]).T) for id in members)
-            / cluster.worth
-        )
+        haul = sum(self._worth[id] * np.hypot(*(points - self._deposits[id]).T) for id in members)
+        near = self._cluster_of[self._tree.query_ball_point(cluster.center, 2 * self._haul)]
+        for id in np.unique(near[~is_served[near] & (near != cluster.id)]).tolist():
+            other = self.clusters[id]
+            haul += other.worth * np.minimum(np.hypot(*(points - other.center).T), 1.5 * self._haul)
         room = np.minimum(np.sqrt(self._clearance[y, x], dtype=np.float64), 3 * sizes.base_room)
-        costs = haul - room / 4 + sizes.base_room * (self._layout.labels[y, x] != cluster.region)
-        best = np.round(costs, 6).argmin()
+        costs = haul / cluster.worth - room / 4 + sizes.base_room * (self._layout.labels[y, x] != cluster.region)
+        # Ties go to the middle of the map, so that a symmetric map gets symmetric sites.
+        from_middle = np.hypot(*(points - np.array(self._clearance.shape[::-1]) / 2).T)
+        best = np.lexsort((from_middle, costs.round(6)))[0]
         return points.item(best, 0), points.item(best, 1)
