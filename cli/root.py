@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import check, demo, explain, graph, installed, new, replay, schedule
+from rabble.cli import analyse, check, demo, explain, graph, installed, new, replay, schedule
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -20,6 +20,7 @@ rabble.command("replay")(replay.command)
 rabble.command("explain")(explain.command)
 rabble.command("check")(check.command)
 rabble.command("graph")(graph.command)
+rabble.command("analyse")(analyse.command)
 rabble.command("plugins")(installed.command)
 rabble.command("schedule")(schedule.command)
 

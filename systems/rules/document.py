@@ -89,7 +89,12 @@ def parse(file: str, text: str) -> tuple[Value | None, tuple[Problem, ...]]:
     """The file's value, or None if it cannot be made out."""
     if len(text) > MAX_BYTES:
         return None, (Problem(file, 1, 1, f"The file is larger than the limit of {MAX_BYTES:,} bytes."),)
-    composer = _Composer(file, YAML(typ="safe", pure=True).parse(text))
+    return parse_up_to(file, text, MAX_VALUES)
+
+
+def parse_up_to(file: str, text: str, max_values: int) -> tuple[Value | None, tuple[Problem, ...]]:
+    """As `parse`, for a kind of file with limits of its own."""
+    composer = _Composer(file, YAML(typ="safe", pure=True).parse(text), max_values)
     try:
         with warnings.catch_warnings(action="ignore"):
             return composer.document(), tuple(composer.problems)
@@ -129,12 +134,12 @@ def _syntax_problem(file: str, text: str, error: Exception, line: int) -> Proble
 
 
 class _Composer:
-    def __init__(self, file: str, stream: Iterator[Any]) -> None:
+    def __init__(self, file: str, stream: Iterator[Any], max_values: int) -> None:
         self.problems: list[Problem] = []
         self.line = 1
         self._file, self._stream = file, stream
         self._anchors: dict[str, Value] = {}
-        self._count = 0
+        self._count, self._max_values = 0, max_values
 
     def document(self) -> Value:
         root = Value(None, self._file, 1, 1)
@@ -191,8 +196,8 @@ class _Composer:
         self._count += count
         if depth > MAX_DEPTH:
             self._give_up(at, f"This is nested deeper than the limit of {MAX_DEPTH}.")
-        if self._count > MAX_VALUES:
-            self._give_up(at, f"With its aliases, the file has more than the limit of {MAX_VALUES:,} values.")
+        if self._count > (most := self._max_values):
+            self._give_up(at, f"With its aliases, the file has more than the limit of {most:,} values.")
 
     def _until(self, end: type) -> Iterator[Any]:
         while not isinstance(event := next(self._stream), end):

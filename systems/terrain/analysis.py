@@ -49,6 +49,8 @@ class TerrainAnalysis:
     hidden_spots: tuple[Spot, ...]
     vantage_points: tuple[Spot, ...]
     settings: TerrainSettings
+    fortified_by_hand: tuple[int, ...] = ()
+    """The chokepoints whose fortifications a file gave."""
     _kept: dict[str, Any] = transient(dict)
 
     def __repr__(self) -> str:
@@ -110,7 +112,7 @@ class TerrainAnalysis:
         return flow_field(kept["grid"], cell).distances
 
     def sites_from(self, home: ArrayLike) -> list[tuple[BaseSite, float]]:
-        """Each base site with the walk to it, by its score over that walk. Those on other islands are last."""
+        """Each base site and the walk to it, by its score over that walk. Other islands are last."""
         distances, near = self.distances_from(home), max(self.labels.shape) / 8
         walks = [
             (site, distances.item(int(site.position[1]), int(site.position[0]))) for site in self.base_sites
@@ -120,7 +122,7 @@ class TerrainAnalysis:
     def ways(
         self, start: ArrayLike, goal: ArrayLike, count: int = 3, *, avoid: Collection[int] = ()
     ) -> list[Way]:
-        """The shortest way, and then others that share as few chokepoints as they can. None crosses `avoid`."""
+        """The shortest way, then others that share few chokepoints with it. None crosses `avoid`."""
         if not isinstance(count, Integral) or not 1 <= count <= 100:
             raise InvalidValueError(f"count must be a whole number from 1 to 100, not {count!r:.60}.")
         for id in avoid:
@@ -152,6 +154,11 @@ class TerrainAnalysis:
         if self._kept.get("of") is not self.labels:  # a load puts new state under the old transient fields
             object.__setattr__(self, "_kept", {"of": self.labels})
         return self._kept
+
+
+def check_analysis(analysis: object, caller: str) -> None:
+    if not isinstance(analysis, TerrainAnalysis):
+        raise InvalidValueError(f"{caller} takes a TerrainAnalysis first, not {analysis!r:.60}.")
 
 
 def as_points(given: ArrayLike, name: str) -> Floats:

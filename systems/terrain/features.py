@@ -71,7 +71,6 @@ class Fortification:
     chokepoint: int
     region: int
     cover: float
-    by_hand: bool = False
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def find_fortifications(
             cover = _cover(
                 opaque, np.array([[(x, y)]]), np.array([layout.chokepoints[id].ends]), sizes
             ).item()
-            found.append(Fortification((x, y), id, layout.labels.item(int(y), int(x)), cover, by_hand=True))
+            found.append(Fortification((x, y), id, layout.labels.item(int(y), int(x)), cover))
     return tuple(sorted(found, key=lambda each: (each.chokepoint, each.region, -each.cover)))
 
 

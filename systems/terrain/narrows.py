@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rabble.systems.terrain.clearance import clearances, without_clutter
@@ -35,7 +34,6 @@ Line = tuple[Point, Point]
 
 _OPPOSITE = -0.5  # the cosine of the least angle between a chokepoint's ends, seen from its pass
 _LONGEST_SLIDE = 512
-_PINCH_LENGTH = 1.25  # each way, in widths of the gap
 _NOOK_SHARE = 0.5  # of the width of the map's usual region
 
 
@@ -68,7 +66,7 @@ def _climbs(heights: Heights, tile: Tile) -> tuple[Mask, Mask]:
 
 
 def _borders(hills: Labels, heights: Heights, tile: Tile) -> Ints:
-    """Rows of the two hills, the height and the cell, wherever a cell has another hill to its right or below."""
+    """Rows of the two hills, the height and the cell, wherever neighbouring cells differ in hill."""
     owners, levels, found = tile.window(hills, 1, -1), tile.window(heights, 1, 0), []
     own = owners[1:-1, 1:-1]
     for step, beside in ((1, np.s_[1:-1, 2:]), (hills.shape[1], np.s_[2:, 1:-1])):
@@ -91,21 +89,12 @@ def _joined_hills(hills: Labels, count: int, heights: Heights, sizes: Sizes) -> 
         np.maximum.at(peaks, hills[tile.cells].ravel(), heights[tile.cells].ravel())
         np.add.at(areas, hills[tile.cells].ravel(), np.int32(1))
         borders = _borders(hills, heights, tile)
-        found.append(_highest(borders, borders[0] * count + borders[1]).astype(np.int32))
+        found.append(_highest(borders, borders[0] * count + borders[1])[:3].astype(np.int32))
     passes = np.hstack(found)
     del found
-    passes = passes[:, np.lexsort((passes[3], passes[1], passes[0], -passes[2]))]
+    passes = passes[:, np.lexsort((passes[1], passes[0], -passes[2]))]
     tops = 2 * np.sqrt(peaks[:-1], dtype=np.float64) - 1  # as widths
-
-    def is_open(cell: int, gap: float, lower: float, higher: float) -> bool:
-        if lower - gap < 2 or gap > sizes.widest:  # less is only the grain of the grid, as at a bend
-            return True
-        # The gate of a wide place counts, even if the ground outside it widens less.
-        if gap <= sizes.narrowing**2 * higher and gap <= math.sqrt(sizes.narrowing) * lower:
-            return False
-        return gap > sizes.narrowing * lower or not _is_pinched(heights, cell, gap, sizes)
-
-    joined = _join(passes, tops, is_open)
+    joined = _join(passes, tops, lambda gap, lower, higher: not _is_narrow(gap, lower, higher, sizes))
     # A small room is a nook only on a map of larger ones.
     np.maximum.at(widths := np.zeros(joined.max(initial=-1) + 1), joined, tops)
     usual = np.quantile(widths[joined], 0.5, weights=areas[:-1], method="inverted_cdf") if count else 0
@@ -114,15 +103,15 @@ def _joined_hills(hills: Labels, count: int, heights: Heights, sizes: Sizes) -> 
     is_yard = (np.bincount(joined, areas[:-1]) >= 3 * nook**2) & (widths >= nook / 2)
     widths[is_yard] = np.maximum(widths[is_yard], nook)
     passes[:2] = joined[passes[:2]]
-    return _join(passes[:, passes[0] != passes[1]], widths, lambda _, gap, lower, higher: lower < nook)[joined]
+    return _join(passes[:, passes[0] != passes[1]], widths, lambda gap, lower, higher: lower < nook)[joined]
 
 
-def _join(passes: NDArray[np.int32], tops: Floats, joins: Callable[[int, float, float, float], bool]) -> Labels:
-    """From the highest pass down, ask `joins(cell, gap, lower top, higher top)` of the hills on its sides."""
+def _join(passes: NDArray[np.int32], tops: Floats, joins: Callable[[float, float, float], bool]) -> Labels:
+    """From the highest pass down, ask `joins(gap, lower top, higher top)` of the hills on its sides."""
     parents = np.arange(len(tops), dtype=np.int32)
     top: Any = tops.data  # these views index as fast as lists, in less memory
     parent, stands = parents.data, bytearray(len(tops))
-    for first, second, height, cell in zip(*(np.ascontiguousarray(row).data for row in passes), strict=True):
+    for first, second, height in zip(*(np.ascontiguousarray(row).data for row in passes), strict=True):
         while (above := parent[first]) != first:
             parent[first], first = parent[above], parent[above]
         while (above := parent[second]) != second:
@@ -131,22 +120,17 @@ def _join(passes: NDArray[np.int32], tops: Floats, joins: Callable[[int, float, 
             if top[first] < top[second]:
                 first, second = second, first
             # A hill that stands apart at one pass does so at all the narrower ones.
-            if not stands[second] and joins(cell, 2 * math.sqrt(height) - 1, top[second], top[first]):
+            if not stands[second] and joins(2 * math.sqrt(height) - 1, top[second], top[first]):
                 parent[second] = first
             else:
                 stands[second] = True
     return groups(len(tops), np.arange(len(tops)), parents)
 
 
-def _is_pinched(heights: Heights, cell: int, gap: float, sizes: Sizes) -> bool:
-    """Whether the ground soon widens on both sides, as it does not along a street between two crossings."""
-    y, x = divmod(cell, heights.shape[1])
-    margin = math.ceil(_PINCH_LENGTH * gap) + 2
-    widths = 2 * np.sqrt(cell_tile(x, y).window(heights, margin, 0), dtype=np.float64) - 1
-    ways = ndimage.label(widths >= gap)[0]
-    wider = (ways == ways[margin, margin]) & (widths >= gap / math.sqrt(sizes.narrowing))
-    offsets = np.argwhere(wider) - margin
-    return bool(len(offsets) and (offsets @ offsets[np.hypot(*offsets.T).argmin()] < 0).any())
+def _is_narrow(gap: float, lower: float, higher: float, sizes: Sizes) -> bool:
+    if lower - gap < 2 or gap > sizes.widest:  # less is only the grain of the grid, as at a corridor's bend
+        return False
+    return gap <= sizes.narrowing * math.sqrt(lower * min(higher, lower / sizes.narrowing))
 
 
 def _passes(hills: Labels, heights: Heights, sizes: Sizes) -> list[tuple[int, int, int]]:

@@ -1,11 +1,11 @@
 """Cuts the ground along lines, and describes the pieces. Lines that were found or typed are treated alike."""
 
+import itertools
 import math
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rabble.systems.terrain.features import Chokepoint, Island, Point, Region
 from rabble.systems.terrain.narrows import Heights, Line
@@ -26,6 +26,7 @@ from rabble.systems.terrain.tiles import (
 
 _NUDGE = np.array([1e-5, 1.618e-5])  # so that no line passes exactly through a cell's middle or corner
 _SMALLEST_REGION = 5
+_SLIGHT = 0.78  # of the `narrowing`
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Layout:
 
 
 def severed_steps(line: Line, walls: Mask) -> Ints:
-    """The steps between neighbouring ground cells that a line crosses: the cell on its left, and on its right."""
+    """The steps between ground cells that a line crosses, as rows of the cells on its left and right."""
     start, end = np.array(line) + _NUDGE
     found = []
     for axis in (0, 1):
@@ -54,24 +55,21 @@ def severed_steps(line: Line, walls: Mask) -> Ints:
 
 
 def lay_out(walls: Mask, clearance: Heights, lines: list[Line], sizes: Sizes, *, prune: bool) -> Layout:
-    """With `prune`, lines that part nothing, or only a scrap, are dropped."""
+    """With `prune`, lines that part nothing, or nothing that matters, are dropped."""
     cuts = {line: steps for line in lines if (steps := severed_steps(line, walls)).size}
-    labels, count = _cut(walls, list(cuts.values()), sizes)
-    if prune:
+    while True:
+        labels, count = _cut(walls, list(cuts.values()), sizes)
         sides = [_sides(labels, steps) for steps in cuts.values()]
+        if not prune:
+            break
         areas = extents(labels, count, sizes.tile).areas.tolist()
-        worthwhile = _worthwhile(sides, [math.dist(*line) for line in cuts], areas)
-        if not all(worthwhile):
-            cuts = {line: steps for (line, steps), kept in zip(cuts.items(), worthwhile, strict=True) if kept}
-            del labels
-            labels, count = _cut(walls, list(cuts.values()), sizes)
-    sides = [_sides(labels, steps) for steps in cuts.values()]
-    spans = [_span(line, walls) for line in cuts]
-    chokepoints = [
-        Chokepoint(id, *each)
-        for id, each in enumerate(zip(cuts, *zip(*spans, strict=True), sides, strict=False))
-    ]
-    return _described(labels, count, clearance, tuple(chokepoints), sizes)
+        rooms = (2 * np.sqrt(_tops(labels, count, clearance, sizes)[:-1], dtype=np.float64) - 1).tolist()
+        if all(worthwhile := _worthwhile(sides, [math.dist(*line) for line in cuts], areas, rooms, sizes)):
+            break
+        cuts = {line: cuts[line] for line in itertools.compress(cuts, worthwhile)}
+        del labels
+    chokepoints = tuple(Chokepoint(id, line, *_span(line, walls), sides[id]) for id, line in enumerate(cuts))
+    return _described(labels, count, clearance, chokepoints, sizes)
 
 
 def _cut(walls: Mask, cuts: list[Ints], sizes: Sizes) -> tuple[Labels, int]:
@@ -86,17 +84,20 @@ def _cut(walls: Mask, cuts: list[Ints], sizes: Sizes) -> tuple[Labels, int]:
         return joined[0], joined[1]
 
     labels, count = label(~walls, sizes.tile, links=links)
-    # A line that grazes a rock leaves a sliver, which joins what lies across the line.
-    is_side = np.zeros(count, np.bool_)
-    is_side[[side for each in cuts for side in _sides(labels, each)]] = True
-    pairs = labels.reshape(-1)[steps]
-    pairs = np.hstack([pairs, pairs[::-1]])
-    pairs = pairs[:, ~is_side[pairs[0]]]
-    slivers, first = np.unique(pairs[0], return_index=True)
-    whole = groups(count, slivers, pairs[1, first])
-    if len(slivers):
+    while True:
+        sides = np.sort(np.array([_sides(labels, each) for each in cuts], np.int64).reshape(-1, 2).T, axis=0)
+        pairs = np.sort(labels.reshape(-1)[steps].astype(np.int64), axis=0)
+        is_stray = ~np.isin(pairs[0] * count + pairs[1], sides[0] * count + sides[1]) & (pairs[0] != pairs[1])
+        if not is_stray.any():
+            return labels, count
+        # Regions may meet only at a chokepoint of theirs. Slivers, which a line leaves where it grazes a
+        # rock, are mended first: each joins one neighbour.
+        pairs = np.hstack([pairs[:, is_stray], pairs[::-1, is_stray]])
+        if (is_sliver := ~np.isin(pairs[0], sides)).any():
+            pairs = pairs[:, is_sliver][:, np.unique(pairs[0, is_sliver], return_index=True)[1]]
+        whole = groups(count, pairs[0], pairs[1])
         relabel(labels, whole, sizes.tile)
-    return labels, int(whole.max(initial=-1)) + 1
+        count = int(whole.max()) + 1
 
 
 def _sides(labels: Labels, steps: Ints) -> tuple[int, int]:
@@ -104,38 +105,71 @@ def _sides(labels: Labels, steps: Ints) -> tuple[int, int]:
     return Counter(zip(left, right, strict=True)).most_common(1)[0][0]
 
 
-def _worthwhile(sides: list[tuple[int, int]], widths: list[float], areas: list[int]) -> list[bool]:
-    """Two lines across one gap leave a scrap between them, and then the wider goes."""
+def _worthwhile(
+    sides: list[tuple[int, int]], widths: list[float], areas: list[int], rooms: list[float], sizes: Sizes
+) -> list[bool]:
+    """A slight narrowing is worth holding only if it is one of at most two ways into a place."""
     parents = list(range(len(areas)))
+    ways = [Counter[int]() for _ in areas]  # to each neighbour
+    for first, second in sides:
+        if first != second:
+            ways[first][second] += 1
+            ways[second][first] += 1
 
     def root(region: int) -> int:
         while parents[region] != region:
             region = parents[region]
         return region
 
-    for place in sorted(range(len(sides)), key=lambda place: -widths[place]):
+    def is_shut_off(region: int, width: float) -> bool:
+        if ways[region].total() == 1:
+            return areas[region] >= 1.5 * width**2
+        is_place = areas[region] >= 2.5 * width**2 and width <= sizes.narrowing * rooms[region]
+        return is_place and ways[region].total() == 2
+
+    shares = [width / math.sqrt(rooms[a] * rooms[b]) for width, (a, b) in zip(widths, sides, strict=True)]
+    for place in sorted(range(len(sides)), key=lambda place: -shares[place]):
         small, large = sorted(map(root, sides[place]), key=areas.__getitem__)
-        if small != large and areas[small] < max(widths[place] ** 2 / 2, _SMALLEST_REGION):
-            parents[small] = large
+        width = widths[place]
+        is_slight = width - 0.5 > _SLIGHT * sizes.narrowing * math.sqrt(rooms[small] * rooms[large])
+        is_idle = is_slight and not (is_shut_off(small, width) or is_shut_off(large, width))
+        if small != large and (is_idle or areas[small] < max(width**2 / 2, _SMALLEST_REGION)):
+            parents[small], rooms[large] = large, max(rooms[small], rooms[large])
             areas[large] += areas[small]
+            for other, count in ways[small].items():
+                del ways[other][small]
+                if other != large:
+                    ways[other][large] += count
+                    ways[large][other] += count
     return [root(first) != root(second) for first, second in sides]
 
 
 def _span(line: Line, walls: Mask) -> tuple[Point, float]:
     """The line's centre, on the ground, and how much of its length is not in a wall."""
+    marks, is_free = stretches(line, walls)
     start, end = np.array(line)
-    shares: list[Floats] = [np.array([0.0, 0.5, 1.0])]
+    free = np.flatnonzero(is_free) if is_free.any() else np.arange(len(is_free))
+    share = (marks[free[0]] + marks[free[-1] + 1]) / 2
+    center = (start + share * (end - start)).round(6)
+    if look_up(walls, center[:1], center[1:], True)[0]:
+        cells = severed_steps(line, walls).ravel()
+        middles = np.column_stack(np.divmod(cells, walls.shape[1])[::-1]) + 0.5
+        center = middles[np.hypot(*(middles - center).T).argmin()]
+    return (center.item(0), center.item(1)), round(float(np.diff(marks)[free].sum()) * math.dist(*line), 2)
+
+
+def stretches(line: Line, walls: Mask) -> tuple[Floats, Mask]:
+    """The shares of a line's length at which it changes cell, and which stretches between are clear."""
+    start, end = np.array(line)
+    shares: list[Floats] = [np.array([0.0, 1.0])]
     for low, high in zip(start, end, strict=True):
         if low != high:
             shares.append((np.arange(math.ceil(min(low, high)), max(low, high)) - low) / (high - low))
     marks = np.unique(np.concatenate(shares).round(9))
-    middles = (marks[:-1] + marks[1:]) / 2
-    points = start + middles[:, None] * (end - start)
-    is_free = ~look_up(walls, *(points + _NUDGE).T, True)
-    center = (start + end) / 2
-    if look_up(walls, *center[:, None], True)[0] and is_free.any():
-        center = np.floor(points[is_free][np.argmin(abs(middles[is_free] - 0.5))] + _NUDGE) + 0.5
-    return (center.item(0), center.item(1)), round(float(np.diff(marks)[is_free].sum()) * math.dist(*line), 2)
+    x, y = (
+        start + (marks[:-1, None] + marks[1:, None]) / 2 * (end - start) + np.array([[_NUDGE], [-_NUDGE]])
+    ).T
+    return marks, ~look_up(walls, x, y, True).any(axis=1)
 
 
 def _described(
@@ -145,7 +179,7 @@ def _described(
     y, x = np.divmod(_most_open(labels, clearance, middles, sizes), labels.shape[1])
     radii = np.sqrt(clearance[y, x], dtype=np.float64) - 0.5
     sides = np.array([each.regions for each in chokepoints], np.int64).reshape(-1, 2)
-    joined = _touching(labels, count, sides, sizes)
+    joined = groups(count, sides[:, 0], sides[:, 1])
     totals = np.bincount(joined, areas).astype(np.int64)
     order = np.argsort(-totals, kind="stable")
     island_of = np.argsort(order)[joined].tolist()
@@ -179,23 +213,17 @@ def _described(
     return Layout(labels, regions, islands, chokepoints)
 
 
-def _touching(labels: Labels, count: int, sides: Ints, sizes: Sizes) -> Labels:
-    """A label for each region, shared by those that a walk joins. Typed lines may cross, so `sides` is not all."""
-    pairs: list[NDArray[np.integer]] = [sides.T]
+def _tops(labels: Labels, count: int, clearance: Heights, sizes: Sizes) -> Heights:
+    """Each region's most clearance, and last that of the walls."""
+    tops = np.zeros(count + 1, np.uint16)
     for tile in tiles(labels.shape, sizes.tile):
-        window = tile.window(labels, 1, -1)
-        own = window[1:-1, 1:-1]
-        for beside in (window[1:-1, 2:], window[2:, 1:-1]):
-            differ = (own != beside) & (own >= 0) & (beside >= 0)
-            pairs.append(np.stack([own[differ], beside[differ]]))
-    return groups(count, *np.hstack(pairs))
+        np.maximum.at(tops, labels[tile.cells].ravel(), clearance[tile.cells].ravel())
+    return tops
 
 
 def _most_open(labels: Labels, clearance: Heights, middles: Floats, sizes: Sizes) -> Ints:
     """Each region's cell furthest from a wall. Of several, it is the one nearest the region's middle."""
-    tops, best = np.zeros(len(middles) + 1, np.uint16), np.full(len(middles), np.iinfo(np.int64).max)
-    for tile in tiles(labels.shape, sizes.tile):
-        np.maximum.at(tops, labels[tile.cells].ravel(), clearance[tile.cells].ravel())
+    tops, best = _tops(labels, len(middles), clearance, sizes), np.full(len(middles), np.iinfo(np.int64).max)
     for tile in tiles(labels.shape, sizes.tile):
         own = labels[tile.cells]
         on_top = (own >= 0) & (clearance[tile.cells] == tops[own])

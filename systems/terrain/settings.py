@@ -10,7 +10,7 @@ from rabble.systems.navigation.arguments import check_number
 # The least and most of each setting, and its default at a scale of 1.
 LIMITS: dict[str, tuple[float, float, float]] = {
     "scale": (1, 8, 1),
-    "narrowing": (0.1, 0.95, 0.73),
+    "narrowing": (0.1, 0.95, 0.75),
     "widest": (1, 256, 14),
     "clutter": (0, 128, 6),
     "nook": (0, 256, 3),

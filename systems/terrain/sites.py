@@ -155,7 +155,9 @@ class Prospects:
             other = self.clusters[id]
             haul += other.worth * np.minimum(np.hypot(*(points - other.center).T), 1.5 * self._haul)
         room = np.minimum(np.sqrt(self._clearance[y, x], dtype=np.float64), 3 * sizes.base_room)
-        costs = haul / cluster.worth - room / 4 + sizes.base_room * (self._layout.labels[y, x] != cluster.region)
+        costs = (
+            haul / cluster.worth - room / 4 + sizes.base_room * (self._layout.labels[y, x] != cluster.region)
+        )
         # Ties go to the middle of the map, so that a symmetric map gets symmetric sites.
         from_middle = np.hypot(*(points - np.array(self._clearance.shape[::-1]) / 2).T)
         best = np.lexsort((from_middle, costs.round(6)))[0]

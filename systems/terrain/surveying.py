@@ -22,6 +22,7 @@ from rabble.systems.terrain.sites import Prospects
 from rabble.systems.terrain.tiles import Floats, Mask
 
 TILE = 512
+MOST_WORTH = 1e12
 
 
 @dataclass
@@ -82,8 +83,10 @@ def _worth(given: ArrayLike | None, count: int) -> Floats:
         raise InvalidValueError(
             f"worth must be one number, or one for each of the {count} deposits."
         ) from None
-    if (wrong := ~((worth > 0) & (worth <= 1e12))).any():
-        raise InvalidValueError(f"A deposit's worth must be above 0 and at most 1e12, not {worth[wrong][0]}.")
+    if (wrong := ~((worth > 0) & (worth <= MOST_WORTH))).any():
+        raise InvalidValueError(
+            f"A deposit's worth must be above 0 and at most {MOST_WORTH:g}, not {worth[wrong][0]}."
+        )
     return worth
 
 
@@ -123,4 +126,5 @@ def survey(walls: Mask, water: Mask, given: Given, tile: int) -> TerrainAnalysis
         hidden_spots=described_spots(opaque, layout, hidden, sizes),
         vantage_points=described_spots(opaque, layout, vantage, sizes),
         settings=given.settings,
+        fortified_by_hand=tuple(given.fortifications),
     )
