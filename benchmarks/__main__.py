@@ -202,6 +202,25 @@ def cover() -> Iterator[Row]:
         yield Row("  all answered after", f"{waited} ticks", "", "", "", None)
 
 
+def fog() -> Iterator[Row]:
+    import numpy as np
+
+    from benchmarks import fog
+
+    times = fog.measure()
+    tick = float(np.mean(times["tick"]))
+    for name in ("fog", "influence"):
+        yield within(
+            f"{name.capitalize()}, 2,000 units", float(np.mean(times[name])), "tick:", tick, fog.SHARE
+        )
+        yield within("  its p99", float(np.percentile(times[name], 99)), "tick:", tick, fog.SPIKE)
+    yield Row("The fog's picture, a frame", f"{np.mean(times['frame']):.2f} ms", "", "", "", None)
+    for side in (128, 512):
+        yield Row(
+            f"Influence after a new wall, {side} x {side}", f"{fog.new_wall(side):.1f} ms", "", "", "", None
+        )
+
+
 def zombies() -> Iterator[Row]:
     from benchmarks import zombies
 
@@ -287,6 +306,7 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         armies,
         brains,
         cover,
+        fog,
         inspector,
         zombies,
         arena,

@@ -76,6 +76,12 @@ def _memories(known: Knowledge, names: list[str]) -> Memories | None:
 def add_fog_drawing(app: App) -> None:
     app.add_resource(Veiling(), transient=True)
     app.add_draw(draw_fog, order=FOG_ORDER)
+    app.on_restore(_forget_pictures)
+
+
+def _forget_pictures(world: World) -> None:
+    if faction := shown_faction(world):
+        world.resource(Veiling).veil = _FogVeil(faction)
 
 
 def draw_fog(world: World, canvas: Canvas) -> None:

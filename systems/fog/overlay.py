@@ -20,7 +20,10 @@ def watched_faction(inspection: Inspection, factions: Iterable[str]) -> str:
     """The selected entity's, or else the one whose fog is shown, or else the first."""
     world, names = inspection.world, sorted(factions)
     own = world.try_get(inspection.selected, Faction)
-    return next((each for each in (own.name if own else "", shown_faction(world), *names) if each and each in names), "")
+    return next(
+        (each for each in (own.name if own else "", shown_faction(world), *names) if each and each in names),
+        "",
+    )
 
 
 def draw_knowledge(inspection: Inspection, canvas: Canvas) -> None:

@@ -37,7 +37,10 @@ def test_many_eyes_with_cones_see_what_each_does():
     rng = np.random.default_rng(2)
     for _ in range(20):
         walls = rng.random((40, 90)) < 0.04
-        eyes, (reaches, facings, angles) = rng.random((5, 2)) * (90, 40), rng.random((3, 5)) * [[20], [9], [6]]
+        eyes, (reaches, facings, angles) = (
+            rng.random((5, 2)) * (90, 40),
+            rng.random((3, 5)) * [[20], [9], [6]],
+        )
         seen = field_of_view(Grid(np.where(walls, np.inf, 1.0)), eyes, reaches, facing=facings, angle=angles)
         each = [by_rays(walls, *one) for one in zip(eyes, reaches, facings, angles, strict=True)]
         assert (seen == np.any(each, axis=0)).all()
