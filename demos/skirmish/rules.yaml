@@ -28,7 +28,7 @@ archetypes:
 
   soldier:
     extends: unit
-    stats: {health: 120, speed: 3, sight: 9}
+    stats: {health: 125, speed: 3, sight: 9}
     components:
       Weapon: {damage: 12, reach: 0.45, cooldown: 0.9, windup: 0.3}
     brain: obedient fighter
@@ -42,7 +42,7 @@ archetypes:
 
   elephant:
     extends: unit
-    stats: {health: 480, speed: 2.3, sight: 9, radius: 0.95, scale: 0.5}
+    stats: {health: 430, speed: 2.3, sight: 9, radius: 0.95, scale: 0.5}
     components:
       Steering: {turn_rate: 180}
       Weapon: {damage: 42, reach: 0.7, cooldown: 1.5, windup: 0.5}
@@ -95,7 +95,7 @@ archetypes:
     stats: {health: 420, side: 2, sight: 11}
     components:
       Think: {interval: 0.2}
-      Weapon: {damage: 20, reach: 8, cooldown: 1.1, windup: 0.1, projectile_speed: 18, projectile_image: arrow}
+      Weapon: {damage: 18, reach: 8, cooldown: 1.1, windup: 0.1, projectile_speed: 18, projectile_image: arrow}
     brain: obedient tower
 
   dock:
@@ -152,7 +152,7 @@ tuning:
 
   # The scripted opponent: a few peasants, then only soldiers.
   Rush:
-    peasants: 11
+    peasants: 12
     barracks: 3
     first_wave: 7
     later_waves: 5

@@ -46,12 +46,13 @@ from rabble.systems.transport import Board, Unload, passengers
 Count = Annotated[int, Interval(ge=1, le=100)]
 
 _AT_HOME = 18.0  # cells from its hall, within which it fights intruders
-_CLEAR_OF_DEPOSITS = 5.0
+_ELBOW_ROOM = 5.0  # from a new building to any other thing, where there is that much
+_BOATS = 2
 
 
 @dataclass
 class Rush:
-    peasants: Count = 11
+    peasants: Count = 12
     barracks: Count = 3
     first_wave: Count = 7
     later_waves: Count = 5
@@ -109,30 +110,21 @@ class _Side:
 
     def spend(self) -> int:
         """Orders one thing, so that it knows what it has left. Returns the peasant that it took, if any."""
-        world, (used, limit) = self.world, supply(self.world, self.team)
-        barracks = self._count("barracks")
-        sites = self.buildings.having(UnderConstruction)
-        crewed = self.peasants[Labourer.target][self.peasants[Labourer.job] != Job.GATHER]
-        if (deserted := sites.where(~np.isin(sites.ids, crewed))) and (
-            builder := self._builder(deserted[Position.xy][0])
-        ):
-            world.send(Repair(np.array([builder]), int(deserted.ids[0])))
+        if builder := self._finish_deserted():
             return builder
-        farms_coming = (
-            self._count("farm") - len(_called(self.buildings, "farm")) + len(_called(sites, "farm"))
-        )
-        cramped = limit < world.resource(Economy).supply_limit and limit - used <= 1 + barracks
-        if len(self.peasants) < self.plan.peasants - 1 or barracks:
-            if len(self.peasants) < self.plan.peasants and self._train("hall", "peasant"):
+        barracks, (used, limit) = self._count("barracks"), supply(self.world, self.team)
+        for maker, name, wanted in (
+            ("hall", "peasant", len(self.peasants) < self.plan.peasants),
+            ("dock", "boat", self.must_sail and len(self.boats) < _BOATS),
+            ("barracks", "soldier", True),
+        ):
+            if wanted and self._train(maker, name):
                 return 0
-        if self.must_sail and len(self.boats) < 2 and self._train("dock", "boat"):
-            return 0
-        if self._train("barracks", "soldier"):
-            return 0
+        cramped = limit < self.world.resource(Economy).supply_limit and limit - used <= 1 + barracks
         for name, wanted in (
             ("hall", not self._count("hall")),
             ("barracks", not barracks),
-            ("farm", cramped and not farms_coming),
+            ("farm", cramped and self._count("farm") == len(self._finished("farm"))),
             ("dock", self.must_sail and not self._count("dock")),
             ("barracks", barracks < self.plan.barracks),
         ):
@@ -140,9 +132,19 @@ class _Side:
                 return builder
         return 0
 
+    def _finished(self, name: str) -> Batch:
+        found = _called(self.buildings, name)
+        return found.where(~self.world.present(UnderConstruction)[found.rows])
+
+    def _finish_deserted(self) -> int:
+        sites = self.buildings.having(UnderConstruction)
+        sites = sites.where(~np.isin(sites.ids, self.peasants[Labourer.target]))
+        if builder := self._builder(sites[Position.xy][0]) if sites else 0:
+            self.world.send(Repair(np.array([builder]), int(sites.ids[0])))
+        return builder
+
     def _train(self, maker: str, name: str) -> bool:
-        makers = _called(self.buildings, maker).having(ProductionQueue)
-        makers = makers.where(~self.world.present(UnderConstruction)[makers.rows])
+        makers = self._finished(maker).having(ProductionQueue)
         length = makers[ProductionQueue.length]
         free = makers.where((length == 0) | (length == 1) & (makers[ProductionQueue.progress] > 0.85))
         if not free or not self._can(name):
@@ -158,49 +160,41 @@ class _Side:
         return x, y
 
     def _build(self, name: str) -> int:
-        own_ground = (self.islands == self._island(self.home)) & explored_cells(self.world, self.team)
+        ground = self.islands == self._island(self.home)
         if name == "dock":
-            coast = middles(
-                grow(self.grid.terrain_mask(WATER), 2) & (self.islands == self._island(self.home))
-            )
-            if not (own_ground := own_ground & grow(self.grid.terrain_mask(WATER), 3)).any():
-                self._look_at(coast)
-        spots = middles(own_ground)
+            ground &= grow(self.grid.terrain_mask(WATER), 2)
+        spots = middles(ground)
         spots = spots[np.argsort(_apart(spots, self._toward_enemy(3)), kind="stable")[:700]]
         taken = np.concatenate([self.seen.position[self.seen.fixed], self.buildings[Position.xy]])
         room = np.hypot(*(spots[:, None] - taken).T).min(axis=0, initial=math.inf)
-        cells = (spots[np.argsort(room < _CLEAR_OF_DEPOSITS, kind="stable")] - 1).astype(np.int64)
+        cells = (spots[np.argsort(room < _ELBOW_ROOM, kind="stable")] - 1).astype(np.int64)
         cells = cells[placeable(self.world, self.team, name, cells, most=1)]
-        if not len(cells) or not (builder := self._builder(cells[0])):
-            return 0
-        self.world.send(Construct(np.array([builder]), name, (int(cells[0, 0]), int(cells[0, 1]))))
-        return builder
-
-    def _look_at(self, places: Floats) -> None:
-        if len(places) and self.soldiers:
-            x, y = places[_apart(places, self._toward_enemy(3)).argmin()].tolist()
-            self.world.send(AttackMove(self.soldiers.ids[:1], (x, y)))
+        if not len(cells):
+            for spot in spots[~is_explored(self.world, self.team, spots)][:1]:
+                self._send(self.soldiers.where(np.arange(len(self.soldiers)) == 0), spot)
+        elif builder := self._builder(cells[0]):
+            self.world.send(Construct(np.array([builder]), name, (int(cells[0, 0]), int(cells[0, 1]))))
+            return builder
+        return 0
 
     def _builder(self, point: Floats) -> int:
         free = self.peasants.where(np.isin(self.peasants[Labourer.job], (Job.NONE, Job.GATHER)))
         return int(free.ids[_apart(free[Position.xy], point).argmin()]) if free else 0
 
     def employ(self, but: int) -> None:
-        """Sets one peasant to work, or moves one to the good that is short."""
+        """Sets an idle peasant to work, or moves one to the good that is short."""
         peasants = self.peasants.where(self.peasants.ids != but)
-        gathers = peasants[Labourer.job] == Job.GATHER
+        gathers, idle = (peasants[Labourer.job] == job for job in (Job.GATHER, Job.NONE))
         cutting = gathers & (peasants[Labourer.good] == "wood")
-        building_up = self.must_sail or self._count("barracks") < self.plan.barracks
-        share = 0.4 if building_up else 0.3 if stock(self.world, self.team).get("wood", 0) < 150 else 0.1
+        building_up = self._count("barracks") < self.plan.barracks or self.must_sail
+        spare_wood = stock(self.world, self.team).get("wood", 0) - (200 if building_up else 80)
+        share = 0.1 if spare_wood > 0 else 0.4 if building_up else 0.25
         short = round(share * len(peasants)) - int(cutting.sum())
-        chosen = peasants[Labourer.job] == Job.NONE
-        if not chosen.any() and short:
-            chosen = (cutting if short < 0 else gathers & ~cutting) & (peasants[Labourer.load] == 0)
-        for worker in peasants.ids[chosen][:3].tolist():
+        movable = (gathers & ~cutting if short > 0 else cutting) & (peasants[Labourer.load] == 0)
+        for worker in peasants.ids[idle if idle.any() or not short else movable][: 1 + 4 * idle.any()]:
             if deposit := self._deposit("wood" if short > 0 else "gold"):
                 self.world.send(Gather(np.array([worker]), deposit))
-            if (short := short - 1 if short > 0 else short + 1) == 0 and gathers.all():
-                break
+            short -= 1
 
     def _deposit(self, good: str) -> int:
         names = [name for name in ("mine", "tree") if archetype(self.world, name).get(Deposit).good == good]

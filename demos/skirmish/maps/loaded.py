@@ -45,12 +45,21 @@ class _UnfitError(Exception):
 
 
 def on_map(path: str | os.PathLike[str], seed: int) -> Layout:
-    level = load_map(path, legend={"~": (WATER, np.inf)}, objects=LETTERS)
+    level = _read(path)
     try:
         return _lay_out(level, np.random.default_rng(seed % 2**64))
     except _UnfitError as error:
         size = f"{level.grid.width} x {level.grid.height}"
         raise InvalidValueError(f"{os.fspath(path)}: this {size} map cannot hold a game. {error}") from None
+
+
+def _read(path: str | os.PathLike[str]) -> GameMap:
+    try:
+        return load_map(path, legend={"~": (WATER, np.inf)}, objects=LETTERS)
+    except InvalidValueError as error:
+        if "takes no legend" not in str(error):
+            raise
+    return load_map(path)  # a Tiled map, which has objects and terrains of its own
 
 
 def _lay_out(level: GameMap, rng: np.random.Generator) -> Layout:
@@ -128,7 +137,7 @@ def _clear(mask: Mask, x: float, y: float, reach: int) -> None:
 
 def _nearest(mask: Mask, point: tuple[float, float], reach: int = 4) -> tuple[float, float] | None:
     left, top = (max(0, int(each) - reach) for each in point)
-    near = middles(mask[top : top + 2 * reach + 1, left : left + 2 * reach + 1]) + (left, top)
+    near = np.add(middles(mask[top : top + 2 * reach + 1, left : left + 2 * reach + 1]), (left, top))
     if not len(near):
         return None
     x, y = np.floor(near[np.hypot(*(near - point).T).argmin()]).tolist()

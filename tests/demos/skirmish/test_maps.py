@@ -89,6 +89,7 @@ def drawn(tmp_path, rows, **letters):
 FIELD = ["." * 50] * 24
 TWO_ROOMS = ["." * 24 + ("##" if abs(y - 12) > 1 else "..") + "." * 24 for y in range(24)]
 WALLED = ["." * 24 + "##" + "." * 24] * 24
+CLOSETS = ["." * 6 + ("." if y == 2 else "#") * 34 + "." * 6 for y in range(6)]
 STRAIT = ["." * 22 + "~" * 6 + "." * 22] * 24
 
 
@@ -149,7 +150,7 @@ def test_a_tiled_map_has_its_starts_as_objects(tmp_path):
         (FIELD, {"mine": [(8, 12)]}, "near a mine"),
         (WALLED, {"start": [(8, 12), (40, 12)]}, "joined neither by land nor by water"),
         (STRAIT, {"start": [(8, 12), (40, 12)], "mine": [(3, 3)]}, r"No mine can be reached .* \(41, 13\)"),
-        (["." * 50] * 6, {"start": [(8, 2), (40, 2)]}, "no room for"),
+        (CLOSETS, {"start": [(2, 2), (42, 2)]}, r"no room for a mine near the start at \(3, 3\)"),
     ],
 )
 def test_a_map_that_cannot_hold_a_game_says_why(tmp_path, rows, things, told):
