@@ -105,6 +105,9 @@ class _Side:
     def _count(self, name: str) -> int:
         return len(_called(self.buildings, name)) + sum(plan.archetype == name for plan in self.plans)
 
+    def _making(self, name: str) -> int:
+        return int((self.buildings.having(ProductionQueue)[ProductionQueue.making] == name).sum())
+
     def _can(self, name: str) -> bool:
         return name in self.world.resource(Economy).catalogue and not why_not(self.world, self.team, name)
 
@@ -114,8 +117,8 @@ class _Side:
             return builder
         barracks, (used, limit) = self._count("barracks"), supply(self.world, self.team)
         for maker, name, wanted in (
-            ("hall", "peasant", len(self.peasants) < self.plan.peasants),
-            ("dock", "boat", self.must_sail and len(self.boats) < _BOATS),
+            ("hall", "peasant", len(self.peasants) + self._making("peasant") < self.plan.peasants),
+            ("dock", "boat", self.must_sail and len(self.boats) + self._making("boat") < _BOATS),
             ("barracks", "soldier", True),
         ):
             if wanted and self._train(maker, name):
