@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from rabble.components import Health, Position, Steering, TokenHolder, Weapon
 from rabble.engine import NO_ENTITY, World
 from rabble.systems.combat.attacks import _release
+from rabble.systems.footprints.edges import nearest_points
 from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
 
@@ -23,7 +24,7 @@ def land_blows(world: World, rows: NDArray[np.int64], asked: NDArray[np.int64]) 
         valid &= ~unable.take(rows)
     rows, others, target = rows[valid], others[valid], target[valid]
     striking = world.array(Weapon.striking)
-    here, there = world.array(Position.xy).take(rows, 0), world.array(Position.xy).take(others, 0)
+    here, there = nearest_points(world, rows, others)
     gap = np.hypot(*(there - here).T) - radii(world, rows) - radii(world, others)
     lands = (striking.take(rows) == target) | (gap <= world.array(Weapon.reach).take(rows))
     lands &= ~world.present(TokenHolder).take(rows) | (world.array(TokenHolder.held_for).take(rows) == target)

@@ -12,6 +12,7 @@ from rabble.components.space import FAR
 from rabble.engine import Batch, Column, InvalidValueError, Vec2, World
 from rabble.engine.rows import Ids, Rows
 from rabble.systems.callbacks import Mask
+from rabble.systems.footprints.edges import nearest_points
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.perception import raycast
 from rabble.systems.perception.rays import line_of_fire
@@ -54,7 +55,7 @@ def everywhere(points: Floats) -> Places:
 def whereabouts(world: World, units: Batch, others: Ids) -> Places:
     rows = world.rows(others)
     known = (rows >= 0) & world.present(Position).take(rows)
-    points = np.where(known[:, None], world.array(Position.xy).take(rows, 0), positions(world, units))
+    points = np.where(known[:, None], nearest_points(world, units.rows, rows)[1], positions(world, units))
     return Places(points, known, radii(world, units.rows) + radii(world, rows) * known)
 
 

@@ -74,7 +74,9 @@ def _load(world: World, boat: Entity) -> None:
         stepping = []
         for place in order[gaps[order] <= own.reach].tolist():
             unit = int(units.ids[place])
-            if can_cross(here, places[[place]], sea.thin, Ground(world, unit).thin)[0]:
+            land = Ground(world, unit)
+            by_quay = _is_berthed(own, here) and can_cross(complex(*own.quay), places[[place]], land.thin)[0]
+            if by_quay or can_cross(here, places[[place]], sea.thin, land.thin)[0]:
                 stepping.append(unit)
             if len(stepping) == turns:
                 break
@@ -167,12 +169,14 @@ def _landing_place(world: World, boat: Entity, unit: Entity) -> complex | None:
     own, here = world.get(boat, Ferry), _place_of(world, boat)
     sea, land = Ground(world, boat), Ground(world, unit)
     edge = land.fitting_near(here, own.reach + sea.radius + land.radius)
-    right_shore = land.regions_at(edge) == land.regions_at(as_points(own.quay))
-    edge = edge[right_shore & can_cross(here, edge, sea.thin, land.thin)]
+    # Not on the next islet, nor in a nook that it is too wide to leave.
+    shore = land.regions_at(land.fitting_near(complex(*own.quay), land.size)[:1]).max(initial=0)
+    start = complex(*own.berth) if _is_berthed(own, here) else here
+    edge = edge[(land.regions_at(edge) == shore) & can_cross(start, edge, sea.thin, land.thin)]
     if not len(edge):
         return None
     places = land.fitting_near(edge[0], _BEACH + land.radius)
-    places = places[can_cross(edge[0], places, land.thin)]
+    places = places[(land.regions_at(places) == shore) & can_cross(edge[0], places, land.thin)]
     bodies = living(world, Steering, Position)
     others, radii = as_points(bodies[Position.xy]), bodies[Steering.radius]
     near = np.abs(others - edge[0]) < _BEACH + 2 * land.radius + radii
@@ -215,6 +219,11 @@ def _turns(world: World, own: Ferry) -> int:
     if (world.tick - own.stepped_tick + 0.5) * world.dt < own.interval:
         return 0
     return math.ceil(review_ticks(world) * world.dt / max(own.interval, 1e-9) - 1e-3)
+
+
+def _is_berthed(own: Ferry, here: complex) -> bool:
+    """The way from berth to quay is known to be clear, though one a little off it may graze a rock."""
+    return own.has_berth and abs(here - complex(*own.berth)) < 2 * _AT_PLACE
 
 
 def _has_waited(world: World, own: Ferry) -> bool:

@@ -58,8 +58,8 @@ class Ground:
         return flow_field(self.clear, (starts[0].real, starts[0].imag)).distances
 
     def regions_at(self, points: Points) -> NDArray[np.int32]:
-        zones = self.thin.derived(Terrain).zones
-        return zones.regions.take(look_up(zones.of_cell.reshape(self.thin.costs.shape), points, 0))
+        zones = self.clear.derived(Terrain).zones
+        return zones.regions.take(look_up(zones.of_cell.reshape(self.clear.costs.shape), self.cells(points), 0))
 
     def nearest_open_place(self, point: complex) -> complex | None:
         """Where to make for when sent to `point`, which may be in the sea or under a house."""
