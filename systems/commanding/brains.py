@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from rabble.components import (
     Destination,
     Engagement,
+    Faction,
     Footprint,
     Job,
     Labourer,
@@ -20,12 +21,14 @@ from rabble.components import (
 )
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.commanding.commands import Order
-from rabble.systems.commanding.obeying import stand_easy
+from rabble.systems.commanding.obeying import NEAR_ENOUGH, stand_easy
 from rabble.systems.decision import State, StateMachine, Transition
+from rabble.systems.fog import has_fog, is_visible
 from rabble.systems.footprints import approach
 from rabble.systems.living import lives
 from rabble.systems.navigation import move_to, stop
 from rabble.systems.orders import pause_orders, resume_orders
+from rabble.systems.orders.steps import finish
 
 Mask = NDArray[np.bool_]
 
@@ -152,18 +155,38 @@ def begin_hunt(world: World, units: Batch) -> None:
 
 
 def hunt(world: World, units: Batch) -> None:
-    """The order only follows the quarry, and so is paused until that is gone."""
+    """The order itself would only follow the quarry, so it stays paused, and is ended from here."""
     units = units.where(has_quarry(world, units))
     quarry = units[OrderQueue.leader]
-    alive = lives(world, quarry) & world.present(Position).take(world.rows(quarry))
-    striking = alive & (units[Weapon.target] == quarry) & units[Weapon.in_reach]
-    units[Weapon.target] = np.where(alive, quarry, NO_ENTITY)
-    if over := units.where(~alive):
-        resume_orders(world, over)
+    rows = world.rows(quarry)
+    exists = lives(world, quarry) & world.present(Position).take(rows)
+    hidden = exists & ~world.present(Footprint).take(rows) & _in_fog(world, units, rows)
+    known = exists & ~hidden
+    striking = known & (units[Weapon.target] == quarry) & units[Weapon.in_reach]
+    units[Weapon.target] = np.where(known, quarry, NO_ENTITY)
+    units.where(known)[OrderQueue.point] = world.array(Position.xy).take(rows[known], 0)
     if there := units.where(striking):
         stand_firm(world, there)
-    if chasers := units.where(alive & ~striking):
-        approach(world, chasers, quarry[alive & ~striking], gap=0.0)
+    if chasers := units.where(known & ~striking):
+        approach(world, chasers, quarry[known & ~striking], gap=0.0)
+    over = ~exists
+    if np.count_nonzero(hidden):
+        # They look where they last saw it, and no further.
+        sent = (units[Destination.goal] == units[OrderQueue.point]).all(axis=1)
+        searchers = units.where(hidden & ~sent)
+        move_to(world, searchers, searchers[OrderQueue.point], within=NEAR_ENOUGH)
+        over |= hidden & sent & (units[Destination.status] != Travel.MOVING.value)
+    if np.count_nonzero(over):
+        finish(world, units.where(over).rows)
+
+
+def _in_fog(world: World, units: Batch, quarry_rows: NDArray[np.int64]) -> Mask:
+    hidden = np.zeros(len(units), np.bool_)
+    if has_fog(world) and world.grid is not None:
+        sides, places = units[Faction.name], world.array(Position.xy).take(quarry_rows, 0)
+        for side in filter(None, dict.fromkeys(sides.tolist())):
+            hidden[sides == side] = ~is_visible(world, side, places[sides == side])
+    return hidden
 
 
 _HUNT = Transition("hunt", on="attack-move", when=has_quarry)
@@ -174,7 +197,7 @@ _STAND_DOWN = Transition("guard", when=has_no_order)
 FIGHTER = StateMachine(
     "obedient fighter",
     State("guard", enter=stand_guard, transitions=[_ADVANCE, Transition("work", when=has_job), _ENGAGE]),
-    State("work", transitions=[_ADVANCE, Transition("guard", when=has_no_job)]),  # the economy has charge
+    State("work", transitions=[_ADVANCE, Transition("march", when=has_no_job)]),  # the economy has charge
     State("march", enter=follow_orders, transitions=[_ADVANCE, _STAND_DOWN]),
     State("advance", enter=follow_orders, transitions=[_ADVANCE, _ENGAGE]),
     State("hold", enter=follow_orders, update=watch_nearest, transitions=[_ADVANCE, _STAND_DOWN]),

@@ -44,7 +44,7 @@ def gap_to(world: World, units: Batch, targets: ArrayLike) -> NDArray[np.float32
 
 
 def approach(world: World, units: Batch, targets: ArrayLike, gap: ArrayLike = GAP) -> NDArray[np.bool_]:
-    """Send `units` up to one target, or one each. Those within `gap` of its edge stop, and get True.
+    """Send `units` up to one target, or one each. Those within `gap` of its edge hold, and get True.
 
     Call it at each think until then: a unit whose place has been taken gets another.
     """
@@ -57,6 +57,7 @@ def approach(world: World, units: Batch, targets: ArrayLike, gap: ArrayLike = GA
     going = ~there & (others >= 0)
     if np.count_nonzero(halting := ~going & (array(Destination.status).take(rows) == _MOVING)):
         stop(world, units.where(halting))
+    array(Steering.mode)[rows[there]] = _HOLD  # or those behind would push them off
     if not np.count_nonzero(going):
         return there
     # A little short of the gap, so that a unit that has arrived is surely within it.

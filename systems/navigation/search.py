@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine.errors import InvalidValueError, suggest
 from rabble.engine.grid import Grid
+from rabble.systems.movement import FOOTPRINTS, Movement
 from rabble.systems.navigation.arguments import check_grid
 
 if TYPE_CHECKING:
-    from rabble.systems.movement import Movement
     from rabble.systems.navigation.methods import Found, Methods
 
 _INTEGERS = (int, np.integer)
@@ -72,7 +72,7 @@ def find_path(
     heuristic: Heuristic | str | None = None,
     weight: float | None = None,
     explored: bool = False,
-    movement: "Movement | None" = None,
+    movement: Movement | None = None,
     radius: float | None = None,
     turn_cost: float | None = None,
     max_turn: float | None = None,
@@ -88,7 +88,8 @@ def find_path(
     """
     if not isinstance(directions, _INTEGERS) or directions not in (4, 8):
         raise InvalidValueError(f"directions must be 4 or 8, not {directions!r:.60}.")
-    if not (movement is None and radius is turn_cost is max_turn is heading is None):
+    built_on = FOOTPRINTS in getattr(grid, "_layers", ())
+    if built_on or not (movement is None and radius is turn_cost is max_turn is heading is None):
         from rabble.systems.navigation.travellers import Traveller, find_travellers_path
 
         return find_travellers_path(

@@ -97,7 +97,7 @@ def _compile(scope: Scope, rules: Rules) -> None:
         minds = Minds(scope, rules)
     for draft in archetypes.drafts():
         with contextlib.suppress(SpoiltError):
-            _give_brain(draft, minds)
+            _give_brain(draft, minds, rules)
         _check_named_brains(draft, rules)
         _check_token_kind(draft, rules)
         for name, value in draft.blackboard.items():
@@ -152,7 +152,7 @@ def _check_expected(scope: Scope, rules: Rules) -> None:
             scope.note(written[name].name, f"The game's code needs {name!r} to have {listed}.")
 
 
-def _give_brain(draft: Draft, minds: "Minds | None") -> None:
+def _give_brain(draft: Draft, minds: "Minds | None", rules: Rules) -> None:
     scope, reading = draft.scope, draft.scope.reading
     if draft.brain is None or draft.brain.held is None:
         return
@@ -161,7 +161,12 @@ def _give_brain(draft: Draft, minds: "Minds | None") -> None:
     if minds and name.held in written:
         found = [minds.for_archetype(name, scope)]
     elif not (found := reading.vocabulary.python_brains(name.held)):
-        scope.unknown(name, "brain", [*written, *(each.name for each in reading.vocabulary.python_brains())])
+        if name.held not in features.BRAINS:
+            in_python = (each.name for each in reading.vocabulary.python_brains())
+            scope.unknown(name, "brain", [*written, *in_python, *features.BRAINS])
+        brain, plugin = features.built_in_brain(name.held)
+        found = [brain]
+        rules.plugins.setdefault(plugin, name)
     if len(found) > 1:
         scope.refuse(name, f"A machine and a tree are both named {name.shown()}. Give a BrainFSM or a BTree.")
     given = BrainFSM(found[0].name) if isinstance(found[0], StateMachine) else BTree(found[0].name)

@@ -27,6 +27,10 @@ _COMPONENTS: dict[type, tuple[str, str]] = {
     LeavesBody: ("reactions", "bodies_plugin"),
     TopDownPlayer: ("topdown", "topdown_plugin"),
 }
+BRAINS = {
+    "obedient fighter": ("commanding", "FIGHTER", "commanding_plugin"),
+    "obedient tower": ("commanding", "TOWER", "commanding_plugin"),
+}
 # Of the tuning that names parts of a level, which only a running game has.
 _EDIT_CHECKS = {
     "Encounters": ("encounters.running", "check_edit"),
@@ -71,6 +75,11 @@ def faults_of_tuning(tuning: object, archetypes: object) -> Iterable[tuple[tuple
     name = type(tuning).__name__
     is_checked = name in _FILE_CHECKS and plugin_of_tuning(name, type(tuning))
     return _find(*_FILE_CHECKS[name])(tuning, archetypes) if is_checked else ()
+
+
+def built_in_brain(name: str) -> tuple[Any, Plugin]:
+    package, brain, plugin = BRAINS[name]
+    return _find(package, brain), _find(package, plugin)
 
 
 def plugin_of_component(kind: type) -> Plugin | None:

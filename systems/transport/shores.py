@@ -59,7 +59,9 @@ class Ground:
 
     def regions_at(self, points: Points) -> NDArray[np.int32]:
         zones = self.clear.derived(Terrain).zones
-        return zones.regions.take(look_up(zones.of_cell.reshape(self.clear.costs.shape), self.cells(points), 0))
+        return zones.regions.take(
+            look_up(zones.of_cell.reshape(self.clear.costs.shape), self.cells(points), 0)
+        )
 
     def nearest_open_place(self, point: complex) -> complex | None:
         """Where to make for when sent to `point`, which may be in the sea or under a house."""
