@@ -1,0 +1,50 @@
+"""Where boats set out from, and where they land."""
+
+import numpy as np
+
+from rabble.engine import Vec2
+from rabble.systems.strategy.military.routes import fear
+from rabble.systems.strategy.military.troops import distances, island_of, nearest_gaps, pair
+from rabble.systems.strategy.picture import Floats, Ids, Picture
+
+_SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
+_VOYAGE = 0.4  # a cell at sea, against one on foot
+_OUT_OF_SIGHT = 13.0  # from the enemy's buildings, where unseen defenders would be
+_CLEAR = 3.0  # from deposits, which may leave no room to land
+_MOST_BEACHES = 200
+
+
+def _shore(picture: Picture, island: int) -> tuple[Floats, Ids]:
+    """An island's cells that boats can come to, and the sea that each is on."""
+    points = picture.terrain.shore(island) if island >= 0 else np.zeros((0, 2))
+    height, width = picture.seas.shape
+    beside = (points[:, None].astype(np.intp) + _SIDES).clip(0, (width - 1, height - 1))
+    seas = picture.seas[beside[..., 1], beside[..., 0]].max(1, initial=0)
+    return points[seas > 0], seas[seas > 0]
+
+
+def choose_harbour(picture: Picture, objective: Vec2) -> Vec2 | None:
+    """A shore near home, of a sea that reaches the objective's island: not of a pond."""
+    points, seas = _shore(picture, island_of(picture, picture.home))
+    points = points[np.isin(seas, _shore(picture, island_of(picture, objective))[1])]
+    if not len(points):
+        return None
+    costs = distances(points, picture.home) + _VOYAGE * distances(points, objective)
+    return pair(points[(costs + _cramped(picture, points)).argmin()])
+
+
+def choose_beach(picture: Picture, boat: Vec2, target: Vec2, strength: float, caution: float) -> Vec2 | None:
+    """A shore of the target's island that is near it and little threatened."""
+    points, seas = _shore(picture, island_of(picture, target))
+    points = points[seas == picture.seas[int(boat[1]), int(boat[0])]]
+    if not len(points):
+        return None
+    points = points[:: len(points) // _MOST_BEACHES + 1]
+    costs = distances(points, target) + _VOYAGE * distances(points, boat) + _cramped(picture, points)
+    watched = _OUT_OF_SIGHT - nearest_gaps(points, picture.enemies.xy[picture.enemies.fixed])
+    costs += 2 * caution * watched.clip(0) + 4 * fear(picture.influence.threat_at(points), strength, caution)
+    return pair(points[costs.argmin()])
+
+
+def _cramped(picture: Picture, points: Floats) -> Floats:
+    return np.where(nearest_gaps(points, picture.deposits.xy) < _CLEAR, 30.0, 0.0)

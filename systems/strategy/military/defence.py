@@ -1,0 +1,197 @@
+"""Gathers the reserves, and meets raids with them and with workers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rabble.engine import Vec2
+from rabble.systems.commanding import Halt, Order
+from rabble.systems.strategy.military.plan import Ledger, Stage
+from rabble.systems.strategy.military.troops import (
+    FRESH,
+    among,
+    distances,
+    heart,
+    island_of,
+    islands_of,
+    named,
+    nearest_gaps,
+    nearest_until,
+    pair,
+    reserves,
+    room_for,
+    send,
+    strength,
+    strengths,
+)
+from rabble.systems.strategy.picture import Floats, Ids, Own
+from rabble.systems.strategy.turns import Turn
+
+_MOST_RAIDS = 3
+_RAID_SIZE = 14.0  # raiders within so many cells of each other are one raid
+_OVERKILL = 3.0  # the strength that is sent, over a raid's
+_TOO_WEAK = 0.8  # with less than this share of a raid's strength, the reserves wait at the depot
+_MILITIA_ODDS = 1.5
+_FORWARD = 7.0  # from the depot to the rally point
+_LEASH = 12.0  # how far beyond their crowd the reserves may chase
+_RALLY_LASTS = 10.0  # seconds
+
+
+@dataclass
+class Raid:
+    place: Vec2
+    strength: float
+    front: Vec2  # the raider that is nearest to a building
+
+
+def find_raids(points: Floats, values: Floats, gaps: Floats) -> list[Raid]:
+    """Group raiders, strongest group first. `gaps` is how far each is from what it threatens."""
+    raids = []
+    while len(points) and len(raids) < _MOST_RAIDS:
+        place = heart(points)
+        inside = distances(points, place) < _RAID_SIZE
+        raids.append(Raid(place, float(values[inside].sum()), pair(points[inside][gaps[inside].argmin()])))
+        points, values, gaps = points[~inside], values[~inside], gaps[~inside]
+    return sorted(raids, key=lambda raid: -raid.strength)
+
+
+def defend(turn: Turn) -> None:
+    picture, plan = turn.picture, turn.commander.army
+    buildings = picture.own.where(picture.kinds.building.take(picture.own.kind))
+    if plan.rally is None or picture.seconds > plan.rally_chosen + _RALLY_LASTS:
+        plan.rally, plan.rally_chosen = _choose_rally(turn, buildings), picture.seconds
+    raids = _raids(turn, buildings)
+    guard, militia = reserves(turn), [np.zeros(0, np.int64)]
+    plan.danger = 0.0
+    plan.alarms = [raid.place for raid in raids if raid.strength]
+    for raid in raids:
+        guard = _meet(turn, raid, guard, buildings, militia)
+    _stand_down(turn, np.unique(np.concatenate(militia)))
+    _gather(turn, guard, plan.rally)
+
+
+def _raids(turn: Turn, buildings: Own) -> list[Raid]:
+    picture, reach = turn.picture, turn.skill.army.guard_range
+    enemies = picture.enemies
+    enemies = enemies.where((enemies.age < FRESH) & (picture.kinds.dps.take(enemies.kind) > 0))
+    raids = []
+    if enemies:
+        gaps = nearest_gaps(enemies.xy, buildings.xy)
+        # A worker that passes by is no raid.
+        near = gaps < np.where(picture.kinds.worker.take(enemies.kind), reach / 3, reach)
+        raids = find_raids(enemies.xy[near], strengths(picture, enemies)[near], gaps[near])
+    for place in map(pair, _under_fire(turn, buildings)[:_MOST_RAIDS]):
+        if all(math.dist(place, raid.place) > reach + _RAID_SIZE for raid in raids):
+            raids.append(Raid(place, 0.0, place))
+    return raids
+
+
+def _under_fire(turn: Turn, buildings: Own) -> Floats:
+    """Those that have lately lost health, perhaps to an enemy that they can't see."""
+    plan, now = turn.commander.army, turn.picture.seconds
+    old, hit = plan.walls, np.full(len(buildings), -1e6)
+    if len(old.ids):
+        known, places = among(buildings.ids, old.ids), old.ids.searchsorted(buildings.ids)
+        hit[known] = old.seconds[places[known]]
+        hit[known & (buildings.health < old.values.take(places, mode="clip"))] = now
+    plan.walls = Ledger(buildings.ids, buildings.health.astype(np.float64), hit)
+    found: Floats = buildings.xy[hit > now - FRESH]
+    return found
+
+
+def _meet(turn: Turn, raid: Raid, guard: Own, buildings: Own, militia: list[Ids]) -> Own:
+    """Returns the reserves that are left."""
+    picture, plan, kinds = turn.picture, turn.commander.army, turn.picture.kinds
+    able = guard.where(islands_of(picture, guard.xy) == island_of(picture, raid.place))
+    gaps = distances(able.xy, raid.place)
+    wanted = _OVERKILL * raid.strength or strength(picture, able) / 3
+    sent = able.where(nearest_until(gaps, strengths(picture, able), wanted))
+    covers = distances(buildings.xy, raid.front) < kinds.reach.take(buildings.kind) + 2
+    towers = strength(picture, buildings.where(covers & buildings.finished))
+    defence = strength(picture, sent) + towers
+    plan.danger = max(plan.danger, raid.strength / max(defence, raid.strength / 10, 1e-9))
+    if defence < raid.strength:
+        _recall(turn, raid)
+
+    depots = buildings.xy[kinds.depot.take(buildings.kind) & buildings.finished]
+    refuge = pair(depots[distances(depots, picture.home).argmin()]) if len(depots) else raid.place
+    at_hand = towers + strength(picture, sent.where(distances(sent.xy, raid.front) < _RAID_SIZE))
+    called = _call_up(turn, raid, at_hand)
+    militia.append(called.ids)
+    send(turn, called, raid.front, near=0)
+    helped = defence + strength(picture, called)
+    if helped < _TOO_WEAK * raid.strength and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0:
+        turn.note(f"Too weak for the raid at {named(_roughly(raid.place))}: falling back on the depot")
+        send(turn, sent, refuge, fight=False)
+    else:
+        if sent or called:
+            turn.note(f"Defending {named(_roughly(raid.place))}{', with workers' if called else ''}")
+        send(turn, sent, raid.front, near=0)
+    return guard.where(~among(guard.ids, sent.ids))
+
+
+def _roughly(place: Vec2) -> Vec2:
+    """So that a fight that shifts is one note."""
+    return round(place[0] / 10) * 10, round(place[1] / 10) * 10
+
+
+def _call_up(turn: Turn, raid: Raid, at_hand: float) -> Own:
+    """The workers that must fight. Those who already do stay while the raid is a little farther off."""
+    picture, plan, reach = turn.picture, turn.commander.army, turn.skill.army.militia_range
+    own = picture.own
+    lacking = _MILITIA_ODDS * raid.strength - at_hand
+    gaps = distances(own.xy, raid.front)
+    gaps = np.where(among(own.ids, np.array(plan.militia, np.int64)), gaps - reach / 3, gaps)
+    free = picture.kinds.worker.take(own.kind) & (own.aboard == 0) & (own.ids != plan.scout.unit)
+    # One that is threatened brings its fellows.
+    threatened = bool((free & (gaps < reach / 2)).any()) or (at_hand > 0 and bool((free & (gaps < reach)).any()))
+    near = free & (gaps < 1.5 * reach) & (threatened and lacking > 0 and reach > 0)
+    workers = own.where(near)
+    return workers.where(nearest_until(gaps[near], strengths(picture, workers), lacking))
+
+
+def _stand_down(turn: Turn, militia: Ids) -> None:
+    plan = turn.commander.army
+    before = np.array(plan.militia, np.int64)
+    if len(done := before[~among(before, militia)]):
+        turn.send(Halt(done))
+    plan.militia = militia.tolist()
+
+
+def _recall(turn: Turn, raid: Raid) -> None:
+    """A force that is already at the enemy's door does more good there, unless the raid is its match."""
+    picture = turn.picture
+    for force in turn.commander.army.forces if turn.skill.army.recall else ():
+        if force.stage == Stage.RETREAT or island_of(picture, force.place) != island_of(picture, raid.place):
+            continue
+        nearer_home = math.dist(force.place, raid.place) < math.dist(force.place, force.target)
+        if raid.strength > force.strength * (0.25 if nearer_home else 0.6):
+            turn.note(f"Calling {len(force.ids)} back to {named(_roughly(raid.place))}")
+            force.stage, force.since, force.target = Stage.RETREAT, picture.seconds, raid.place
+
+
+def _choose_rally(turn: Turn, buildings: Own) -> Vec2:
+    """Before the depot that is nearest to the enemy."""
+    picture, plan = turn.picture, turn.commander.army
+    depots = buildings.xy[picture.kinds.depot.take(buildings.kind) & buildings.finished]
+    depots = depots[islands_of(picture, depots) == island_of(picture, picture.home)]
+    if plan.objective is None or not len(depots):
+        return pair(buildings.xy[0]) if buildings else picture.home
+    depot = pair(depots[distances(depots, plan.objective).argmin()])
+    ways = picture.terrain.ways(depot, plan.objective, 1)
+    ahead = ways[0].points[1] if ways else plan.harbour or plan.objective
+    share = min(_FORWARD / max(math.dist(depot, ahead), 1e-9), 1.0)
+    points = np.add(depot, np.linspace(share, 0, 8)[:, None] * np.subtract(ahead, depot))
+    dry = picture.terrain.island_at(points) == island_of(picture, depot)
+    return pair(points[dry.argmax()]) if dry.any() else depot
+
+
+def _gather(turn: Turn, guard: Own, rally: Vec2) -> None:
+    picture = turn.picture
+    guard = guard.where(islands_of(picture, guard.xy) == island_of(picture, rally))
+    room = room_for(len(guard))
+    away = distances(guard.xy, rally) > room + _LEASH
+    lured = away & (guard.engaged | (guard.order == Order.MOVE.value))
+    send(turn, guard.where(lured), rally, fight=False)
+    send(turn, guard.where(~lured & ~guard.engaged), rally, near=room + 1)
