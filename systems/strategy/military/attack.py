@@ -58,7 +58,7 @@ def why_attack(turn: Turn, count: int, power: float) -> str:
     if plan.danger > 0.3 or not count:
         return ""
     waited = picture.seconds - plan.last_attack
-    if picture.supply[0] >= _FULL * picture.supply_limit:
+    if picture.supply[0] >= _FULL * picture.economy.supply_limit:
         return "the army can grow no more"
     if plan.enemy_home and not picture.enemies.fixed.any() and power > plan.enemy_strength:
         return "the enemy has no base that we know of"
@@ -170,11 +170,13 @@ def _is_outmatched(turn: Turn, force: Force, units: Own, foes: Enemies) -> bool:
     """If so it turns for home, unless that is over water or under its feet."""
     picture, plan, limit = turn.picture, turn.commander.army, turn.skill.army.retreat_at
     home = plan.rally or picture.home
-    if not limit or picture.supply[0] >= _FULL * picture.supply_limit:
+    if not limit or picture.supply[0] >= _FULL * picture.economy.supply_limit:
         return False
     if island_of(picture, force.place) != island_of(picture, home) or math.dist(force.place, home) < _FAR / 2:
         return False
-    workers = picture.enemies.where(picture.kinds.worker.take(picture.enemies.kind) & (picture.enemies.age < FRESH))
+    workers = picture.enemies.where(
+        picture.kinds.worker.take(picture.enemies.kind) & (picture.enemies.age < FRESH)
+    )
     # Workers are on the map, but few of them will fight.
     bystanders = strengths(picture, workers)[nearest_gaps(workers.xy, foes.xy) < _CONTACT / 2].sum()
     threat = float(picture.influence.threat_at(foes.xy).max()) - 0.6 * float(bystanders)
@@ -233,7 +235,11 @@ def _assault(turn: Turn, force: Force, units: Own) -> bool:
         if math.dist(force.place, target) > _FAR:
             for way in choose_ways(picture, force.place, target, force.strength, tuning.caution, 1.0):
                 turn.note(f"Marching on to {named(target)}")
-                force.stage, force.since, force.route = Stage.MARCH, picture.seconds, stops_along(picture, way)
+                force.stage, force.since, force.route = (
+                    Stage.MARCH,
+                    picture.seconds,
+                    stops_along(picture, way),
+                )
                 return True
     send(turn, units, force.target, near=0)
     return True

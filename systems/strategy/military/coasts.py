@@ -1,6 +1,7 @@
 """Where boats set out from, and where they land."""
 
 import numpy as np
+from scipy import ndimage
 
 from rabble.engine import Vec2
 from rabble.systems.strategy.military.routes import fear
@@ -14,19 +15,26 @@ _CLEAR = 3.0  # from deposits, which may leave no room to land
 _MOST_BEACHES = 200
 
 
-def _shore(picture: Picture, island: int) -> tuple[Floats, Ids]:
+def _seas(picture: Picture) -> Ids:
+    """A number for each body of water, `[y, x]`, and 0 elsewhere."""
+    labels: Ids = ndimage.label(picture.water)[0]
+    return labels
+
+
+def _shore(picture: Picture, labels: Ids, island: int) -> tuple[Floats, Ids]:
     """An island's cells that boats can come to, and the sea that each is on."""
     points = picture.terrain.shore(island) if island >= 0 else np.zeros((0, 2))
-    height, width = picture.seas.shape
+    height, width = labels.shape
     beside = (points[:, None].astype(np.intp) + _SIDES).clip(0, (width - 1, height - 1))
-    seas = picture.seas[beside[..., 1], beside[..., 0]].max(1, initial=0)
+    seas = labels[beside[..., 1], beside[..., 0]].max(1, initial=0)
     return points[seas > 0], seas[seas > 0]
 
 
 def choose_harbour(picture: Picture, objective: Vec2) -> Vec2 | None:
     """A shore near home, of a sea that reaches the objective's island: not of a pond."""
-    points, seas = _shore(picture, island_of(picture, picture.home))
-    points = points[np.isin(seas, _shore(picture, island_of(picture, objective))[1])]
+    labels = _seas(picture)
+    points, seas = _shore(picture, labels, island_of(picture, picture.home))
+    points = points[np.isin(seas, _shore(picture, labels, island_of(picture, objective))[1])]
     if not len(points):
         return None
     costs = distances(points, picture.home) + _VOYAGE * distances(points, objective)
@@ -35,8 +43,9 @@ def choose_harbour(picture: Picture, objective: Vec2) -> Vec2 | None:
 
 def choose_beach(picture: Picture, boat: Vec2, target: Vec2, strength: float, caution: float) -> Vec2 | None:
     """A shore of the target's island that is near it and little threatened."""
-    points, seas = _shore(picture, island_of(picture, target))
-    points = points[seas == picture.seas[int(boat[1]), int(boat[0])]]
+    labels = _seas(picture)
+    points, seas = _shore(picture, labels, island_of(picture, target))
+    points = points[seas == labels[int(boat[1]), int(boat[0])]]
     if not len(points):
         return None
     points = points[:: len(points) // _MOST_BEACHES + 1]

@@ -121,7 +121,10 @@ def _meet(turn: Turn, raid: Raid, guard: Own, buildings: Own, militia: list[Ids]
     militia.append(called.ids)
     send(turn, called, raid.front, near=0)
     helped = defence + strength(picture, called)
-    if helped < _TOO_WEAK * raid.strength and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0:
+    if (
+        helped < _TOO_WEAK * raid.strength
+        and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0
+    ):
         turn.note(f"Too weak for the raid at {named(_roughly(raid.place))}: falling back on the depot")
         send(turn, sent, refuge, fight=False)
     else:
@@ -145,7 +148,9 @@ def _call_up(turn: Turn, raid: Raid, at_hand: float) -> Own:
     gaps = np.where(among(own.ids, np.array(plan.militia, np.int64)), gaps - reach / 3, gaps)
     free = picture.kinds.worker.take(own.kind) & (own.aboard == 0) & (own.ids != plan.scout.unit)
     # One that is threatened brings its fellows.
-    threatened = bool((free & (gaps < reach / 2)).any()) or (at_hand > 0 and bool((free & (gaps < reach)).any()))
+    threatened = bool((free & (gaps < reach / 2)).any()) or (
+        at_hand > 0 and bool((free & (gaps < reach)).any())
+    )
     near = free & (gaps < 1.5 * reach) & (threatened and lacking > 0 and reach > 0)
     workers = own.where(near)
     return workers.where(nearest_until(gaps[near], strengths(picture, workers), lacking))

@@ -94,7 +94,9 @@ class ArmyPlan:
 
     seen: Ledger = field(default_factory=Ledger)  # the strength of enemy fighters
     walls: Ledger = field(default_factory=Ledger)  # the health of our buildings, and when each was last hit
-    looked: NDArray[np.float32] = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # see `searching`
+    looked: NDArray[np.float32] = field(
+        default_factory=lambda: np.zeros((0, 0), np.float32)
+    )  # see `searching`
     search_began: float = 0.0
 
     @property

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rabble.components import Job
 from rabble.engine import Vec2
 from rabble.systems.commanding import Halt
 from rabble.systems.strategy.military.plan import Ledger, Passage
@@ -101,7 +102,7 @@ def _spare_walkers(turn: Turn) -> Own:
     """A worker costs least to lose."""
     picture = turn.picture
     workers = picture.workers
-    free = workers.ids[workers.task <= 1]
+    free = workers.ids[workers.job <= Job.GATHER.value]
     spare = picture.own.where(among(picture.own.ids, free) & (picture.own.aboard == 0))
     if len(spare) < _FEWEST_WORKERS:
         spare = reserves(turn)
@@ -115,7 +116,10 @@ def _round(turn: Turn, objective: Vec2) -> list[Vec2]:
         return [objective]
     sites = likely_bases(picture)
     buildings: Floats = np.concatenate(
-        [picture.own.xy[picture.kinds.building.take(picture.own.kind)], picture.enemies.xy[picture.enemies.fixed]]
+        [
+            picture.own.xy[picture.kinds.building.take(picture.own.kind)],
+            picture.enemies.xy[picture.enemies.fixed],
+        ]
     )
     sites = sites[nearest_gaps(sites, buildings) > _SETTLED]
     sites = sites[islands_of(picture, sites) == island_of(picture, objective)]
@@ -134,7 +138,9 @@ def _lead(turn: Turn) -> None:
     base = plan.harbour if kinds.capacity[unit.kind[0]] and plan.harbour else picture.home
     armed = kinds.fighter.take(enemies.kind) | kinds.tower.take(enemies.kind)
     near = distances(enemies.xy, place) < kinds.reach.take(enemies.kind) + 2 * kinds.speed[unit.kind[0]]
-    if trip.route and ((armed & near & (enemies.age < FRESH)).any() or unit.health[0] < unit.max_health[0] / 2):
+    if trip.route and (
+        (armed & near & (enemies.age < FRESH)).any() or unit.health[0] < unit.max_health[0] / 2
+    ):
         turn.note(f"The scout turns back from {named(place)}")
         trip.route, trip.since = [], picture.seconds
     goal = trip.route[0] if trip.route else base

@@ -60,7 +60,9 @@ def share_out(posts: Floats, searchers: Floats, taken: Floats) -> list[Vec2]:
 def write_off(plan: ArmyPlan, picture: Picture, point: Vec2) -> None:
     """Count a post as seen, though nobody could get a view of it."""
     step, (height, width) = _spacing(picture), plan.looked.shape
-    plan.looked[min(int(point[1]) // step, height - 1), min(int(point[0]) // step, width - 1)] = picture.seconds
+    plan.looked[min(int(point[1]) // step, height - 1), min(int(point[0]) // step, width - 1)] = (
+        picture.seconds
+    )
 
 
 def likely_bases(picture: Picture) -> Floats:

@@ -51,7 +51,9 @@ def among(ids: Ids, chosen: Ids) -> Flags:
 
 
 def strengths(picture: Picture, units: Own | Enemies) -> Floats:
-    found: Floats = np.sqrt(picture.kinds.dps.take(units.kind) * np.maximum(units.health, 0), dtype=np.float64)
+    found: Floats = np.sqrt(
+        picture.kinds.dps.take(units.kind) * np.maximum(units.health, 0), dtype=np.float64
+    )
     return found
 
 
