@@ -1,4 +1,4 @@
-"""Sends forces out, and leads them: along a way, into a base, away from a lost fight, and after what is left."""
+"""Sends forces out and leads them: on the march, into a base, out of a lost fight, and after what is left."""
 
 import math
 
@@ -58,7 +58,7 @@ def why_attack(turn: Turn, count: int, power: float) -> str:
     if plan.danger > 0.3 or not count:
         return ""
     waited = picture.seconds - plan.last_attack
-    if picture.supply[0] >= _FULL * picture.economy.supply_limit:
+    if picture.supply[0] >= _FULL * picture.supply_limit:
         return "the army can grow no more"
     if plan.enemy_home and not picture.enemies.fixed.any() and power > plan.enemy_strength:
         return "the enemy has no base that we know of"
@@ -170,7 +170,7 @@ def _is_outmatched(turn: Turn, force: Force, units: Own, foes: Enemies) -> bool:
     """If so it turns for home, unless that is over water or under its feet."""
     picture, plan, limit = turn.picture, turn.commander.army, turn.skill.army.retreat_at
     home = plan.rally or picture.home
-    if not limit or picture.supply[0] >= _FULL * picture.economy.supply_limit:
+    if not limit or picture.supply[0] >= _FULL * picture.supply_limit:
         return False
     if island_of(picture, force.place) != island_of(picture, home) or math.dist(force.place, home) < _FAR / 2:
         return False

@@ -1,4 +1,4 @@
-"""Where the enemy may be. Posts stand a few cells apart, and `ArmyPlan.looked` has when each was last seen."""
+"""Where the enemy may be. Posts stand a few cells apart, and the plan has when each was last seen."""
 
 import numpy as np
 
