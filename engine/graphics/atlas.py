@@ -114,6 +114,11 @@ class Atlas:
             self._indices[name] = self._sheet.add(self._picture(name))
         return self._indices[name]
 
+    def size(self, name: str) -> tuple[int, int]:
+        """The image's width and height, in its own pixels."""
+        height, width = self._picture(name).pixels.shape[:2]
+        return width, height
+
     def __contains__(self, name: str) -> bool:
         self._catch_up()
         return name in self._pictures

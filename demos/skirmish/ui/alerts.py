@@ -6,7 +6,7 @@ from rabble.components import Archetype, Faction, Footprint, Labourer, Position
 from rabble.demos.rts.ui import minimap
 from rabble.demos.rts.ui.pen import FRIENDLY, GOLD, TEAM_TEXT, TEXT, Pen, faded
 from rabble.demos.rts.ui.state import Interface, inside, player_commands
-from rabble.demos.skirmish.state import BLUE
+from rabble.demos.skirmish.state import BLUE, Match
 from rabble.demos.skirmish.ui.state import Alert, Desk, real_seconds
 from rabble.demos.skirmish.ui.widgets import ALARM, SHADE, title_of
 from rabble.engine import App, Vec2, World
@@ -40,7 +40,9 @@ def note_tick(app: App) -> None:
     desk.ordered_jobs.clear()
     if not world.resource(Interface).in_window:
         return
-    viewer = shown_faction(world)
+    match, viewer = world.resource(Match), shown_faction(world)
+    if match.winner and match.ended >= world.tick - 1 and not match.resigned:
+        desk.ended_at = real_seconds(world)
     _note_attacks(world, viewer)
     for load in world.events(Delivered):
         if viewer in (None, load.faction) and (place := _place_of(world, load.entity)):

@@ -22,19 +22,20 @@ from rabble.demos.skirmish.ui.widgets import (
     wrapped,
 )
 from rabble.engine import Batch, World
+from rabble.engine.graphics import Controls
 from rabble.systems.economy import Economy, account, stock, why_not
 
 WIDTH, HEIGHT = 404, 124
-_COLUMNS, _STEP, _PRODUCT_HEIGHT, _ORDER_HEIGHT = 6, 66, 80, 28
+_COLUMNS, _PRODUCT_HEIGHT, _ORDER_HEIGHT = 6, 80, 28
 _PRODUCT_KEYS = "qwerty"  # by place, so that whatever the rules list has a key
 _ORDERS = {
     "attack": ("a", "Attack", "Click an enemy, or a place to fight your way to."),
     "stop": ("s", "Stop", "Drop every order and job."),
     "hold": ("d", "Hold", "Stay put, and fight only what comes in reach."),
     "patrol": ("p", "Patrol", "Walk between here and a place, fighting on the way."),
-    "repair": ("f", "Fix", "Mend a building, or help to finish one. A right-click on it does the same."),
+    "repair": ("f", "Repair", "Mend a building, or help to finish one. A right-click on it does the same."),
     "unload": ("u", "Unload", "Click the shore to land on. A right-click on land does the same."),
-    "rally": ("f", "Flag", "Where recruits go. Peasants work a mine or tree there. Or just right-click."),
+    "rally": ("f", "Rally", "Where recruits go. Peasants work a mine or tree there. Or just right-click."),
     "unqueue": ("x", "Cancel", "Take the last thing off the queue, and get its price back."),
     "demolish": ("delete", "Raze", "Press twice to pull it down."),
 }
@@ -59,6 +60,13 @@ def entries(world: World) -> list[Entry]:
     if not own or not player_commands(world):
         return []
     return [*_products(world, own), *_orders(world, own)]
+
+
+def disarm(world: World, controls: Controls) -> None:
+    """An action that waits for its click is dropped once those who could do it are no longer selected."""
+    interface = world.resource(Interface)
+    if interface.aiming and all(entry.action != interface.aiming for entry in entries(world)):
+        interface.aiming = ""
 
 
 def _products(world: World, own: Batch) -> list[Entry]:
@@ -130,20 +138,28 @@ def add_card(world: World, pen: Pen, offered: list[Entry]) -> float:
         top = bottom - _ORDER_HEIGHT - 12
     pen.panel((left, top, right, bottom))
     aiming, held = world.resource(Interface).aiming, stock(world, BLUE)
+    step = _step(len(products))
     for place, entry in enumerate(products):
-        x, y = left + 6 + _STEP * (place % _COLUMNS), top + 6 + (_PRODUCT_HEIGHT + 4) * (place // _COLUMNS)
-        _add_product(
-            world, pen, entry, (x, y, x + _STEP - 4, y + _PRODUCT_HEIGHT), held, aiming == entry.action
-        )
-    step, y = min((WIDTH - 8) / len(orders), 1.5 * _STEP), bottom - 6 - _ORDER_HEIGHT
+        x, y = left + 6 + step * (place % _COLUMNS), top + 6 + (_PRODUCT_HEIGHT + 4) * (place // _COLUMNS)
+        box = x, y, x + step - 4, y + _PRODUCT_HEIGHT
+        _add_product(world, pen, entry, box, held, aiming == entry.action)
+    step, y = _step(len(orders)), bottom - 6 - _ORDER_HEIGHT
     for place, entry in enumerate(orders):
         x, armed = left + 6 + step * place, entry.action == "demolish" and is_condemned(world)
         pen.button((x, y, x + step - 4, y + _ORDER_HEIGHT), entry.action, lit=armed or aiming == entry.action)
-        key, size = "Del" if entry.key == "delete" else entry.key.upper(), 14 if step > _STEP + 8 else SMALL
+        key, size = (
+            "Del" if entry.key == "delete" else entry.key.upper(),
+            14 if len(orders) < _COLUMNS else SMALL,
+        )
         pen.text(key, x + 5, y + 14, DIM if entry.problem else GOLD, size)
         label = "Sure?" if armed else entry.label
         pen.text(label, x + 9 + pen.measure(key, size)[0], y + 14, DIM if entry.problem else TEXT, size)
     return top
+
+
+def _step(buttons: int) -> float:
+    """From one button to the next. A few have room for longer names."""
+    return (WIDTH - 8) / min(max(buttons, 4), _COLUMNS)
 
 
 def is_condemned(world: World) -> bool:

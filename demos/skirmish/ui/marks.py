@@ -20,7 +20,7 @@ from rabble.demos.skirmish.state import BLUE, TEAMS
 from rabble.demos.skirmish.ui import orders
 from rabble.demos.skirmish.ui.state import Desk
 from rabble.demos.skirmish.ui.things import of_team, shown_buildings, sizes_of, target_at
-from rabble.demos.skirmish.ui.widgets import ALARM, GOOD_COLORS, SHADE, title_of
+from rabble.demos.skirmish.ui.widgets import ALARM, GOOD_COLORS, SHADE, looks_of, title_of
 from rabble.engine import Batch, Vec2, World
 from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
 from rabble.systems.economy import planned_sites, site_cell
@@ -111,7 +111,7 @@ def _draw_placement(world: World, canvas: Canvas, name: str, point: Vec2, mouse:
         desk.placement = asked, orders.problem_with_site(world, name, cell)
     problem = desk.placement[1]
     center, size = _draw_ghost(world, canvas, BLUE, name, cell, ALARM if problem else FRIENDLY, 0.75)
-    if Weapon in (plan := archetype(world, name)):
+    if Weapon in (plan := archetype(world, name)).component_types:
         canvas.circle(center, plan.get(Weapon).reach + size[0] / 2, 0xFFFFFF70, width=1.5)
     if problem:
         x, y = world.resource(Camera).to_screen(center + size / 2).tolist()
@@ -125,7 +125,7 @@ def _draw_ghost(
     footprint = archetype(world, name).get(Footprint)
     size = np.array([footprint.width, footprint.height], float)
     center = size / 2 + cell
-    if (image := f"{team}/{name}") in world.resource(Atlas):
+    if (image := f"{team}/{looks_of(world, name)}") in world.resource(Atlas):
         canvas.sprites(image, center, tint=faded(WHITE, opacity))
     cells = np.mgrid[: footprint.width, : footprint.height].reshape(2, -1).T + cell
     canvas.rect(cells + 0.04, cells + 0.96, faded(color, 0.45 * opacity))

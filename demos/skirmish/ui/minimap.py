@@ -17,7 +17,7 @@ from rabble.systems.fog import explored_cells, shown_faction, sightings, visible
 _LONGEST_SIDE = 256  # pixels
 _TEAMS = {"blue": (84, 156, 255), "red": (255, 72, 60)}
 _MINE, _TREE = (255, 216, 70), (26, 74, 34)
-_LIGHT = np.array([0.07, 0.6, 1.0], np.float32)  # unexplored, explored, in view
+_LIGHT = np.array([0.0, 0.6, 1.0], np.float32)  # unexplored, explored, in view
 
 
 class Ground:

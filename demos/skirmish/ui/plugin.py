@@ -3,7 +3,7 @@
 from rabble.demos.rts.ui.plugin import add_interface
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE
-from rabble.demos.skirmish.ui import alerts, marks, menus, minimap, watching
+from rabble.demos.skirmish.ui import alerts, card, marks, menus, minimap, watching
 from rabble.demos.skirmish.ui.scheme import SkirmishScheme
 from rabble.demos.skirmish.ui.state import Desk, is_over
 from rabble.engine import App, World
@@ -18,6 +18,7 @@ def ui_plugin(app: App) -> None:
     app.add_resource(minimap.Ground(), transient=True)
     app.add_controls(lambda world, controls: choose_fog(world))
     add_interface(app, SkirmishScheme())
+    app.add_controls(card.disarm)
     app.add_controls(menus.hold_game)
     app.after_tick(alerts.note_tick)
     app.on_restore(forget_news)

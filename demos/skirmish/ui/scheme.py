@@ -15,7 +15,6 @@ from rabble.demos.rts.ui.state import Box, Draft, Floats, Frame, Interface, Mask
 from rabble.demos.skirmish.state import BLUE, PLAYER, Match
 from rabble.demos.skirmish.ui import (
     actions,
-    advice,
     alerts,
     card,
     details,
@@ -140,10 +139,8 @@ class SkirmishScheme(Scheme):
             details.add_details(world, pen, chosen, (left, bottom - card.HEIGHT, right, bottom))
         if playing:
             status.add_shortcuts(world, pen, map_left, max(map_right, 180), map_top - 5)
-            status.add_groups(world, pen, left, right, bottom - (card.HEIGHT + 5 if chosen else 41))
-            if not chosen:
-                advice.add_advice(world, pen)
-            elif offered := card.entries(world):
+            status.add_groups(world, pen, left, right, bottom - (card.HEIGHT + 5) * bool(chosen))
+            if offered := card.entries(world):
                 top = card.add_card(world, pen, offered)
                 hovered = interface.mouse and pen.action_at(interface.mouse)
                 for entry in (each for each in offered if each.action == hovered):

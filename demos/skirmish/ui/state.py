@@ -7,6 +7,8 @@ from rabble.demos.rts.ui.state import Interface
 from rabble.demos.skirmish.state import Match
 from rabble.engine import Vec2, World
 
+_LAST_LOOK = 2.0  # real seconds
+
 
 @dataclass
 class Alert:
@@ -30,6 +32,7 @@ class Desk:
     condemned: tuple[int, ...] = ()  # what a second press of Demolish pulls down
     takings: deque[tuple[int, Vec2, str, int]] = field(default_factory=lambda: deque(maxlen=24))
     paused_before: bool | None = None  # while the help or the menu holds the game still
+    ended_at: float | None = None  # on the interface's clock, if the end was seen
     result_closed: bool = False
     placement: tuple[object, str] = (None, "")  # the ghost's last question, and its answer
 
@@ -39,7 +42,10 @@ def is_over(world: World) -> bool:
 
 
 def shows_result(world: World) -> bool:
-    return is_over(world) and not world.resource(Desk).result_closed
+    """It waits while the last building falls, and for a hand that is still giving orders."""
+    desk = world.resource(Desk)
+    waits = desk.ended_at is not None and real_seconds(world) < desk.ended_at + _LAST_LOOK
+    return is_over(world) and not desk.result_closed and not waits
 
 
 def real_seconds(world: World) -> float:

@@ -4,6 +4,7 @@ from rabble.components import Job, Labourer
 from rabble.demos.rts.ui.pen import AIM_COLORS, DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, RED, Match
+from rabble.demos.skirmish.ui.advice import advice
 from rabble.demos.skirmish.ui.alerts import refusal
 from rabble.demos.skirmish.ui.state import Desk, is_over
 from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team
@@ -81,7 +82,7 @@ def add_groups(world: World, pen: Pen, left: float, right: float, bottom: float)
 
 
 def add_prompt(world: World, pen: Pen) -> None:
-    interface, middle = world.resource(Interface), pen.width / 2
+    interface, middle, size = world.resource(Interface), pen.width / 2, 18
     verb, _, name = interface.aiming.partition(" ")
     if refused := refusal(world):
         text, color = refused.text, refused.color
@@ -93,9 +94,11 @@ def add_prompt(world: World, pen: Pen) -> None:
         text, color = "The game is over. Back to the result", GOLD
         pen.claim((middle - 170, 54, middle + 170, 82), "result")
     elif world.resource(Playback).paused:
-        text, color = "Paused. Orders wait for Space" if player_commands(world) else "Paused", GOLD
+        text, color = "Paused. Space goes on" if player_commands(world) else "Paused", GOLD
+    elif player_commands(world) and (text := advice(world)):
+        color, size = TEXT, 14
     else:
         return
-    half = pen.measure(text, 18)[0] / 2 + 16
+    half = pen.measure(text, size)[0] / 2 + 16
     pen.fill((middle - half, 54, middle + half, 82), SHADE)
-    pen.text(text, middle, 68, color, 18, align=0.5)
+    pen.text(text, middle, 68, color, size, align=0.5)

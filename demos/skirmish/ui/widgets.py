@@ -4,13 +4,15 @@ import textwrap
 from collections.abc import Mapping
 
 from rabble.demos.rts.ui.pen import TEXT, WHITE, Pen
+from rabble.demos.skirmish.state import BUILDINGS, UNITS, Structure, Unit
 from rabble.engine import World
 from rabble.engine.graphics import Atlas
+from rabble.systems.economy import Economy
+from rabble.systems.rules import archetype
 
 ALARM, SHADE = 0xFF7468FF, 0x171A21D0
 GOOD_COLORS = {"gold": 0xF8D454FF, "wood": 0xD8A470FF}
 SMALL = 12  # the size of small print
-ICON_PIXELS = 64
 
 
 def title_of(name: str) -> str:
@@ -31,10 +33,26 @@ def clipped(pen: Pen, text: str, width: float, size: int = 14) -> str:
     return text if whole <= width else text[: max(int(len(text) * width / whole) - 2, 1)].rstrip() + ".."
 
 
+def looks_of(world: World, name: str) -> str:
+    """The kind whose pictures an archetype has: one that the rules have added borrows another's."""
+    if name in (*UNITS, *BUILDINGS) or name not in world.resource(Economy).catalogue:
+        return name
+    plan = archetype(world, name)
+    if Structure in plan.component_types:
+        return plan.get(Structure).kind
+    return plan.get(Unit).kind if Unit in plan.component_types else name
+
+
 def picture_of(world: World, name: str, team: str = "") -> str:
-    """The icon of an archetype, an upgrade or a good. What a rules file has added gets a plain one."""
+    """The icon of an archetype, an upgrade or a good, if it has one."""
     atlas = world.resource(Atlas)
-    choices = (f"{team}/{name}/icon", f"upgrade/{name}", f"good/{name}", f"{name}/icon")
+    choices = (
+        f"{team}/{looks_of(world, name)}/icon",
+        f"upgrade/{name}",
+        f"good/{name}",
+        f"{name}/icon",
+        name,
+    )
     return next((each for each in choices if each in atlas), "")
 
 
@@ -42,7 +60,7 @@ def add_icon(
     world: World, pen: Pen, name: str, team: str, x: float, y: float, side: float, tint: int = WHITE
 ) -> None:
     if picture := picture_of(world, name, team):
-        pen.icon(picture, x, y, side / ICON_PIXELS, tint=tint)
+        pen.icon(picture, x, y, side / max(world.resource(Atlas).size(picture)), tint=tint)
     else:
         pen.text(name[:1].upper(), x, y, TEXT, 18, align=0.5)
 

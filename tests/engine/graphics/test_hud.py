@@ -18,6 +18,12 @@ def test_a_layout_of_the_least_size_fits_any_window(size):
     assert (hud.width * hud.scale, hud.height * hud.scale) == pytest.approx(size)
 
 
+def test_the_atlas_tells_an_images_size_so_that_an_icon_can_be_fitted():
+    atlas = Atlas()
+    atlas.add("flag", np.zeros((3, 7, 4), np.uint8), pixels_per_unit=2)
+    assert atlas.size("flag") == (7, 3)
+
+
 def test_the_last_claim_on_a_pixel_wins():
     hud = Hud(canvas_of((2200, 1360)))
     hud.claim((0, 0, 100, 100))

@@ -1,0 +1,263 @@
+"""The player's part, by injected clicks and keys."""
+
+import numpy as np
+import pytest
+
+from rabble.components import (
+    Deposit,
+    Health,
+    Job,
+    Labourer,
+    OrderQueue,
+    Position,
+    ProductionQueue,
+    UnderConstruction,
+)
+from rabble.demos.skirmish.maps import WATER
+from rabble.demos.skirmish.state import RULES
+from rabble.demos.skirmish.ui import card
+from rabble.demos.skirmish.ui.things import idle_workers
+from rabble.systems.commanding import Halt, Order
+from rabble.systems.economy import Economy, account, planned_sites, queued, stock
+from rabble.systems.transport import passengers
+
+
+@pytest.fixture
+def peasant(s):
+    s.app.send(Halt(s.find("peasant").ids))
+    s.step()
+    s.choose(one := s.first(s.find("peasant")))
+    assert s.selected == one.ids.tolist()
+    return one
+
+
+def key_of(s, action):
+    return next(entry.key for entry in card.entries(s.world) if entry.action == action)
+
+
+def price(s, name, good):
+    return s.world.resource(Economy).catalogue[name].cost[good]
+
+
+def test_a_drag_takes_units_before_buildings_and_never_deposits(s):
+    s.click((300, 100), to=(1000, 560))
+    assert s.selected == s.find("peasant").ids.tolist()
+    middle = np.array(s.aim_at(s.find("hall")))
+    s.click(middle - 12, to=middle + 12)
+    assert s.selected == s.find("hall").ids.tolist()
+    s.choose(peasant := s.first(s.find("peasant")), "shift")
+    assert s.selected == peasant.ids.tolist()
+
+
+def test_a_click_on_a_mine_tells_what_is_left_and_offers_nothing(s):
+    s.choose(mine := s.nearest("mine"))
+    assert f"{mine[Deposit.amount][0]:,} gold left" in s.words
+    assert not card.entries(s.world)
+    s.keys("a")
+    s.right_click((300, 300))
+    assert not s.ui.aiming and not s.ui.sent
+
+
+@pytest.mark.parametrize(("kind", "good"), [("mine", "gold"), ("tree", "wood")])
+def test_a_right_click_on_a_deposit_gathers_it(s, peasant, kind, good):
+    s.right_click(s.aim_at(s.nearest(kind)))
+    s.until(lambda: account(s.world, "blue").gathered.get(good))
+    assert f"{stock(s.world, 'blue')[good]:,}" in s.words.splitlines()
+
+
+def test_soldiers_in_the_selection_just_walk_to_the_mine(s, peasant):
+    s.choose(soldier := s.add("soldier", s.free_spot()), "shift")
+    s.right_click(s.aim_at(s.nearest("mine")))
+    s.step()
+    assert peasant[Labourer.job][0] == Job.GATHER and soldier[OrderQueue.tag][0] == Order.MOVE
+
+
+def test_a_farm_is_built_where_the_ghost_was_and_announced(s, peasant):
+    wood, spot = stock(s.world, "blue")["wood"], s.free_spot()
+    s.keys(key_of(s, "build farm"))
+    s.hover(pixel := s.aim_at(spot + 0.3))
+    s.click(pixel)
+    assert not s.ui.aiming and s.selected == peasant.ids.tolist()
+    s.until(lambda: s.find("farm") and not s.find("farm").having(UnderConstruction))
+    assert s.find("farm")[Position.xy].tolist() == [spot.tolist()]
+    assert stock(s.world, "blue")["wood"] == wood - price(s, "farm", "wood")
+    assert "Farm finished" in s.words
+
+
+def test_a_bad_place_is_refused_with_its_reason_and_the_ghost_stays(s, peasant):
+    s.press_button("build farm")
+    s.click(s.aim_at(s.find("hall")))
+    s.step()
+    assert s.desk.refusal.text in s.words and s.ui.aiming == "build farm"
+    assert not planned_sites(s.world, "blue")
+    s.right_click((300, 300))
+    assert not s.ui.aiming and not s.ui.sent
+    s.frame(4)
+    assert s.desk.refusal.text not in s.words
+
+
+def test_shift_places_several(s, peasant):
+    s.keys(key_of(s, "build farm"))
+    s.controls.press("shift")
+    for _ in range(2):
+        s.controls.move(s.aim_at(s.free_spot()))
+        s.controls.press("mouse_left")
+        s.controls.release("mouse_left")
+        s.frame()
+        s.step()
+    assert len(planned_sites(s.world, "blue")) + len(s.find("farm")) == 2 and s.ui.aiming
+    s.keys()
+    assert not s.ui.aiming
+
+
+def test_the_ghost_goes_when_the_builder_is_no_longer_selected(s, peasant):
+    s.keys(key_of(s, "build farm"))
+    s.keys("home")
+    assert s.selected == s.find("hall").ids.tolist() and not s.ui.aiming
+
+
+def test_what_is_locked_says_why_and_unlocks(s, peasant):
+    def tower():
+        return next(entry for entry in card.entries(s.world) if entry.product == "tower")
+
+    s.press_button("build tower")
+    assert tower().locked and not s.ui.aiming
+    assert s.words.count("Requires barracks") == 2  # in the tip, and as the refusal
+    s.add("barracks", s.free_spot("barracks", 3))
+    account(s.world, "blue").stock["wood"] = 0
+    assert not tower().locked and "more wood" in tower().problem
+    s.enrich()
+    s.keys(tower().key)
+    assert s.ui.aiming == "build tower"
+
+
+def test_training_queues_and_a_click_on_a_slot_cancels_it(s):
+    s.enrich()
+    gold, hall = stock(s.world, "blue")["gold"], s.find("hall")
+    s.choose(hall)
+    for _ in range(3):
+        s.keys("q")
+    s.step(0.5)
+    assert queued(s.world, hall.ids[0]) == ["peasant"] * 3
+    s.press_button("unqueue-at 1")
+    s.keys("x")
+    s.step()
+    assert queued(s.world, hall.ids[0]) == ["peasant"] and hall[ProductionQueue.progress][0] > 0
+    assert stock(s.world, "blue")["gold"] == gold - price(s, "peasant", "gold")
+
+
+def test_several_buildings_share_the_training_even_in_a_pause(s):
+    s.enrich()
+    pair = [s.add("barracks", s.free_spot("barracks", 3)) for _ in range(2)]
+    s.choose(pair[0])
+    s.choose(pair[1], "shift")
+    s.keys("shift", "q")
+    s.step()
+    assert [len(queued(s.world, each.ids[0])) for each in pair] == [3, 2]
+
+
+def test_a_rally_point_on_a_tree_puts_recruits_to_work(s):
+    before = set(s.find("peasant"))
+    s.choose(s.find("hall"))
+    s.right_click(s.aim_at(s.nearest("tree")))
+    s.keys("q")
+    s.until(lambda: set(s.find("peasant")) - before)
+    s.step(1)
+    (recruit,) = set(s.find("peasant")) - before
+    assert s.world.get(recruit, Labourer).good == "wood" and "Peasant ready" in s.words
+
+
+def test_a_right_click_repairs_only_what_is_damaged(s, peasant):
+    hall = s.find("hall")
+    s.right_click(s.aim_at(hall))
+    s.step()
+    assert peasant[Labourer.job][0] == Job.NONE
+    hall[Health.current] = 100
+    s.right_click(s.aim_at(hall))
+    s.until(lambda: hall[Health.current][0] > 110)
+
+
+def test_razing_takes_two_presses_with_nothing_between(s):
+    s.choose(farm := s.add("farm", s.free_spot()))
+    for key in ("delete", "c", "delete"):
+        s.keys(key)
+    s.step(0.3)
+    assert farm.alive()
+    s.keys("delete")
+    s.step(0.3)
+    assert not farm.alive()
+
+
+def test_the_idle_key_visits_each_idle_peasant_in_turn(s, peasant):
+    s.right_click(s.aim_at(s.nearest("mine")))
+    s.step()
+    idle, visited = idle_workers(s.world).ids.tolist(), []
+    assert idle == s.find("peasant").ids[1:].tolist() and f"Idle {len(idle)}" in s.words
+    for _ in range(len(idle) + 1):
+        s.camera.center = (60, 60)
+        s.keys("i")
+        visited += s.selected
+        assert s.camera.to_screen(s.world.get(visited[-1], Position).xy)[1] == pytest.approx(360, abs=99)
+    assert visited == [*idle, idle[0]]
+    s.keys("shift", "i")
+    assert s.selected == idle
+
+
+def test_the_army_is_sent_at_the_very_enemy_that_was_clicked(s):
+    soldier, enemy = s.add("soldier", s.free_spot()), s.add("farm", s.free_spot(near=s.home + 2), "red")
+    s.keys("z")
+    assert s.selected == soldier.ids.tolist()
+    s.right_click(s.aim_at(enemy))
+    s.step()
+    assert (soldier[OrderQueue.tag][0], soldier[OrderQueue.leader][0]) == (Order.ATTACK, enemy.ids[0])
+
+
+def test_an_attack_raises_one_alert_which_j_jumps_to(s):
+    farm = s.add("farm", spot := s.free_spot())
+    s.camera.center = (70, 70)
+    s.add("archer", spot + (spot - s.home) * 0.4, "red")
+    s.until(lambda: farm[Health.current][0] < farm[Health.maximum][0] - 20 or s.desk.alerts)
+    s.step(3)
+    assert s.words.count("under attack") == 1
+    s.keys("j")
+    assert np.hypot(*(s.camera.center - s.home)) < 16
+
+
+def test_troops_board_by_a_right_click_and_land_by_another(start):
+    s = start(terrain="islands")
+    water, walls = s.world.grid.terrain_mask(WATER), s.world.grid.walls
+    row = int(s.home[1])
+    ways = [(x, step) for step in (1, -1) for x in range(6, water.shape[1] - 6)]
+    x, step = min(
+        (
+            way
+            for way in ways
+            if water[row, way[0] :: way[1]][:4].all() and not (water | walls)[row, way[0] - way[1]]
+        ),
+        key=lambda way: abs(way[0] - s.home[0]),
+    )
+    shore = np.array([x - step + 0.5, row + 0.5])
+    soldier, boat = s.add("soldier", shore), s.add("boat", shore + (3 * step, 0))
+    s.choose(soldier)
+    s.right_click(s.aim_at(boat))
+    s.until(lambda: passengers(s.world, boat.ids[0]))
+    s.choose(boat)
+    assert "1 of " in s.words
+    s.right_click(s.aim_at(shore))
+    s.until(lambda: soldier.having(Position))
+    assert np.hypot(*(soldier[Position.xy][0] - shore)) < 4
+
+
+def test_what_the_rules_add_is_on_the_card_and_can_be_placed(start, tmp_path):
+    wall = "  keep: {extends: tower, components: {Structure: {kind: tower}}}\n\n  mine:"
+    text = RULES.read_text().replace("  mine:", wall, 1)
+    rules = tmp_path / "rules.yaml"
+    rules.write_text(
+        text.replace("    upgrades:", "      keep: {cost: {wood: 5}, time: 1}\n    upgrades:", 1)
+    )
+    s = start(rules=rules)
+    s.choose(s.first(s.find("peasant")))
+    s.press_button("build keep")
+    s.hover(pixel := s.aim_at(s.free_spot("keep")))
+    s.click(pixel)
+    s.until(lambda: s.find("keep"))
