@@ -18,7 +18,7 @@ from rabble.demos.skirmish.state import RULES
 from rabble.demos.skirmish.ui import card
 from rabble.demos.skirmish.ui.things import idle_workers
 from rabble.systems.commanding import Halt, Order
-from rabble.systems.economy import Economy, account, planned_sites, queued, stock
+from rabble.systems.economy import Economy, account, grant, planned_sites, queued, stock
 from rabble.systems.transport import passengers
 
 
@@ -124,7 +124,7 @@ def test_what_is_locked_says_why_and_unlocks(s, peasant):
     assert tower().locked and not s.ui.aiming
     assert s.words.count("Requires barracks") == 2  # in the tip, and as the refusal
     s.add("barracks", s.free_spot("barracks", 3))
-    account(s.world, "blue").stock["wood"] = 0
+    grant(s.world, "blue", {"wood": -stock(s.world, "blue")["wood"]})
     assert not tower().locked and "more wood" in tower().problem
     s.enrich()
     s.keys(tower().key)
@@ -237,7 +237,7 @@ def test_troops_board_by_a_right_click_and_land_by_another(start):
         key=lambda way: abs(way[0] - s.home[0]),
     )
     shore = np.array([x - step + 0.5, row + 0.5])
-    soldier, boat = s.add("soldier", shore), s.add("boat", shore + (3 * step, 0))
+    soldier, boat = s.add("soldier", shore), s.add("boat", np.add(shore, (3 * step, 0)))
     s.choose(soldier)
     s.right_click(s.aim_at(boat))
     s.until(lambda: passengers(s.world, boat.ids[0]))

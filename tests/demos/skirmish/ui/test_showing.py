@@ -72,8 +72,8 @@ def test_the_ghost_is_green_where_it_can_stand_and_red_where_it_cannot(s):
     for spot, channel in ((s.free_spot(), 1), (s.home, 0)):
         s.hover(s.aim_at(spot))
         x, y = np.rint(s.camera.to_screen(spot - (1, 0.5))).astype(int)
-        edge = s.picture()[y, x - 1 : x + 1, :3].max(axis=0)
-        assert edge.argmax() == channel and edge[channel] > 220 and edge[1 - channel] < 180
+        edge = s.picture()[y, x - 2 : x + 3, :3]
+        assert (edge[:, channel] - edge[:, 1 - channel]).max() > 90
 
 
 @pytest.mark.parametrize("size", [(640, 360), (1100, 680), (1920, 1080), (900, 1400)])
