@@ -50,7 +50,9 @@ def large_skirmish(folder: Path, seed: int = 1) -> App:
     early = dict.fromkeys(("arm_after", "expand_after", "develop_after", "fortify_after"), 10)
     rules["tuning"]["Commanders"] = {"hard": {**early, "most_workers": 100, "workers_per_base": 40}}
     YAML(typ="safe").dump(rules, folder / "large.yaml")
-    return build(seed=seed, blue="hard", red="hard", map_path=folder / "large.map", rules=folder / "large.yaml")
+    return build(
+        seed=seed, blue="hard", red="hard", map_path=folder / "large.map", rules=folder / "large.yaml"
+    )
 
 
 def reinforce(world: World, rng: np.random.Generator) -> None:
@@ -59,7 +61,9 @@ def reinforce(world: World, rng: np.random.Generator) -> None:
     free = np.argwhere(~world.grid.walls & ~covered_cells(world))[:, ::-1] + 0.5
     for team, enemy in zip(TEAMS, TEAMS[::-1], strict=True):
         home, missing = np.array(homes[team]), UNITS // 2 - len(units(world, team))
-        for kind, count in zip(SIDE, rng.multinomial(max(missing, 0), np.array([*SIDE.values()]) / 1000), strict=True):
+        for kind, count in zip(
+            SIDE, rng.multinomial(max(missing, 0), np.array([*SIDE.values()]) / 1000), strict=True
+        ):
             camp = home if kind == "peasant" else home + (homes[enemy] - home) / 3
             near = free[np.hypot(*(free - camp).T).argsort()[: 300 if kind == "peasant" else 2500]]
             spawn_batch(world, kind, int(count), Faction(team), {Position.xy: rng.permutation(near)[:count]})

@@ -23,7 +23,6 @@ class Manual:
     index: dict[str, int]
     good: Indices  # of a deposit, or -1
     amount: Floats
-    ease: Floats
     room: Floats
     walking: str  # the names of the movement classes
     sailing: str | None
@@ -75,7 +74,6 @@ def read_manual(blueprints: dict[str, Blueprint], economy: Economy) -> Manual:
         index={name: place for place, name in enumerate(names)},
         good=np.array([goods.index(each) if each in goods else -1 for each in values(Deposit.good, "")]),
         amount=values(Deposit.amount).astype(np.float64),
-        ease=values(Deposit.ease),
         room=values(Deposit.room).astype(np.float64),
         walking=walkers[0],
         sailing=next(iter(movements[capacity > 0].tolist()), None),

@@ -4,7 +4,8 @@ It reads the rules, the map, the side's own things, and what the side's fog has 
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +34,10 @@ from rabble.engine.rows import Rows
 from rabble.systems import economy as books
 from rabble.systems import fog
 from rabble.systems.economy import Account, Economy, PlannedSite
+from rabble.systems.economy.ledger import EconomyLedger, peek
+from rabble.systems.fog import _noting as table
+from rabble.systems.fog.queries import hostile_names
+from rabble.systems.fog.state import Fog, Knowledge, knowledge_of
 from rabble.systems.influence import Influence, influence
 from rabble.systems.living import living_rows
 from rabble.systems.movement import Movements
@@ -61,12 +66,18 @@ class Shelf:
     """A transient resource."""
 
     manual: Manual | None = None
+    kinds_by_code: dict[str, Indices] = field(default_factory=dict)  # of the world's texts, and of the fog's
+
+
+def clear_shelf(world: World) -> None:
+    world.resource(Shelf).kinds_by_code.clear()
 
 
 def manual_of(world: World) -> Manual:
     shelf, blueprints, economy = world.resource(Shelf), rules_of(world).archetypes, world.resource(Economy)
     if not shelf.manual or shelf.manual.blueprints is not blueprints or shelf.manual.economy != economy:
         shelf.manual = read_manual(blueprints, economy)
+        clear_shelf(world)
     return shelf.manual
 
 
@@ -118,15 +129,20 @@ class _View(Picture):
         )
         self.supply_limit = self.economy.supply_limit
 
+    def _kinds_of(self, whose: str, names: Sequence[str]) -> Indices:
+        """The kind that each text names. Only a load changes these texts but by adding to them."""
+        tables = self._world.resource(Shelf).kinds_by_code
+        if len(tables.get(whose, ())) != len(names):
+            tables[whose] = np.array([self._manual.index.get(name, 0) for name in names])
+        return tables[whose]
+
     # The side's own things.
 
     @cached_property
     def _rows(self) -> Rows:
-        """In id order, since the order of rows depends on history."""
         world = self._world
         ours = living_rows(world, Faction) & (world.array(Faction.name) == world.code(self._faction))
-        rows = (ours & (world.present(Position) | world.present(Passenger))).nonzero()[0]
-        return rows.take(world.row_ids.take(rows).argsort(kind="stable"))
+        return (ours & (world.present(Position) | world.present(Passenger))).nonzero()[0]
 
     def _having(self, kind: type) -> Rows:
         return self._rows[self._world.present(kind).take(self._rows)]
@@ -136,8 +152,7 @@ class _View(Picture):
         return self._world.array(column).take(rows) * self._world.present(column.owner).take(rows)
 
     def _kinds_at(self, rows: Rows) -> Indices:
-        world, index = self._world, self._manual.index
-        by_code = np.array([index.get(name, 0) for name in world.names])
+        world, by_code = self._world, self._kinds_of("world", self._world.names)
         kinds: Indices = by_code.take(world.array(Archetype.name).take(rows), mode="clip")
         return kinds * world.present(Archetype).take(rows)
 
@@ -192,9 +207,13 @@ class _View(Picture):
 
     @cached_property
     def _queues(self) -> dict[int, list[str]]:
-        world, rows = self._world, self._having(ProductionQueue)
-        busy = world.row_ids.take(rows[world.array(ProductionQueue.length).take(rows) > 0])
-        return {building: books.queued(world, building) for building in busy.tolist()}
+        queues = self._world.resource(EconomyLedger).queues
+        ours = (
+            (building, items)
+            for building, items in queues.items()
+            if items and items[0].faction == self._faction
+        )
+        return {building: [item.name for item in items] for building, items in ours}
 
     @cached_property
     def buildings(self) -> Buildings:
@@ -209,21 +228,23 @@ class _View(Picture):
         finished = ~world.present(UnderConstruction).take(rows)
         return Buildings(ids, self._kinds_at(rows), self._places(rows), soundness, finished, busy_for)
 
-    def _census(self, rows: Rows) -> dict[str, int]:
-        counts = np.bincount(self._kinds_at(rows)).tolist()
-        return {name: count for name, count in zip(self.kinds.names, counts, strict=False) if count}
+    @cached_property
+    def _census(self) -> list[dict[str, int]]:
+        """Of what is finished, and of sites."""
+        names, is_site = self.kinds.names, self._world.present(UnderConstruction).take(self._rows)
+        counts = np.bincount(2 * self._kinds_at(self._rows) + is_site, minlength=2 * len(names)).tolist()
+        return [
+            {name: each for name, each in zip(names, counts[part::2], strict=True) if each} for part in (0, 1)
+        ]
 
     @cached_property
     def have(self) -> dict[str, int]:
-        finished = self._rows[~self._world.present(UnderConstruction).take(self._rows)]
-        return self._census(finished) | dict.fromkeys(self.account.researched, 1)
+        return self._census[0] | dict.fromkeys(peek(self._world, self._faction).researched, 1)
 
     @cached_property
     def coming(self) -> dict[str, int]:
-        counts = Counter(self._census(self._having(UnderConstruction)))
-        counts.update(name for names in self._queues.values() for name in names)
-        counts.update(plan.archetype for plan in self.plans)
-        return dict(counts)
+        names = [name for names in self._queues.values() for name in names]
+        return dict(Counter([*names, *(plan.archetype for plan in self.plans)]) + Counter(self._census[1]))
 
     @cached_property
     def account(self) -> Account:
@@ -231,11 +252,21 @@ class _View(Picture):
 
     @cached_property
     def plans(self) -> list[PlannedSite]:
-        return books.planned_sites(self._world, self._faction)
+        return [
+            replace(each)
+            for each in self._world.resource(EconomyLedger).plans
+            if each.faction == self._faction
+        ]
 
     @cached_property
     def supply(self) -> tuple[int, int]:
-        return books.supply(self._world, self._faction)
+        """As the economy's `supply`, from the counts that are already made."""
+        used = provided = 0
+        for name, product in self.economy.catalogue.items():
+            used += product.supply * (self.have.get(name, 0) + self.coming.get(name, 0))
+            provided += product.provides * self.have.get(name, 0)
+        is_provided = any(product.provides for product in self.economy.catalogue.values())
+        return used, min(provided, self.supply_limit) if is_provided else self.supply_limit
 
     def first_place(self, archetype: str, cells: Ids) -> tuple[int, int] | None:
         good = books.placeable(self._world, self._faction, archetype, cells, most=1).nonzero()[0]
@@ -244,29 +275,42 @@ class _View(Picture):
     # What its fog has let it see.
 
     @cached_property
-    def _sightings(self) -> fog.Sightings:
-        return fog.sightings(self._world, self._faction)
+    def _memory(self) -> Knowledge:
+        """The tables behind `fog.sightings`, which would spell out every name."""
+        return knowledge_of(self._world, self._faction, "A commander")
 
     @cached_property
     def _seen_kinds(self) -> Indices:
-        index = self._manual.index
-        return np.array([index.get(name, 0) for name in self._sightings.archetype.tolist()], np.intp)
+        return self._kinds_of("fog", self._world.resource(Fog).names).take(
+            self._memory.facts[:, table.ARCHETYPE]
+        )
+
+    def _recall(self, chosen: Flags) -> tuple[Indices, Ids, Floats]:
+        places, memory = chosen.nonzero()[0], self._memory
+        return self._seen_kinds.take(places), memory.facts.take(places, 0), memory.figures.take(places, 0)
 
     @cached_property
     def enemies(self) -> Enemies:
-        seen = self._sightings
-        every = Enemies(seen.ids, self._seen_kinds, seen.position, seen.health, seen.age, seen.fixed)
-        return every.where(seen.hostile)
+        world = self._world
+        hostile = hostile_names(world, self._faction).take(self._memory.facts[:, table.FACTION])
+        kinds, facts, figures = self._recall(hostile)
+        xy, ages = (
+            figures[:, table.X : table.Y + 1].astype(np.float64),
+            (world.tick - facts[:, table.TICK]) * world.dt,
+        )
+        return Enemies(
+            facts[:, table.ID], kinds, xy, figures[:, table.HEALTH], ages, facts[:, table.FIXED] != 0
+        )
 
     @cached_property
     def deposits(self) -> Deposits:
-        seen, manual = self._sightings, self._manual
-        places = (manual.good.take(self._seen_kinds) >= 0).nonzero()[0]
-        ids, kinds = seen.ids.take(places), self._seen_kinds.take(places)
-        left = self._world.gather(Deposit.amount, ids, default=0)
-        amounts = np.where(seen.in_view.take(places), left, manual.amount.take(kinds))
-        xy, goods = seen.position.take(places, 0), manual.good.take(kinds)
-        return Deposits(ids, kinds, xy, goods, amounts, manual.ease.take(kinds), manual.room.take(kinds))
+        manual = self._manual
+        kinds, facts, figures = self._recall(manual.good.take(self._seen_kinds) >= 0)
+        ids, xy = facts[:, table.ID].copy(), figures[:, table.X : table.Y + 1].astype(np.float64)
+        rows = self._world.rows(ids)
+        left = self._world.array(Deposit.amount).take(rows) * (rows >= 0)
+        amounts = np.where(facts[:, table.IN_VIEW], left, manual.amount.take(kinds))
+        return Deposits(ids, kinds, xy, manual.good.take(kinds), amounts, manual.room.take(kinds))
 
     @cached_property
     def visible(self) -> Flags:

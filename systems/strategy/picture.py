@@ -97,7 +97,6 @@ class Deposits(_Table):
     xy: Floats
     good: Indices  # its place among the economy's goods
     amount: Floats  # out of view, what its archetype starts with
-    ease: Floats
     room: Floats
 
 

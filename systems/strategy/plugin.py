@@ -18,14 +18,15 @@ from rabble.systems.inspector import Inspection, add_panel
 from rabble.systems.rules import add_vocabulary
 from rabble.systems.strategy import effort
 from rabble.systems.strategy.effort import Policy
-from rabble.systems.strategy.looking import Shelf, look, written_choices
+from rabble.systems.strategy.looking import Shelf, clear_shelf, look, written_choices
 from rabble.systems.strategy.military.managers import MANAGERS as ARMY_MANAGERS
 from rabble.systems.strategy.spending.managers import MANAGERS as SPENDING_MANAGERS
 from rabble.systems.strategy.state import Commander, Staff
 from rabble.systems.strategy.tuning import Commanders
 from rabble.systems.strategy.turns import Manager, Turn
 
-_MANAGERS = {"strategy": Manager(effort.weigh_effort, 4.0), **SPENDING_MANAGERS, **ARMY_MANAGERS}
+_TURNS_A_SECOND = 10  # a commander needs no more
+_MANAGERS = {"strategy": Manager(effort.weigh_effort, 5.0), **SPENDING_MANAGERS, **ARMY_MANAGERS}
 
 
 @dataclass
@@ -46,6 +47,7 @@ def strategy_plugin(app: App) -> None:
     app.add_resource(Staff())
     app.add_resource(Methods(), transient=True)
     app.add_resource(Shelf(), transient=True)
+    app.on_restore(clear_shelf)
     app.add_system(take_turns, phase=Phase.STRATEGY, label="commanders", after="fog")
     add_panel(app, "Commanders", _draw_panel, place="left")
 
@@ -136,13 +138,17 @@ def _shares(world: World, name: str, outlook: Mapping[str, float]) -> dict[str, 
 
 
 def take_turns(world: World, dt: float) -> None:
-    """Of each commander's managers, only the one that has waited longest acts in a tick."""
+    """Of each commander's managers, only the one that has waited longest acts in a tick.
+
+    Where ticks are plentiful, commanders take them in turn.
+    """
     managers, tick = world.resource(Methods).managers, world.tick
-    for place, chief in enumerate(world.resource(Staff).commanders.values()):
+    commanders = world.resource(Staff).commanders
+    stride = max(min(len(commanders), world.ticks(1) // _TURNS_A_SECOND), 1)
+    for chief in [*commanders.values()][tick % stride :: stride]:
         due = chief.due
         if due.keys() != managers.keys():
-            # Commanders start out of step, so that their dearest turns fall in different ticks.
-            due = chief.due = {name: due.get(name, tick + 1 + 3 * place) for name in managers}
+            due = chief.due = {name: due.get(name, tick + 1) for name in managers}
             chief.wishes = {name: chief.wishes.get(name, []) for name in managers}
         if due and due[name := min(due, key=due.__getitem__)] <= tick:
             tuning = world.resource(Commanders)

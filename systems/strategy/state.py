@@ -31,6 +31,7 @@ class Wish:
     urgent: bool = False  # it comes before all others, whatever the shares
     near: Vec2 | None = None
     layout: Literal["town", "spot"] = "town"
+    cells: list[tuple[int, int]] | None = None  # top left cells to try, in place of a search
 
 
 @dataclass

@@ -49,7 +49,7 @@ class NormalSkill(Skill):
     supply_ahead: Amount = 0.5
     rest: Amount = 4.0
     workers_per_base: Count = 14
-    most_workers: Count = 22
+    most_workers: Count = 20
     most_producers: Count = 3
     most_bases: Count = 2
     most_towers: Count = 2
@@ -68,8 +68,8 @@ class EasySkill(Skill):
     foresight: Amount = 0.0
     supply_ahead: Amount = 0.0
     rest: Amount = 18.0
-    workers_per_base: Count = 9
-    most_workers: Count = 9
+    workers_per_base: Count = 8
+    most_workers: Count = 8
     most_fighters: Count = 16
     most_producers: Count = 1
     most_bases: Count = 1
@@ -91,6 +91,7 @@ class Commanders:
     normal: NormalSkill = field(default_factory=NormalSkill)
     hard: Skill = field(default_factory=Skill)
     others: dict[str, Skill] = field(default_factory=dict)
+    workers_share: Annotated[float, Interval(ge=0, le=1)] = 0.38  # of the supply limit, at most
     half_life: Span = 60.0  # of its memory of what it spent
     horizon: Span = 40.0  # it shares out its workers for what it will spend in this time
     reserves: Amount = 120.0  # it expands when a good's deposits will be gone within this time

@@ -45,6 +45,10 @@ class Turn:
                 )
         self.commander.wishes[self.manager] = list(wishes)
 
+    def again(self) -> None:
+        """Have the next turn too, to spread a long job over ticks."""
+        self.commander.due[self.manager] = 0
+
     def pause(self, what: str, seconds: float) -> None:
         """Have `is_paused(what)` hold for so long."""
         now, pauses = self.picture.seconds, self.commander.pauses

@@ -11,7 +11,7 @@ from rabble.systems.strategy.spending import roles
 from rabble.systems.strategy.turns import Turn
 
 _MOST_ORDERS = 6  # in a turn
-_REVIEW = 3.0  # seconds between looks at those that are already at work
+_REVIEW = 4.0  # seconds between looks at those that are already at work
 _SHUNNED = 40.0  # seconds for which a deposit is left alone, once a worker has come back from it idle
 # In cells of walk: the price of a deposit for each time that its room is taken, and what makes a move worth it.
 _CROWDING, _WORTH_MOVING, _DANGER = 7.0, 9.0, 200.0

@@ -22,21 +22,19 @@ _CLEAR_OF_GATE, _CLEAR_OF_LANE = 4.0, 2.0
 _LEANING = 0.3  # toward the enemy for what trains fighters, and away for the rest
 
 
-def find_place(turn: Turn, wish: Wish) -> tuple[int, int] | None:
-    """The top left cell of the best place that the rules allow."""
+def find_places(turn: Turn, wish: Wish) -> list[tuple[int, int]]:
+    """The top left cells of a few good places, the best first. The rules may yet refuse them."""
     picture = turn.picture
     kind, near = picture.kinds.names.index(wish.name), wish.near or picture.home
     in_town = wish.layout == "town" and not picture.economy.catalogue[wish.name].beside
     plot = _Plot(turn, kind, near, _SPOT_RADIUS if wish.layout == "spot" else turn.tuning.town)
     cells, costs = plot.in_town() if in_town else plot.at_spot()
-    if not len(cells):
-        return None
     order = costs.argsort(kind="stable")
     # The later ones are spread out, lest all the best share one fault.
     chosen = np.concatenate(
         [order[: _TRIES // 2], order[_TRIES // 2 :: max(len(order) // _TRIES, 1)][: _TRIES // 2]]
     )
-    return picture.first_place(wish.name, cells.take(chosen, 0))
+    return [(x, y) for x, y in cells.take(chosen, 0).tolist()]
 
 
 class _Plot:

@@ -35,17 +35,17 @@ def toward(turn: Turn, name: str, purpose: str, why: str, *, urgent: bool = Fals
 
 def hire(turn: Turn) -> None:
     picture, wishes = turn.picture, []
-    if names := roles.named(picture, picture.kinds.worker):
+    names = roles.named(picture, picture.kinds.worker)
+    have, wanted = (
+        roles.count(picture, *names),
+        roles.workers_wanted(turn, int(turn.commander.outlook.get("bases", 1))),
+    )
+    if names and have < wanted:
         name = min(
             names, key=lambda each: (len(roles.lacks(picture, each)), roles.total_price(picture, each))
         )
-        have = roles.count(picture, *names)
         makers = roles.free_makers(turn, picture.economy.catalogue[name].made_at)
-        if makers and have < turn.skill.most_workers:
-            wanted = roles.workers_wanted(turn, int(turn.commander.outlook.get("bases", 1)))
-            wishes = [
-                Wish(name, "economy", urgent=have < wanted / 4) for _ in makers[: max(wanted - have, 0)]
-            ]
+        wishes = [Wish(name, "economy", urgent=have < wanted / 4) for _ in makers[: wanted - have]]
     turn.wish(*wishes)
 
 

@@ -1,5 +1,6 @@
 """What the managers that spend all ask of the picture."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -31,6 +32,10 @@ def price(picture: Picture, name: str) -> Mapping[str, int]:
 
 def total_price(picture: Picture, name: str) -> int:
     return sum(price(picture, name).values())
+
+
+def covers(stock: Mapping[str, int], cost: Mapping[str, int]) -> bool:
+    return all(stock.get(good, 0) >= amount for good, amount in cost.items() if amount)
 
 
 def count(picture: Picture, *names: str) -> int:
@@ -134,7 +139,9 @@ def stock_of_bases(turn: Turn) -> Bases:
 
 
 def workers_wanted(turn: Turn, bases: int) -> int:
-    return min(turn.skill.workers_per_base * max(bases, 1), turn.skill.most_workers)
+    skill = turn.skill
+    by_supply = math.ceil(turn.tuning.workers_share * turn.picture.supply_limit)
+    return min(skill.workers_per_base * max(bases, 1), skill.most_workers, by_supply)
 
 
 def spare_workers(turn: Turn) -> Workers:

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.engine import Vec2
 from rabble.systems.economy import Construct, Product, Research, Train
 from rabble.systems.strategy.spending import roles
-from rabble.systems.strategy.spending.placing import find_place
+from rabble.systems.strategy.spending.placing import find_places
 from rabble.systems.strategy.state import Wish
 from rabble.systems.strategy.turns import Turn
 
@@ -26,7 +26,8 @@ def spend(turn: Turn) -> None:
     for fading in (commander.spent, commander.used):
         fading.update({key: amount * kept for key, amount in fading.items()})
     waiting = [(wish, wishes) for wishes in commander.wishes.values() for wish in wishes]
-    if not waiting:
+    stock = turn.picture.account.stock if waiting else {}
+    if not any(roles.covers(stock, roles.price(turn.picture, wish.name)) for wish, _ in waiting):
         return
 
     def lead(wish: Wish) -> tuple[bool, float]:
@@ -69,30 +70,24 @@ class _Purse:
                 return False
         elif turn.is_paused(no_room(wish.name, wish.near)) or not len(picture.workers):
             return False
-        affordable = all(self._stock.get(good, 0) >= amount for good, amount in entry.cost.items() if amount)
-        if not affordable or (self._has_searched and not entry.made_at):
+        if not roles.covers(self._stock, entry.cost) or (self._has_searched and not entry.made_at):
             if wish.urgent or wish.purpose not in self._saving:
                 self._saving.add(wish.purpose)
                 self._take(entry.cost)
             return False
         if entry.made_at:
             self._busy.add(makers[0])
-            turn.send(
-                Train(makers[0], wish.name) if isinstance(entry, Product) else Research(makers[0], wish.name)
-            )
-        elif not self._build(wish, entry.time):
+            verb, order = ("Trains", Train) if isinstance(entry, Product) else ("Researches", Research)
+            turn.send(order(makers[0], wish.name))
+        elif self._build(wish, entry.time):
+            verb = "Builds"
+        else:
+            if wish.cells:  # it is bought in the next turn
+                self._take(entry.cost)
             return False
         self._supply_taken += supply
         self._take(entry.cost)
-        self._record(
-            wish,
-            entry.cost,
-            "Trains"
-            if entry.made_at and isinstance(entry, Product)
-            else "Researches"
-            if entry.made_at
-            else "Builds",
-        )
+        self._record(wish, entry.cost, verb)
         return True
 
     def _take(self, cost: dict[str, int]) -> None:
@@ -111,12 +106,16 @@ class _Purse:
             turn.note(f"{verb} {wish.name}: {wish.why}")
 
     def _build(self, wish: Wish, seconds: float) -> bool:
-        """One search a turn keeps the tick even, and two buildings off one place."""
-        turn, spare = self._turn, roles.spare_workers(self._turn)
-        if not len(spare):
+        """Finding places takes a turn, and putting them to the rules another, which keeps ticks even."""
+        turn, cells, wish.cells = self._turn, wish.cells, None
+        if not len(spare := roles.spare_workers(turn)):
             return False
         self._has_searched = True
-        if (cell := find_place(turn, wish)) is None:
+        if cells is None and (found := find_places(turn, wish)):
+            wish.cells = found
+            turn.again()
+            return False
+        if not cells or (cell := turn.picture.first_place(wish.name, np.array(cells))) is None:
             turn.pause(no_room(wish.name, wish.near), _NO_ROOM)
             turn.note(f"Finds no room for {wish.name}")
             return False
