@@ -23,7 +23,7 @@ def draw_influence(world: World, canvas: Canvas, faction: str) -> None:
     hues = (np.interp(lost, (0.3, 0.7), (OWN >> bits & 0xFF, THREAT >> bits & 0xFF)) for bits in (24, 16, 8))
     red, green, blue = hues
     colors = np.append(rgba(red, green, blue, 170 * (total / max(total.max(), 1e-9)) ** 0.4), 0)
-    canvas.wash(colors.take(found._patches.labels[top:bottom, left:right]), (left, top))
+    canvas.wash(colors.take(found._patches.parts.labels[top:bottom, left:right]), (left, top))
     canvas.circle(found.front, 0.3, FRONT)
     if len(spots := found.weak_spots[:_MOST_SPOTS]):
         canvas.circle(spots, 1.2, WEAK, 2)

@@ -24,8 +24,8 @@ def is_avoided(world: World, layer: str) -> bool:
 def write_layer(grid: Grid, layer: str, patches: Patches, shares: Floats) -> None:
     """`shares` is each patch's threat, as a share of what is deadly. The layer is its own only state."""
     values, steps = grid.layers.get(layer), np.minimum(shares, 1) * _STEPS
-    before = np.zeros(patches.count) if values is None else values.take(patches.anchor_cells) * _STEPS
+    before = np.zeros(patches.count) if values is None else values.take(patches.parts.anchors) * _STEPS
     # Up late and down late, so that a threat which wavers about a step changes nothing.
     after = np.clip(before, np.ceil(steps - 0.5), np.ceil(steps))
-    if values is None or ((after != before) & (patches.areas > 0)).any():
-        grid.set_layer(layer, np.append(after / _STEPS, 0).take(patches.labels))
+    if values is None or ((after != before) & (patches.parts.areas > 0)).any():
+        grid.set_layer(layer, np.append(after / _STEPS, 0).take(patches.parts.labels))

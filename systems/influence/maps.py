@@ -6,11 +6,12 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rabble.components.space import FAR
 from rabble.engine import Grid, InvalidValueError, Vec2, World
 from rabble.systems.arguments import check_world
 from rabble.systems.fog.views import one_each
 from rabble.systems.influence._spreading import Doubles, Longs
-from rabble.systems.influence.patches import Patches, patches_of
+from rabble.systems.influence.patches import Patches, Sources, patches_of
 from rabble.systems.influence.state import (
     CELL,
     SPREAD,
@@ -66,7 +67,7 @@ class Influence:
 
     def threat_along(self, points: ArrayLike) -> float:
         """The worst threat on the straight lines from each point to the next."""
-        corners = as_points(points, "threat_along: points")[0].clip(-1, self._patches.walls.shape[::-1])
+        corners = as_points(points, "threat_along: points")[0].clip(-1, self._patches.parts.size[::-1])
         if not len(corners):
             return 0.0
         walked = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
@@ -99,7 +100,7 @@ class Influence:
 
     @functools.cached_property
     def _weak_spots(self) -> Longs:
-        places = ((self._theirs > 0) & (self._patches.areas > 0)).nonzero()[0]
+        places = ((self._theirs > 0) & (self._patches.parts.areas > 0)).nonzero()[0]
         things = self._theirs[places]
         return places.take(np.lexsort((-things, self._threat[places] / things)))
 
@@ -107,7 +108,7 @@ class Influence:
 
     @functools.cached_property
     def _to_safety(self) -> Longs:
-        return self._patches.nearest_of(((self._threat == 0) & (self._patches.areas > 0)).nonzero()[0])
+        return self._patches.nearest_of(((self._threat == 0) & (self._patches.parts.areas > 0)).nonzero()[0])
 
     @functools.cached_property
     def _to_front(self) -> Longs:
@@ -121,7 +122,7 @@ class Influence:
         return best.take(islands)
 
     def _places(self, patches: Longs) -> Doubles:
-        return _fixed(self._patches.anchors[patches[self._patches.areas[patches] > 0]])
+        return _fixed(self._patches.points_of(patches[self._patches.parts.areas[patches] > 0]))
 
     def _sample(self, values: Floats, points: ArrayLike, caller: str) -> float | Floats:
         places, lone = as_points(points, f"{caller}: points")
@@ -148,10 +149,6 @@ def influence(world: World, faction: str) -> Influence:
     return found
 
 
-def counted(patches: Patches, places: Longs) -> Floats:
-    return np.bincount(places + 1, minlength=patches.count + 1)[1:].astype(np.float32).reshape(patches.shape)
-
-
 def spread_influence(
     grid: Grid,
     points: ArrayLike,
@@ -167,12 +164,12 @@ def spread_influence(
         raise InvalidValueError(f"{caller}: expected a Grid, got {grid!r:.60}")
     check_layout(caller, cell, spread)
     patches = patches_of(grid, int(cell))
-    places = patches.at(as_points(points, f"{caller}: points")[0])
+    places = np.floor(as_points(points, f"{caller}: points")[0]).clip(-1, FAR).astype(np.float32)
     signed = one_each(caller, "strengths", strengths, len(places), -_STRONGEST).clip(max=_STRONGEST)
-    reaches, fixed = one_each(caller, "reach", reach, len(places), 0.0), np.zeros(len(places), np.bool_)
-    own, threat = (
-        patches.spread(places, side, reaches, fixed, float(spread)).astype(np.float32).reshape(patches.shape)
-        for side in (signed, -signed)
+    reaches = one_each(caller, "reach", reach, len(places), 0.0).clip(max=FAR).astype(np.float32)
+    sources = Sources(places, np.abs(signed, dtype=np.float32), reaches, np.zeros(len(places), np.bool_))
+    (own, ours), (threat, theirs) = (
+        patches.spread(Sources._make(each[side] for each in sources), spread)
+        for side in (signed >= 0, signed < 0)
     )
-    ours, theirs = counted(patches, places[signed >= 0]), counted(patches, places[signed < 0])
     return Influence(patches, FactionMap(own, threat, ours, theirs))

@@ -7,7 +7,6 @@ from rabble.engine import App, Phase, World
 from rabble.systems.factions import factions_plugin
 from rabble.systems.fog.plugin import factions_with, whose_turn
 from rabble.systems.influence.layers import is_avoided, threat_layer, write_layer
-from rabble.systems.influence.maps import counted
 from rabble.systems.influence.sources import enemy_sources, own_sources
 from rabble.systems.influence.state import FactionMap, FactionMaps, InfluenceMaps, patches_in
 from rabble.systems.movement import movement_plugin
@@ -50,18 +49,15 @@ def weigh_ground(world: World, dt: float) -> None:
 
 def _updated(world: World, faction: str, old: FactionMap, factions: list[str]) -> FactionMap:
     patches, tuning = patches_in(world, "influence_plugin"), world.resource(InfluenceMaps)
-    ours, theirs = own_sources(world, faction), enemy_sources(world, faction, factions)
-    here, there = patches.at(ours.xy), patches.at(theirs.xy)
-    own = patches.spread(here, *ours[1:], float(tuning.spread)).astype(np.float32)
-    threat = patches.spread(there, *theirs[1:], float(tuning.spread)).astype(np.float32)
+    own, ours = patches.spread(own_sources(world, faction), tuning.spread)
+    threat, theirs = patches.spread(enemy_sources(world, faction, factions), tuning.spread)
+    flat = threat.reshape(-1)
     if tuning.fade:
         left = patches.fitted(old.threat) * np.float32(
             0.5 ** ((world.tick - old.tick) * world.dt / tuning.fade)
         )
-        np.maximum(threat, left, out=threat, where=left >= _FAINTEST)
-
+        np.maximum(flat, left * (left >= _FAINTEST), out=flat)
     reroute, layer = max(world.ticks(tuning.reroute), 1), threat_layer(faction)
     if world.grid is not None and world.tick // reroute != old.tick // reroute and is_avoided(world, layer):
-        write_layer(world.grid, layer, patches, threat / np.float32(tuning.deadly))
-    own, threat = own.reshape(patches.shape), threat.reshape(patches.shape)
-    return FactionMap(own, threat, counted(patches, here), counted(patches, there), world.tick)
+        write_layer(world.grid, layer, patches, flat / np.float32(tuning.deadly))
+    return FactionMap(own, threat, ours, theirs, world.tick)

@@ -1,9 +1,6 @@
 """What gives influence: a faction's own things, and its enemies' as far as it knows them."""
 
-from typing import Any, NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from rabble.components import Footprint, Health, Position, Relations, Stance, Weapon
 from rabble.engine import World
@@ -11,13 +8,9 @@ from rabble.systems.fog import _noting as table
 from rabble.systems.fog.looking import allies_of, moving_rows, rows_of, rows_with, things
 from rabble.systems.fog.queries import hostile_names, strength_of
 from rabble.systems.fog.state import FogOfWar, has_fog, knowledge_of
+from rabble.systems.influence.patches import Sources
 
-
-class Sources(NamedTuple):
-    xy: NDArray[np.float32]
-    strength: NDArray[Any]
-    reach: NDArray[np.float32]
-    fixed: NDArray[np.bool_]
+_NOBODY = Sources(np.empty((0, 2), np.float32), *np.empty((2, 0), np.float32), np.empty(0, np.bool_))
 
 
 def own_sources(world: World, faction: str) -> Sources:
@@ -32,8 +25,10 @@ def enemy_sources(world: World, faction: str, factions: list[str]) -> Sources:
 
 
 def _as_they_are(world: World, factions: list[str]) -> Sources:
+    if not factions:
+        return _NOBODY
     array, present = world.array, world.present
-    rows = (things(world) & rows_of(world, factions)).nonzero()[0] if factions else np.empty(0, np.int64)
+    rows = (things(world) & rows_of(world, factions)).nonzero()[0]
     cooldown = np.maximum(array(Weapon.cooldown).take(rows), table.SHORTEST_COOLDOWN)
     rate = np.where(present(Weapon).take(rows), array(Weapon.damage).take(rows) / cooldown, 0)
     health = np.where(present(Health).take(rows), array(Health.current).take(rows), 0)
@@ -46,9 +41,10 @@ def _as_they_are(world: World, factions: list[str]) -> Sources:
 def _as_remembered(world: World, faction: str) -> Sources:
     known = knowledge_of(world, faction, "influence")
     rows = hostile_names(world, faction).take(known.facts[:, table.FACTION]).nonzero()[0]
+    if not len(rows):
+        return _NOBODY
     facts, figures = known.facts.take(rows, 0), known.figures.take(rows, 0)
     fixed, memory = facts[:, table.FIXED] != 0, world.ticks(world.resource(FogOfWar).memory)
-    age = (known.tick - facts[:, table.TICK]) * ~fixed
-    trust = np.maximum(1 - age / max(memory, 1), 0)
-    strength = strength_of(figures[:, table.DAMAGE_RATE], figures[:, table.HEALTH]) * trust
-    return Sources(figures[:, table.X : table.Y + 1], strength, figures[:, table.REACH], fixed)
+    strength = strength_of(figures[:, table.DAMAGE_RATE], figures[:, table.HEALTH])
+    strength *= 1 - (known.tick - facts[:, table.TICK]) * ~fixed / max(memory, 1)
+    return Sources(figures[:, table.X : table.Y + 1].copy(), strength, figures[:, table.REACH].copy(), fixed)

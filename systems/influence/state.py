@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from rabble.engine import InvalidValueError, NotFoundError, World, transient
 from rabble.engine.errors import suggest
-from rabble.systems.influence.patches import MOST_REACH, Patches, patches_of
+from rabble.systems.influence._spreading import MOST_REACH
+from rabble.systems.influence.patches import Patches, patches_of
 from rabble.systems.movement import Movements, body_grid
 from rabble.systems.standard.checks import check_amounts, check_range
 

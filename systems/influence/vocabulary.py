@@ -91,7 +91,7 @@ def _going(name: str, goals: Callable[[Influence], Longs], within: float, pace: 
         for found, members, patches in _by_faction(world, units):
             wanted = goals(found).take(patches)
             away = (wanted >= 0) & (wanted != patches)
-            known[members], points[members[away]] = wanted >= 0, found._patches.anchors[wanted[away]]
+            known[members], points[members[away]] = wanted >= 0, found._patches.points_of(wanted[away])
         return Places(points, known)
 
     return going_to(name, locate, within, pace, [Position, Faction], plugins=[influence_plugin])

@@ -68,6 +68,22 @@ def test_it_follows_edits_of_the_grid():
         assert (spread_influence(grid, (6, 4), 5).own_at((12, 4)) > 0) == crosses
 
 
+@pytest.mark.parametrize("cell", [1, 3, 4])
+def test_after_edits_it_is_exactly_as_on_a_new_grid(cell):
+    rng = np.random.default_rng(3)
+    grid, places = grid_of(rng.random((22, 27)) < 0.3), middles((22, 27))
+    for step in range(40):
+        grid.set((rng.random(2) * (25, 20)) + rng.random((4, 2)) * 2, rng.choice([1, np.inf], 4))
+        if step in (32, 36):
+            grid.set(places, np.inf if step == 32 else 1)
+        strengths = rng.normal(0, 9, len(places[::29]))
+        edited, new = (
+            spread_influence(each, places[::29], strengths, cell=cell) for each in (grid, grid.copy())
+        )
+        assert (edited.threat_at(places) == new.threat_at(places)).all()
+        assert np.array_equal(edited.front, new.front) and edited._patches.shape == new._patches.shape
+
+
 def test_a_point_in_a_wall_counts_on_the_nearest_ground_and_one_off_the_grid_not_at_all():
     walls = np.zeros((8, 24), bool)
     walls[:, 8:] = True
