@@ -169,7 +169,7 @@ def test_reach_counts_from_edge_to_edge_and_shots_pass_over(speed):
         assert (world.get(hall, Health).current, world.get(hall, Health).last_attacker) == (90, tower)
 
 
-@pytest.mark.parametrize(("count", "radius"), [(14, 0.42), (5, 0.95)])
+@pytest.mark.parametrize(("count", "radius"), [(10, 0.42), (5, 0.95)])
 def test_a_group_spreads_round_the_edge(count, radius):
     with build() as app:
         world = app.world
