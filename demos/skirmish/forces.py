@@ -26,16 +26,18 @@ from rabble.demos.rts.armies import Shadow
 from rabble.demos.rts.elephant import Tusks, sweep_tusks
 from rabble.demos.skirmish.art import rig
 from rabble.demos.skirmish.maps import BOAT, FOOT, Layout
+from rabble.demos.skirmish.maps.layout import Floats, distances
 from rabble.demos.skirmish.state import BUILDINGS, TEAMS, UNITS, Blurbs, Structure, Unit
-from rabble.engine import App, Batch, Phase, Vec2, World
+from rabble.engine import App, Batch, Phase, World
 from rabble.systems.animation import add_rigs
+from rabble.systems.fog import reveal
 from rabble.systems.navigation import add_movements
 from rabble.systems.rules import add_vocabulary, spawn, spawn_batch
 
 
 @dataclass
 class Opening:
-    peasants: Annotated[int, Interval(ge=1, le=24)]
+    peasants: Annotated[int, Interval(ge=1, le=24)] = 5
 
 
 def forces_plugin(app: App) -> None:
@@ -87,14 +89,21 @@ def settle(world: World, layout: Layout) -> None:
         spawn_batch(world, kind, len(places), {Position.xy: places})
     count = world.resource(Opening).peasants
     for team, home in zip(TEAMS, layout.homes, strict=True):
-        spawn(world, "hall", Faction(team), Position(*home))
-        spawn_batch(world, "peasant", count, Faction(team), {Position.xy: _round(layout, home, count)})
+        mine, tree = (
+            places[np.hypot(*(places - home).T).argmin()] for places in (layout.mines, layout.trees)
+        )
+        hall = world.get(spawn(world, "hall", Faction(team), Position(*home)), Footprint)
+        places = home + _toward(mine - home, count) * (hall.width / 2 + 0.55, hall.height / 2 + 0.55)
+        spawn_batch(world, "peasant", count, Faction(team), {Position.xy: places})
+        known = [
+            distances(layout.grid.costs.shape, at) < far for at, far in ((home, 17), (mine, 3), (tree, 3))
+        ]
+        reveal(world, team, np.logical_or.reduce(known))
 
 
-def _round(layout: Layout, home: Vec2, count: int) -> np.ndarray:
-    """Places about a hall, on the side of its mine."""
-    dx, dy = min(layout.mines - home, key=lambda way: math.hypot(*way))
-    angles = math.atan2(dy, dx) + (np.arange(count) - (count - 1) / 2) * min(0.35, math.tau / count)
+def _toward(way: Floats, count: int) -> Floats:
+    """Places on a square of side 2, spread about one direction."""
+    angles = math.atan2(way[1], way[0]) + (np.arange(count) - (count - 1) / 2) * min(0.35, math.tau / count)
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
-    places: np.ndarray = home + 2.55 * ways / np.abs(ways).max(axis=1, keepdims=True)
+    places: Floats = ways / np.abs(ways).max(axis=1, keepdims=True)
     return places
