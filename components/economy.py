@@ -61,7 +61,7 @@ class Labourer(Component, requires=(Steering, Faction)):
     # Where it last made headway, or began to fight, and the seconds since.
     post: Column[Vec2] = _point()
     held_up: Column[float] = column(0.0, dtype=np.float32, low=0, high=FAR)
-    seeking: Column[bool] = column(False)  # heading straight for far work has been tried on this trip
+    tries: Column[int] = column(0, dtype=np.int32, low=0)  # how often it has set out on this trip
 
 
 class Deposit(Component, requires=(Footprint,)):

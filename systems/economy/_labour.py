@@ -1,15 +1,16 @@
 """The kernel that reviews workers: it finds each a place to work, sends it there, and fills and empties it.
 
 A place is found by a search outward from the worker, so it is the nearest by walking, and can be reached.
+Workers and things are the records of `records.py`, in which a point is a complex number.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from rabble.components import Doing, Job, SteerMode, Travel
-from rabble.engine.kernels import inlined, lean_kernel
+from rabble.engine.kernels import lean_kernel
 
-Array = Any
+Array = Record = Any
 
 NONE, GATHER, BUILD, REPAIR = (int(each) for each in Job)
 NOTHING, WALKING, WORKING, RETURNING, WAITING, DEFENDING = (int(each) for each in Doing)
@@ -17,7 +18,7 @@ _IDLE, _HOLD = int(SteerMode.IDLE), int(SteerMode.HOLD)
 _STOPPED, _MOVING = int(Travel.IDLE), int(Travel.MOVING)
 # What a review leaves for Python to do: a bit each.
 DELIVERED, EMPTIED, FREED, THWARTED, AT_PLAN, BUILDING, REPAIRING, ALARMED = (1 << bit for bit in range(8))
-_A_DEPOSIT, _A_DEPOT, _THE_BOX = 0, 1, 2
+PLANS = 2**60  # a planned site is a thing too, whose id is its number and this
 
 FAR_OFF = 24.0  # from further than this it just heads for its work, which lets a group share a route...
 NEARING = 14.0  # ...and picks its place at this distance
@@ -26,403 +27,272 @@ AT_PLACE = 0.3
 REACH = 0.9  # between its edge and its work, if it can get no nearer
 STRETCH = 1.8  # the same, once it has been held up for `JAMMED` seconds
 BAULKED, JAMMED, STUCK = 0.4, 1.5, 3.0
+MOST_TRIES = 8  # then a builder gives up a trip. A gatherer, who holds no price, is more patient
 RETRY = 2.0  # seconds between searches for a depot
 # In cells of walking: what it minds another worker's place, a change of deposit, and a full deposit.
 TAKEN, CHANGE, FULL = 2.5, 4.0, 8.0
 
 
-class Crew(NamedTuple):
-    """Columns of the workers."""
-
-    job: Array
-    doing: Array
-    target: Array
-    plan: Array
-    load: Array
-    carrying: Array
-    progress: Array
-    good: Array
-    patch: Array
-    depot: Array
-    sent_to: Array
-    post: Array
-    held_up: Array
-    seeking: Array
-    capacity: Array
-    rate: Array
-    skill: Array
-    radius: Array
-    mode: Array
-    goal: Array
-    within: Array
-    status: Array
-    led: Array
-    facing: Array
-
-
-class Things(NamedTuple):
-    """Columns of all that they deal with."""
-
-    ids: Array
-    xy: Array
-    faction: Array
-    is_fixed: Array
-    width: Array
-    height: Array
-    is_deposit: Array
-    good: Array
-    amount: Array
-    ease: Array
-    room: Array
-    is_depot: Array
-    takes: Array
-    is_site: Array
-    is_mortal: Array
-    health: Array
-    full_health: Array
-    hit_tick: Array
-
-
-class Land(NamedTuple):
-    """`owner` is each cell's place in `rows`, or -1. `marks` is scratch, which is left as zeros."""
-
-    blocked: Array
-    owner: Array
-    rows: Array
-    depots: Array
-    plans: Array  # the number and the box of each
-    marks: Array  # visited, claimed, and two rows for the queue
-
-
-class Tally(NamedTuple):
-    """By row: how many are sent to a thing and at work on it, their skill, and each worker's news."""
-
-    sent: Array
-    busy: Array
-    effort: Array
-    news: Array
-    brought: Array
-
-
-@inlined
-def _box(things: Things, row: int) -> tuple[int, int, int, int]:
-    left = math.floor(things.xy[row, 0] - things.width[row] / 2 + 0.5)
-    top = math.floor(things.xy[row, 1] - things.height[row] / 2 + 0.5)
-    return left, top, left + things.width[row], top + things.height[row]
-
-
-@inlined
-def _offset(x: float, y: float, box: tuple[int, int, int, int]) -> tuple[float, float]:
-    """To the nearest point of the box."""
-    return min(max(x, box[0]), box[2]) - x, min(max(y, box[1]), box[3]) - y
-
-
-@inlined
-def _cell(land: Land, x: float, y: float) -> int:
-    height, width = land.blocked.shape
-    return int(min(max(y, 0), height - 1)) * width + int(min(max(x, 0), width - 1))  # type: ignore[no-any-return]
+@lean_kernel
+def _length(step: complex) -> float:
+    return math.sqrt(step.real * step.real + step.imag * step.imag)
 
 
 @lean_kernel
-def _takes(crew: Crew, things: Things, me: int, row: int) -> bool:
-    if row < 0 or not things.is_depot[row] or things.is_site[row] or not things.is_fixed[row]:
-        return False
-    is_wanted = not things.takes[row] or things.takes[row] == crew.carrying[me]
-    return bool(is_wanted and things.faction[row] == things.faction[me])
+def _cell(owner: Array, point: complex) -> int:
+    height, width = owner.shape
+    cell: int = int(min(max(point.imag, 0), height - 1)) * width + int(min(max(point.real, 0), width - 1))
+    return cell
 
 
 @lean_kernel
-def _find_place(
-    crew: Crew,
-    things: Things,
-    land: Land,
-    tally: Tally,
-    me: int,
-    wanted: int,
-    target: int,
-    box: tuple[int, int, int, int],
-    roam: float,
-) -> tuple[int, int, int, int]:
-    """The best cell beside what is wanted or -1, the side that it is on, its row, and the cells searched."""
-    height, width = land.blocked.shape
-    visited, claimed, queue, depths = land.marks[0], land.marks[1], land.marks[2], land.marks[3]
-    from_x, from_y = things.xy[me, 0], things.xy[me, 1]
-    queue[0], depths[0] = _cell(land, from_x, from_y), 0
-    visited[queue[0]] = 1
-    head, tail, best, found, found_side, found_row = 0, 1, math.inf, -1, 0, -1
-    while head < tail and 0.85 * depths[head] <= best:
-        cell, depth = queue[head], depths[head]
+def _find(things: Array, entity: int) -> int:
+    """Its place among the things, which are in order of id, or -1."""
+    low, high = 0, len(things)
+    while low < high:
+        middle = (low + high) // 2
+        if things[middle].id == entity:
+            return middle
+        low, high = (middle + 1, high) if things[middle].id < entity else (low, middle)
+    return -1
+
+
+@lean_kernel
+def _takes(depot: Record, me: Record) -> bool:
+    is_wanted = (depot.takes == 0) | (depot.takes == me.carrying)
+    return bool(is_wanted & depot.is_depot & (depot.faction == me.faction) & (not depot.is_site))
+
+
+@lean_kernel
+def _reluctance(me: Record, thing: Record, is_mine: bool, roam: float) -> float:
+    """How much further it would walk to do without this depot or deposit: inf for one of no use."""
+    if me.laden:
+        return 0.0 if _takes(thing, me) else math.inf
+    if not (thing.is_deposit & (thing.good == me.good) & (thing.amount > 0)):
+        return math.inf
+    away = _length(thing.xy - me.patch)
+    if (away > roam) & (not is_mine):
+        return math.inf
+    minds = 0.0 if is_mine else CHANGE + 1.5 * away if me.work >= 0 else 0.7 * away
+    others = thing.sent - is_mine
+    return minds + (FULL * min(others / thing.room, 2.0) if 0 < thing.room <= others else 0.0)
+
+
+@lean_kernel
+def _find_place(me: Record, things: Array, walls: Array, owner: Array, marks: Array, roam: float) -> int:
+    """Leaves the best cell and what it is beside in `me.spot` and `me.found`. Returns the cells searched."""
+    height, width = owner.shape
+    marks[0].queued, marks[0].depth = _cell(owner, me.xy), 0
+    marks[marks[0].queued].visited = True
+    head, tail, best, least = 0, 1, math.inf, 0.0
+    if (me.job == GATHER) & (not me.laden):  # what every choice costs is no reason to search on
+        least = _reluctance(me, things[me.work], me.work >= 0, roam)
+        for place in range(len(things) * (least > 0)):
+            least = min(least, _reluctance(me, things[place], place == me.work, roam))
+    while head < tail and least + 0.85 * marks[head].depth < best:
+        cell, depth = marks[head].queued, marks[head].depth
         head += 1
-        y, x = divmod(cell, width)
+        y, x = cell // width, cell % width
         for side in range(4):
-            nx, ny = x + (side == 0) - (side == 1), y + (side == 2) - (side == 3)
-            if not (0 <= nx < width and 0 <= ny < height):
+            dx, dy = (side == 0) - (side == 1), (side == 2) - (side == 3)
+            nx, ny = x + dx, y + dy
+            if (nx < 0) | (nx >= width) | (ny < 0) | (ny >= height):
                 continue
-            place = land.owner[ny, nx]
-            if place < 0 and not land.blocked[ny, nx] and not visited[ny * width + nx]:
-                visited[ny * width + nx] = 1
-                queue[tail], depths[tail] = ny * width + nx, depth + 1
+            place, minds = owner[ny, nx], 0.0
+            if (place < 0) & (not walls[ny, nx]) & (not marks[ny * width + nx].visited):
+                marks[ny * width + nx].visited = True
+                marks[tail].queued, marks[tail].depth = ny * width + nx, depth + 1
                 tail += 1
-            row, minds = target, 0.0
-            if wanted == _THE_BOX:
-                if not (box[0] <= nx < box[2] and box[1] <= ny < box[3]):
+            if me.job != GATHER:  # a planned site owns no cells
+                place, it = me.work, things[me.work]
+                is_under = (it.left <= x) & (x < it.right) & (it.top <= y) & (y < it.bottom)
+                if is_under | (nx < it.left) | (nx >= it.right) | (ny < it.top) | (ny >= it.bottom):
                     continue
-                if box[0] <= x < box[2] and box[1] <= y < box[3]:
-                    continue
-            elif place < 0:
+            elif (place < 0) | (owner[y, x] >= 0):
                 continue
-            elif wanted == _A_DEPOT:
-                row = land.rows[place]
-                if not _takes(crew, things, me, row):
-                    continue
             else:
-                row = land.rows[place]
-                if not (things.is_deposit[row] and things.good[row] == crew.good[me] and things.amount[row]):
-                    continue
-                if row != target:
-                    dx, dy = things.xy[row, 0] - crew.patch[me, 0], things.xy[row, 1] - crew.patch[me, 1]
-                    away = math.sqrt(dx * dx + dy * dy)
-                    if away > roam:
-                        continue
-                    minds = CHANGE + 1.5 * away if target >= 0 else 0.7 * away
-                others = tally.sent[row] - (row == target)
-                if 0 < things.room[row] <= others:
-                    minds += FULL * min(others / things.room[row], 2.0)
-            if land.owner[y, x] >= 0:  # it has been caught under something
-                continue
-            dx, dy = x + 0.5 - from_x, y + 0.5 - from_y
-            score = minds + TAKEN * min(claimed[cell], 4) + 0.5 * (depth + math.sqrt(dx * dx + dy * dy))
+                minds = _reluctance(me, things[place], place == me.work, roam)
+            centre = complex(x + 0.5, y + 0.5)
+            score = minds + TAKEN * min(marks[cell].claims, 4) + 0.5 * (depth + _length(centre - me.xy))
             if score < best:
-                best, found, found_side, found_row = score, cell, side, row
+                best, me.found, me.spot = score, place, centre + complex(dx, dy) * max(0.4 - me.radius, 0.0)
     for place in range(tail):
-        visited[queue[place]] = 0
-    return found, found_side, found_row, tail
+        marks[marks[place].queued].visited = False
+    return tail
 
 
 @lean_kernel
-def _send(crew: Crew, things: Things, me: int, x: float, y: float, within: float) -> None:
-    crew.goal[me, 0] = crew.sent_to[me, 0] = x
-    crew.goal[me, 1] = crew.sent_to[me, 1] = y
-    crew.within[me], crew.status[me], crew.led[me] = within, _MOVING, False
-    crew.post[me, 0], crew.post[me, 1], crew.held_up[me] = things.xy[me, 0], things.xy[me, 1], 0.0
-    crew.doing[me] = RETURNING if crew.job[me] == GATHER and crew.load[me] else WALKING
-    if crew.mode[me] == _HOLD:
-        crew.mode[me] = _IDLE
-
-
-@lean_kernel
-def _stand(crew: Crew, me: int, doing: int) -> None:
-    crew.doing[me], crew.status[me], crew.held_up[me] = doing, _STOPPED, 0.0
-    crew.mode[me] = _HOLD if doing == WORKING else _IDLE
-    crew.sent_to[me, 0], crew.sent_to[me, 1] = crew.goal[me, 0], crew.goal[me, 1]
+def _stand(me: Record) -> None:
+    me.doing, me.status, me.mode, me.held_up, me.sent_to = NOTHING, _STOPPED, _IDLE, 0.0, me.goal
 
 
 @lean_kernel
 def _set_out(
-    crew: Crew,
-    things: Things,
-    land: Land,
-    tally: Tally,
-    me: int,
-    target: int,
-    box: tuple[int, int, int, int],
-    roam: float,
+    me: Record, things: Array, depots: Array, walls: Array, owner: Array, marks: Array, roam: float
 ) -> int:
     """Send it to a depot with its load, or else to its work. Returns the cells searched."""
-    x, y = things.xy[me, 0], things.xy[me, 1]
-    wanted = _THE_BOX if crew.job[me] != GATHER else _A_DEPOT if crew.load[me] else _A_DEPOSIT
-    to_x, to_y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-    if wanted == _A_DEPOSIT:
-        to_x, to_y = crew.patch[me, 0], crew.patch[me, 1]
-    away = math.inf if wanted == _A_DEPOT else math.hypot(to_x - x, to_y - y)
-    for place in range(len(land.depots) if wanted == _A_DEPOT else 0):
-        row = land.depots[place]
-        distance = math.hypot(things.xy[row, 0] - x, things.xy[row, 1] - y)
-        if distance < away and _takes(crew, things, me, row):
-            away, to_x, to_y, crew.depot[me] = distance, things.xy[row, 0], things.xy[row, 1], things.ids[row]
-    if FAR_OFF < away < math.inf and not crew.seeking[me]:
-        crew.seeking[me] = True
-        _send(crew, things, me, to_x, to_y, LOOSELY)
-        return 0
-    cell, side, row, work = -1, 0, -1, 0
-    if away < math.inf:
-        cell, side, row, work = _find_place(crew, things, land, tally, me, wanted, target, box, roam)
-    if cell < 0:
-        crew.seeking[me] = True
-        _stand(crew, me, WAITING if wanted == _A_DEPOT else NOTHING)
-        if wanted != _A_DEPOT:
-            tally.news[me] |= THWARTED * (wanted == _THE_BOX or target >= 0) | FREED * (wanted == _THE_BOX)
-            crew.job[me] = crew.job[me] if wanted == _THE_BOX else NONE
-        return work
-    if wanted == _A_DEPOT:
-        crew.depot[me] = things.ids[row]
-    elif wanted == _A_DEPOSIT and row != target:
-        tally.sent[row] += 1
-        if target >= 0:
-            tally.sent[target] -= 1
-        crew.target[me], crew.progress[me] = things.ids[row], 0.0
-        crew.patch[me, 0], crew.patch[me, 1] = things.xy[row, 0], things.xy[row, 1]
-    land.marks[1, cell] += 1
-    cell_y, cell_x = divmod(cell, land.blocked.shape[1])
-    lean = max(0.4 - crew.radius[me], 0.0)
-    to_x = cell_x + 0.5 + lean * ((side == 0) - (side == 1))
-    to_y = cell_y + 0.5 + lean * ((side == 2) - (side == 3))
-    _send(crew, things, me, to_x, to_y, 0.1)
-    return work
+    me.spot = me.patch if me.job == GATHER else things[me.work].xy
+    away = math.inf if me.laden else _length(me.spot - me.xy)
+    for place in range(len(depots) * me.laden):
+        depot = things[depots[place]]
+        if _takes(depot, me) & (_length(depot.xy - me.xy) < away):
+            away, me.spot, me.depot = _length(depot.xy - me.xy), depot.xy, depot.id
+    me.tries += 1
+    me.found, searched, within = -1, 0, LOOSELY
+    if not (FAR_OFF < away < math.inf and me.tries == 1):
+        if away < math.inf and me.tries <= MOST_TRIES * (5 if me.job == GATHER else 1):
+            searched, within = _find_place(me, things, walls, owner, marks, roam), 0.1
+        if me.found < 0:
+            _stand(me)
+            if me.laden:
+                me.doing, me.tries = WAITING, 1
+            else:
+                me.news |= THWARTED * (me.work >= 0) | FREED * (me.job != GATHER)
+                me.job = NONE if me.job == GATHER else me.job
+            return searched
+        marks[_cell(owner, me.spot)].claims += 1
+        found = things[me.found]
+        if me.laden:
+            me.depot = found.id
+        elif me.found != me.work:
+            found.sent += 1
+            things[me.work].sent -= me.work >= 0
+            me.target, me.patch, me.progress = found.id, found.xy, 0.0
+    me.goal = me.sent_to = me.spot
+    me.within, me.status, me.led, me.post, me.held_up = within, _MOVING, False, me.xy, 0.0
+    me.doing = RETURNING if me.laden else WALKING
+    me.mode = _IDLE if me.mode == _HOLD else me.mode
+    return searched
 
 
 @lean_kernel
-def _travel(crew: Crew, things: Things, me: int, gap: float, seconds: float) -> bool:
+def _travel(me: Record, gap: float, seconds: float) -> bool:
     """Whether it has got there. If it needs a new place to go to, it is left doing nothing."""
-    x, y = things.xy[me, 0], things.xy[me, 1]
-    crew.held_up[me] += seconds
-    if math.hypot(x - crew.post[me, 0], y - crew.post[me, 1]) > 0.4:
-        crew.post[me, 0], crew.post[me, 1], crew.held_up[me] = x, y, 0.0
-    left, held_up = math.hypot(x - crew.sent_to[me, 0], y - crew.sent_to[me, 1]), crew.held_up[me]
-    stopped = crew.status[me] != _MOVING
-    near = AT_PLACE if crew.doing[me] == WALKING else math.inf  # any part of a depot's edge will do
-    if gap <= REACH and (stopped or held_up > BAULKED or (left <= near and gap <= AT_PLACE + 0.2)):
+    me.held_up += seconds
+    if _length(me.xy - me.post) > 0.4:
+        me.post, me.held_up = me.xy, 0.0
+    left, stopped = _length(me.xy - me.sent_to), me.status != _MOVING
+    in_place = (me.laden | (left <= AT_PLACE)) & (gap <= AT_PLACE + 0.2)  # any part of a depot's edge will do
+    in_reach = (gap <= REACH) & (stopped | (me.held_up > BAULKED))
+    if in_place | in_reach | ((gap <= STRETCH) & (left <= 2 * STRETCH) & (stopped | (me.held_up > JAMMED))):
         return True
-    if gap <= STRETCH and left <= 2 * STRETCH and (stopped or held_up > JAMMED):
-        return True
-    if stopped or held_up > STUCK or (crew.within[me] >= LOOSELY and left < NEARING):
-        crew.doing[me] = NOTHING
+    if stopped | (me.held_up > STUCK) | ((me.within >= LOOSELY) & (left < NEARING)):
+        me.doing = NOTHING
     return False
 
 
 @lean_kernel
-def _work(crew: Crew, things: Things, tally: Tally, me: int, target: int, seconds: float) -> None:
-    crew.mode[me] = _HOLD
-    if crew.job[me] != GATHER:
-        tally.news[me] |= AT_PLAN if target < 0 else BUILDING if crew.job[me] == BUILD else REPAIRING
-        if target >= 0:
-            tally.effort[target] += crew.skill[me]
+def _work(me: Record, thing: Record, seconds: float) -> None:
+    me.mode = _HOLD
+    if me.job != GATHER:
+        me.news |= AT_PLAN if thing.id > PLANS else BUILDING if me.job == BUILD else REPAIRING
+        thing.hands += 1
+        thing.effort += me.skill
         return
-    crew.progress[me] += seconds * crew.rate[me] * things.ease[target]
-    load = min(crew.capacity[me], things.amount[target])
-    if crew.progress[me] >= load - 1e-9:
-        things.amount[target] -= load
-        crew.load[me], crew.carrying[me], crew.progress[me] = load, things.good[target], 0.0
-        tally.busy[target] -= 1
-        tally.news[me] |= EMPTIED * (things.amount[target] == 0)
-        _stand(crew, me, NOTHING)
+    me.progress += seconds * me.rate * thing.ease
+    load = min(me.capacity, thing.amount)
+    if me.progress >= load - 1e-9:
+        thing.amount -= load
+        thing.busy -= 1
+        me.load, me.carrying, me.progress, me.laden = load, thing.good, 0.0, True
+        me.news |= EMPTIED * (thing.amount == 0)
+        _stand(me)
 
 
 @lean_kernel
-def _review_one(
-    crew: Crew, things: Things, land: Land, tally: Tally, me: int, target: int, depot: int, seconds: float
-) -> tuple[int, int, int, int]:
-    """Returns the box of its work. It is left doing nothing if it is to set out."""
-    job, box = crew.job[me], (0, 0, 0, 0)
-    if target >= 0:
-        box = _box(things, target)
-    elif job != GATHER:
-        for place in range(len(land.plans)):
-            if land.plans[place, 0] == crew.plan[me]:
-                box = land.plans[place, 1], land.plans[place, 2], land.plans[place, 3], land.plans[place, 4]
-        if box[2] == box[0]:
-            tally.news[me] |= FREED
-            return box
-    laden = job == GATHER and crew.load[me] > 0
-    if laden and crew.doing[me] == WAITING:
-        crew.held_up[me] += seconds
-        crew.doing[me] = WAITING if crew.held_up[me] < RETRY else NOTHING
-        return box
-    if laden and not _takes(crew, things, me, depot):
-        crew.doing[me] = NOTHING
-    if not laden and job == GATHER and target < 0:
-        if crew.doing[me] == WALKING and crew.within[me] >= LOOSELY:  # it can't know from there
-            _travel(crew, things, me, math.inf, seconds)
-        else:
-            crew.doing[me] = NOTHING
-        return box
-    if crew.doing[me] == NOTHING:
-        return box
-    dx, dy = _offset(things.xy[me, 0], things.xy[me, 1], _box(things, depot) if laden else box)
-    gap = math.hypot(dx, dy) - crew.radius[me]
-    if crew.doing[me] == WORKING:
+def _carry_on(me: Record, thing: Record, seconds: float) -> None:
+    """With its depot, if it is laden, or else with its work."""
+    x, y = me.xy.real, me.xy.imag
+    step = complex(min(max(x, thing.left), thing.right) - x, min(max(y, thing.top), thing.bottom) - y)
+    gap = _length(step) - me.radius
+    if me.doing == WORKING:
         if gap > STRETCH + 0.5:
-            _stand(crew, me, NOTHING)
+            _stand(me)
         else:
-            _work(crew, things, tally, me, target, seconds)
-        return box
-    if crew.doing[me] != WAITING and not _travel(crew, things, me, gap, seconds):
-        return box
-    crew.seeking[me] = False
-    if laden:
-        tally.news[me] |= DELIVERED
-        tally.brought[me], crew.load[me], crew.doing[me] = crew.load[me], 0, NOTHING
-    elif job == GATHER and 0 < things.room[target] <= tally.busy[target]:
-        if crew.doing[me] != WAITING:
-            _stand(crew, me, WAITING)
-    elif crew.doing[me] == WAITING and gap > REACH:
-        crew.doing[me] = NOTHING
-    else:
-        _stand(crew, me, WORKING)
-        if target >= 0:
-            tally.busy[target] += 1
-        if dx or dy:
-            crew.facing[me] = math.atan2(dy, dx)
-    return box
+            _work(me, thing, seconds)
+    elif me.doing == WAITING or _travel(me, gap, seconds):
+        me.tries = 0
+        if me.laden:
+            me.news |= DELIVERED
+            me.brought, me.load, me.laden, me.doing = me.load, 0, False, NOTHING
+        elif (me.job == GATHER) & (thing.room > 0) & (thing.room <= thing.busy):
+            _stand(me)
+            me.doing = WAITING
+        elif (me.doing == WAITING) & (gap > REACH):
+            me.doing = NOTHING
+        else:
+            _stand(me)
+            thing.busy += 1
+            me.doing, me.mode, me.angle = WORKING, _HOLD, math.atan2(step.imag, step.real)
+
+
+@lean_kernel
+def _take_stock(me: Record, things: Array, since: int) -> None:
+    """Find out whether it still has its job, and whether its work is still there."""
+    is_fighting, is_mine = me.doing == DEFENDING, me.goal == me.sent_to
+    if (me.doing != NOTHING) & (not is_mine):
+        me.job = NONE
+        me.mode = _IDLE if (me.mode == _HOLD) & (me.status == _MOVING) else me.mode
+        me.doing = DEFENDING if is_fighting else NOTHING
+    elif (me.doing != NOTHING) & (me.job == NONE) & (not is_fighting):
+        _stand(me)
+    me.news = ALARMED * (is_fighting | (me.is_mortal & (me.hit_tick >= since)))
+    me.laden = (me.job == GATHER) & (me.load > 0)
+    me.work = _find(things, PLANS + me.plan if me.plan else me.target) if me.job != NONE else -1
+    if me.work >= 0:
+        it = things[me.work]
+        is_due = (me.job == GATHER) & it.is_deposit | (me.job == BUILD) & (it.is_site | (it.id > PLANS))
+        if is_due | (me.job == REPAIR) & it.is_mortal & (it.health < it.full_health):
+            it.sent += 1
+            it.busy += me.doing == WORKING
+        else:
+            me.work = -1
 
 
 @lean_kernel
 def review(
-    rows: Array,
-    targets: Array,
+    workers: Array,
+    things: Array,
     depots: Array,
-    crew: Crew,
-    things: Things,
-    land: Land,
-    tally: Tally,
+    walls: Array,
+    owner: Array,
+    marks: Array,
     seconds: float,
     since: int,
     roam: float,
     budget: int,
 ) -> int:
-    """Returns all the bits of news. Those that `budget` leaves without a search get it another time."""
-    claimed, news = land.marks[1], 0
-    for place in range(len(rows)):
-        me, target, job = rows[place], targets[place], crew.job[rows[place]]
-        if crew.doing[me] != NOTHING:
-            is_mine = crew.goal[me, 0] == crew.sent_to[me, 0] and crew.goal[me, 1] == crew.sent_to[me, 1]
-            if not is_mine or (job == NONE and crew.doing[me] != DEFENDING):
-                tally.news[me] |= ALARMED * (crew.doing[me] == DEFENDING)
-                job = crew.job[me] = NONE
-                if is_mine:
-                    _stand(crew, me, NOTHING)
-                elif crew.doing[me] != DEFENDING:
-                    crew.doing[me] = NOTHING
-                    crew.mode[me] = _IDLE if crew.status[me] == _MOVING else crew.mode[me]
-        if crew.doing[me] == DEFENDING or (things.is_mortal[me] and things.hit_tick[me] >= since):
-            tally.news[me] |= ALARMED
-        if target >= 0 and job != NONE and things.is_fixed[target]:
-            if job == GATHER:
-                is_due = things.is_deposit[target] and things.amount[target] > 0
-            elif job == BUILD:
-                is_due = things.is_site[target]
-            else:
-                is_due = things.is_mortal[target] and things.health[target] < things.full_health[target]
-            targets[place] = target = target if is_due else -1
-        else:
-            targets[place] = target = -1
-        if target >= 0:
-            tally.sent[target] += 1
-            tally.busy[target] += crew.doing[me] == WORKING
-        if crew.doing[me] == WORKING:
-            claimed[_cell(land, things.xy[me, 0], things.xy[me, 1])] += 1
-        elif crew.doing[me] in (WALKING, RETURNING):
-            claimed[_cell(land, crew.sent_to[me, 0], crew.sent_to[me, 1])] += 1
-    for turn in range(len(rows)):
-        place = (turn + 7919 * max(since, 0)) % len(rows)  # nobody is always first at a deposit, or last
-        me, target = rows[place], targets[place]
-        if crew.job[me] != NONE and crew.doing[me] != DEFENDING:
-            if target >= 0 and crew.job[me] == GATHER and not things.amount[target]:
-                target = -1
-            box = _review_one(crew, things, land, tally, me, target, depots[place], seconds)
-            if crew.doing[me] == NOTHING and not tally.news[me] & FREED and budget > 0:
-                budget -= _set_out(crew, things, land, tally, me, target, box, roam)
-        news |= tally.news[me]
-    for cell in range(len(claimed)):
-        claimed[cell] = 0
+    """Returns all the bits of news. Those that `budget` leaves without a search get it another time.
+
+    `owner` has each cell's place among the things, or -1. The last thing is a blank.
+    """
+    for place in range(len(workers)):
+        me = workers[place]
+        _take_stock(me, things, since)
+        is_bound = (me.doing == WORKING) | (me.doing == WALKING) | (me.doing == RETURNING)
+        marks[_cell(owner, me.xy if me.doing == WORKING else me.sent_to)].claims += is_bound
+    news = 0
+    for turn in range(len(workers)):
+        me = workers[(turn + 7919 * max(since, 0)) % len(workers)]  # nobody is always first, or last
+        if (me.job != NONE) & (me.doing != DEFENDING):
+            if (me.job == GATHER) & (things[me.work].amount == 0):
+                me.work = -1
+            place = _find(things, me.depot) if me.laden else me.work
+            if (me.job != GATHER) & (place < 0):
+                me.news |= FREED
+            elif me.laden & (me.doing == WAITING):
+                me.held_up += seconds
+                me.doing = WAITING if me.held_up < RETRY else NOTHING
+            elif me.doing != NOTHING:
+                if _takes(things[place], me) if me.laden else place >= 0:
+                    _carry_on(me, things[place], seconds)
+                elif (me.doing == WALKING) & (me.within >= LOOSELY):  # from there it can't know
+                    _travel(me, math.inf, seconds)
+                else:
+                    me.doing = NOTHING
+            if (me.doing == NOTHING) & (me.news & FREED == 0) & (budget > 0):
+                budget -= _set_out(me, things, depots, walls, owner, marks, roam)
+        news |= me.news
+    for cell in range(len(marks)):
+        marks[cell].claims = 0
     return news

@@ -96,6 +96,8 @@ def _cycles(economy: Economy) -> Faults:
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as error:
-        circle = error.args[1][::-1]
+        circle = error.args[1][:0:-1]
+        first = next((place for place, name in enumerate(circle) if entries[name].requires), 0)
+        circle = circle[first:] + circle[: first + 1]
         path = (*_place(circle[0], entries[circle[0]]), "requires")
         yield path, f"The tech tree goes round in a cycle: {' needs '.join(circle):.300}."

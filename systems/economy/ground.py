@@ -1,6 +1,7 @@
 """The ground and what stands on it: as it is, and as one faction knows it."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ class Surveys:
 
     def __init__(self) -> None:
         self.kept: dict[Hashable, tuple[Hashable, Lots]] = {}
-        self.marks: NDArray[np.int32] = np.zeros((4, 0), np.int32)
+        self.marks: NDArray[Any] = np.zeros(0)
 
 
 def forget_surveys(world: World) -> None:

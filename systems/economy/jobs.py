@@ -8,7 +8,7 @@ from rabble.systems.commanding import halt
 from rabble.systems.economy.ledger import PlannedSite, books, refund
 from rabble.systems.navigation import stop
 
-_SLATE = (Labourer.job, Labourer.doing, Labourer.target, Labourer.plan, Labourer.progress, Labourer.seeking)
+_SLATE = (Labourer.job, Labourer.doing, Labourer.target, Labourer.plan, Labourer.progress, Labourer.tries)
 
 
 def workers_among(world: World, units: Batch) -> Batch:

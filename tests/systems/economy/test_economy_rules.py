@@ -31,7 +31,7 @@ TEXT = Path(__file__).with_name("town.yaml").read_text()
         ("{Weapon.damage: 3}", "{Weapon.last_attack_tick: 3}", "that can be changed"),
         ("{Weapon.damage: 3}", "{Footprint.width: 1}", "that can be changed"),
         ("[soldier, tower]", "[soldier, tree]", "changes nothing that 'tree' has"),
-        ("[soldier, tower]", "[solder]", "Did you mean 'soldier'?"),
+        ("[soldier, tower]", "[solder, tower]", "Did you mean 'soldier'?"),
         ("    upgrades:", "    upgrades:  # none\n    upgrade:", "Did you mean 'upgrades'?"),
     ],
 )
