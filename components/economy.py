@@ -83,6 +83,7 @@ class UnderConstruction(Component):
     """A site. It makes, takes, provides and shoots nothing until `progress` is 1."""
 
     progress: Column[float] = column(0.0, low=0, high=1)
+    time: Column[float] = column(10.0, low=0, high=FAR)  # for one worker to build all of it
 
 
 class ProductionQueue(Component, requires=(Position, Faction)):
@@ -95,4 +96,5 @@ class ProductionQueue(Component, requires=(Position, Faction)):
     # The rest is written by the economy. `length` counts what it is `making` too.
     making: Column[str] = column("")
     progress: Column[float] = column(0.0, low=0, high=1)
+    pace: Column[float] = column(0.0, low=0)  # progress a second, at a speed of 1
     length: Column[int] = column(0, dtype=np.int32, low=0)

@@ -17,7 +17,8 @@ NOTHING, WALKING, WORKING, RETURNING, WAITING, DEFENDING = (int(each) for each i
 _IDLE, _HOLD = int(SteerMode.IDLE), int(SteerMode.HOLD)
 _STOPPED, _MOVING = int(Travel.IDLE), int(Travel.MOVING)
 # What a review leaves for Python to do: a bit each.
-DELIVERED, EMPTIED, FREED, THWARTED, AT_PLAN, BUILDING, REPAIRING, ALARMED = (1 << bit for bit in range(8))
+DELIVERED, EMPTIED, FREED, THWARTED, AT_PLAN, BUILT, REPAIRING, ALARMED = (1 << bit for bit in range(8))
+FIRST_HEALTH = 0.1  # the share that a site starts with
 PLANS = 2**60  # a planned site is a thing too, whose id is its number and this
 
 FAR_OFF = 24.0  # from further than this it just heads for its work, which lets a group share a route...
@@ -185,7 +186,7 @@ def _travel(me: Record, gap: float, seconds: float) -> bool:
 def _work(me: Record, thing: Record, seconds: float) -> None:
     me.mode = _HOLD
     if me.job != GATHER:
-        me.news |= AT_PLAN if thing.id > PLANS else BUILDING if me.job == BUILD else REPAIRING
+        me.news |= AT_PLAN * (thing.id > PLANS) | REPAIRING * (me.job == REPAIR)
         thing.hands += 1
         thing.effort += me.skill
         return
@@ -250,6 +251,21 @@ def _take_stock(me: Record, things: Array, since: int) -> None:
 
 
 @lean_kernel
+def _raise(thing: Record, seconds: float, teamwork: float) -> int:
+    """Turns the skill of those at work on it into seconds of one worker's work, and adds those to a site."""
+    thing.effort *= seconds * (1 + teamwork * (thing.hands - 1)) / thing.hands
+    if not thing.is_site:
+        return 0
+    gained = min(thing.effort / max(thing.time, 1e-9), 1 - thing.progress)
+    thing.progress = 1.0 if thing.progress + gained >= 1 - 1e-11 else thing.progress + gained
+    if thing.is_mortal & (thing.full_health < math.inf):
+        # A hair more than is due, so that rounding leaves no unhurt building short of whole.
+        added = gained * (1 - FIRST_HEALTH) * (1 + 1e-9) * thing.full_health
+        thing.health = min(thing.health + added, thing.full_health)
+    return int(BUILT * (thing.progress == 1))
+
+
+@lean_kernel
 def review(
     workers: Array,
     things: Array,
@@ -260,6 +276,7 @@ def review(
     seconds: float,
     since: int,
     roam: float,
+    teamwork: float,
     budget: int,
 ) -> int:
     """Returns all the bits of news. Those that `budget` leaves without a search get it another time.
@@ -293,6 +310,9 @@ def review(
             if (me.doing == NOTHING) & (me.news & FREED == 0) & (budget > 0):
                 budget -= _set_out(me, things, depots, walls, owner, marks, roam)
         news |= me.news
+    for place in range(len(things)):
+        if things[place].hands:
+            news |= _raise(things[place], seconds, teamwork)
     for cell in range(len(marks)):
         marks[cell].claims = 0
     return news

@@ -20,6 +20,7 @@ from rabble.components import (
     Weapon,
 )
 from rabble.engine import Batch, World
+from rabble.systems.economy._labour import FIRST_HEALTH
 from rabble.systems.economy.events import Completed, Produced
 from rabble.systems.economy.jobs import assign, drop_plan, move_on
 from rabble.systems.economy.ledger import PlannedSite, books, pay, refuse, stock
@@ -28,7 +29,6 @@ from rabble.systems.economy.tuning import Economy, Product
 from rabble.systems.economy.upgrades import catch_up
 from rabble.systems.rules import archetype
 
-FIRST_HEALTH = 0.1  # the share that a site starts with
 _WITHHELD = (Weapon, TokenHolder, BrainFSM, BTree)  # until it is finished
 _INSTANT = 1e-9
 
@@ -59,7 +59,8 @@ def _problem_now(world: World, plan: PlannedSite) -> str:
 def _begin(world: World, plan: PlannedSite) -> int:
     ledger, parts = books(world), archetype(world, plan.archetype)._components
     centre = Position(plan.cell[0] + plan.size[0] / 2, plan.cell[1] + plan.size[1] / 2)
-    parts = parts | {Position: centre, Faction: Faction(plan.faction), UnderConstruction: UnderConstruction()}
+    unfinished = UnderConstruction(time=world.resource(Economy).catalogue[plan.archetype].time)
+    parts = parts | {Position: centre, Faction: Faction(plan.faction), UnderConstruction: unfinished}
     made = world.spawn_batch(1, *(part for kind, part in parts.items() if kind not in _WITHHELD))
     made.having(Health)[Health.current] *= FIRST_HEALTH
     site = made.ids.item(0)
@@ -74,30 +75,7 @@ def forget_prices(world: World, sites: Batch) -> None:
         books(world).site_prices.pop(site, None)
 
 
-def _shares(world: World, things: Batch, hands: NDArray[Any], effort: Floats, seconds: float) -> Floats:
-    """How much of a whole building the hands on each do in this time."""
-    economy, names = world.resource(Economy), world.names
-    codes = world.array(Archetype.name).take(things.rows).tolist()
-    times = np.array([economy.catalogue.get(names[code], Product()).time for code in codes])
-    pace = effort / hands * (1 + economy.teamwork * (hands - 1))
-    found: Floats = seconds * pace / np.maximum(times, _INSTANT)
-    return found
-
-
-def raise_sites(world: World, sites: Batch, hands: NDArray[Any], effort: Floats, seconds: float) -> None:
-    rows, progress = sites.rows, world.array(UnderConstruction.progress)
-    gained = np.minimum(_shares(world, sites, hands, effort, seconds), 1 - progress[rows])
-    progress[rows] = np.minimum(progress[rows] + gained, 1)
-    health, full = world.array(Health.current), world.array(Health.maximum)[rows]
-    mortal = world.present(Health)[rows] & np.isfinite(full)
-    # A hair more than is due, so that rounding leaves no unhurt building short of whole.
-    raised = health[rows[mortal]] + (gained * (1 - FIRST_HEALTH) * (1 + 1e-9))[mortal] * full[mortal]
-    health[rows[mortal]] = np.minimum(raised, full[mortal])
-    for site in sites.where(progress[rows] >= 1 - 1e-11):
-        _complete(world, site)
-
-
-def _complete(world: World, site: int) -> None:
+def complete(world: World, site: int) -> None:
     one = world.batch([site])
     name, faction = world.gather(Archetype.name, one, "")[0], world.gather(Faction.name, one)[0]
     world.remove(one, UnderConstruction)
@@ -108,13 +86,12 @@ def _complete(world: World, site: int) -> None:
     world.emit(Completed(site, str(name), str(faction)))
 
 
-def mend(world: World, buildings: Batch, hands: NDArray[Any], effort: Floats, seconds: float) -> None:
-    """The owner pays as the work goes on. Its menders give up when it cannot."""
-    full = buildings[Health.maximum]
-    shares = np.minimum(
-        _shares(world, buildings, hands, effort, seconds), 1 - buildings[Health.current] / full
-    )
+def mend(world: World, buildings: Batch, efforts: Floats) -> None:
+    """`efforts` are seconds of one worker's work. The owner pays as it goes, until it cannot."""
+    catalogue, full = world.resource(Economy).catalogue, buildings[Health.maximum]
     factions, names = world.gather(Faction.name, buildings), world.gather(Archetype.name, buildings, "")
+    times = np.array([catalogue.get(name, Product()).time or _INSTANT for name in names.tolist()])
+    shares = np.minimum(efforts / times, 1 - buildings[Health.current] / full)
     for faction, name in dict.fromkeys(zip(factions.tolist(), names.tolist(), strict=True)):
         alike = (factions == faction) & (names == name)
         these = buildings.where(alike)

@@ -39,17 +39,17 @@ def produce(world: World, dt: float) -> None:
     if (world.tick + 1) % period or not world.resource(EconomyLedger).queues:  # not in the workers' tick
         return
     makers = living(world, ProductionQueue, without=(UnderConstruction,))
-    rows = makers.rows[world.array(ProductionQueue.length).take(makers.rows) > 0]
-    codes, economy = world.array(ProductionQueue.making).take(rows).tolist(), world.resource(Economy)
-    times = {code: getattr(economy.entry(world.names[code]), "time", 0) or _INSTANT for code in codes}
-    progress = world.array(ProductionQueue.progress)
-    gained = period * dt * world.array(ProductionQueue.speed).take(rows) / [times[code] for code in codes]
-    progress[rows] = reached = np.minimum(progress.take(rows) + gained, 1)
-    for building in world.row_ids.take(rows[reached >= 1 - 1e-9]).tolist():
+    rows, progress = makers.rows, world.array(ProductionQueue.progress)
+    gained = world.array(ProductionQueue.pace)[rows] * world.array(ProductionQueue.speed)[rows]
+    progress[rows] = reached = np.minimum(progress[rows] + gained * (period * dt), 1)
+    for building in makers.ids[reached >= 1 - 1e-9].tolist():
         _finish(world, building)
 
 
 def _finish(world: World, building: int) -> None:
+    if building not in books(world).queues:  # it came with a progress of its own
+        world.get(building, ProductionQueue).progress = world.get(building, ProductionQueue).pace = 0
+        return
     economy, item = world.resource(Economy), books(world).queues[building][0]
     if item.name in economy.upgrades:
         finish_research(world, item.faction, item.name)
@@ -71,7 +71,9 @@ def show_queue(world: World, building: int) -> None:
     queues, shown = books(world).queues, world.get(building, ProductionQueue)
     items = queues[building]
     shown.making, shown.length = items[0].name if items else "", len(items)
+    shown.pace = 1 / (getattr(world.resource(Economy).entry(shown.making), "time", 0) or _INSTANT)
     if not items:
+        shown.pace = 0
         del queues[building]
 
 

@@ -59,8 +59,15 @@ _OF_WORKERS: Sources = {
     "is_mortal": Health,
     "hit_tick": Health.last_hit_tick,
 }
+_WORKED_ON: Sources = {
+    "amount": Deposit.amount,
+    "health": Health.current,
+    "progress": UnderConstruction.progress,
+}
 _OF_THINGS: Sources = {
-    **_named(Deposit, "good amount ease room"),
+    **_WORKED_ON,
+    **_named(Deposit, "good ease room"),
+    "time": UnderConstruction.time,
     "xy": Position.xy,
     "faction": Faction.name,
     "is_deposit": Deposit,
@@ -68,7 +75,6 @@ _OF_THINGS: Sources = {
     "takes": Depot.good,
     "is_site": UnderConstruction,
     "is_mortal": Health,
-    "health": Health.current,
     "full_health": Health.maximum,
 }
 _EDGES = ("left", "top", "right", "bottom")
@@ -99,6 +105,12 @@ def read_workers(world: World, rows: Rows) -> Records:
 def write_workers(world: World, rows: Rows, records: Records) -> None:
     for name, source in _WRITTEN.items():
         _source(world, source)[rows] = records[name]
+
+
+def write_things(world: World, fixed: Batch, records: Records) -> None:
+    rows = fixed.rows
+    for name, source in _WORKED_ON.items():
+        _source(world, source)[rows] = records[name][: len(rows)]
 
 
 def read_things(world: World, fixed: Batch, boxes: Ints, plans: list[PlannedSite]) -> Records:

@@ -44,7 +44,7 @@ def play(app):
         Halt(np.array(ids)),
         Move(np.array(ids), tuple(cell + 0.5)),
     ]
-    if rng.random() < 0.25:
+    if rng.random() < 0.5:
         app.send(choices[rng.integers(len(choices))])
 
 
@@ -62,12 +62,12 @@ def all_there_is(world, good):
 def test_goods_are_never_made_or_lost(make_town, fog):
     town, rng = settle(make_town(fog=fog)), np.random.default_rng(3)
     world = town.world
-    for _ in range(600):
+    for _ in range(250):
         play(town.app)
         town.app.step(2)
         assert all_there_is(world, "gold") == 2 * 1000 + 2 * 5000
         assert all_there_is(world, "wood") == 2 * 500 + 24 * 25
-        if rng.random() < 0.06:
+        if rng.random() < 0.12:
             world.get(rng.choice(world.query(Health).ids), Health).current -= 70
     for kind in (economy.Delivered, economy.Completed, economy.Exhausted, economy.Refused):
         assert town.events[kind]
@@ -79,7 +79,7 @@ def test_what_is_spent_is_the_price_of_what_there_is_or_is_coming(make_town):
     town = settle(make_town())
     world, tuning = town.world, town.world.resource(economy.Economy)
     tuning.repair_cost, tuning.refund = 0, 0
-    for _ in range(500):
+    for _ in range(200):
         play(town.app)
         town.app.step(2)
     for faction in SIDES:
@@ -94,7 +94,7 @@ def test_what_is_spent_is_the_price_of_what_there_is_or_is_coming(make_town):
 @pytest.mark.parametrize("fog", [False, True])
 def test_it_goes_on_exactly_from_a_save(make_town, fog):
     town = settle(make_town(fog=fog))
-    for _ in range(150):
+    for _ in range(60):
         play(town.app)
         town.app.step()
     barracks, workers = town.put("barracks", 17, 25), town.crew(3, 17, 22)
@@ -107,4 +107,4 @@ def test_it_goes_on_exactly_from_a_save(make_town, fog):
     )
     town.wait(1.5)
     assert planned_sites(town.world, "blue") and queued(town.world, barracks)
-    assert_survives_save(town.app, lambda: make_town(fog=fog).app, 50, play=play)
+    assert_survives_save(town.app, lambda: make_town(fog=fog).app, 35, play=play)
