@@ -15,7 +15,8 @@ from rabble.systems.rules import add_rules, archetype, spawn
 
 RULES = Path(__file__).with_name("town.yaml")
 EVENTS = [
-    getattr(economy, name) for name in "Refused Produced Completed Researched Delivered Exhausted".split()
+    getattr(economy, name)
+    for name in ["Refused", "Produced", "Completed", "Researched", "Delivered", "Exhausted"]
 ]
 
 

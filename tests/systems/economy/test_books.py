@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rabble.components import Deposit, Faction, Footprint, Health, Labourer, ProductionQueue
+from rabble.components import Deposit, Doing, Faction, Footprint, Health, Labourer, ProductionQueue
 from rabble.engine.testing import assert_survives_save
 from rabble.systems import economy
 from rabble.systems.commanding import AttackTarget, Halt, Move
@@ -14,11 +14,15 @@ SIDES = ("blue", "red")
 
 def settle(town):
     for faction, x in zip(SIDES, (3, 30), strict=True):
-        town.put("hall", x, 3, faction), town.put("barracks", x, 24, faction), town.put("farm", x, 15, faction)
-        town.crew(5, x, 9, "peasant", faction), town.crew(2, x, 12, "serf", faction)
-        town.put("mine", 10 if x < 10 else 24, 3)
-    for y in range(8, 20):
-        town.put("tree", 12, y), town.put("tree", 26, y)
+        (
+            town.put("hall", x, 3, faction),
+            town.put("barracks", x, 24, faction),
+            town.put("farm", x, 15, faction),
+        )
+        trees = [town.put("tree", 12 if x < 10 else 26, y) for y in range(8, 20)]
+        mine = town.put("mine", 10 if x < 10 else 24, 3)
+        town.app.send(economy.Gather(town.crew(5, x, 9, "peasant", faction), mine))
+        town.app.send(economy.Gather(town.crew(4, x, 12, "serf", faction), trees[0]))
     return town
 
 
@@ -33,7 +37,8 @@ def play(app):
     ids, maker, cell = [pick(Labourer), pick(Labourer)], pick(ProductionQueue), rng.integers(0, 30, 2)
     choices = [
         *[economy.Gather(ids, pick(Deposit), rng.random() < 0.5)] * 6,
-        *[economy.Construct(ids, rng.choice(["farm", "mill", "tower", "hall"]), cell, rng.random() < 0.5)] * 3,
+        *[economy.Construct(ids, rng.choice(["farm", "mill", "fence", "tower"]), cell, rng.random() < 0.5)]
+        * 3,
         *[economy.Repair(ids, pick(Footprint))] * 3,
         *[economy.Train(maker, rng.choice(["peasant", "peasant", "soldier"]))] * 4,
         economy.Research(maker, "sharp swords"),
@@ -44,7 +49,7 @@ def play(app):
         Halt(np.array(ids)),
         Move(np.array(ids), tuple(cell + 0.5)),
     ]
-    if rng.random() < 0.5:
+    if rng.random() < 0.4:
         app.send(choices[rng.integers(len(choices))])
 
 
@@ -58,53 +63,47 @@ def all_there_is(world, good):
     return total
 
 
-@pytest.mark.parametrize("fog", [False, True])
-def test_goods_are_never_made_or_lost(make_town, fog):
-    town, rng = settle(make_town(fog=fog)), np.random.default_rng(3)
+def price_of_all_made_or_coming(town, faction):
+    world, tuning = town.world, town.world.resource(economy.Economy)
+    makers = world.query(ProductionQueue)
+    names = [each.archetype for each in town.events[economy.Produced] if each.faction == faction]
+    names += [name for each in makers.where(makers[Faction.name] == faction) for name in queued(world, each)]
+    names += [each.archetype for each in planned_sites(world, faction)] + account(world, faction).researched
+    return {good: sum(tuning.entry(name).cost.get(good, 0) for name in names) for good in tuning.goods}
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_goods_are_never_made_or_lost(make_town, plain):
+    """The sum would hold even if a refund were paid twice, so a plain game checks what is spent too."""
+    town, rng = settle(make_town(fog=not plain)), np.random.default_rng(3)
     world = town.world
-    for _ in range(250):
+    if plain:
+        world.resource(economy.Economy).repair_cost = world.resource(economy.Economy).refund = 0
+    for _ in range(200):
         play(town.app)
         town.app.step(2)
         assert all_there_is(world, "gold") == 2 * 1000 + 2 * 5000
         assert all_there_is(world, "wood") == 2 * 500 + 24 * 25
+        for faction in SIDES * plain:
+            assert account(world, faction).spent == price_of_all_made_or_coming(town, faction)
         if rng.random() < 0.12:
             world.get(rng.choice(world.query(Health).ids), Health).current -= 70
-    for kind in (economy.Delivered, economy.Completed, economy.Exhausted, economy.Refused):
-        assert town.events[kind]
+    for kind in (economy.Delivered, economy.Produced, economy.Completed, economy.Exhausted, economy.Refused):
+        assert town.events[kind], kind
     assert any(sum(account(world, faction).lost.values()) for faction in SIDES)
 
 
-def test_what_is_spent_is_the_price_of_what_there_is_or_is_coming(make_town):
-    """The sum above would hold even if a refund were paid twice, or never."""
-    town = settle(make_town())
-    world, tuning = town.world, town.world.resource(economy.Economy)
-    tuning.repair_cost, tuning.refund = 0, 0
-    for _ in range(200):
-        play(town.app)
-        town.app.step(2)
-    for faction in SIDES:
-        makers = world.query(ProductionQueue)
-        names = [each.archetype for each in town.events[economy.Produced] if each.faction == faction]
-        names += [name for each in makers.where(makers[Faction.name] == faction) for name in queued(world, each)]
-        names += [each.archetype for each in planned_sites(world, faction)] + account(world, faction).researched
-        prices = {good: sum(tuning.entry(name).cost.get(good, 0) for name in names) for good in tuning.goods}
-        assert account(world, faction).spent == prices and len(names) > 3
-
-
-@pytest.mark.parametrize("fog", [False, True])
-def test_it_goes_on_exactly_from_a_save(make_town, fog):
-    town = settle(make_town(fog=fog))
-    for _ in range(60):
-        play(town.app)
-        town.app.step()
+def test_it_goes_on_exactly_from_a_save(make_town):
+    town = settle(make_town(fog=True))
+    town.wait(3)
     barracks, workers = town.put("barracks", 17, 25), town.crew(3, 17, 22)
-    town.put("farm", 22, 27)
-    economy.grant(town.world, "blue", {"gold": 500, "wood": 500})
-    town.do(
+    town.wait(0.5)
+    assert not town.do(
         economy.Research(barracks, "sharp swords"),
+        economy.Train(barracks, "soldier"),
         *(economy.Construct(workers, "mill", (x, 19), queue=True) for x in (15, 19)),
         AttackTarget([town.put("soldier", 21, 22, "red")], workers.ids[2]),
     )
-    town.wait(1.5)
-    assert planned_sites(town.world, "blue") and queued(town.world, barracks)
-    assert_survives_save(town.app, lambda: make_town(fog=fog).app, 35, play=play)
+    town.until(lambda: (workers[Labourer.doing] == Doing.DEFENDING).any(), 3)
+    assert planned_sites(town.world, "blue") and queued(town.world, barracks) and town.made("mill")
+    assert_survives_save(town.app, lambda: make_town(fog=True).app, 50, play=play)

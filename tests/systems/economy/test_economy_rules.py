@@ -18,7 +18,11 @@ TEXT = Path(__file__).with_name("town.yaml").read_text()
         ("good: gold", "good: glod", "Did you mean 'gold'?"),
         ("Depot: wood", "Depot: wool", "Did you mean 'wood'?"),
         ("requires: [farm]", "requires: [fram]", "Unknown archetype or upgrade 'fram'. Did you mean 'farm'?"),
-        ("requires: [farm]", "requires: [sharp swords]", "cycle: barracks needs sharp swords needs barracks."),
+        (
+            "requires: [farm]",
+            "requires: [sharp swords]",
+            "cycle: barracks needs sharp swords needs barracks.",
+        ),
         ("requires: [farm]", "requires: [barracks]", "cycle: barracks needs barracks."),
         ("      mill: {cost", "      mil: {cost", "Did you mean 'mill'?"),
         ("made_at: hall", "made_at: hal", "Did you mean 'hall'?"),

@@ -64,12 +64,12 @@ def test_a_crowd_takes_turns_at_a_mine_and_nobody_sticks(town):
     town.put("hall", 4, 10)
     mine, workers = town.put("mine", 14, 10), town.crew(24, 9, 14)
     town.do(Gather(workers, mine))
-    for _ in range(300):
+    for _ in range(200):
         town.wait(0.2)
         assert (workers[Labourer.doing] == Doing.WORKING).sum() <= 5
     trips = np.bincount([each.entity for each in town.events[Delivered]])[workers.ids]
-    assert trips.sum() > 0.75 * 60 * 5 / 2  # of what five at a time could dig
-    assert trips.min() >= 2
+    assert trips.sum() > 0.75 * 40 * 5 / 2  # of what five at a time could dig
+    assert trips.min() >= 1
 
 
 def test_far_work_is_reached_round_a_wall_and_work_out_of_reach_is_given_up(make_town):

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 from rabble.components import Archetype, Footprint, Job, Labourer, Position
-from rabble.systems.economy import Construct, Demolish, Refused, grant, placeable, placement_problem, planned_sites
+from rabble.systems.economy import (
+    Construct,
+    Demolish,
+    Refused,
+    grant,
+    placeable,
+    placement_problem,
+    planned_sites,
+)
 
 SIZES = {"farm": (2, 2), "fence": (3, 1), "mill": (2, 2), "hall": (4, 4)}
 STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
