@@ -1,5 +1,7 @@
 """Where boats set out from, and where they land."""
 
+import math
+
 import numpy as np
 from scipy import ndimage
 
@@ -13,6 +15,7 @@ _VOYAGE = 0.4  # a cell at sea, against one on foot
 _OUT_OF_SIGHT = 13.0  # from the enemy's buildings, where unseen defenders would be
 _CLEAR = 3.0  # from deposits, which may leave no room to land
 _MOST_BEACHES = 200
+_MOST_STOPS = 6
 
 
 def _seas(picture: Picture) -> Ids:
@@ -53,6 +56,22 @@ def choose_beach(picture: Picture, boat: Vec2, target: Vec2, strength: float, ca
     watched = _OUT_OF_SIGHT - nearest_gaps(points, picture.enemies.xy[picture.enemies.fixed])
     costs += 2 * caution * watched.clip(0) + 4 * fear(picture.influence.threat_at(points), strength, caution)
     return pair(points[costs.argmin()])
+
+
+def coast_round(picture: Picture, boat: Vec2, target: Vec2) -> list[Vec2]:
+    """A way along the coast that is nearest to the target, for a boat to look inland from."""
+    labels = _seas(picture)
+    points, seas = _shore(picture, labels, island_of(picture, target))
+    points = points[seas == labels[int(boat[1]), int(boat[0])]]
+    stops: list[Vec2] = []
+    while len(points) and len(stops) < _MOST_STOPS:
+        stops.append(pair(points[distances(points, target).argmin()]))
+        points = points[distances(points, stops[-1]) > _OUT_OF_SIGHT]
+    route = [boat]
+    while stops:
+        route.append(min(stops, key=lambda stop: math.dist(stop, route[-1])))
+        stops.remove(route[-1])
+    return route[1:]
 
 
 def _cramped(picture: Picture, points: Floats) -> Floats:

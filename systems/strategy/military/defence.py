@@ -35,7 +35,9 @@ _TOO_WEAK = 0.8  # with less than this share of a raid's strength, the reserves 
 _MILITIA_ODDS = 1.5
 _FORWARD = 7.0  # from the depot to the rally point
 _LEASH = 12.0  # how far beyond their crowd the reserves may chase
+_STRAYS = 2
 _RALLY_LASTS = 10.0  # seconds
+_QUIET = 20.0  # between two notes of one kind
 
 
 @dataclass
@@ -78,8 +80,10 @@ def _raids(turn: Turn, buildings: Own) -> list[Raid]:
     raids = []
     if enemies:
         gaps = nearest_gaps(enemies.xy, buildings.xy)
-        # A worker that passes by is no raid.
-        near = gaps < np.where(picture.kinds.worker.take(enemies.kind), reach / 3, reach)
+        workers = picture.kinds.worker.take(enemies.kind)
+        near = gaps < np.where(workers, reach / 2, reach)
+        if np.count_nonzero(near & workers) <= _STRAYS:  # scouts, which are no raid unless they strike
+            near &= ~workers
         raids = find_raids(enemies.xy[near], strengths(picture, enemies)[near], gaps[near])
     for place in map(pair, _under_fire(turn, buildings)[:_MOST_RAIDS]):
         if all(math.dist(place, raid.place) > reach + _RAID_SIZE for raid in raids):
@@ -119,24 +123,26 @@ def _meet(turn: Turn, raid: Raid, guard: Own, buildings: Own, militia: list[Ids]
     at_hand = towers + strength(picture, sent.where(distances(sent.xy, raid.front) < _RAID_SIZE))
     called = _call_up(turn, raid, at_hand)
     militia.append(called.ids)
-    send(turn, called, raid.front, near=0)
     helped = defence + strength(picture, called)
-    if (
-        helped < _TOO_WEAK * raid.strength
-        and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0
-    ):
-        turn.note(f"Too weak for the raid at {named(_roughly(raid.place))}: falling back on the depot")
+    # To turn away from a fight costs blows, so those who are in one hold on longer.
+    needed = _TOO_WEAK * raid.strength / (2 if np.count_nonzero(sent.engaged) > len(sent) / 2 else 1)
+    if helped < needed and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0:
+        _report(turn, "Falling back on the depot from", raid)
         send(turn, sent, refuge, fight=False)
+        send(turn, called, refuge, fight=False)
     else:
         if sent or called:
-            turn.note(f"Defending {named(_roughly(raid.place))}{', with workers' if called else ''}")
+            _report(turn, "Workers join the defence of" if called else "Defending", raid)
         send(turn, sent, raid.front, near=0)
+        send(turn, called, raid.front, near=0)
     return guard.where(~among(guard.ids, sent.ids))
 
 
-def _roughly(place: Vec2) -> Vec2:
-    """So that a fight that shifts is one note."""
-    return round(place[0] / 10) * 10, round(place[1] / 10) * 10
+def _report(turn: Turn, deed: str, raid: Raid) -> None:
+    if not turn.is_paused(deed):
+        turn.pause(deed, _QUIET)
+        cause = f"a raid of strength {raid.strength:.0f}" if raid.strength else "it is hit by someone unseen"
+        turn.note(f"{deed} {named(raid.place)}: {cause}")
 
 
 def _call_up(turn: Turn, raid: Raid, at_hand: float) -> Own:
@@ -172,7 +178,7 @@ def _recall(turn: Turn, raid: Raid) -> None:
             continue
         nearer_home = math.dist(force.place, raid.place) < math.dist(force.place, force.target)
         if raid.strength > force.strength * (0.25 if nearer_home else 0.6):
-            turn.note(f"Calling {len(force.ids)} back to {named(_roughly(raid.place))}")
+            turn.note(f"Calling {len(force.ids)} back to {named(raid.place)}")
             force.stage, force.since, force.target = Stage.RETREAT, picture.seconds, raid.place
 
 

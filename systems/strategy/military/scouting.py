@@ -7,6 +7,7 @@ import numpy as np
 from rabble.components import Job
 from rabble.engine import Vec2
 from rabble.systems.commanding import Halt
+from rabble.systems.strategy.military.coasts import coast_round
 from rabble.systems.strategy.military.plan import Ledger, Passage
 from rabble.systems.strategy.military.searching import choose_objective, last_looks, likely_bases, mark_looks
 from rabble.systems.strategy.military.troops import (
@@ -85,10 +86,14 @@ def _send_out(turn: Turn) -> None:
     by_sea = island_of(picture, plan.objective) != island_of(picture, picture.home)
     if not (candidates := _idle_boats(turn) if by_sea else _spare_walkers(turn)):
         return
-    plan.scout.route = _round(turn, plan.objective)
-    plan.scout.unit = int(candidates.ids[distances(candidates.xy, plan.scout.route[0]).argmin()])
+    nearest = distances(candidates.xy, plan.objective).argmin()
+    start = pair(candidates.xy[nearest])
+    route = coast_round(picture, start, plan.objective) if by_sea else _round(turn, plan.objective)
+    if not route:
+        return
+    plan.scout.unit, plan.scout.route = int(candidates.ids[nearest]), route
     plan.scout.since, plan.scout.sent = picture.seconds, plan.scout.sent + 1
-    turn.note(f"Scouting {named(plan.scout.route[-1])} by {'sea' if by_sea else 'land'}")
+    turn.note(f"Scouting {named(plan.objective)} by {'sea' if by_sea else 'land'}")
     _lead(turn)
 
 
@@ -135,7 +140,8 @@ def _lead(turn: Turn) -> None:
         trip.unit, trip.since = 0, picture.seconds
         return
     place, kinds, enemies = pair(unit.xy[0]), picture.kinds, picture.enemies
-    base = plan.harbour if kinds.capacity[unit.kind[0]] and plan.harbour else picture.home
+    afloat = kinds.capacity[unit.kind[0]] > 0
+    base = plan.harbour if afloat and plan.harbour else picture.home
     armed = kinds.fighter.take(enemies.kind) | kinds.tower.take(enemies.kind)
     near = distances(enemies.xy, place) < kinds.reach.take(enemies.kind) + 2 * kinds.speed[unit.kind[0]]
     if trip.route and (
@@ -153,6 +159,7 @@ def _lead(turn: Turn) -> None:
             trip.unit = 0
             return
         del trip.route[0]
-        if plan.enemy_home is None and plan.objective and plan.objective != goal:
-            trip.route.append(plan.objective)
+        guess = plan.objective if plan.enemy_home is None and plan.objective != goal else None
+        if guess and not afloat and island_of(picture, guess) == island_of(picture, place):
+            trip.route.append(guess)
     send(turn, unit, trip.route[0] if trip.route else base, fight=False, near=0)
