@@ -29,6 +29,9 @@ _MOVING, _HOLD = int(Travel.MOVING), int(SteerMode.HOLD)
 _AT_PLACE = 0.05
 _CLEAR = 0.05  # between the body and the edge
 _NEAR = 8.0  # from further off, who stands where will have changed by the time it gets there
+_HALF_DIAGONAL = math.sqrt(0.5)
+_LANE = 3.0  # in radii beyond the corners: the way round those who stand at the edge
+_STRIDE, _LINED_UP = 0.6, 0.1  # radians of that way: how far it looks ahead, and how near is near enough
 # How much further a unit walks to avoid a place where another holds, is bound, or stands idle.
 _HELD, _CLAIMED, _IDLED = 12.0, 5.0, 3.0
 
@@ -133,6 +136,13 @@ def _along(index: int, first: int, count: int, out: float) -> float:
     return first - out if index < 0 else first + count + out if index == count else first + index + 0.5
 
 
+@inlined
+def _off_line(way_x: float, way_y: float, x: float, y: float) -> float:
+    """How far a point is from a stretch that begins at the origin."""
+    share = min(max((x * way_x + y * way_y) / (way_x * way_x + way_y * way_y + 1e-9), 0.0), 1.0)
+    return math.hypot(x - share * way_x, y - share * way_y)
+
+
 @lean_kernel
 def _choose_places(
     order: Longs, rows: Longs, boxes: Ints, nearest: Floats, bodies: Longs, about: Longs, xy: Floats,
@@ -155,16 +165,18 @@ def _choose_places(
                     about[count] = other
                     count += 1
         region = _region(zones, regions, width, x - offset, y - offset)
-        least, best_x, best_y = math.inf, nearest[place, 0], nearest[place, 1]
+        least, best_x, best_y, is_free = math.inf, nearest[place, 0], nearest[place, 1], False
         for line in range(-1, high + 1):
             column = -2
             while column < wide:
                 beside = 0 <= line < high
                 column = wide if beside and column == -1 else column + 1
-                if own > 0.5 and not beside and not 0 <= column < wide:
-                    continue  # at a corner, a wide body is too far off
-                to_x = np.float32(_along(column, left, wide, own + _CLEAR))
-                to_y = np.float32(_along(line, top, high, own + _CLEAR))
+                at_corner = not beside and not 0 <= column < wide
+                if at_corner and own > 0.5:
+                    continue  # a wide body would be too far off
+                out = own if at_corner else own + _CLEAR
+                to_x = np.float32(_along(column, left, wide, out))
+                to_y = np.float32(_along(line, top, high, out))
                 found = _region(zones, regions, width, to_x - offset, to_y - offset)
                 if found == 0 or (found != region and region != 0):
                     continue
@@ -184,5 +196,22 @@ def _choose_places(
                     # Or on a way that bends it would turn back for whichever place is now nearest.
                     walk -= 1.0 if crowding else wide + high + 2 * own
                 if walk + crowding < least:
-                    least, best_x, best_y = walk + crowding, to_x, to_y
+                    least, best_x, best_y, is_free = walk + crowding, to_x, to_y, crowding < _HELD
+        if near and is_free:
+            # A route hugs the edge, where others hold. So it circles further out until its way in is clear.
+            middle_x, middle_y = left + wide / 2, top + high / 2
+            across, down = wide * _HALF_DIAGONAL + _LANE * own, high * _HALF_DIAGONAL + _LANE * own
+            bearing = math.atan2((y - middle_y) / down, (x - middle_x) / across)
+            turn = math.atan2((best_y - middle_y) / down, (best_x - middle_x) / across) - bearing
+            turn = (turn + math.pi) % math.tau - math.pi
+            barred = False
+            for index in range(count if abs(turn) > _LINED_UP else 0):
+                other = about[index]
+                if other != row and mode[other] == _HOLD and status[other] != _MOVING:
+                    off = _off_line(best_x - x, best_y - y, xy[other, 0] - x, xy[other, 1] - y)
+                    barred |= abs(turn) > 2 * _STRIDE or off < 0.8 * (own + radius[other])
+            bearing += min(max(turn, -_STRIDE), _STRIDE)
+            by_x, by_y = middle_x + across * math.cos(bearing), middle_y + down * math.sin(bearing)
+            if barred and _region(zones, regions, width, by_x - offset, by_y - offset) == region:
+                best_x, best_y = np.float32(by_x), np.float32(by_y)
         goal[row, 0], goal[row, 1] = best_x, best_y

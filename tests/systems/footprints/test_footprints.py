@@ -169,14 +169,14 @@ def test_reach_counts_from_edge_to_edge_and_shots_pass_over(speed):
         assert (world.get(hall, Health).current, world.get(hall, Health).last_attacker) == (90, tower)
 
 
-@pytest.mark.parametrize(("count", "radius"), [(10, 0.42), (5, 0.95)])
+@pytest.mark.parametrize(("count", "radius"), [(16, 0.42), (5, 0.95)])
 def test_a_group_spreads_round_the_edge(count, radius):
     with build() as app:
         world = app.world
         hall = world.spawn(Position(20, 12), Footprint(4, 4))
         units = world.spawn_batch(count, Steering(radius=radius, max_speed=4))
-        units[Position.xy] = np.mgrid[3:7:2, 6:20:2].reshape(2, -1).T[:count]
-        for _ in range(90):
+        units[Position.xy] = np.mgrid[3:7:2, 4:20:2].reshape(2, -1).T[:count]
+        for _ in range(70):
             there = approach(world, units, hall)
             app.step(2)
         distances = shapely.distance(shapely.points(units[Position.xy]), shapely.box(18, 10, 22, 14))
