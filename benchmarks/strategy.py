@@ -1,6 +1,6 @@
 """What fog, influence and two hard commanders add to a skirmish of 2,000 units, on a map of twice the size.
 
-The game is played three times over. It repeats exactly, so each tick counts with the least of its three times.
+The game is played three times. It repeats exactly, so each tick counts with the least of its three times.
 """
 
 import tempfile
@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 
 from rabble.components import Faction, Position
 from rabble.demos.skirmish import build, maps
-from rabble.demos.skirmish.state import RULES, TEAMS, Match, Records, units
+from rabble.demos.skirmish.state import RULES, TEAMS, Match, units
 from rabble.engine import App, World
 from rabble.systems.footprints import covered_cells
 from rabble.systems.rules import spawn_batch

@@ -18,6 +18,7 @@ from rabble.systems.strategy.turns import Turn
 Policy: TypeAlias = Choice | Callable[[dict[str, float]], Mapping[str, float]]
 
 FEATURES = tuple(each.name for each in Outlook._fields)
+_CLEAR_LEAD = 1.2
 _INCOME_MEMORY = 15.0  # seconds
 
 
@@ -93,8 +94,9 @@ def weigh_effort(turn: Turn) -> None:
     _count_income(turn)
     commander.outlook = _outlook(turn)
     commander.effort = effort = turn.policy(commander.outlook)
-    first = max(effort, key=effort.__getitem__)
-    turn.note(f"Most effort goes to {'the ' * (first in ('economy', 'army'))}{first}")
+    first, second = sorted(effort, key=lambda each: -effort[each])[:2]
+    if effort[first] > _CLEAR_LEAD * effort[second]:
+        turn.note(f"Most effort goes to {'the ' * (first in ('economy', 'army'))}{first}")
 
 
 def _count_income(turn: Turn) -> None:

@@ -22,7 +22,7 @@ class Note:
 class Wish:
     """A unit, building or upgrade that a manager would like the treasury to buy, and `why`.
 
-    A building goes among the others round the depot `near`, or with `layout="spot"` as close to that as it can.
+    A building goes in the town round the depot at `near`, or with `layout="spot"` as close to that as it can.
     """
 
     name: str

@@ -11,6 +11,8 @@ from rabble.systems.strategy.picture import Picture
 from rabble.systems.strategy.state import PURPOSES, Commander, Note, Wish
 from rabble.systems.strategy.tuning import Commanders, Skill
 
+_RECENT = 20.0  # seconds
+
 
 @dataclass(eq=False)
 class Turn:
@@ -26,9 +28,10 @@ class Turn:
     policy: Callable[[dict[str, float]], dict[str, float]] = dict  # from features to shares of effort
 
     def note(self, text: str) -> None:
-        """Log what was decided, and why. A repeat of this manager's last note is dropped."""
-        log = self.commander.log
-        if text != next((each.text for each in reversed(log) if each.manager == self.manager), None):
+        """Log what was decided, and why. It drops a repeat of this manager's last note, or of a recent one."""
+        log, recent = self.commander.log, self.picture.seconds - _RECENT
+        own = [each for each in log if each.manager == self.manager]
+        if not any(each.text == text and (each is own[-1] or each.seconds > recent) for each in own):
             log.append(Note(self.picture.seconds, self.manager, text))
             del log[: max(len(log) - self.tuning.log_length, 0)]
 

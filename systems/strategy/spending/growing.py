@@ -5,16 +5,19 @@ import math
 import numpy as np
 
 from rabble.engine import Vec2
+from rabble.systems.strategy.picture import Floats
 from rabble.systems.strategy.spending import roles
 from rabble.systems.strategy.spending.recruiting import army_mix, toward
 from rabble.systems.strategy.spending.treasury import no_room
-from rabble.systems.strategy.state import Site, Wish
+from rabble.systems.strategy.state import Wish
 from rabble.systems.strategy.turns import Turn
 
 _CALM = 0.5  # the most danger in which it starts something far from home
 _CLEAR_OF_ENEMIES = 16.0  # cells
+_FRESH = 10.0  # seconds for which a fighter is taken to be where it was seen
 _STAFFED = 0.85
 _LEAST_FIND = 300.0  # goods at a site
+_WORTH_UPGRADING = 2.5  # times its price: the cost of all that it would apply to
 _TOWER_SPACING = 3.5
 _GATE_REACH = 2.5  # in hauls: how far from a depot a chokepoint is still its own
 
@@ -33,13 +36,13 @@ def expand(turn: Turn) -> None:
     if not len(roles.depots(picture)):
         site = _best_site(turn, name, roles.main_good(picture))
         safe = not roles.in_danger(turn, picture.home)[0] and not turn.is_paused(no_room(name, picture.home))
-        place = site.position if site and not safe else picture.home
+        place = site if site and not safe else picture.home
         turn.wish(Wish(name, "economy", "it has no depot", True, place, "spot"))
     elif turn.commander.army.danger <= _CALM:
         for good, why, urgent in _shortages(turn):
             if site := _best_site(turn, name, good):
-                if roles.has_explored(turn, site.position, margin=3):
-                    turn.wish(Wish(name, "economy", why, urgent, site.position, "spot"))
+                if roles.has_explored(turn, site, margin=3):
+                    turn.wish(Wish(name, "economy", why, urgent, site, "spot"))
                 return
 
 
@@ -56,13 +59,13 @@ def _shortages(turn: Turn) -> list[tuple[int, str, bool]]:
             and left < income * turn.tuning.reserves / skill.slowness
         ):
             found.append((good, f"{left:.0f} {name} is left near its depots", good == main))
-    staffed = len(picture.workers) >= _STAFFED * roles.workers_wanted(turn, bases.working)
+    staffed = len(picture.workers) >= _STAFFED * skill.workers_per_base * bases.working
     if picture.seconds >= skill.expand_after and staffed and bases.working < skill.most_bases:
         found.append((main, f"{len(picture.workers)} workers crowd its deposits", False))
     return sorted(found, key=lambda each: not each[2])
 
 
-def _best_site(turn: Turn, name: str, good: int) -> Site | None:
+def _best_site(turn: Turn, name: str, good: int) -> Vec2 | None:
     """By what is there and the analysis's score, over the walk. It keeps to its own side of the map."""
     picture, sites, haul = turn.picture, turn.commander.sites, turn.tuning.haul
     if not sites or good < 0:
@@ -73,24 +76,30 @@ def _best_site(turn: Turn, name: str, good: int) -> Site | None:
     seen = deposits.where(deposits.good == good)
     xy, amounts = np.vstack([unseen.xy, seen.xy]), np.concatenate([unseen.amount, seen.amount])
     amounts *= roles.nearest_distance(xy, roles.places_of(picture, picture.kinds.depot)) > haul
-    places = [each.position for each in sites]
+    places = [_drawn_in(each.position, xy, amounts, haul) for each in sites]
     finds = ((1 - roles.distances(places, xy) / haul).clip(0, 0.5) * 2 * amounts).sum(axis=1)
     from_enemy = roles.distances(places, roles.enemy_place(turn))[:, 0]
-    armed = enemies.fixed | (picture.kinds.fighter.take(enemies.kind) & (enemies.age < 10))
+    armed = enemies.fixed | (picture.kinds.fighter.take(enemies.kind) & (enemies.age < _FRESH))
     clear = roles.nearest_distance(places, enemies.xy[armed]) > _CLEAR_OF_ENEMIES
-    values = {
-        place: finds[place]
-        * (1 + site.score)
-        / (haul + site.walk)
-        * (from_enemy[place] / (from_enemy[place] + site.walk + 1)) ** 2
-        for place, site in enumerate(sites)
-        if finds[place] >= _LEAST_FIND and clear[place] and not turn.is_paused(no_room(name, site.position))
-    }
-    return sites[max(values, key=values.__getitem__)] if values else None
+    scores, walks = np.array([(each.score, each.walk) for each in sites]).T
+    values = finds * (1 + scores) / (haul + walks) * (from_enemy / (from_enemy + walks + 1)) ** 2
+    for best in np.argsort(-values, kind="stable").tolist():
+        if finds[best] >= _LEAST_FIND and clear[best] and not turn.is_paused(no_room(name, places[best])):
+            return places[best]
+    return None
+
+
+def _drawn_in(site: Vec2, deposits: Floats, amounts: Floats, haul: float) -> Vec2:
+    """A site that lies between clusters moves toward the richest deposit of the good that it is for."""
+    away = roles.distances(deposits, site)[:, 0]
+    if not (worth := amounts * (away < haul) / (haul + away)).any():
+        return site
+    best = worth.argmax()
+    return roles.point(deposits[best] + (site - deposits[best]) * min(haul / 2 / max(away[best], 1), 1))
 
 
 def research(turn: Turn) -> None:
-    """Unlocks the kinds of fighter that it wants, and buys the upgrades that most of its side would gain by."""
+    """Unlocks the kinds of fighter that it wants, and buys the upgrades that it would gain most by."""
     picture, economy = turn.picture, turn.picture.economy
     if picture.seconds < turn.skill.develop_after:
         return
@@ -106,10 +115,11 @@ def research(turn: Turn) -> None:
     }
     for name in sorted(gains, key=lambda each: -gains[each]):
         upgrade = economy.upgrades[name]
-        if gains[name] >= 2 or not upgrade.applies_to:
+        if gains[name] >= _WORTH_UPGRADING or not upgrade.applies_to:
             gainers = sum(picture.have.get(each, 0) for each in upgrade.applies_to)
             wishes += toward(turn, name, "development", f"{gainers} would gain by it")
-    turn.wish(*{wish.name: wish for wish in wishes[::-1]}.values().__reversed__())
+    names = [wish.name for wish in wishes]
+    turn.wish(*(wish for place, wish in enumerate(wishes) if wish.name not in names[:place]))
 
 
 def fortify(turn: Turn) -> None:
@@ -141,7 +151,7 @@ def fortify(turn: Turn) -> None:
 
 
 def _posts(turn: Turn) -> list[tuple[Vec2, str]]:
-    """Places for towers, the best first: at the ways into its ground that are nearest the enemy, then by its depots."""
+    """Places for towers: at the ways into its ground, from the nearest to the enemy, then by its depots."""
     picture, terrain, enemy = turn.picture, turn.picture.terrain, roles.enemy_place(turn)
     depots = roles.depots(picture).xy
     held = terrain.region_at(depots, nearest=True).tolist()

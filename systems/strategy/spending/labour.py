@@ -13,9 +13,11 @@ from rabble.systems.strategy.turns import Turn
 _MOST_ORDERS = 6  # in a turn
 _REVIEW = 4.0  # seconds between looks at those that are already at work
 _SHUNNED = 40.0  # seconds for which a deposit is left alone, once a worker has come back from it idle
-# In cells of walk: the price of a deposit for each time that its room is taken, and what makes a move worth it.
+# In cells of walk: the price of a deposit each time that its room is filled, and what a move must gain.
 _CROWDING, _WORTH_MOVING, _DANGER = 7.0, 9.0, 200.0
 _LEAST_SHARE = 0.1
+_URGENCY = 0.8  # how much of a want or a pile it means to make up within its horizon
+_LOADING = 7.0  # cells that a worker could have walked in the time that it fills its load, halved
 _SOUND = 0.92
 
 
@@ -57,7 +59,7 @@ def _demand(turn: Turn) -> Floats:
         [sum(cost.get(good, 0) for cost in wished) - picture.account.stock[good] for good in goods]
     )
     # Only a pile of one good beside a want of another counts, so that a rich side keeps its usual mix.
-    needs = np.maximum(flow + (gaps - mix / max(mix.sum(), 1) * min(gaps.sum(), 0)) / 2, 0)
+    needs = np.maximum(flow + (gaps - mix / max(mix.sum(), 1) * min(gaps.sum(), 0)) * _URGENCY, 0)
     shares: Floats = np.maximum(needs / max(needs.sum(), 1), _LEAST_SHARE * (usual > 0))
     return shares
 
@@ -92,7 +94,9 @@ class _Market:
         self.walk_to = np.array(
             [self._walks[deposits.good == good].min(initial=np.inf) for good in range(goods)]
         )
-        hands = _demand(turn) * (self.walk_to < np.inf)
+        hands = _demand(turn) * np.where(
+            self.walk_to < np.inf, _LOADING + self.walk_to.clip(0, turn.tuning.haul), 0
+        )
         self._quotas = hands / max(hands.sum(), 1e-9) * len(spare)
 
     def _prices(self) -> Floats:
@@ -114,7 +118,7 @@ class _Market:
         self._turn.commander.sent.update(dict.fromkeys(crew.ids.tolist(), deposits.ids.item(best)))
 
     def rebalance(self, spare: Workers) -> None:
-        """Moves a few: from a good that has too many, or else from a deposit that is far, crowded or unsafe."""
+        """Moves a few from a good that has too many, or else from a far, crowded or unsafe deposit."""
         if (good := self.neediest()) is None:
             return
         prices, deposits = self._prices(), self._deposits
@@ -123,7 +127,7 @@ class _Market:
         short = self._quotas[good] - self._counts[good]
         if short > 1 + len(spare) / 20 and surplus != good:
             movers = np.where(spare.good == surplus, -paid, np.inf).argsort(kind="stable")
-            self.send(spare.where(movers[: min(math.ceil(short / 3), self._counts[surplus])]), good)
+            self.send(spare.where(movers[: min(math.ceil(short / 2), self._counts[surplus])]), good)
             return
         best = [prices[deposits.good == each].min(initial=np.inf) for each in range(len(self._counts))]
         floors = np.array([*best, np.inf]).take(spare.good)

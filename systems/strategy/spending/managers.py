@@ -1,4 +1,4 @@
-"""The managers that spend, by name. Of two wishes for one purpose, that of the earlier manager comes first."""
+"""The managers that spend, by name. Within a purpose, an earlier manager's wishes come first."""
 
 from rabble.systems.strategy.spending import growing, labour, recruiting, treasury
 from rabble.systems.strategy.turns import Manager

@@ -1,6 +1,6 @@
 """Chooses where a building goes.
 
-A town is laid out in square blocks the size of its depot, with streets between them that the widest unit fits.
+A town is laid out in square blocks the size of its depot, between streets that the widest unit fits.
 """
 
 import math
@@ -102,7 +102,7 @@ class _Plot:
         return fits & ~self._touches(self._deposits, street)
 
     def _rate(self, fits: Flags) -> tuple[Ids, Floats, Floats]:
-        """The cells on the right island, their centres, and what each costs by its distance and its region."""
+        """The cells on the right island, their centres, and what each costs by distance and region."""
         turn, terrain = self._turn, self._turn.picture.terrain
         region = terrain.region_at(self._near, nearest=True)
         islands = np.array([*(each.island for each in terrain.regions), -1])

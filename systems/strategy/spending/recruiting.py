@@ -140,11 +140,16 @@ def _another_producer(turn: Turn, ready: dict[str, float], stock: dict[str, int]
     income = sum(commander.income.values())
     if income * commander.effort["army"] > pace * (have + 0.3):
         why = f"{have} cannot spend the army's share of {income:.0f} a second"
-    elif _can_pay(picture, stock, best, _PILE + have) and product.made_at not in picture.coming:
+    elif _can_pay(picture, stock, best, _PILE + have) and _are_all_busy(picture, product.made_at):
         why = "goods are piling up"
     else:
         return []
     return toward(turn, product.made_at, "development", why)
+
+
+def _are_all_busy(picture: Picture, maker: str) -> bool:
+    own = picture.buildings.kind == picture.kinds.names.index(maker)
+    return maker not in picture.coming and bool(picture.buildings.busy_for[own].all())
 
 
 def launch(turn: Turn) -> None:

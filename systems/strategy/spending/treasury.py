@@ -12,6 +12,7 @@ from rabble.systems.strategy.state import Wish
 from rabble.systems.strategy.turns import Turn
 
 _NO_ROOM = 15.0  # seconds before it looks again for a place that it did not find
+_SIDE_GOOD = 0.25  # a good that is no more of a price than this may come out of what is being saved
 _SECONDS_A_BUILDER = 14.0  # of a building's time
 
 
@@ -50,6 +51,7 @@ class _Purse:
 
     def __init__(self, turn: Turn) -> None:
         self._turn, self._stock = turn, dict(turn.picture.account.stock)
+        self._saved: dict[str, int] = {}  # for wishes that come first, and cannot be paid yet
         self._saving: set[str] = set()
         self._busy: set[int] = set()
         self._supply_taken, self._has_searched = 0, False
@@ -70,10 +72,10 @@ class _Purse:
                 return False
         elif turn.is_paused(no_room(wish.name, wish.near)) or not len(picture.workers):
             return False
-        if not roles.covers(self._stock, entry.cost) or (self._has_searched and not entry.made_at):
+        if not self._can_spare(entry.cost) or (self._has_searched and not entry.made_at):
             if wish.urgent or wish.purpose not in self._saving:
                 self._saving.add(wish.purpose)
-                self._take(entry.cost)
+                _add(self._saved, entry.cost)
             return False
         if entry.made_at:
             self._busy.add(makers[0])
@@ -83,16 +85,21 @@ class _Purse:
             verb = "Builds"
         else:
             if wish.cells:  # it is bought in the next turn
-                self._take(entry.cost)
+                _add(self._stock, entry.cost, -1)
             return False
         self._supply_taken += supply
-        self._take(entry.cost)
+        _add(self._stock, entry.cost, -1)
         self._record(wish, entry.cost, verb)
         return True
 
-    def _take(self, cost: dict[str, int]) -> None:
-        for good, amount in cost.items():
-            self._stock[good] = self._stock.get(good, 0) - amount
+    def _can_spare(self, cost: dict[str, int]) -> bool:
+        """Or saving up wood would stop the soldiers who need a little of it, while the gold piled up."""
+        least = _SIDE_GOOD * sum(cost.values())
+        return all(
+            self._stock.get(good, 0) - self._saved.get(good, 0) * (amount > least) >= amount
+            for good, amount in cost.items()
+            if amount
+        )
 
     def _record(self, wish: Wish, cost: dict[str, int], verb: str) -> None:
         turn, commander, kinds = self._turn, self._turn.commander, self._turn.picture.kinds
@@ -123,6 +130,11 @@ class _Purse:
         crew = roles.nearest_workers(spare, np.add(cell, 1), max(hands, 1))
         turn.send(Construct(crew.ids, wish.name, cell))
         return True
+
+
+def _add(total: dict[str, int], goods: dict[str, int], times: int = 1) -> None:
+    for good, amount in goods.items():
+        total[good] = total.get(good, 0) + times * amount
 
 
 def no_room(name: str, near: Vec2 | None) -> str:
