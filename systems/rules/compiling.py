@@ -122,8 +122,9 @@ def _compile(scope: Scope, rules: Rules) -> None:
 
 
 def _check_tuning(scope: Scope, rules: Rules) -> None:
+    world = scope.reading.vocabulary._world
     for tuning in rules.tuning.values():
-        for (section, name, *keys), message in features.faults_of_tuning(tuning, rules.archetypes):
+        for (section, name, *keys), message in features.faults_of_tuning(tuning, rules, world):
             at = scope.reading.sections[str(section)].get(str(name), _NOWHERE)
             for key in keys:  # as far as they are written here, and not inherited or left to a stat
                 held = dict(enumerate(at.held)) if isinstance(at.held, list) else at.held

@@ -33,11 +33,14 @@ BRAINS = {
 }
 # Of the tuning that names parts of a level, which only a running game has.
 _EDIT_CHECKS = {
+    "Commanders": ("strategy.checks", "check_edit"),
     "Encounters": ("encounters.running", "check_edit"),
     "Pacing": ("director.pacing.route", "check_edit"),
 }
 # Of the tuning that must agree with the archetypes.
 _FILE_CHECKS = {"Economy": ("economy.checks", "faults")}
+# Of the tuning that must agree with all of the rules, and with what the game's code has named.
+_GAME_CHECKS = {"Commanders": ("strategy.checks", "faults")}
 
 
 def _find(package: str, name: str) -> Any:
@@ -70,11 +73,14 @@ def trouble_with_edit(world: World, before: object, after: object) -> str:
     return ""
 
 
-def faults_of_tuning(tuning: object, archetypes: object) -> Iterable[tuple[tuple[str | int, ...], str]]:
+def faults_of_tuning(tuning: object, rules: Any, world: World) -> Iterable[tuple[tuple[str | int, ...], str]]:
     """Each has the keys that lead to it from the top of a file."""
     name = type(tuning).__name__
-    is_checked = name in _FILE_CHECKS and plugin_of_tuning(name, type(tuning))
-    return _find(*_FILE_CHECKS[name])(tuning, archetypes) if is_checked else ()
+    if name not in _FILE_CHECKS | _GAME_CHECKS or not plugin_of_tuning(name, type(tuning)):
+        return ()
+    is_wide = name in _GAME_CHECKS
+    check = _find(*(_GAME_CHECKS if is_wide else _FILE_CHECKS)[name])
+    return list(check(tuning, rules, world) if is_wide else check(tuning, rules.archetypes))
 
 
 def built_in_brain(name: str) -> tuple[Any, Plugin]:

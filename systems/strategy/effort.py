@@ -62,8 +62,12 @@ def trouble_with(choice: Choice) -> str:
     return ""
 
 
-def _feature(source: object) -> object:
-    return source.name if isinstance(source, Column) and source.owner is Outlook else source
+def _feature(source: object) -> str:
+    """An input is a column, a bare name, or from a file a function that is named after its column."""
+    if isinstance(source, Column | str):
+        return str(source).removeprefix("Outlook.")
+    owner, _, name = getattr(source, "__name__", "").partition(".")
+    return name if owner == "Outlook" else ""
 
 
 def shares(name: str, policy: Policy, outlook: Mapping[str, float]) -> dict[str, float]:
@@ -71,7 +75,7 @@ def shares(name: str, policy: Policy, outlook: Mapping[str, float]) -> dict[str,
     if isinstance(policy, Choice):
         if trouble := trouble_with(policy):
             raise InvalidValueError(f"In the policy {name!r}: {trouble}")
-        values = {key: np.array([outlook[str(_feature(each))]]) for key, each in policy.inputs.items()}
+        values = {key: np.array([outlook[_feature(each)]]) for key, each in policy.inputs.items()}
         weights: object = dict(zip(policy.names, policy._scores(values, 1)[:, 0].tolist(), strict=True))
     else:
         weights = policy(dict(outlook))

@@ -83,7 +83,9 @@ def manual_of(world: World) -> Manual:
 
 def look(world: World, commander: Commander) -> Picture | None:
     """None until the side has something. The first look settles where its home is, and studies the map."""
-    view = _View(world, commander)
+    if world.grid is None:
+        raise InvalidValueError("A commander needs a grid, and this world is an open plane. Use App(grid).")
+    view = _View(world, world.grid, commander)
     if commander.home is None:
         if not len(own := view.own):
             return None
@@ -120,8 +122,9 @@ class _View(Picture):
 
     home: Vec2
 
-    def __init__(self, world: World, commander: Commander) -> None:
-        self._world, self._faction, self._manual = world, commander.faction, manual_of(world)
+    def __init__(self, world: World, grid: Grid, commander: Commander) -> None:
+        self._world, self._grid, self._faction = world, grid, commander.faction
+        self._manual = manual_of(world)
         self.seconds, self.kinds, self.economy = (
             world.tick * world.dt,
             self._manual.kinds,
@@ -325,14 +328,6 @@ class _View(Picture):
         return influence(self._world, self._faction)
 
     # The map.
-
-    @cached_property
-    def _grid(self) -> Grid:
-        if self._world.grid is None:
-            raise InvalidValueError(
-                "A commander needs a grid, and this world is an open plane. Use App(grid)."
-            )
-        return self._world.grid
 
     def _passable(self, movement: str | None) -> Flags:
         if movement is None:

@@ -58,7 +58,7 @@ def _draw_panel(inspection: Inspection) -> None:
     draw_commanders(inspection)
 
 
-def add_commander(game: App | World, faction: str, level: str = "normal", *, policy: str = "") -> Commander:
+def add_commander(game: App | World, faction: str, level: str = "normal") -> Commander:
     """Have a commander play this faction. An app gains the plugin; a world must have it."""
     if isinstance(game, App):
         game.require(strategy_plugin)
@@ -69,8 +69,8 @@ def add_commander(game: App | World, faction: str, level: str = "normal", *, pol
     if faction in commanders:
         raise InvalidValueError(f"add_commander: the faction {faction!r} has one already")
     skill = world.resource(Commanders).skill(level)
-    _policy(world, policy or skill.policy)
-    chief = Commander(faction, level, policy)
+    _policy(world, skill.policy)
+    chief = Commander(faction, level)
     look(world, chief)  # studies the map now, and not in a tick, if the side is already on it
     commanders[faction] = chief
     return chief
@@ -156,5 +156,5 @@ def take_turns(world: World, dt: float) -> None:
             due[name] = tick + max(world.ticks(managers[name].every * skill.slowness), 1)
             if picture := look(world, chief):
                 rng = world.rng(f"commander {chief.faction}")
-                policy = functools.partial(_shares, world, chief.policy or skill.policy)
+                policy = functools.partial(_shares, world, skill.policy)
                 managers[name].act(Turn(name, chief, picture, skill, tuning, world.send, rng, policy))

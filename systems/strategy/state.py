@@ -47,7 +47,6 @@ class Site:
 class Commander:
     faction: str
     level: str
-    policy: str = ""  # in place of its level's
     home: Vec2 | None = None  # where its first depot stood
     outlook: dict[str, float] = field(default_factory=dict)
     effort: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PURPOSES, 1 / len(PURPOSES)))

@@ -1,11 +1,14 @@
 """All of a commander's constants. Times are in seconds."""
 
+import functools
+import typing
 from dataclasses import dataclass, field
-from typing import Annotated
+from numbers import Real
+from typing import Annotated, Any
 
 from annotated_types import Interval
 
-from rabble.engine import NotFoundError
+from rabble.engine import InvalidValueError, NotFoundError
 from rabble.engine.errors import suggest
 from rabble.systems.rules import ArchetypeName
 from rabble.systems.strategy.military.tuning import ArmyTuning, EasyArmy, NormalArmy
@@ -14,14 +17,32 @@ Count = Annotated[int, Interval(ge=0, le=100_000)]
 Amount = Annotated[float, Interval(ge=0, le=1e6)]
 Span = Annotated[float, Interval(ge=1, le=1e6)]
 Factor = Annotated[float, Interval(ge=0.1, le=100)]
-PolicyName = Annotated[str, "policy"]
+
+
+class _Checked:
+    """Holds numbers that are given in Python to the ranges that a file is held to."""
+
+    def __post_init__(self) -> None:
+        for name, bounds in _bounds(type(self)).items():
+            given = getattr(self, name)
+            if not isinstance(given, Real) or not bounds.ge <= given <= bounds.le:
+                raise InvalidValueError(
+                    f"{type(self).__name__}.{name}: expected a number from {bounds.ge:g} to {bounds.le:g}, "
+                    f"got {given!r:.60}"
+                )
+
+
+@functools.cache
+def _bounds(kind: type) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind, include_extras=True)
+    return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
 @dataclass
-class Skill:
+class Skill(_Checked):
     """How well a commander plays. These are the hard one's values."""
 
-    policy: PolicyName = "balanced"
+    policy: str = "balanced"
     slowness: Factor = 1.0  # multiplies the time between each manager's turns
     foresight: Amount = 3.0  # it fills a queue this long before that runs empty
     supply_ahead: Amount = 1.0  # how much it allows for the units to come while a provider is built
@@ -84,7 +105,7 @@ class EasySkill(Skill):
 
 
 @dataclass
-class Commanders:
+class Commanders(_Checked):
     """A resource, and tuning."""
 
     easy: EasySkill = field(default_factory=EasySkill)
@@ -99,8 +120,12 @@ class Commanders:
     town: Annotated[int, Interval(ge=4, le=64)] = 20  # cells from a depot within which it builds
     log_length: Annotated[int, Interval(ge=0, le=10_000)] = 40
 
+    @property
+    def levels(self) -> dict[str, Skill]:
+        return {"easy": self.easy, "normal": self.normal, "hard": self.hard, **self.others}
+
     def skill(self, level: str) -> Skill:
-        levels = {"easy": self.easy, "normal": self.normal, "hard": self.hard, **self.others}
-        if level not in levels:
+        levels = self.levels
+        if not isinstance(level, str) or level not in levels:
             raise NotFoundError(f"A commander has no level {level!r:.60}. {suggest(str(level), levels)}")
         return levels[level]

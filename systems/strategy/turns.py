@@ -28,7 +28,7 @@ class Turn:
     policy: Callable[[dict[str, float]], dict[str, float]] = dict  # from features to shares of effort
 
     def note(self, text: str) -> None:
-        """Log what was decided, and why. It drops a repeat of this manager's last note, or of a recent one."""
+        """Log what was decided, and why. A repeat of this manager's last or recent notes is dropped."""
         log, recent = self.commander.log, self.picture.seconds - _RECENT
         own = [each for each in log if each.manager == self.manager]
         if not any(each.text == text and (each is own[-1] or each.seconds > recent) for each in own):

@@ -10,8 +10,8 @@ MANAGERS = {
     "boats": Manager(recruiting.launch, 4.0),
     "production": Manager(recruiting.produce, 2.0),
     "expansion": Manager(growing.expand, 5.0),
-    "technology": Manager(growing.research, 6.0),
     "fortification": Manager(growing.fortify, 7.0),
+    "technology": Manager(growing.research, 6.0),
     "repair": Manager(labour.repair, 4.0),
     "treasury": Manager(treasury.spend, 1.0),
 }

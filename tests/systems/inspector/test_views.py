@@ -232,3 +232,17 @@ def test_directions_must_be_a_field_of_vectors():
     app.add_draw(lambda world, canvas: draw_directions(canvas, np.zeros((4, 4))))
     with pytest.raises(InvalidValueError, match=r"height x width x 2 vectors, got the shape \(4, 4\)"):
         app.screenshot(size=(32, 32))
+
+
+def test_a_commanders_effort_wishes_and_log_are_shown(inspect):
+    from tests.systems.strategy.colony import Colony
+
+    with Colony() as colony:
+        colony.run(3)
+        driver, before = inspect(colony.app, size=(900, 600)), colony.app.checksum()
+        driver.show("Commanders")
+        driver.click("Outlook")
+        assert "staffing" in driver.text and f"{colony.commander.effort['army']:.0%}" in driver.text
+        driver.click("Outlook")
+        assert "Builds yard: grunt needs it" in driver.text
+        assert colony.app.checksum() == before
