@@ -6,6 +6,8 @@ which it can still see, so its cost follows its range and the walls that it meet
 """
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,8 @@ FARTHEST = 4000.0  # cells
 
 _TOUCH = 1e-7  # a line that grazes a corner is blocked, however its slope was rounded
 _ALL_ROUND = 6.283
+
+_int64 = cast(Callable[[object], int], np.int64)  # so that `min` and `max` are compiled for one type
 
 
 @lean_kernel
@@ -39,8 +43,8 @@ def _scan(
     # Its own row, where its own cell never blocks.
     west = max(x - reach - 1, 0)
     while west < x and runs[y, west] < x:
-        west = min(abs(np.int64(runs[y, west])), x)
-    east = max(np.int64(runs[y, x + 1]), x + 1) - 1 if x + 1 < width else x
+        west = min(abs(_int64(runs[y, west])), x)
+    east = max(_int64(runs[y, x + 1]), x + 1) - 1 if x + 1 < width else x
     spans[used, 0], spans[used, 1], spans[used, 2] = 0, max(west - x, -reach), min(east - x, reach)
     used += 1
 
@@ -56,7 +60,7 @@ def _scan(
                 start = at = max(math.floor(left * dy - abs(left) / 2 - 0.5), leftmost)
                 stop = min(math.ceil(right * dy + abs(right) / 2 + 0.5), rightmost)
                 while at <= stop:
-                    run = np.int64(runs[y + way * dy, x + at])
+                    run = _int64(runs[y + way * dy, x + at])
                     end = min(abs(run) - 1 - x, stop)
                     if run > 0:
                         # Of the walls at its ends, the near half hides cells of this row, and the whole

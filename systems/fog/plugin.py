@@ -9,7 +9,7 @@ from rabble.engine import App, Phase, World
 from rabble.systems.factions import factions_plugin
 from rabble.systems.fog.drawing import add_fog_drawing
 from rabble.systems.fog.looking import look
-from rabble.systems.fog.state import Fog, FogOfWar, grid_of, knowledge_of
+from rabble.systems.fog.state import Fog, FogOfWar, check_loaded, grid_of, knowledge_of
 
 
 def fog_plugin(app: App) -> None:
@@ -24,6 +24,7 @@ def fog_plugin(app: App) -> None:
         app.add_resource(FogOfWar())
     add_vocabulary(app, tuning=[FogOfWar])
     app.add_resource(Fog())
+    app.on_load(check_loaded)
     app.on_restore(lambda world: world.resource(Fog).lookup.clear())
     app.add_system(lift_fog, phase=Phase.STRATEGY, label="fog")
     add_fog_drawing(app)

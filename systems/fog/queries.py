@@ -55,7 +55,8 @@ class Sightings:
 def strength_of(damage_rate: NDArray[Any], health: NDArray[Any]) -> Floats:
     """By Lanchester's square law, the side on which these add up to more wins. No health counts as 100."""
     lasts = np.where(health > 0, np.minimum(health, MOST_STRENGTH), 100)
-    return np.sqrt(np.minimum(damage_rate, MOST_STRENGTH) * lasts, dtype=np.float32)
+    strength: Floats = np.sqrt(np.minimum(damage_rate, MOST_STRENGTH) * lasts, dtype=np.float32)
+    return strength
 
 
 def visible_cells(world: World, faction: str) -> Mask:

@@ -80,6 +80,22 @@ class Fog:
         return self.names.index(name)
 
 
+def check_loaded(world: World) -> None:
+    """The kernels trust these arrays, so a save in which they do not fit is refused."""
+    fog = world._resources.get(Fog) or Fog()
+    words = None if world.grid is None else (world.grid.height, -(-world.grid.width // 64))
+    for faction, known in fog.factions.items():
+        count = len(known.facts)
+        wanted = (
+            (known.visible, words, np.uint64),
+            (known.explored, words, np.uint64),
+            (known.facts, (count, FACTS), np.int64),
+            (known.figures, (count, FIGURES), np.float32),
+        )
+        if any(array.shape != shape or array.dtype != kind for array, shape, kind in wanted):
+            raise InvalidValueError(f"What {faction!r} knows through the fog does not fit the game's grid.")
+
+
 def has_fog(world: World) -> bool:
     """Whether this game has `fog_plugin`."""
     return Fog in world._resources

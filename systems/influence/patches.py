@@ -46,7 +46,8 @@ class Patches:
     def points_of(self, patches: Longs) -> Doubles:
         """A place to stand in each."""
         y, x = np.divmod(self.parts.anchors.take(patches), self.parts.size[1])
-        return np.column_stack([x, y]) + 0.5
+        points: Doubles = np.column_stack([x, y]) + 0.5
+        return points
 
     def spread(self, sources: Sources, spread: float) -> tuple[Floats, Floats]:
         """The sum of the strengths in each patch, and the number of things, both `[rank, y, x]`."""

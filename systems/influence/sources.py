@@ -10,7 +10,9 @@ from rabble.systems.fog.queries import hostile_names, strength_of
 from rabble.systems.fog.state import FogOfWar, has_fog, knowledge_of
 from rabble.systems.influence.patches import Sources
 
-_NOBODY = Sources(np.empty((0, 2), np.float32), *np.empty((2, 0), np.float32), np.empty(0, np.bool_))
+_NOBODY = Sources(
+    np.empty((0, 2), np.float32), np.empty(0, np.float32), np.empty(0, np.float32), np.empty(0, np.bool_)
+)
 
 
 def own_sources(world: World, faction: str) -> Sources:

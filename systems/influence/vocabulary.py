@@ -11,6 +11,7 @@ from rabble.systems.choices.inputs import Input
 from rabble.systems.decision import Node
 from rabble.systems.influence._spreading import Longs
 from rabble.systems.influence.maps import Influence, influence
+from rabble.systems.influence.parting import Ints
 from rabble.systems.influence.plugin import influence_plugin
 from rabble.systems.influence.state import Floats
 from rabble.systems.standard.checks import check_amounts
@@ -20,7 +21,7 @@ from rabble.systems.standard.places import Places, positions
 from rabble.systems.unit import Unit
 
 
-def _by_faction(world: World, units: Batch) -> Iterator[tuple[Influence, Longs, Longs]]:
+def _by_faction(world: World, units: Batch) -> Iterator[tuple[Influence, Longs, Ints]]:
     """Each map, the places in the batch of those who stand on it, and their patches."""
     codes, points = world.array(Faction.name).take(units.rows), positions(world, units)
     for code in np.bincount(codes).nonzero()[0].tolist():

@@ -16,7 +16,7 @@ from rabble.components import (
     Steering,
     Weapon,
 )
-from rabble.engine import App, Grid, InvalidValueError, NotFoundError
+from rabble.engine import App, Grid, InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.fog import (
     FogOfWar,
@@ -31,6 +31,7 @@ from rabble.systems.fog import (
     visible_cells,
     visible_entities,
 )
+from rabble.systems.fog.state import Fog
 from rabble.systems.rules import RulesError, add_rules
 
 LOOK = 8  # ticks, in which every faction has looked
@@ -209,6 +210,18 @@ def test_it_survives_a_save_though_texts_get_other_codes():
         app.step()
     assert len(known(app)) > 4
     assert_survives_save(app, lambda: build("late", "house 5", "red"), 40, play=play)
+
+
+def test_a_save_whose_memory_is_out_of_shape_is_refused(tmp_path):
+    app, other = game(), game()
+    unit(app, "blue", 10, 10), unit(app, "red", 13, 10)
+    app.step()
+    blue = app.world.resource(Fog).factions["blue"]
+    blue.figures = blue.figures[:0]
+    app.save(tmp_path / "bad.save")
+    with pytest.raises(RabbleError, match="'blue' knows through the fog"):
+        other.load(tmp_path / "bad.save")
+    assert other.world.tick == 0
 
 
 def test_its_tuning_brings_it_and_is_checked(tmp_path):
