@@ -15,7 +15,7 @@ from rabble.engine.graphics import Camera, Canvas
 # Pixels to a cell. Further out a ring on the ground is too fine to see, and full bars would hide the units.
 CLOSE_FROM = 15.0
 FEW = 50  # so few units get larger dots, or they could not be found
-_BANNER_FOOT = np.array([-1.05, 1.575])  # cells from the middle of its picture
+BANNER_FOOT = np.array([-1.05, 1.575])  # cells from the middle of its picture
 _BAR_BACK = 0x0A0B0EC0
 _DOTS = np.array([0xF2EAD8FF, 0x3C86FFFF, 0xF83A30FF, 0xC8FFF0FF], np.uint32)  # other, blue, red, selected
 
@@ -55,7 +55,7 @@ def draw_dots(world: World, canvas: Canvas, troops: Troops) -> None:
             place = members[np.abs(xy[members] - xy[members].mean(axis=0)).sum(axis=1).argmin()]
             bearers[team] = int(ids[place])
         scale = 12 / troops.zoom
-        canvas.sprites(f"{team}/banner", xy[place] - _BANNER_FOOT * scale, scale=scale)
+        canvas.sprites(f"{team}/banner", xy[place] - BANNER_FOOT * scale, scale=scale)
 
 
 def draw_health_bars(world: World, canvas: Canvas, troops: Troops) -> None:

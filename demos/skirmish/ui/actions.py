@@ -9,6 +9,7 @@ from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, TEAMS, TERRAINS, Match, Resign
 from rabble.demos.skirmish.ui import card
 from rabble.demos.skirmish.ui.alerts import latest_place, refuse
+from rabble.demos.skirmish.ui.pending import jobs_for, problem_with
 from rabble.demos.skirmish.ui.state import Desk, is_over
 from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team, own_selection
 from rabble.engine import Batch, ResetScenes, World
@@ -36,14 +37,7 @@ def _command(world: World, verb: str, name: str, shift: bool) -> bool:
     if verb in ("build", "repair", "unload", "rally"):
         world.resource(Interface).aiming = f"{verb} {name}".rstrip()
     elif verb in ("train", "research"):
-        economy = world.resource(Economy)
-        maker = (economy.catalogue[name] if verb == "train" else economy.upgrades[name]).made_at
-        able = card.finished(own).having(ProductionQueue)
-        able = able.where([kind == maker for kind in kinds_of(world, able)])
-        for _ in range(_BATCH if shift and verb == "train" else 1):
-            waiting = able[ProductionQueue.length] + [desk.ordered_jobs.count(each) for each in able]
-            desk.ordered_jobs.append(building := int(able.ids[waiting.argmin()]))
-            world.send(Train(building, name) if verb == "train" else Research(building, name))
+        _produce(world, own, name, _BATCH if shift and verb == "train" else 1)
     elif verb == "unqueue":
         queues = own.having(ProductionQueue)
         world.send(CancelJob(int(queues.ids[queues[ProductionQueue.length].argmax()])))
@@ -54,6 +48,24 @@ def _command(world: World, verb: str, name: str, shift: bool) -> bool:
     else:
         return False
     return True
+
+
+def _produce(world: World, own: Batch, name: str, count: int) -> None:
+    """Each goes to the selected building with the shortest queue."""
+    economy = world.resource(Economy)
+    is_unit = name in economy.catalogue
+    maker = (economy.catalogue[name] if is_unit else economy.upgrades[name]).made_at
+    able = card.finished(own).having(ProductionQueue)
+    able = able.where([kind == maker for kind in kinds_of(world, able)])
+    for _ in range(count):
+        waiting = able[ProductionQueue.length] + [len(jobs_for(world, each)) for each in able]
+        has_room = waiting < able[ProductionQueue.size]
+        if problem := problem_with(world, name) if has_room.any() else "The queue is full":
+            refuse(world, problem)
+            return
+        building = int(able.ids[has_room][waiting[has_room].argmin()])
+        world.resource(Desk).ordered_jobs.append((name, building))
+        world.send(Train(building, name) if is_unit else Research(building, name))
 
 
 def _choose(world: World, verb: str, name: str, shift: bool) -> bool:

@@ -5,6 +5,7 @@ from rabble.demos.skirmish.state import BLUE, Match
 from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team
 from rabble.engine import World
 from rabble.systems.economy import Economy, planned_sites, supply
+from rabble.systems.fog import sightings
 
 _LASTS = 360  # seconds of the game, after which only a lack of farms is pointed out
 
@@ -32,4 +33,5 @@ def advice(world: World) -> str:
         return "Train troops at the barracks once it stands, and more peasants meanwhile"
     if world.resource(Match).terrain == "islands" and "dock" in economy.catalogue and "dock" not in begun:
         return "Red is across the water: build a dock on the shore, then boats"
-    return "Find red, and destroy every building"
+    known = sightings(world, BLUE)
+    return "" if (known.fixed & known.hostile).any() else "Find red, and destroy every building"

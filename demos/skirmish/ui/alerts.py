@@ -2,7 +2,7 @@
 
 import math
 
-from rabble.components import Archetype, Faction, Footprint, Labourer, Position
+from rabble.components import Archetype, Deposit, Faction, Footprint, Labourer, Position
 from rabble.demos.rts.ui import minimap
 from rabble.demos.rts.ui.pen import FRIENDLY, GOLD, TEAM_TEXT, TEXT, Pen, faded
 from rabble.demos.rts.ui.state import Interface, inside, player_commands
@@ -12,8 +12,8 @@ from rabble.demos.skirmish.ui.widgets import ALARM, SHADE, title_of
 from rabble.engine import App, Vec2, World
 from rabble.engine.graphics import Camera, Canvas, Hud
 from rabble.systems.combat import Hit
-from rabble.systems.economy import Completed, Delivered, Produced, Refused, Researched
-from rabble.systems.fog import shown_faction
+from rabble.systems.economy import Completed, Delivered, Exhausted, Produced, Refused, Researched
+from rabble.systems.fog import is_shown, shown_faction
 
 _SHOWN, _REFUSAL_SHOWN, _PINGED = 8.0, 3.0, 4.0  # real seconds
 _QUIET, _SAME_FIGHT = 15.0, 18.0  # an attack is no news within so many seconds and cells of the last
@@ -80,6 +80,13 @@ def _note_work(world: World) -> None:
     for built in world.events(Completed):
         if built.faction == BLUE:
             _tell(world, f"{title_of(built.archetype)} finished", FRIENDLY, _place_of(world, built.entity))
+    desk = world.resource(Desk)
+    for spent in world.events(Exhausted):
+        if spent.entity in desk.mines and is_shown(world, spent.position):
+            _tell(world, "A mine has run out", GOLD, spent.position)
+    if not desk.mines:
+        deposits = world.query(Deposit, Footprint)
+        desk.mines = frozenset(deposits.where(deposits[Footprint.width] > 1))
     for learnt in world.events(Researched):
         if learnt.faction == BLUE:
             _tell(world, f"{title_of(learnt.upgrade)} researched", GOLD)

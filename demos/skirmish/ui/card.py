@@ -9,6 +9,7 @@ from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEXT, WHITE, Pen
 from rabble.demos.rts.ui.state import Box, Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, Blurbs
 from rabble.demos.skirmish.ui.orders import loaded_boats, rallying
+from rabble.demos.skirmish.ui.pending import left_to_spend, problem_with
 from rabble.demos.skirmish.ui.state import Desk
 from rabble.demos.skirmish.ui.things import kinds_of, own_selection
 from rabble.demos.skirmish.ui.widgets import (
@@ -23,7 +24,7 @@ from rabble.demos.skirmish.ui.widgets import (
 )
 from rabble.engine import Batch, World
 from rabble.engine.graphics import Controls
-from rabble.systems.economy import Economy, account, stock, why_not
+from rabble.systems.economy import Economy, account
 
 WIDTH, HEIGHT = 404, 124
 _COLUMNS, _PRODUCT_HEIGHT, _ORDER_HEIGHT = 6, 80, 28
@@ -76,7 +77,7 @@ def _products(world: World, own: Batch) -> list[Entry]:
     offers = [(name, each, "train" if each.made_at else "build") for name, each in economy.catalogue.items()]
     offers += [(name, each, "research") for name, each in economy.upgrades.items()]
     for place, (name, offer, verb) in enumerate(each for each in offers if each[1].made_at in makers):
-        problem = why_not(world, BLUE, name)
+        problem = problem_with(world, name)
         found.append(
             Entry(
                 f"{verb} {name}",
@@ -137,7 +138,7 @@ def add_card(world: World, pen: Pen, offered: list[Entry]) -> float:
     if not products:
         top = bottom - _ORDER_HEIGHT - 12
     pen.panel((left, top, right, bottom))
-    aiming, held = world.resource(Interface).aiming, stock(world, BLUE)
+    aiming, held = world.resource(Interface).aiming, left_to_spend(world)
     step = _step(len(products))
     for place, entry in enumerate(products):
         x, y = left + 6 + step * (place % _COLUMNS), top + 6 + (_PRODUCT_HEIGHT + 4) * (place // _COLUMNS)
@@ -199,7 +200,12 @@ def add_tip(world: World, pen: Pen, entry: Entry, bottom: float) -> None:
     pen.text(entry.label, left + 12, top + 19, GOLD, 18)
     if entry.cost:
         x = add_price(
-            world, pen, entry.cost, stock(world, BLUE), left + 28 + pen.measure(entry.label, 18)[0], top + 20
+            world,
+            pen,
+            entry.cost,
+            left_to_spend(world),
+            left + 28 + pen.measure(entry.label, 18)[0],
+            top + 20,
         )
         if entry.supply:
             add_price(world, pen, {"supply": entry.supply}, {"supply": entry.supply}, x, top + 20)

@@ -20,6 +20,7 @@ from rabble.demos.rts.ui.hud import DOING
 from rabble.demos.rts.ui.pen import DIM, GOLD, PATROL, TEAM_TEXT, TEXT, WELL, Pen, health_color
 from rabble.demos.rts.ui.state import Box, player_commands
 from rabble.demos.skirmish.state import BLUE, Blurbs
+from rabble.demos.skirmish.ui.pending import jobs_for
 from rabble.demos.skirmish.ui.things import kinds_of
 from rabble.demos.skirmish.ui.widgets import SMALL, add_icon, clipped, title_of, wrapped
 from rabble.engine import NO_ENTITY, Batch, World
@@ -78,11 +79,12 @@ def _add_work(world: World, pen: Pen, thing: int, team: str, x: float, top: floa
         pen.text(clipped(pen, f"{site.progress:.0%} built, {state}", width), x, top + 48)
         pen.bar((x, top + 66, x + width, top + 78), site.progress, GOLD)
         return True
-    if (queue := world.try_get(thing, ProductionQueue)) and queue.length:
-        pen.text(title_of(queue.making), x, top + 48)
+    queue = world.try_get(thing, ProductionQueue)
+    if queue and (jobs := [*queued(world, thing), *jobs_for(world, thing)]):
+        pen.text(title_of(jobs[0]), x, top + 48)
         pen.bar((x + 110, top + 43, x + width, top + 54), queue.progress, PATROL)
         ours = player_commands(world) and team == BLUE
-        _add_slots(world, pen, queued(world, thing), queue.size, team, (x, top + 66, width), ours)
+        _add_slots(world, pen, jobs, queue.size, team, (x, top + 66, width), ours)
         return True
     if ferry := world.try_get(thing, Ferry):
         aboard = kinds_of(world, passengers(world, thing))

@@ -13,11 +13,13 @@ from rabble.components import (
     UnderConstruction,
     Weapon,
 )
+from rabble.demos.rts.ui.marks import BANNER_FOOT
 from rabble.demos.rts.ui.pen import FRIENDLY, GOLD, PATROL, TEAM_TEXT, TEXT, WHITE, faded, health_color
 from rabble.demos.rts.ui.selection import obedient, selected
 from rabble.demos.rts.ui.state import Floats, Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, TEAMS
 from rabble.demos.skirmish.ui import orders
+from rabble.demos.skirmish.ui.pending import problem_with_site, size_of
 from rabble.demos.skirmish.ui.state import Desk
 from rabble.demos.skirmish.ui.things import of_team, shown_buildings, sizes_of, target_at
 from rabble.demos.skirmish.ui.widgets import ALARM, GOOD_COLORS, SHADE, looks_of, title_of
@@ -64,16 +66,22 @@ def draw_buildings(world: World, canvas: Canvas) -> None:
     for building in known.having(ProductionQueue):
         if (queue := world.get(building, ProductionQueue)).rallies:
             canvas.line(world.get(building, Position).xy, queue.rally, faded(FRIENDLY, 0.6), 2)
-            banner = f"{world.get(building, Faction).name}/banner"
-            canvas.sprites(banner, np.add(queue.rally, (0.63, -0.95)), scale=0.6)
+            plant_banner(canvas, world.get(building, Faction).name, queue.rally, 0.6)
+
+
+def plant_banner(canvas: Canvas, team: str, foot: Vec2, scale: float) -> None:
+    canvas.sprites(f"{team}/banner", foot - BANNER_FOOT * scale, scale=scale)
 
 
 def draw_takings(world: World, canvas: Canvas) -> None:
     zoom, size = world.resource(Camera).zoom, round(12 * Hud.scale_for(canvas.size))
-    for tick, (x, y), good, amount in world.resource(Desk).takings if zoom >= 14 else ():
-        if 0 <= (spent := (world.tick - tick + canvas.blend) * world.dt / _TAKINGS_SHOWN) < 1:
-            color = faded(GOOD_COLORS.get(good, TEXT), 3 * (1 - spent))
-            canvas.text(f"+{amount}", (x, y - 0.6 - spent), color, size, anchor="center")
+    since = world.tick - world.ticks(_TAKINGS_SHOWN)
+    if zoom >= 14 and (loads := [each for each in world.resource(Desk).takings if each[0] > since]):
+        ticks, places, goods, amounts = zip(*loads, strict=True)
+        spent = (world.tick + canvas.blend - np.array(ticks)) * world.dt / _TAKINGS_SHOWN
+        colors = faded([GOOD_COLORS.get(good, TEXT) for good in goods], 3 * (1 - spent))
+        risen = np.array(places) - np.outer(0.6 + spent, (0, 1))
+        canvas.text([f"+{amount}" for amount in amounts], risen, colors, size, anchor="center")
 
 
 def draw_pointer(world: World, canvas: Canvas) -> None:
@@ -107,8 +115,8 @@ def draw_pointer(world: World, canvas: Canvas) -> None:
 
 def _draw_placement(world: World, canvas: Canvas, name: str, point: Vec2, mouse: Vec2) -> None:
     desk, cell = world.resource(Desk), site_cell(world, name, point)
-    if desk.placement[0] != (asked := (name, cell, world.tick // 4)):
-        desk.placement = asked, orders.problem_with_site(world, name, cell)
+    if desk.placement[0] != (asked := (name, cell, world.tick // 4, len(desk.ordered_sites))):
+        desk.placement = asked, problem_with_site(world, name, cell)
     problem = desk.placement[1]
     center, size = _draw_ghost(world, canvas, BLUE, name, cell, ALARM if problem else FRIENDLY, 0.75)
     if Weapon in (plan := archetype(world, name)).component_types:
@@ -122,12 +130,12 @@ def _draw_ghost(
     world: World, canvas: Canvas, team: str, name: str, cell: tuple[int, int], color: int, opacity: float
 ) -> tuple[Floats, Floats]:
     """Returns its middle and its size."""
-    footprint = archetype(world, name).get(Footprint)
-    size = np.array([footprint.width, footprint.height], float)
+    width, height = size_of(world, name)
+    size = np.array([width, height], float)
     center = size / 2 + cell
     if (image := f"{team}/{looks_of(world, name)}") in world.resource(Atlas):
         canvas.sprites(image, center, tint=faded(WHITE, opacity))
-    cells = np.mgrid[: footprint.width, : footprint.height].reshape(2, -1).T + cell
+    cells = np.mgrid[:width, :height].reshape(2, -1).T + cell
     canvas.rect(cells + 0.04, cells + 0.96, faded(color, 0.45 * opacity))
     canvas.rect(cell, size + cell, faded(color, opacity + 0.2), width=2)
     return center, size

@@ -42,10 +42,11 @@ _LOOKING = (
 )
 _WATCHING = (
     ("V", "All, blue's view, red's view"),
+    ("N", "Who holds the ground"),
     ("Click", "See what a thing is doing"),
     ("J", "Jump to the last fight"),
 )
-_COLUMN = 350
+_COLUMN = 380
 
 
 def hold_game(world: World, controls: Controls) -> None:
@@ -78,7 +79,7 @@ def add_help(world: World, pen: Pen) -> None:
         pen.fill((x, y + 11, x + _COLUMN - 24, y + 12), 0x8C764870)
         keys, meanings = zip(*rows, strict=True)
         pen.lines(keys, x, y + 26, GOLD)
-        pen.lines(meanings, x + 136, y + 26)
+        pen.lines(meanings, x + 146, y + 26)
     pen.text("Click to close", pen.width / 2, top + height - 18, DIM, align=0.5)
 
 

@@ -22,6 +22,7 @@ from rabble.demos.rts.ui.state import Draft, Interface
 from rabble.demos.skirmish.maps import WATER
 from rabble.demos.skirmish.state import BLUE
 from rabble.demos.skirmish.ui.alerts import refuse
+from rabble.demos.skirmish.ui.pending import problem_with_site
 from rabble.demos.skirmish.ui.state import Desk
 from rabble.demos.skirmish.ui.things import Target, kinds_of, own_selection, target_at
 from rabble.engine import Batch, Vec2, World
@@ -32,9 +33,7 @@ from rabble.systems.economy import (
     Gather,
     Repair,
     SetRally,
-    placement_problem,
     site_cell,
-    why_not,
 )
 from rabble.systems.transport import Board, Unload, passengers
 
@@ -142,10 +141,6 @@ def rallying(world: World, things: Batch) -> Batch:
     makers = {product.made_at for product in world.resource(Economy).catalogue.values()}
     buildings = things.having(ProductionQueue, Position)
     return buildings.where(np.array([kind in makers for kind in kinds_of(world, buildings)], np.bool_))
-
-
-def problem_with_site(world: World, name: str, cell: tuple[int, int]) -> str:
-    return why_not(world, BLUE, name) or placement_problem(world, BLUE, name, cell)
 
 
 def _place(world: World, workers: Batch, name: str, point: Vec2, queue: bool) -> bool:

@@ -40,12 +40,12 @@ def forget_news(world: World) -> None:
     desk = world.resource(Desk)
     for each in (desk.alerts, desk.takings, desk.ordered_sites, desk.ordered_jobs):
         each.clear()
-    desk.refusal, desk.placement, desk.condemned = None, (None, ""), ()
+    desk.refusal, desk.placement, desk.condemned, desk.mines = None, (None, ""), (), frozenset()
     desk.result_closed &= is_over(world)
 
 
 def draw_over_fog(world: World, canvas: Canvas) -> None:
-    watching.draw_rallies(world, canvas)
+    watching.draw_intentions(world, canvas)
     marks.draw_buildings(world, canvas)
     marks.draw_takings(world, canvas)
     marks.draw_pointer(world, canvas)

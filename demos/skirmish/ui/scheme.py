@@ -44,6 +44,7 @@ class SkirmishScheme(Scheme):
         "b": "producers",
         "j": "jump",
         "v": "fog next",
+        "n": "show influence",
         "f10": "show menu",
     }
     fallen_kinds = (*KINDS, "peasant")
@@ -91,10 +92,11 @@ class SkirmishScheme(Scheme):
 
     def selectable(self, world: World, candidates: Batch) -> Batch:
         """Of one side, the player's if any are; and units, if any are, and not buildings."""
-        shown = shown_entities(world, candidates.having(Position))
-        if len(shown) <= 1:
-            return shown
-        side = things.of_team(world, shown) or shown.having(Faction) or world.batch(shown.ids[:1])
+        if not (side := candidates.having(Position)):
+            return side
+        own = things.of_team(world, side)
+        side = own if own and player_commands(world) else shown_entities(world, own or side)
+        side = side.having(Faction) or world.batch(side.ids[:1])
         return side.having(Steering) or side
 
     def obedient(self, world: World, selected: Batch) -> Batch:
@@ -110,7 +112,7 @@ class SkirmishScheme(Scheme):
         action = self.keys.get(key)
         if world.resource(Interface).shown & actions.PANELS or shows_result(world):
             return action if action in _PANEL_KEYS else None
-        if action == "fog next" and player_commands(world):
+        if action in ("fog next", "show influence") and player_commands(world):
             return None
         return next((entry.action for entry in card.entries(world) if entry.key == key), action)
 
@@ -120,8 +122,9 @@ class SkirmishScheme(Scheme):
     def shows(self, world: World) -> object:
         desk, interface = world.resource(Desk), world.resource(Interface)
         news = alerts.fresh_alerts(world), alerts.refusal(world)
+        ordered = len(desk.ordered_jobs), len(desk.ordered_sites)
         result = shows_result(world) and (interface.mouse,)
-        return news, result, shown_faction(world), desk.condemned, len(interface.groups)
+        return news, result, shown_faction(world), desk.condemned, len(interface.groups), ordered
 
     def lay_out(self, world: World, pen: Pen, frame: Frame) -> list[Stroke]:
         interface, playing, chosen = world.resource(Interface), player_commands(world), selected(world)

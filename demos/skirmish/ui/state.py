@@ -28,9 +28,10 @@ class Desk:
     fog_of: str | None = None  # whose view a spectator has chosen
     # Sent, and waiting for the next tick, which during a pause may be far off.
     ordered_sites: list[tuple[str, tuple[int, int]]] = field(default_factory=list)
-    ordered_jobs: list[int] = field(default_factory=list)  # a building for each
+    ordered_jobs: list[tuple[str, int]] = field(default_factory=list)  # and the building
     condemned: tuple[int, ...] = ()  # what a second press of Demolish pulls down
     takings: deque[tuple[int, Vec2, str, int]] = field(default_factory=lambda: deque(maxlen=24))
+    mines: frozenset[int] = frozenset()  # since `Exhausted` does not say what has run out
     paused_before: bool | None = None  # while the help or the menu holds the game still
     ended_at: float | None = None  # on the interface's clock, if the end was seen
     result_closed: bool = False

@@ -6,6 +6,7 @@ from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, RED, Match
 from rabble.demos.skirmish.ui.advice import advice
 from rabble.demos.skirmish.ui.alerts import refusal
+from rabble.demos.skirmish.ui.pending import left_to_spend
 from rabble.demos.skirmish.ui.state import Desk, is_over
 from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team
 from rabble.demos.skirmish.ui.widgets import ALARM, SHADE, SMALL, add_icon, minutes
@@ -36,7 +37,7 @@ def add_stock(world: World, pen: Pen) -> None:
     for team, x in {BLUE: left, **({} if playing else {RED: middle + 38})}.items():
         color, workers = TEXT if playing else TEAM_TEXT[team], of_team(world, world.query(Labourer), team)
         gathered = workers.where(workers[Labourer.job] == Job.GATHER)[Labourer.good]
-        for good, amount in stock(world, team).items():
+        for good, amount in left_to_spend(world, team).items():
             add_icon(world, pen, good, "", x + 24, top + 19, 28)
             pen.text(f"{amount:,}", x + 43, top + 19, color, 18)
             if playing:

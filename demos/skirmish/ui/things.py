@@ -7,6 +7,7 @@ import numpy as np
 from rabble.components import (
     Archetype,
     Faction,
+    Ferry,
     Footprint,
     Health,
     Job,
@@ -77,15 +78,20 @@ def point_of(thing: Batch) -> Vec2:
 
 def thing_at(world: World, point: Vec2) -> Batch:
     """One thing in view, or none. A unit comes before what it stands beside."""
-    if unit := unit_at(world, shown_units(world), point):
-        return unit
+    return unit_at(world, shown_units(world), point) or _fixed_at(world, point)
+
+
+def _fixed_at(world: World, point: Vec2) -> Batch:
     fixed = world.query(Footprint, Position)
-    under = (np.abs(fixed[Position.xy] - point) <= sizes_of(fixed) / 2).all(axis=1)
-    return world.batch(shown_entities(world, fixed.where(under)).ids[:1])
+    under = fixed.where((np.abs(fixed[Position.xy] - point) <= sizes_of(fixed) / 2).all(axis=1))
+    return under and world.batch(shown_entities(world, under).ids[:1])
 
 
 def target_at(world: World, point: Vec2) -> Target | None:
-    if thing := thing_at(world, point):
+    thing = thing_at(world, point)
+    if of_team(world, thing) and not thing.having(Ferry):  # a click on a crowded mine means the mine
+        thing = _fixed_at(world, point) or thing
+    if thing:
         size = tuple(sizes_of(thing)[0].tolist()) if thing.having(Footprint) else None
         faction = str(world.gather(Faction.name, thing, default="")[0])
         return Target(int(thing.ids[0]), kinds_of(world, thing)[0], faction, point_of(thing), size)

@@ -1,19 +1,23 @@
 """For a spectator: whose fog is shown, and what each commander has in mind."""
 
+import textwrap
+
 import numpy as np
 
 from rabble.demos.rts.art import TEAM_COLORS
-from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen
-from rabble.demos.rts.ui.state import player_commands
-from rabble.demos.skirmish.state import PLAYER, RUSH, TEAMS, Match
-from rabble.demos.skirmish.ui.state import Desk
+from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEAM_TEXT, TEXT, Pen, faded
+from rabble.demos.rts.ui.state import Interface, player_commands
+from rabble.demos.skirmish.state import BLUE, PLAYER, RUSH, TEAMS, Match
+from rabble.demos.skirmish.ui.marks import plant_banner
+from rabble.demos.skirmish.ui.state import Desk, is_over
 from rabble.demos.skirmish.ui.widgets import SMALL, clipped, minutes
 from rabble.engine import World
-from rabble.engine.graphics import Camera, Canvas
+from rabble.engine.graphics import Camera, Canvas, Hud
+from rabble.systems.influence import draw_influence
 from rabble.systems.strategy import Commander, Staff
 
-WIDTH = 290
-_NOTES = 6
+WIDTH = 330
+_NOTES = 7  # lines
 
 
 def commanders(world: World) -> list[Commander]:
@@ -28,11 +32,13 @@ def add_spectator_panels(world: World, pen: Pen) -> None:
     left = right - WIDTH
     pen.panel((left, bottom - 38, right, bottom))
     pen.text("V", left + 14, bottom - 19, GOLD, align=0.5)
-    pen.text("View of", left + 25, bottom - 19)
+    pen.text("View", left + 25, bottom - 19)
+    lit = "influence" in world.resource(Interface).shown
+    pen.button((right - 102, bottom - 32, right - 6, bottom - 6), "show influence", "Influence", "N", lit)
     for place, team in enumerate((None, *TEAMS)):
-        x = left + 86 + 67 * place
-        pen.button((x, bottom - 32, x + 63, bottom - 6), f"fog {team or 'all'}", lit=team == viewer)
-        pen.text((team or "all").title(), x + 31, bottom - 19, TEAM_TEXT.get(team or "", TEXT), align=0.5)
+        x = left + 64 + 52 * place
+        pen.button((x, bottom - 32, x + 48, bottom - 6), f"fog {team or 'all'}", lit=team == viewer)
+        pen.text((team or "all").title(), x + 24, bottom - 19, TEAM_TEXT.get(team or "", TEXT), align=0.5)
     bottom -= 44
     for commander in reversed(commanders(world)):
         bottom = _add_commander(pen, commander, left, bottom) - 6
@@ -54,18 +60,37 @@ def _add_commander(pen: Pen, commander: Commander, left: float, bottom: float) -
         pen.text(f"{share:.0%}", right - 10, y, TEXT, SMALL, align=1)
     pen.fill((left + 10, y + 14, right - 10, y + 15), 0x8C764870)
     y += 12
-    for note in commander.log[-_NOTES:]:
+    lines: list[tuple[str, str]] = []
+    for note in reversed(commander.log[-_NOTES:]):
+        texts = textwrap.wrap(note.text, 48, max_lines=2, placeholder="..")
+        if len(lines) + len(texts) > _NOTES:
+            break
+        lines[:0] = zip((minutes(note.seconds), ""), texts, strict=False)
+    for time, text in lines:
         y += 16
-        pen.text(minutes(note.seconds), left + 40, y, DIM, SMALL, align=1)
-        pen.text(clipped(pen, note.text, WIDTH - 56, SMALL), left + 48, y, TEXT, SMALL)
+        pen.text(time, left + 40, y, DIM, SMALL, align=1)
+        pen.text(clipped(pen, text, WIDTH - 54, SMALL), left + 48, y, TEXT, SMALL)
     return top
 
 
-def draw_rallies(world: World, canvas: Canvas) -> None:
-    """A banner where each commander gathers its army."""
-    if not player_commands(world):
-        scale = max(0.6, 12 / world.resource(Camera).zoom)
-        for commander in commanders(world):
-            if commander.army.rally is not None:
-                place = np.add(commander.army.rally, np.multiply((1.05, -1.575), scale))
-                canvas.sprites(f"{commander.faction}/banner", place, scale=scale, tint=0xFFFFFFC0)
+def draw_intentions(world: World, canvas: Canvas) -> None:
+    """Where each commander gathers its army, and where its forces and boats are bound."""
+    if player_commands(world):
+        return
+    if "influence" in world.resource(Interface).shown:
+        draw_influence(world, canvas, world.resource(Desk).fog_of or BLUE)
+    zoom, size = world.resource(Camera).zoom, max(round(14 * Hud.scale_for(canvas.size)), 8)
+    for commander in [] if is_over(world) else commanders(world):
+        plan, color = commander.army, TEAM_TEXT[commander.faction]
+        if plan.rally is not None:
+            plant_banner(canvas, commander.faction, plan.rally, max(0.6, 10 / zoom))
+        for force in plan.forces:
+            way = np.array([force.place, *force.route, force.target])
+            canvas.line(way[:-1], way[1:], faded(color, 0.7), 3)
+            canvas.sprites("marker", force.target, scale=34 / zoom, tint=color)
+            canvas.text(str(force.stage), np.subtract(force.place, (0, 3)), color, size, anchor="bottom")
+        if plan.voyage.beach is not None and len(plan.voyage.boats):
+            canvas.sprites("marker", plan.voyage.beach, scale=34 / zoom, tint=color)
+            canvas.text(
+                "landing", np.subtract(plan.voyage.beach, (0, 20 / zoom)), color, size, anchor="bottom"
+            )

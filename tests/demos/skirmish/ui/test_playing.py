@@ -65,6 +65,21 @@ def test_a_right_click_on_a_deposit_gathers_it(s, peasant, kind, good):
     assert f"{stock(s.world, 'blue')[good]:,}" in s.words.splitlines()
 
 
+def test_a_friend_at_the_mines_edge_does_not_catch_the_click(s, peasant):
+    edge = s.nearest("mine")[Position.xy][0] + (1.4, 0)
+    s.first(s.find("peasant"), 1)[Position.xy] = np.add(edge, (0.5, 0))
+    s.right_click(s.aim_at(edge))
+    s.step()
+    assert peasant[Labourer.job][0] == Job.GATHER
+
+
+def test_a_mine_that_runs_out_is_news(s, peasant):
+    s.nearest("mine")[Deposit.amount] = 5
+    s.right_click(s.aim_at(s.nearest("mine")))
+    s.until(lambda: s.desk.alerts)
+    assert "A mine has run out" in s.words
+
+
 def test_soldiers_in_the_selection_just_walk_to_the_mine(s, peasant):
     s.choose(soldier := s.add("soldier", s.free_spot()), "shift")
     s.right_click(s.aim_at(s.nearest("mine")))
@@ -108,6 +123,17 @@ def test_shift_places_several(s, peasant):
     assert len(planned_sites(s.world, "blue")) + len(s.find("farm")) == 2 and s.ui.aiming
     s.keys()
     assert not s.ui.aiming
+
+
+def test_what_is_bought_in_a_pause_counts_before_the_next_tick(s, peasant):
+    grant(s.world, "blue", {"wood": 2 * price(s, "farm", "wood") + 7 - stock(s.world, "blue")["wood"]})
+    first, second = s.free_spot(), s.free_spot(near=s.home + 3)
+    for spot in (first, first + 1, second):
+        s.keys(key_of(s, "build farm"))
+        s.click(s.aim_at(spot))
+    assert s.desk.refusal.text == "A farm is planned there" and "7" in s.words.splitlines()
+    s.keys(key_of(s, "build farm"))
+    assert not s.ui.aiming and s.desk.refusal.text == f"Needs {price(s, 'farm', 'wood') - 7} more wood"
 
 
 def test_the_ghost_goes_when_the_builder_is_no_longer_selected(s, peasant):
