@@ -23,6 +23,7 @@ def ui_plugin(app: App) -> None:
     app.after_tick(alerts.note_tick)
     app.on_restore(forget_news)
     app.add_draw(lambda world, canvas: choose_fog(world), order=TERRAIN_ORDER - 2)
+    app.add_draw(watching.draw_ground_held, order=SPRITES_ORDER - 2)
     app.add_draw(marks.draw_plans, order=SPRITES_ORDER - 1)
     app.add_draw(draw_over_fog, order=FOG_ORDER + 1)
 

@@ -16,7 +16,7 @@ CHOICES = {BLUE: (PLAYER, *LEVELS), RED: LEVELS, "terrain": TERRAINS}
 _ABOUT = {
     PLAYER: "You lead blue.",
     "easy": "Slow to build, and careless in war.",
-    "normal": "A fair match for someone who knows such games.",
+    "normal": "Keeps a steady economy, and attacks in waves.",
     "hard": "Scouts, expands, flanks and retreats. It never cheats.",
     "rush": "A script that comes early, with all it has.",
     "land": "Passes to hold, and mines to fight over.",

@@ -73,14 +73,17 @@ def _add_commander(pen: Pen, commander: Commander, left: float, bottom: float) -
     return top
 
 
+def draw_ground_held(world: World, canvas: Canvas) -> None:
+    if "influence" in world.resource(Interface).shown and not player_commands(world):
+        draw_influence(world, canvas, world.resource(Desk).fog_of or BLUE)
+
+
 def draw_intentions(world: World, canvas: Canvas) -> None:
     """Where each commander gathers its army, and where its forces and boats are bound."""
-    if player_commands(world):
+    if player_commands(world) or is_over(world):
         return
-    if "influence" in world.resource(Interface).shown:
-        draw_influence(world, canvas, world.resource(Desk).fog_of or BLUE)
     zoom, size = world.resource(Camera).zoom, max(round(14 * Hud.scale_for(canvas.size)), 8)
-    for commander in [] if is_over(world) else commanders(world):
+    for commander in commanders(world):
         plan, color = commander.army, TEAM_TEXT[commander.faction]
         if plan.rally is not None:
             plant_banner(canvas, commander.faction, plan.rally, max(0.6, 10 / zoom))
