@@ -68,17 +68,21 @@ def navigate(world: World, dt: float) -> None:
 
 def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[tuple[Grid, Rows, int]]:
     """The grid, rows and view of each size of body that has a journey."""
+    status = world.array(Destination.status)
+    if not np.count_nonzero(status.take(rows) & 1):
+        return []
     first_view = zlib.crc32(movement.name.encode(errors="surrogatepass")) * SIZES
     radii = world.array(Steering.radius).take(rows)
-    groups, wide = [(1, rows)], (radii > 0.5 + SQUEEZE / 2).nonzero()[0]
-    if len(wide):
-        sizes = np.ceil(2 * radii[wide] - SQUEEZE).clip(2, SIZES - 1).astype(np.int64)
-        groups = [(1, np.delete(rows, wide))]
-        groups += [(size, rows[wide[sizes == size]]) for size in np.bincount(sizes).nonzero()[0].tolist()]
+    wide = radii > 0.5 + SQUEEZE / 2
+    if not np.count_nonzero(wide):
+        return [(route_grid(grid, movement), rows, first_view + 1)]
+    sizes = np.minimum(np.maximum(np.ceil(2 * radii - SQUEEZE), 2), SIZES - 1).astype(np.int64)
+    sizes[~wide] = 1
+    groups = [(size, rows[sizes == size]) for size in np.bincount(sizes).nonzero()[0].tolist()]
     return [
         (clear_grid(route_grid(grid, movement), size), members, first_view + size)
         for size, members in groups
-        if np.count_nonzero(world.array(Destination.status).take(members) & 1)
+        if np.count_nonzero(status.take(members) & 1)
     ]
 
 

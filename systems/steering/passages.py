@@ -31,7 +31,10 @@ def survey_passages(
 ) -> None:
     groups = world.resource(Movements).split(world, everyone)
     for movement, members in groups:
-        units = confronted if len(groups) == 1 else confronted[np.isin(rows[confronted], members)]
+        units = confronted
+        if len(groups) > 1:
+            own = rows.take(confronted)
+            units = confronted[members.take(members.searchsorted(own), mode="clip") == own]
         if movement.follows is not None:  # the walls of a mesh are not seen from here
             manners[units, PASSAGE] = NARROWS
         elif world.grid is None:

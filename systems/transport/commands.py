@@ -66,7 +66,7 @@ def passengers(world: World, boat: EntityIds) -> Batch:
     """Those aboard one boat, or any of several."""
     check_world(world, "passengers")
     aboard = world.query(Passenger)
-    return aboard.where(np.isin(aboard[Passenger.boat], as_ids(boat)))
+    return aboard.where((aboard[Passenger.boat][:, None] == as_ids(boat)).any(axis=1))
 
 
 def boarders(world: World, boat: Entity) -> Batch:
@@ -114,9 +114,18 @@ def call_off(world: World, units: Batch) -> None:
         stood_up = walking.where(
             np.isin(walking[Boarding.boat], boats.ids) & ~np.isin(walking.ids, units.ids)
         )
-        world.remove(units, Boarding)
+        stop_boarding(world, units)
         if stood_up := stood_up.having(Steering):
             halt(world, stood_up)
+
+
+def stop_boarding(world: World, units: Batch) -> None:
+    """A boat that nobody is left to board forgets where it was to meet them."""
+    boats = world.batch(units.having(Boarding)[Boarding.boat]).having(Ferry)
+    world.remove(units, Boarding)
+    for boat in boats:
+        if not boarders(world, boat):
+            world.get(boat, Ferry).has_berth = False
 
 
 def _check_grid(world: World, command: str) -> None:

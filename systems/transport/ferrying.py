@@ -21,7 +21,7 @@ from rabble.systems.commanding.obeying import send_on
 from rabble.systems.living import living
 from rabble.systems.orders.steps import review_ticks
 from rabble.systems.transport.aboard import embark
-from rabble.systems.transport.commands import Landed, boarders, passengers
+from rabble.systems.transport.commands import Landed, boarders, passengers, stop_boarding
 from rabble.systems.transport.shores import (
     Doubles,
     Ground,
@@ -43,18 +43,14 @@ _BEACH = 3.0  # how far inland a unit may step, to find room
 def ferry(world: World, dt: float) -> None:
     if world.tick % review_ticks(world):
         return
-    boats, walking = living(world, Ferry, Steering, Position), world.query(Boarding)
-    if walking and (stranded := walking.where(~np.isin(walking[Boarding.boat], boats.ids))):
-        _give_up(world, stranded)
-    if not boats:
+    boats, walking, array = living(world, Ferry, Steering, Position), world.query(Boarding), world.array
+    if not (walking or np.count_nonzero(array(Ferry.unloading).take(boats.rows))):
         return
-    loading = (
-        np.isin(boats.ids, world.query(Boarding)[Boarding.boat])
-        if walking
-        else np.zeros(len(boats), np.bool_)
-    )
-    busy = loading | world.array(Ferry.unloading).take(boats.rows)
-    world.array(Ferry.has_berth)[boats.rows[~busy]] = False
+    booked = array(Boarding.boat).take(walking.rows)[:, None] == boats.ids
+    loading = booked.any(axis=0)
+    busy = loading | array(Ferry.unloading).take(boats.rows)
+    if stranded := walking.where(~booked.any(axis=1)):
+        _give_up(world, stranded)
     for boat, is_loading in zip(boats.ids[busy].tolist(), loading[busy].tolist(), strict=True):
         (_load if is_loading else _unload)(world, boat)
 
@@ -237,7 +233,7 @@ def _under_way(world: World, ids: list[Entity]) -> bool:
 
 
 def _give_up(world: World, units: Batch) -> None:
-    world.remove(units, Boarding)
+    stop_boarding(world, units)
     halt(world, units.having(Steering, Position))
 
 
