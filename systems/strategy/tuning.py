@@ -88,7 +88,7 @@ class EasySkill(Skill):
     slowness: Factor = 3.0
     foresight: Amount = 0.0
     supply_ahead: Amount = 0.0
-    rest: Amount = 18.0
+    rest: Amount = 20.0
     workers_per_base: Count = 8
     most_workers: Count = 8
     most_fighters: Count = 16
@@ -97,7 +97,7 @@ class EasySkill(Skill):
     most_towers: Count = 1
     builders: Annotated[int, Interval(ge=1, le=100)] = 1
     repairers: Count = 1
-    arm_after: Amount = 90.0
+    arm_after: Amount = 120.0
     expand_after: Amount = 600.0
     develop_after: Amount = 480.0
     fortify_after: Amount = 360.0

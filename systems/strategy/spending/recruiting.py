@@ -155,7 +155,8 @@ def _are_all_busy(picture: Picture, maker: str) -> bool:
 def launch(turn: Turn) -> None:
     """Builds the boats that the army asks for, and first what makes them."""
     picture, army = turn.picture, turn.commander.army
-    names = roles.named(picture, picture.kinds.capacity > 0) if army.boats_wanted else []
+    is_time = army.boats_wanted and picture.seconds >= turn.skill.arm_after
+    names = roles.named(picture, picture.kinds.capacity > 0) if is_time else []
     wishes = []
     if names and roles.count(picture, *names) < army.boats_wanted:
         wishes = toward(turn, names[0], "army", f"the army wants {army.boats_wanted}")
