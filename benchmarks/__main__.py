@@ -279,6 +279,20 @@ def skirmish() -> Iterator[Row]:
         yield Row(measure, ours, beside, "", target, holds)
 
 
+def strategy() -> Iterator[Row]:
+    import numpy as np
+
+    from benchmarks import strategy
+
+    found = strategy.measure()
+    mean, median, spent = found.ticks.mean(), float(np.median(found.ticks)), found.strategy
+    yield within("Strategy, 2,000 units", spent.mean(), "the tick:", mean, strategy.SHARE)
+    for label, part in found.parts.items():
+        yield within(f"  {label}", part.mean(), "the tick:", mean, None)
+    yield within("  in its worst tick", spent.max(), "median tick:", median, strategy.SPIKE)
+    yield within("  the worst tick", found.ticks.max(), "less strategy:", (found.ticks - spent).max(), None)
+
+
 def inspector() -> Iterator[Row]:
     from benchmarks import inspector
 
@@ -306,6 +320,7 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         armies,
         brains,
         cover,
+        strategy,
         fog,
         inspector,
         zombies,
