@@ -221,6 +221,25 @@ def fog() -> Iterator[Row]:
         )
 
 
+def terrain() -> Iterator[Row]:
+    from benchmarks import terrain
+
+    took = terrain.skirmish_map()
+    yield Row("Analysis of a skirmish map", f"{took:.0f} ms", "", "", "under 500 ms", took < 500)
+    seconds, tiled, whole = terrain.large_map()
+    yield Row("  of 4,096 x 4,096 cells", f"{seconds:.1f} s", "", "", "", None)
+    shown = (f"{tiled:.0f} bytes a cell", f"in one piece: {whole:.0f}", f"{tiled / whole:.2f}x as much")
+    yield Row("  its memory", *shown, "at most 0.5x", tiled <= whole / 2)
+    if terrain.MAPS.is_dir():
+        for name in ("Aftershock", "Aurora", "16room_000"):
+            ours, transform = terrain.public_map(name)
+            yield within(f"  of {name}", ours, "scipy's distances", transform, None)
+        there, found, false = terrain.doors()
+        yield Row(
+            "  its doors", f"{found:,} found", f"of {there:,}", f"{false} false", "95%", found >= 0.95 * there
+        )
+
+
 def zombies() -> Iterator[Row]:
     from benchmarks import zombies
 
@@ -322,6 +341,7 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         cover,
         strategy,
         fog,
+        terrain,
         inspector,
         zombies,
         arena,

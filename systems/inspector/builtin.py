@@ -6,6 +6,7 @@ from rabble.systems.inspector.extensions import Overlay, Panel
 from rabble.systems.inspector.inspection import Inspection
 from rabble.systems.inspector.overlays import everyone
 from rabble.systems.inspector.overlays.selected import draw_selected
+from rabble.systems.inspector.overlays.terrain import draw_terrain
 from rabble.systems.inspector.panels.brain import draw_brain
 from rabble.systems.inspector.panels.brain_editor import draw_brain_editor
 from rabble.systems.inspector.panels.components import draw_components
@@ -36,6 +37,7 @@ OVERLAYS: list[Overlay] = [
     Overlay("Flow field", everyone.draw_field),
     Overlay("Navmesh", everyone.draw_ways),
     Overlay("Cover", everyone.draw_cover_points),
+    Overlay("Terrain", draw_terrain),
     Overlay("Sight", everyone.draw_sight),
     Overlay("Paths", everyone.draw_paths),
     Overlay("Selected unit", draw_selected, shown=True),

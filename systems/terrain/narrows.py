@@ -5,8 +5,8 @@ high pass between them are joined. A pass that is left is a chokepoint, and is s
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from rabble.systems.terrain.tiles import (
     cell_tile,
     groups,
     label,
+    look_up,
     relabel,
     tiles,
 )
@@ -33,6 +34,7 @@ Heights = NDArray[np.uint16]
 Line = tuple[Point, Point]
 
 _OPPOSITE = -0.5  # the cosine of the least angle between a chokepoint's ends, seen from its pass
+_STRAIGHT, _SLANTING = ((1, 0), (0, 1)), ((1, 1), (-1, 1))
 _LONGEST_SLIDE = 512
 _NOOK_SHARE = 0.5  # of the width of the map's usual region
 
@@ -65,17 +67,21 @@ def _climbs(heights: Heights, tile: Tile) -> tuple[Mask, Mask]:
     return (own == 3) | (step[1:-1, 2:] == 1), (own == 4) | (step[2:, 1:-1] == 0)
 
 
-def _borders(hills: Labels, heights: Heights, tile: Tile) -> Ints:
-    """Rows of the two hills, the height and the cell, wherever neighbouring cells differ in hill."""
+def _borders(hills: Labels, heights: Heights, tile: Tile, steps: Sequence[tuple[int, int]]) -> Ints:
+    """For each step from one hill to another: the hills, the lower height, its cell, and the other cell."""
     owners, levels, found = tile.window(hills, 1, -1), tile.window(heights, 1, 0), []
     own = owners[1:-1, 1:-1]
-    for step, beside in ((1, np.s_[1:-1, 2:]), (hills.shape[1], np.s_[2:, 1:-1])):
+    rows, columns = own.shape
+    for dx, dy in steps:
+        beside = np.s_[1 + dy : 1 + dy + rows, 1 + dx : 1 + dx + columns]
         differ = (own != owners[beside]) & (own >= 0) & (owners[beside] >= 0)
+        differ &= (owners[beside[0], 1:-1] >= 0) & (owners[1:-1, beside[1]] >= 0)  # no corner is cut
+        step = dy * hills.shape[1] + dx
         x, y = tile.where(differ)
         first, second = own[differ], owners[beside][differ]
         here, there = levels[1:-1, 1:-1][differ], levels[beside][differ]
-        cells = y * hills.shape[1] + x + step * (there < here)
-        found.append([np.minimum(first, second), np.maximum(first, second), np.minimum(here, there), cells])
+        cells = y * hills.shape[1] + x + step * np.stack([there < here, there >= here])
+        found.append([np.minimum(first, second), np.maximum(first, second), np.minimum(here, there), *cells])
     return np.hstack(found)
 
 
@@ -88,7 +94,7 @@ def _joined_hills(hills: Labels, count: int, heights: Heights, sizes: Sizes) -> 
     for tile in tiles(hills.shape, sizes.tile):
         np.maximum.at(peaks, hills[tile.cells].ravel(), heights[tile.cells].ravel())
         np.add.at(areas, hills[tile.cells].ravel(), np.int32(1))
-        borders = _borders(hills, heights, tile)
+        borders = _borders(hills, heights, tile, _STRAIGHT + _SLANTING)
         found.append(_highest(borders, borders[0] * count + borders[1])[:3].astype(np.int32))
     passes = np.hstack(found)
     del found
@@ -135,17 +141,44 @@ def _is_narrow(gap: float, lower: float, higher: float, sizes: Sizes) -> bool:
 
 def _passes(hills: Labels, heights: Heights, sizes: Sizes) -> list[tuple[int, int, int]]:
     """The x, y and height of the highest cell of each stretch of border."""
-    borders = np.hstack([_borders(hills, heights, tile) for tile in tiles(hills.shape, sizes.tile)])
-    y, x = np.divmod(borders[3], hills.shape[1])
-    places = np.column_stack([x, y, borders[0] * 4, borders[1] * 4])
-    touching = KDTree(places).query_pairs(2, p=np.inf, output_type="ndarray")
-    _, _, levels, cells = _highest(borders, groups(len(places), touching[:, 0], touching[:, 1]))
+    borders = np.hstack(
+        [_borders(hills, heights, tile, _STRAIGHT) for tile in tiles(hills.shape, sizes.tile)]
+    )
+    y, x = np.divmod(borders[3:], hills.shape[1])
+    places = np.column_stack([x.mean(axis=0), y.mean(axis=0), borders[0] * 2, borders[1] * 2])
+    touching = KDTree(places).query_pairs(1.01, output_type="ndarray")
+    _, _, levels, cells, _ = _highest(borders, groups(len(places), touching[:, 0], touching[:, 1]))
     y, x = np.divmod(cells, hills.shape[1])
     return list(zip(x.tolist(), y.tolist(), levels.tolist(), strict=True))
 
 
 def narrowest_line(walls: Mask, x: int, y: int, clearance: float) -> Line | None:
-    """The shortest line between walls on opposite sides of a cell, if there are such."""
+    """The shortest line between walls on opposite sides of a cell, or of one beside it."""
+    best = _narrowest_gap(walls, x, y, clearance)
+    # In a tight place, such as a door in a room's corner, the pass may be a cell or two from the gap.
+    for _ in range(3 if clearance <= 4 else 0):
+        if best and best.is_square:
+            break
+        beside = np.array([(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)])
+        cells = beside[~look_up(walls, *beside.T, True)].tolist()
+        gaps = [(gap, cell) for cell in cells if (gap := _narrowest_gap(walls, *cell, clearance))]
+        if not gaps or (best and min(gaps)[0].size >= best.size):
+            break
+        best, (x, y) = min(gaps)
+    return best and _between(walls, best.first, best.second)
+
+
+class _Gap(NamedTuple):
+    size: tuple[int, int]  # squared, between the cells' edges and between their middles
+    first: tuple[int, int]
+    second: tuple[int, int]
+
+    @property
+    def is_square(self) -> bool:
+        return self.first[0] == self.second[0] or self.first[1] == self.second[1]
+
+
+def _narrowest_gap(walls: Mask, x: int, y: int, clearance: float) -> _Gap | None:
     margin = math.ceil(clearance * 1.25) + 2
     window = cell_tile(x, y).window(walls, margin + 1, True)
     buried = window[:-2, 1:-1] & window[2:, 1:-1] & window[1:-1, :-2] & window[1:-1, 2:]
@@ -155,13 +188,17 @@ def narrowest_line(walls: Mask, x: int, y: int, clearance: float) -> Line | None
     firsts, seconds = np.nonzero(
         np.triu(np.outer(dx, dx) + np.outer(dy, dy) <= _OPPOSITE * np.outer(away, away))
     )
+    halfway = (margin + 1 + (along[firsts] + along[seconds]) // 2 for along in (dy, dx))
+    spans_ground = ~window[tuple(halfway)]  # and does not run along one wall
+    firsts, seconds = firsts[spans_ground], seconds[spans_ground]
     across, down = abs(dx[firsts] - dx[seconds]), abs(dy[firsts] - dy[seconds])
     gaps = np.maximum(across - 1, 0) ** 2 + np.maximum(down - 1, 0) ** 2
-    for best in np.lexsort((away[firsts] + away[seconds], across**2 + down**2, gaps))[:8].tolist():
-        first, second = ((x + dx.item(end[best]), y + dy.item(end[best])) for end in (firsts, seconds))
-        if gaps[best]:
-            return _between(walls, first, second)
-    return None
+    if not len(gaps):
+        return None
+    apart = across**2 + down**2
+    best = np.lexsort((away[firsts] + away[seconds], apart, gaps))[0]
+    first, second = ((x + dx.item(end[best]), y + dy.item(end[best])) for end in (firsts, seconds))
+    return _Gap((gaps.item(best), apart.item(best)), first, second)
 
 
 def _between(walls: Mask, first: tuple[int, int], second: tuple[int, int]) -> Line:

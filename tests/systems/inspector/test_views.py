@@ -26,7 +26,7 @@ from rabble.systems.navigation.mesh import NavMesh
 from rabble.systems.rendering import draw_directions
 
 pytestmark = pytest.mark.gl
-OVERLAYS = ("Sight", "Paths", "Flow field", "Navmesh", "Cover", "Selected unit")
+OVERLAYS = ("Sight", "Paths", "Flow field", "Navmesh", "Cover", "Terrain", "Selected unit")
 PANELS = ("Brain", "Mind", "Entities", "States", "Systems", "Director")
 
 
@@ -175,6 +175,7 @@ def test_systems_are_timed_only_while_their_panel_is_seen(inspect):
 
 def test_each_overlay_draws_in_the_world_and_no_view_changes_the_game(inspect, monkeypatch):
     monkeypatch.setattr("rabble.systems.inspector.overlays.everyone.note", lambda *_: None)
+    monkeypatch.setattr("rabble.systems.inspector.overlays.terrain.note", lambda *_: None)
     driver, unwatched = inspect(yard(), size=(900, 500)), yard()
     driver.inspection.select(1)
     driver.overlay("Selected unit", on=False)
