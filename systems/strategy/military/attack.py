@@ -24,6 +24,7 @@ from rabble.systems.strategy.military.troops import (
     send,
     strength,
     strengths,
+    without_guard,
 )
 from rabble.systems.strategy.picture import Enemies, Own
 from rabble.systems.strategy.turns import Turn
@@ -79,6 +80,8 @@ def _employ(turn: Turn, spare: Own) -> None:
         going = [each for each in out if each.stage != Stage.RETREAT]
         if island != home:
             _go_ashore(turn, units, going, island)
+        elif not (units := without_guard(turn, units)):
+            continue
         elif going:
             if not plan.alarms and 0 < tuning.reinforcements <= len(units):
                 going[0].ids = np.union1d(going[0].ids, units.ids)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rabble.engine import Vec2
-from rabble.systems.commanding import Halt, Order
+from rabble.systems.commanding import Order
+from rabble.systems.strategy.military.militia import call_up, shelter, stand_down
 from rabble.systems.strategy.military.plan import Ledger, Stage
 from rabble.systems.strategy.military.troops import (
     FRESH,
@@ -32,7 +33,7 @@ _MOST_RAIDS = 3
 _RAID_SIZE = 14.0  # raiders within so many cells of each other are one raid
 _OVERKILL = 3.0  # the strength that is sent, over a raid's
 _TOO_WEAK = 0.8  # with less than this share of a raid's strength, the reserves wait at the depot
-_MILITIA_ODDS = 1.5
+_AT_HAND = 10.0  # cells from a raid
 _FORWARD = 7.0  # from the depot to the rally point
 _LEASH = 12.0  # how far beyond their crowd the reserves may chase
 _STRAYS = 2
@@ -67,9 +68,13 @@ def defend(turn: Turn) -> None:
     guard, militia = reserves(turn), [np.zeros(0, np.int64)]
     plan.danger = 0.0
     plan.alarms = [raid.place for raid in raids if raid.strength]
+    if picture.seconds > plan.raided_at + turn.skill.army.memory:
+        plan.worst_raid = 0.0
+    if (total := sum(raid.strength for raid in raids)) > plan.worst_raid / 2:
+        plan.worst_raid, plan.raided_at = max(plan.worst_raid, total), picture.seconds
     for raid in raids:
         guard = _meet(turn, raid, guard, buildings, militia)
-    _stand_down(turn, np.unique(np.concatenate(militia)))
+    stand_down(turn, np.unique(np.concatenate(militia)))
     _gather(turn, guard, plan.rally)
 
 
@@ -120,21 +125,26 @@ def _meet(turn: Turn, raid: Raid, guard: Own, buildings: Own, militia: list[Ids]
 
     depots = buildings.xy[kinds.depot.take(buildings.kind) & buildings.finished]
     refuge = pair(depots[distances(depots, picture.home).argmin()]) if len(depots) else raid.place
-    at_hand = towers + strength(picture, sent.where(distances(sent.xy, raid.front) < _RAID_SIZE))
-    called = _call_up(turn, raid, at_hand)
-    militia.append(called.ids)
-    helped = defence + strength(picture, called)
+    at_hand = towers + strength(picture, sent.where(distances(sent.xy, raid.front) < _AT_HAND))
+    levy = call_up(turn, raid.front, raid.strength, at_hand, defence)
     # To turn away from a fight costs blows, so those who are in one hold on longer.
     needed = _TOO_WEAK * raid.strength / (2 if np.count_nonzero(sent.engaged) > len(sent) / 2 else 1)
-    if helped < needed and math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0:
-        _report(turn, "Falling back on the depot from", raid)
+    is_outlying = math.dist(refuge, raid.front) > turn.skill.army.militia_range > 0
+    if is_outlying and defence + strength(picture, levy.fighting) < needed:
+        if sent:
+            _report(turn, "Falling back on the depot from", raid)
         send(turn, sent, refuge, fight=False)
-        send(turn, called, refuge, fight=False)
     else:
-        if sent or called:
-            _report(turn, "Workers join the defence of" if called else "Defending", raid)
+        if sent:
+            _report(turn, "Defending", raid)
         send(turn, sent, raid.front, near=0)
-        send(turn, called, raid.front, near=0)
+    if levy.fighting:
+        _report(turn, "Workers join the defence of", raid)
+        send(turn, levy.fighting, raid.front, near=0)
+    if levy.fleeing:
+        _report(turn, "Workers flee from", raid)
+        send(turn, levy.fleeing, shelter(picture, heart(levy.fleeing.xy), raid.place, refuge), fight=False)
+    militia += [levy.fighting.ids, levy.fleeing.ids]
     return guard.where(~among(guard.ids, sent.ids))
 
 
@@ -143,31 +153,6 @@ def _report(turn: Turn, deed: str, raid: Raid) -> None:
         turn.pause(deed, _QUIET)
         cause = f"a raid of strength {raid.strength:.0f}" if raid.strength else "it is hit by someone unseen"
         turn.note(f"{deed} {named(raid.place)}: {cause}")
-
-
-def _call_up(turn: Turn, raid: Raid, at_hand: float) -> Own:
-    """The workers that must fight. Those who already do stay while the raid is a little farther off."""
-    picture, plan, reach = turn.picture, turn.commander.army, turn.skill.army.militia_range
-    own = picture.own
-    lacking = _MILITIA_ODDS * raid.strength - at_hand
-    gaps = distances(own.xy, raid.front)
-    gaps = np.where(among(own.ids, np.array(plan.militia, np.int64)), gaps - reach / 3, gaps)
-    free = picture.kinds.worker.take(own.kind) & (own.aboard == 0) & (own.ids != plan.scout.unit)
-    # One that is threatened brings its fellows.
-    threatened = bool((free & (gaps < reach / 2)).any()) or (
-        at_hand > 0 and bool((free & (gaps < reach)).any())
-    )
-    near = free & (gaps < 1.5 * reach) & (threatened and lacking > 0 and reach > 0)
-    workers = own.where(near)
-    return workers.where(nearest_until(gaps[near], strengths(picture, workers), lacking))
-
-
-def _stand_down(turn: Turn, militia: Ids) -> None:
-    plan = turn.commander.army
-    before = np.array(plan.militia, np.int64)
-    if len(done := before[~among(before, militia)]):
-        turn.send(Halt(done))
-    plan.militia = militia.tolist()
 
 
 def _recall(turn: Turn, raid: Raid) -> None:
@@ -192,7 +177,8 @@ def _choose_rally(turn: Turn, buildings: Own) -> Vec2:
     depot = pair(depots[distances(depots, plan.objective).argmin()])
     ways = picture.terrain.ways(depot, plan.objective, 1)
     ahead = ways[0].points[1] if ways else plan.harbour or plan.objective
-    share = min(_FORWARD / max(math.dist(depot, ahead), 1e-9), 1.0)
+    forward = _FORWARD if ways else _FORWARD / 2  # boats may land on any side
+    share = min(forward / max(math.dist(depot, ahead), 1e-9), 1.0)
     points = np.add(depot, np.linspace(share, 0, 8)[:, None] * np.subtract(ahead, depot))
     dry = picture.terrain.island_at(points) == island_of(picture, depot)
     return pair(points[dry.argmax()]) if dry.any() else depot

@@ -19,6 +19,7 @@ from rabble.systems.strategy.military.troops import (
     reserves,
     send,
     strength,
+    without_guard,
 )
 from rabble.systems.strategy.picture import Own
 from rabble.systems.strategy.turns import Turn
@@ -66,9 +67,11 @@ def _muster(turn: Turn, boats: Own, objective: Vec2, harbour: Vec2) -> None:
         return
     goal, spare = island_of(picture, objective), reserves(turn)
     islands = islands_of(picture, spare.xy)
-    spare, islands = spare.where(islands != goal), islands[islands != goal]
+    spare, islands = spare.where((chosen := (islands != goal) & (islands >= 0))), islands[chosen]
     if spare:
-        spare = spare.where(islands == np.bincount(islands).argmax())
+        spare = spare.where(islands == (port := np.bincount(islands).argmax()))
+        if port == island_of(picture, picture.home):
+            spare = without_guard(turn, spare)
     loaded = _aboard(turn, boats)
     seats = picture.kinds.capacity.take(boats.kind)
     count = min(len(spare) + len(loaded), int(seats.sum()))

@@ -90,6 +90,8 @@ class ArmyPlan:
     militia: list[int] = field(default_factory=list)
     last_attack: float = 0.0  # when a force was last in the field
     setback: float = 0.0  # the threat that the last one fled from
+    worst_raid: float = 0.0  # the strength of the worst of late
+    raided_at: float = 0.0
     rally_chosen: float = 0.0
 
     seen: Ledger = field(default_factory=Ledger)  # the strength of enemy fighters

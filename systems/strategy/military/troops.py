@@ -13,6 +13,7 @@ from rabble.systems.strategy.turns import Turn
 FRESH = 3.0  # seconds for which a sighting says where a unit is
 _DRIFT = 3.0  # a goal must move so far before an order is given again
 _CLOSE_RANKS = 10.0
+_LARGEST_GUARD = 0.35  # of the army's strength
 _MOST_PAIRS = 20_000
 
 
@@ -96,6 +97,17 @@ def reserves(turn: Turn) -> Own:
     for force in plan.forces:
         free &= ~among(own.ids, force.ids)
     return own.where(free & (own.ids != plan.scout.unit))
+
+
+def without_guard(turn: Turn, units: Own) -> Own:
+    """Those who may leave home. The guard is never more than a part of the army."""
+    picture, plan = turn.picture, turn.commander.army
+    wanted = min(turn.skill.army.home_guard * plan.worst_raid, _LARGEST_GUARD * plan.own_strength)
+    if not wanted or not units:
+        return units
+    # The newest stay, so that the guard has the army's mix.
+    staying = nearest_until(-units.ids.astype(np.float64), strengths(picture, units), wanted)
+    return units.where(~among(units.ids, units.ids[staying]))
 
 
 def send(turn: Turn, units: Own, point: Vec2, *, fight: bool = True, near: float | None = None) -> None:
