@@ -30,7 +30,7 @@ from rabble.systems.strategy.picture import Enemies, Own
 from rabble.systems.strategy.turns import Turn
 
 _CONTACT = 12.0  # cells beyond a force's crowd, within which an enemy is its business
-_LONGEST_LEG = 25.0  # seconds
+_LONGEST_LEG = 15.0  # seconds
 _LONGEST_WAIT = 30.0
 _LONGEST_RETREAT = 45.0
 _FAR = 35.0  # a target farther off is marched to
@@ -204,8 +204,12 @@ def _retreat(turn: Turn, force: Force, units: Own) -> bool:
 def _march(turn: Turn, force: Force, units: Own) -> None:
     now = turn.picture.seconds
     if force.stage == Stage.MARCH and force.route:
-        gaps = np.sort(distances(units.xy, force.route[0]))
-        closed_up = gaps[len(gaps) * 6 // 10] < room_for(len(units)) + 3
+        room = room_for(len(units))
+        # It waits for the slow, but not for those who are still on their way from home.
+        gaps = np.sort(
+            distances(units.xy[distances(units.xy, force.place) < room + _CONTACT], force.route[0])
+        )
+        closed_up = gaps[len(gaps) * 3 // 4] < room + 2
         if closed_up or now > force.since + _LONGEST_LEG:
             force.since, force.route = now, force.route[1:]
     if force.pincer and not force.route:

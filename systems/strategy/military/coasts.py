@@ -16,6 +16,7 @@ _OUT_OF_SIGHT = 13.0  # from the enemy's buildings, where unseen defenders would
 _CLEAR = 3.0  # from deposits, which may leave no room to land
 _MOST_BEACHES = 200
 _MOST_STOPS = 6
+_LOOK_FROM = 0.65  # of a boat's sight
 
 
 def _seas(picture: Picture) -> Ids:
@@ -56,6 +57,13 @@ def choose_beach(picture: Picture, boat: Vec2, target: Vec2, strength: float, ca
     watched = _OUT_OF_SIGHT - nearest_gaps(points, picture.enemies.xy[picture.enemies.fixed])
     costs += 2 * caution * watched.clip(0) + 4 * fear(picture.influence.threat_at(points), strength, caution)
     return pair(points[costs.argmin()])
+
+
+def offing(picture: Picture, boat: Vec2, beach: Vec2, sight: float) -> Vec2 | None:
+    """Open water on the way to a beach, from which a boat sees it."""
+    share = _LOOK_FROM * sight / max(math.dist(boat, beach), 1e-9)
+    x, y = pair(np.add(beach, share * np.subtract(boat, beach)))
+    return (x, y) if share < 1 and picture.water[int(y), int(x)] else None
 
 
 def coast_round(picture: Picture, boat: Vec2, target: Vec2) -> list[Vec2]:

@@ -67,9 +67,11 @@ def defend(turn: Turn) -> None:
     raids = _raids(turn, buildings)
     guard, militia = reserves(turn), [np.zeros(0, np.int64)]
     plan.danger = 0.0
-    plan.alarms = [raid.place for raid in raids if raid.strength]
     if picture.seconds > plan.raided_at + turn.skill.army.memory:
-        plan.worst_raid = 0.0
+        plan.worst_raid, plan.raided_from = 0.0, None
+    if raids and raids[0].strength and not plan.alarms:
+        plan.raided_from = raids[0].place
+    plan.alarms = [raid.place for raid in raids if raid.strength]
     if (total := sum(raid.strength for raid in raids)) > plan.worst_raid / 2:
         plan.worst_raid, plan.raided_at = max(plan.worst_raid, total), picture.seconds
     for raid in raids:
@@ -168,16 +170,19 @@ def _recall(turn: Turn, raid: Raid) -> None:
 
 
 def _choose_rally(turn: Turn, buildings: Own) -> Vec2:
-    """Before the depot that is nearest to the enemy."""
+    """Before the depot that is nearest to the last raid, or else to the enemy."""
     picture, plan = turn.picture, turn.commander.army
     depots = buildings.xy[picture.kinds.depot.take(buildings.kind) & buildings.finished]
     depots = depots[islands_of(picture, depots) == island_of(picture, picture.home)]
     if plan.objective is None or not len(depots):
         return pair(buildings.xy[0]) if buildings else picture.home
-    depot = pair(depots[distances(depots, plan.objective).argmin()])
-    ways = picture.terrain.ways(depot, plan.objective, 1)
-    ahead = ways[0].points[1] if ways else plan.harbour or plan.objective
-    forward = _FORWARD if ways else _FORWARD / 2  # boats may land on any side
+    depot = pair(depots[distances(depots, plan.raided_from or plan.objective).argmin()])
+    if plan.raided_from:
+        ahead, forward = plan.raided_from, _FORWARD
+    elif ways := picture.terrain.ways(depot, plan.objective, 1):
+        ahead, forward = ways[0].points[1], _FORWARD
+    else:
+        ahead, forward = plan.harbour or plan.objective, _FORWARD / 2  # boats may land on any side
     share = min(forward / max(math.dist(depot, ahead), 1e-9), 1.0)
     points = np.add(depot, np.linspace(share, 0, 8)[:, None] * np.subtract(ahead, depot))
     dry = picture.terrain.island_at(points) == island_of(picture, depot)

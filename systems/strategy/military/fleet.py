@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from rabble.engine import Vec2
+from rabble.systems.commanding import Move
 from rabble.systems.strategy.military.attack import why_attack
-from rabble.systems.strategy.military.coasts import choose_beach, choose_harbour
+from rabble.systems.strategy.military.coasts import choose_beach, choose_harbour, offing
 from rabble.systems.strategy.military.plan import Passage, Stage, Voyage
 from rabble.systems.strategy.military.routes import choose_target
 from rabble.systems.strategy.military.troops import (
@@ -35,25 +36,26 @@ def sail(turn: Turn) -> None:
     picture, plan = turn.picture, turn.commander.army
     if plan.objective is None or not (seats := int(picture.kinds.capacity.max())):
         return
-    boats = picture.own.where(picture.kinds.capacity.take(picture.own.kind) > 0)
-    if not boats and island_of(picture, plan.objective) == island_of(picture, picture.home):
-        plan.boats_wanted, plan.voyage = 0, Voyage()
-        return
+    overseas = island_of(picture, plan.objective) != island_of(picture, picture.home)
     if plan.harbour is None:
+        if not overseas or turn.is_paused("harbour"):
+            return
+        turn.pause("harbour", _LONGEST_BOARDING)
         plan.harbour = choose_harbour(picture, plan.objective)
         if plan.harbour is None:
             return
         turn.note(f"The enemy seems to be over the water: boats are needed at {named(plan.harbour)}")
     fighters = np.count_nonzero(picture.kinds.fighter.take(picture.own.kind))
-    plan.boats_wanted = min(fighters // seats + 1, turn.skill.army.most_boats)
+    plan.boats_wanted = min(fighters // seats + 1, turn.skill.army.most_boats) if overseas else 0
 
+    boats = picture.own.where(picture.kinds.capacity.take(picture.own.kind) > 0)
     fleet = boats.where(among(boats.ids, plan.voyage.boats))
     if plan.voyage.stage == Passage.BOARD:
         _board(turn, fleet, plan.objective)
-    elif plan.voyage.stage == Passage.SAIL:
-        _cross(turn, fleet, plan.objective)
-    else:
+    elif plan.voyage.stage == Passage.PORT:
         _muster(turn, boats.where(boats.ids != plan.scout.unit), plan.objective, plan.harbour)
+    else:
+        _cross(turn, fleet, plan.objective, plan.harbour)
 
 
 def _aboard(turn: Turn, boats: Own) -> Own:
@@ -67,7 +69,8 @@ def _muster(turn: Turn, boats: Own, objective: Vec2, harbour: Vec2) -> None:
         return
     goal, spare = island_of(picture, objective), reserves(turn)
     islands = islands_of(picture, spare.xy)
-    spare, islands = spare.where((chosen := (islands != goal) & (islands >= 0))), islands[chosen]
+    elsewhere = (islands != goal) & (islands >= 0)
+    spare, islands = spare.where(elsewhere), islands[elsewhere]
     if spare:
         spare = spare.where(islands == (port := np.bincount(islands).argmax()))
         if port == island_of(picture, picture.home):
@@ -111,13 +114,12 @@ def _board(turn: Turn, fleet: Own, objective: Vec2) -> None:
     if plan.danger > 1 and turn.skill.army.recall and fleet:
         turn.note("The landing is off: home is in danger")
         turn.send(Unload(fleet.ids, plan.rally or picture.home))
-        plan.voyage = Voyage(Passage.SAIL, picture.seconds, fleet.ids, None, _MOST_TURNS)
+        plan.voyage = Voyage(Passage.LAND, picture.seconds, fleet.ids)
     elif not waiting or picture.seconds > plan.voyage.since + _LONGEST_BOARDING:
         troops = _aboard(turn, fleet)
         if troops and (beach := _beach(turn, fleet, troops, objective)):
             turn.note(f"Sailing with {len(troops)} for the beach at {named(beach)}")
-            turn.send(Unload(fleet.ids, beach))
-            plan.voyage = Voyage(Passage.SAIL, picture.seconds, fleet.ids, beach)
+            _make_for(turn, fleet, beach)
         else:
             plan.voyage = Voyage()
 
@@ -131,23 +133,41 @@ def _beach(turn: Turn, fleet: Own, troops: Own, objective: Vec2) -> Vec2 | None:
     return choose_beach(picture, pair(fleet.xy[0]), target, power, caution)
 
 
-def _cross(turn: Turn, fleet: Own, objective: Vec2) -> None:
+def _make_for(turn: Turn, fleet: Own, beach: Vec2) -> None:
+    """A cautious commander stops to look at a beach that it can't see."""
+    picture, voyage = turn.picture, turn.commander.army.voyage
+    voyage.since, voyage.beach, voyage.offing = picture.seconds, beach, None
+    if turn.skill.army.caution and voyage.turned < _MOST_TURNS and not picture.influence.own_at(beach):
+        voyage.offing = offing(picture, pair(fleet.xy[0]), beach, float(picture.kinds.sight[fleet.kind[0]]))
+    voyage.stage = Passage.SAIL if voyage.offing else Passage.LAND
+    turn.send(Move(fleet.ids, voyage.offing) if voyage.offing else Unload(fleet.ids, beach))
+
+
+def _cross(turn: Turn, fleet: Own, objective: Vec2, harbour: Vec2) -> None:
     picture, plan = turn.picture, turn.commander.army
     voyage, troops = plan.voyage, _aboard(turn, fleet)
     if voyage.beach:
         plan.last_attack = picture.seconds
     if not troops or picture.seconds > voyage.since + _LONGEST_VOYAGE:
         plan.voyage = Voyage()
-        return
-    full = among(fleet.ids, np.sort(troops.aboard))
-    if plan.harbour:
-        send(turn, fleet.where(~full), plan.harbour, fight=False, near=_MOORING)
-    if voyage.beach is None or voyage.turned >= _MOST_TURNS or not full.all() or not turn.skill.army.caution:
-        return
-    threat = picture.influence.threat_at(voyage.beach)
-    if threat > strength(picture, troops) / 3 and not picture.influence.own_at(voyage.beach):
-        beach = _beach(turn, fleet, troops, objective)
-        if beach and picture.influence.threat_at(beach) < threat / 2:
-            turn.note(f"The beach at {named(voyage.beach)} is held: making for {named(beach)}")
-            turn.send(Unload(fleet.ids, beach))
-            voyage.beach, voyage.turned = beach, voyage.turned + 1
+    elif voyage.stage == Passage.LAND or not voyage.beach or not voyage.offing:
+        empty = fleet.where(~among(fleet.ids, np.sort(troops.aboard)))
+        send(turn, empty, harbour, fight=False, near=_MOORING)
+    elif beach := _better_beach(turn, fleet, troops, voyage.beach, objective):
+        turn.note(f"The beach at {named(voyage.beach)} is held: making for {named(beach)}")
+        voyage.turned += 1
+        _make_for(turn, fleet, beach)
+    elif voyage.stage == Passage.LOOK:
+        voyage.stage = Passage.LAND
+        turn.send(Unload(fleet.ids, voyage.beach))
+    elif fleet.idle.any() or distances(fleet.xy, voyage.offing).min() < _MOORING / 4:
+        voyage.stage = Passage.LOOK
+
+
+def _better_beach(turn: Turn, fleet: Own, troops: Own, beach: Vec2, objective: Vec2) -> Vec2 | None:
+    influence = turn.picture.influence
+    threat = influence.threat_at(beach)
+    if threat < strength(turn.picture, troops) / 4:
+        return None
+    other = _beach(turn, fleet, troops, objective)
+    return other if other and influence.threat_at(other) < threat / 2 else None

@@ -10,5 +10,5 @@ MANAGERS = {
     "scouting": Manager(scout, every=1.5),
     "defence": Manager(defend, every=1.0),
     "attack": Manager(attack, every=1.0),
-    "fleet": Manager(sail, every=2.0),
+    "fleet": Manager(sail, every=1.0),
 }

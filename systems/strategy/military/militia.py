@@ -36,7 +36,8 @@ def call_up(turn: Turn, place: Vec2, raid: float, at_hand: float, defence: float
     free = picture.kinds.worker.take(own.kind) & (own.aboard == 0) & (own.ids != plan.scout.unit)
     workers = own.where(free & (reach > 0) & (at_hand < _SAFE_ODDS * raid))
     # Those who are called up stay so while the raid is a little farther off.
-    gaps = distances(workers.xy, place) - reach / 3 * among(workers.ids, np.array(plan.militia, np.int64))
+    called = np.array(plan.militia, np.int64)
+    gaps = distances(workers.xy, place) - reach / 3 * among(workers.ids, called)
     nobody, threatened = workers.where(gaps < -np.inf), workers.where(gaps < reach * 0.7)
     if not (gaps < reach).any():
         return Levy(nobody, nobody)
@@ -48,9 +49,9 @@ def call_up(turn: Turn, place: Vec2, raid: float, at_hand: float, defence: float
         worth_it = together > raid and at_hand > 0.6 * min(defence, raid)
     if not worth_it:
         return Levy(nobody, threatened)
-    return Levy(
-        near.where(nearest_until(gaps, strengths(picture, near), _SAFE_ODDS * raid - at_hand)), nobody
-    )
+    chosen = near.engaged & among(near.ids, called)  # they see the fight out
+    chosen[nearest_until(gaps, strengths(picture, near), _SAFE_ODDS * raid - at_hand)] = True
+    return Levy(near.where(chosen), nobody)
 
 
 def shelter(picture: Picture, place: Vec2, raid: Vec2, depot: Vec2) -> Vec2:

@@ -44,6 +44,8 @@ class Passage(enum.StrEnum):
     PORT = "port"
     BOARD = "board"
     SAIL = "sail"
+    LOOK = "look"  # at the beach, from a little way off
+    LAND = "land"
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Voyage:
     since: float = 0.0
     boats: NDArray[np.int64] = field(default_factory=_no_ids)
     beach: Vec2 | None = None
+    offing: Vec2 | None = None  # where it looks from
     turned: int = 0  # how often it has made for another beach
 
 
@@ -92,6 +95,7 @@ class ArmyPlan:
     setback: float = 0.0  # the threat that the last one fled from
     worst_raid: float = 0.0  # the strength of the worst of late
     raided_at: float = 0.0
+    raided_from: Vec2 | None = None  # where the last one was first seen
     rally_chosen: float = 0.0
 
     seen: Ledger = field(default_factory=Ledger)  # the strength of enemy fighters

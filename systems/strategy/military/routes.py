@@ -10,8 +10,8 @@ from rabble.systems.terrain import Way
 _FEAR = 60.0  # the cells that a force would walk to be spared a threat as great as its strength
 _PRIZE = 10.0  # and to get at a depot, a tower or a producer
 _WAYS = 3
-_LEG = 16.0  # the longest walk between two places to gather
-_STANDOFF = 14.0  # from the last door, where the arms of a pincer wait
+_LEG = 14.0  # the longest walk between two places to gather
+_STANDOFF = 7.0  # from the last door, where the arms of a pincer wait
 
 
 def choose_target(picture: Picture, start: Vec2, strength: float, caution: float) -> Vec2 | None:
@@ -57,9 +57,9 @@ def stops_along(picture: Picture, way: Way) -> list[Vec2]:
 
 
 def short_of_door(stops: list[Vec2], way: Way) -> list[Vec2]:
-    """Those stops that are before the last door, and out of its sight."""
+    """Those stops that are before the last door, and not close to it."""
     door = way.points[-2]
     before = stops[: stops.index(door)] if door in stops else stops
-    while before and np.hypot(*np.subtract(before[-1], door)) < _STANDOFF / 2:
+    while before and np.hypot(*np.subtract(before[-1], door)) < _STANDOFF:
         before = before[:-1]
     return before
