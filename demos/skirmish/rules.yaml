@@ -73,21 +73,21 @@ archetypes:
 
   hall:
     extends: building
-    stats: {health: 1200, side: 4, sight: 11}
+    stats: {health: 1800, side: 4, sight: 11}
     components: {Depot: , ProductionQueue: }
 
   farm:
     extends: building
-    stats: {health: 250, side: 2, sight: 5}
+    stats: {health: 350, side: 2, sight: 5}
 
   barracks:
     extends: building
-    stats: {health: 650, side: 3}
+    stats: {health: 900, side: 3}
     components: {ProductionQueue: }
 
   forge:
     extends: building
-    stats: {health: 550, side: 3}
+    stats: {health: 750, side: 3}
     components: {ProductionQueue: }
 
   tower:
@@ -100,7 +100,7 @@ archetypes:
 
   dock:
     extends: building
-    stats: {health: 500, side: 3}
+    stats: {health: 700, side: 3}
     components: {ProductionQueue: }
 
   mine:
