@@ -66,7 +66,7 @@ def build(
     tick_rate: int = 20,
 ) -> App:
     """A skirmish at its start. With `bot`, a normal commander takes the player's place."""
-    _check(blue, red, terrain)
+    _check(blue, red, terrain, map_path)
     players = {BLUE: "normal" if bot and blue == PLAYER else blue, RED: red}
     layout = maps.generate(terrain, seed) if map_path is None else maps.on_map(map_path, seed)
     app = App(layout.grid, seed=seed, tick_rate=tick_rate)
@@ -92,10 +92,12 @@ def _fill(app: App, layout: maps.Layout, rules: FilePath) -> None:
     app.require(ui.ui_plugin)
 
 
-def _check(blue: str, red: str, terrain: str) -> None:
+def _check(blue: str, red: str, terrain: str, map_path: FilePath | None) -> None:
     _choose("--blue", blue, (PLAYER, *LEVELS))
     _choose("--red", red, LEVELS)
     _choose("--terrain", terrain, TERRAINS)
+    if map_path is not None and terrain != TERRAINS[0]:
+        raise InvalidValueError("Give --terrain or --map, not both.")
 
 
 def _choose(flag: str, value: str, choices: Sequence[str]) -> None:
@@ -113,7 +115,7 @@ def scenes(
     rules: FilePath | None = None,
 ) -> list[Callable[..., App]]:
     """For `Scenes`: the start screen, and the game."""
-    _check(blue, red, terrain)
+    _check(blue, red, terrain, map_path)
 
     def title(seed: int, blue: str = blue, red: str = red, terrain: str = terrain) -> App:
         return ui.title(blue, red, terrain, map_path is not None)

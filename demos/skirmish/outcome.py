@@ -1,7 +1,7 @@
 """Who has won."""
 
 from rabble.demos.skirmish.state import NOBODY, TEAMS, Match, Resign, buildings
-from rabble.engine import App, InvalidValueError, Phase, World
+from rabble.engine import App, Phase, World
 
 
 def outcome_plugin(app: App) -> None:
@@ -10,10 +10,8 @@ def outcome_plugin(app: App) -> None:
 
 
 def _resign(world: World, command: Resign) -> None:
-    if command.team not in TEAMS:
-        raise InvalidValueError(f"Resign: the teams are blue and red, not {command.team!r:.60}.")
     match = world.resource(Match)
-    if not match.winner:
+    if not match.winner and command.team in TEAMS:
         match.resigned = command.team
         match.winner, match.ended = TEAMS[1 - TEAMS.index(command.team)], world.tick
 

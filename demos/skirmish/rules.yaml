@@ -42,11 +42,11 @@ archetypes:
 
   elephant:
     extends: unit
-    stats: {health: 430, speed: 2.3, sight: 9, radius: 0.95, scale: 0.5}
+    stats: {health: 410, speed: 2.3, sight: 9, radius: 0.95, scale: 0.5}
     components:
       Steering: {turn_rate: 180}
-      Weapon: {damage: 42, reach: 0.7, cooldown: 1.5, windup: 0.5}
-      Tusks: {damage: 16, sweep: 70} # to the others before it
+      Weapon: {damage: 38, reach: 0.7, cooldown: 1.5, windup: 0.5}
+      Tusks: {damage: 15, sweep: 70} # to the others before it
       Shadow: {scale: 1.8, layer: -1}
       Legs: {layer: 3}
       Torso: {layer: 4}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rabble.components import Faction
 from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit
-from rabble.engine import Batch, Column, Component, Vec2, World, column
+from rabble.engine import Batch, Column, Component, InvalidValueError, Vec2, World, column
 
 __all__ = [
     "BLUE",
@@ -83,6 +83,10 @@ class Blurbs:
 @dataclass(frozen=True)
 class Resign:
     team: str
+
+    def __post_init__(self) -> None:
+        if self.team not in TEAMS:
+            raise InvalidValueError(f"Resign: the teams are blue and red, not {self.team!r:.60}.")
 
 
 def units(world: World, team: str) -> Batch:
