@@ -10,7 +10,7 @@ from rabble.demos.rts.ui.pen import Pen
 from rabble.demos.skirmish import build
 from rabble.demos.skirmish.state import Match
 from rabble.demos.skirmish.ui.state import Desk
-from rabble.engine.graphics import Camera, Playback
+from rabble.engine.graphics import Atlas, Camera, Playback
 from rabble.systems.economy import grant, placeable
 from rabble.systems.rules import spawn
 from tests.demos.rts.ui.session import Session
@@ -84,14 +84,31 @@ class Skirmish(Session):
 
 
 @pytest.fixture(scope="package")
-def games():
-    """Each kind of game is built and painted once, and wound back for each test."""
+def borrow_pictures():
+    """Painting takes longer than any test, so each app is given the first one's pictures."""
+    pictures = {}
+
+    def borrow(app):
+        atlas = app.world.resource(Atlas)
+        if pictures:
+            atlas._waiting.clear()
+            atlas._pictures.update(pictures)
+        elif "blue/hall" in atlas:
+            pictures.update(atlas._pictures)
+
+    return borrow
+
+
+@pytest.fixture(scope="package")
+def games(borrow_pictures):
+    """Each kind of game is built once, and wound back for each test."""
     with contextlib.ExitStack() as opened:
         built = {}
 
         def game(**flags):
             if (key := tuple(flags.items())) not in built:
                 app = opened.enter_context(build(**{"bot": False, "red": "rush", "tick_rate": 10, **flags}))
+                borrow_pictures(app)
                 app.step()
                 built[key] = app, app.snapshot()
             return built[key]

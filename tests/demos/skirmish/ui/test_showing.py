@@ -168,8 +168,9 @@ def test_nothing_that_a_spectator_does_changes_the_game(start, replay):
     assert s.app.checksum() == untouched
 
 
-def test_the_start_screen_takes_clicks_and_keys():
+def test_the_start_screen_takes_clicks_and_keys(borrow_pictures):
     with scenes()[0](0) as app:
+        borrow_pictures(app)
         world, controls = app.world, Controls((1280, 720))
         world.resource(Terrain).use([])
 
