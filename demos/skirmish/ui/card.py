@@ -24,7 +24,7 @@ from rabble.demos.skirmish.ui.widgets import (
 )
 from rabble.engine import Batch, World
 from rabble.engine.graphics import Controls
-from rabble.systems.economy import Economy, account
+from rabble.systems.economy import Economy, Product, Upgrade, account
 
 WIDTH, HEIGHT = 404, 124
 _COLUMNS, _PRODUCT_HEIGHT, _ORDER_HEIGHT = 6, 80, 28
@@ -74,7 +74,9 @@ def _products(world: World, own: Batch) -> list[Entry]:
     economy, blurbs = world.resource(Economy), world.resource(Blurbs).text
     makers = set(kinds_of(world, finished(own))) | ({""} if own.having(Labourer) else set())
     researched, found = account(world, BLUE).researched, []
-    offers = [(name, each, "train" if each.made_at else "build") for name, each in economy.catalogue.items()]
+    offers: list[tuple[str, Product | Upgrade, str]] = [
+        (name, each, "train" if each.made_at else "build") for name, each in economy.catalogue.items()
+    ]
     offers += [(name, each, "research") for name, each in economy.upgrades.items()]
     for place, (name, offer, verb) in enumerate(each for each in offers if each[1].made_at in makers):
         problem = problem_with(world, name)

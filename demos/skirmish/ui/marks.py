@@ -1,7 +1,7 @@
 """What is drawn on the field: buildings' frames, bars and flags, plans, the ghost, and the cursor's words."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from rabble.components import (
     Faction,
@@ -28,6 +28,8 @@ from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
 from rabble.systems.economy import planned_sites, site_cell
 from rabble.systems.fog import shown_faction
 from rabble.systems.rules import archetype
+
+Colors = int | NDArray[np.int64]
 
 _TAKINGS_SHOWN = 1.2  # seconds
 
@@ -141,7 +143,7 @@ def _draw_ghost(
     return center, size
 
 
-def _draw_corners(canvas: Canvas, centers: Floats, sizes: Floats, color: ArrayLike) -> None:
+def _draw_corners(canvas: Canvas, centers: Floats, sizes: Floats, color: Colors) -> None:
     signs = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     corners = centers[:, None] + signs * (sizes[:, None] / 2 + 0.08)
     arms = signs * sizes[:, None] * 0.25
@@ -151,9 +153,7 @@ def _draw_corners(canvas: Canvas, centers: Floats, sizes: Floats, color: ArrayLi
     canvas.line(starts, ends, color, 2.5)
 
 
-def _draw_bars(
-    world: World, canvas: Canvas, things: Batch, shares: Floats, color: ArrayLike, row: int
-) -> None:
+def _draw_bars(world: World, canvas: Canvas, things: Batch, shares: Floats, color: Colors, row: int) -> None:
     if not things:
         return
     camera, sizes = world.resource(Camera), sizes_of(things)

@@ -60,6 +60,7 @@ def hold_game(world: World, controls: Controls) -> None:
 
 
 def add_help(world: World, pen: Pen) -> None:
+    parts: dict[str, tuple[tuple[str, str], ...]]
     if player_commands(world):
         title = "Gather, build, raise an army, and destroy every red building"
         parts = {"Selecting": _SELECTING, "Working": _WORKING, "Fighting": _FIGHTING, "The view": _LOOKING}

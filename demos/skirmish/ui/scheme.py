@@ -67,7 +67,7 @@ class SkirmishScheme(Scheme):
         return things.shown_units(world)
 
     def in_view(self, world: World, points: Floats) -> Mask:
-        return is_shown(world, points)
+        return np.asarray(is_shown(world, points))
 
     def army(self, world: World) -> Batch:
         return things.fighters(world)
