@@ -34,8 +34,8 @@ def two_islands():
 class Staged:
     """Blue has a commander that spends nothing. Red stands where it is put, unless a test orders it about."""
 
-    def __init__(self, grid, level, tuning):
-        self.app = App(grid(), seed=1, tick_rate=5)
+    def __init__(self, grid, level, tuning, tick_rate=5):
+        self.app = App(grid(), seed=1, tick_rate=tick_rate)
         self.world, self.level = self.app.world, level
         self.app.add_plugins(*default_plugins(), strategy_plugin)
         foot = Movement("foot", terrain={"water": math.inf})
@@ -92,8 +92,8 @@ class Staged:
 def stage():
     made = []
 
-    def make(ground="land", level="hard", **tuning):
-        made.append(Staged({"land": two_roads, "islands": two_islands}[ground], level, tuning))
+    def make(ground="land", level="hard", tick_rate=5, **tuning):
+        made.append(Staged({"land": two_roads, "islands": two_islands}[ground], level, tuning, tick_rate))
         return made[-1]
 
     yield make

@@ -30,7 +30,8 @@ def test_a_raid_on_an_outlying_farm_is_met_by_enough_and_no_more(stage):
     game.world.get(farm, Health).current = 1000
     game.until(lambda: game.gone(raider), 20)
     assert 2 <= np.count_nonzero(soldiers[Position.y] > 28) <= 4
-    game.until(lambda: not game.plan.alarms and soldiers[Position.y].max() < 24, 20)
+    game.until(lambda: not game.plan.alarms and soldiers[Position.y].max() < 31, 20)
+    game.until(lambda: game.plan.rally[1] > 22, 10)  # it expects the next from that side
 
 
 def test_a_building_that_is_shot_from_the_fog_gets_help(stage):
@@ -47,7 +48,7 @@ def test_a_building_that_is_shot_from_the_fog_gets_help(stage):
 
 def test_workers_tip_the_scales_and_then_stand_down(stage):
     def fight(**tuning):
-        game = stage(**tuning)
+        game = stage(tick_rate=10, **tuning)  # a melee needs short steps
         game.band("blue", "peasant", 10, 2, 22)
         game.band("blue", "soldier", 2, 12, 22)
         raiders = game.band("red", "soldier", 3, 12, 28)
