@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rabble.systems.terrain.clearance import clearances, without_clutter
@@ -188,15 +189,18 @@ def _narrowest_gap(walls: Mask, x: int, y: int, clearance: float) -> _Gap | None
     firsts, seconds = np.nonzero(
         np.triu(np.outer(dx, dx) + np.outer(dy, dy) <= _OPPOSITE * np.outer(away, away))
     )
-    halfway = (margin + 1 + (along[firsts] + along[seconds]) // 2 for along in (dy, dx))
-    spans_ground = ~window[tuple(halfway)]  # and does not run along one wall
-    firsts, seconds = firsts[spans_ground], seconds[spans_ground]
     across, down = abs(dx[firsts] - dx[seconds]), abs(dy[firsts] - dy[seconds])
     gaps = np.maximum(across - 1, 0) ** 2 + np.maximum(down - 1, 0) ** 2
-    if not len(gaps):
+    # A line along one wall, or over a bay in it, does not cross the way.
+    rows, columns = np.ogrid[-margin - 1 : margin + 2, -margin - 1 : margin + 2]
+    pieces = ndimage.label(window & (rows**2 + columns**2 <= margin**2), np.ones((3, 3)))[0]
+    piece = pieces[dy + margin + 1, dx + margin + 1]
+    halfway = (margin + 1 + (along[firsts] + along[seconds]) // 2 for along in (dy, dx))
+    crosses = (piece[firsts] != piece[seconds]) & ~window[tuple(halfway)]
+    if not crosses.any():
         return None
     apart = across**2 + down**2
-    best = np.lexsort((away[firsts] + away[seconds], apart, gaps))[0]
+    best = np.lexsort((away[firsts] + away[seconds], apart, gaps, ~crosses))[0]
     first, second = ((x + dx.item(end[best]), y + dy.item(end[best])) for end in (firsts, seconds))
     return _Gap((gaps.item(best), apart.item(best)), first, second)
 

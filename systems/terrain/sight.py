@@ -14,7 +14,7 @@ from rabble.systems.terrain.tiles import Floats, Ints, Mask, best_of_each, look_
 
 _RAYS = 32
 _FULL = 10_000  # the view of a whole circle, in whole numbers, which add up the same in any order
-_HIDDEN = 0.45  # of the map's median view
+_HIDDEN = 0.5  # of the map's median view
 _WATCH_BONUS, _MOST_WATCHED = 0.25, 3  # for each chokepoint in sight
 
 
@@ -112,7 +112,7 @@ def find_spots(opaque: Mask, layout: Layout, sizes: Sizes) -> tuple[list[Point],
     least, most = least[:, least[2] <= _HIDDEN * median], most[:, most[2] >= median]
     gates = np.array([each.center for each in layout.chokepoints]).reshape(-1, 2)
     # Little is seen from a doorway, but everybody comes through it.
-    least = least[:, KDTree(gates).query(least[:2].T + 0.5)[0] > sizes.sight / 4]
+    least = least[:, KDTree(gates).query(least[:2].T + 0.5)[0] > sizes.sight / 2]
     worth = most[2] * (
         1 + _WATCH_BONUS * np.minimum(_watched(opaque, most[:2].T + 0.5, gates, sizes), _MOST_WATCHED)
     )

@@ -30,8 +30,8 @@ def run(tmp_path, monkeypatch):
     return lambda *flags: CliRunner().invoke(command, ["analyse", *flags])
 
 
-def test_it_draws_saves_and_prints_and_then_takes_corrections(rabble, run, tmp_path):
-    done = rabble("analyse", "ford.map", *LETTERS, "--image", "ford.png", "--save", "ford.yaml", "--json")
+def test_it_draws_saves_and_prints_and_then_takes_corrections(run, tmp_path):
+    done = run("ford.map", *LETTERS, "--image", "ford.png", "--save", "ford.yaml", "--json")
     found = json.loads(done.stdout)
     assert ([9.5, 4], 2) in [(each["center"], each["width"]) for each in found["chokepoints"]]
     assert found["deposits"] == [[1.5, 1.5]] and len(found["islands"]) == 2

@@ -59,7 +59,9 @@ def draw_terrain(inspection: Inspection, canvas: Canvas) -> None:
         canvas.circle(places, pixels / canvas._zoom, color)
     _label(canvas, [(each.center, f"region {each.id}") for each in found.regions], _REGION)
     _label(
-        canvas, [(each.center, f"{each.id}: {each.width:.0f} wide") for each in found.chokepoints], _REGION
+        canvas,
+        [(each.center, f"choke {each.id}, {each.width:.0f} wide") for each in found.chokepoints],
+        _REGION,
     )
     _label(
         canvas, [(each.position, f"site {rank}") for rank, each in enumerate(found.base_sites, 1)], _SITE, 1

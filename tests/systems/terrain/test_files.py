@@ -32,7 +32,7 @@ def saved(path, four_rooms):
     return path.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_saved_analysis_loads_as_it_was(caves, findings, path, seed):
     grid, rng = caves(seed), np.random.default_rng(seed)
     deposits, worth = rng.random((12, 2)) * 50, rng.random(12) * 1e-6

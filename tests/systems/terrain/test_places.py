@@ -70,6 +70,15 @@ def test_towers_stand_on_their_side_and_see_the_door(four_rooms):
                 assert is_clear(four_rooms.walls, tower.position, door.center)
 
 
+def test_no_tower_stands_in_a_narrow_passage():
+    costs = np.ones((20, 60))
+    costs[:8, 20:40] = costs[11:, 20:40] = np.inf
+    assert analyse_terrain(Grid(costs)).fortifications == ()
+    towers = analyse_terrain(Grid(costs), settings=TerrainSettings(reach=14)).fortifications
+    assert {each.region for each in towers} == {0, 1}
+    assert all(abs(each.position[0] - 30) > 10 for each in towers)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_jump_saves_what_a_search_says(caves, seed):
     grid = caves(seed)

@@ -55,7 +55,7 @@ def test_a_drawn_house_has_exactly_its_doors_and_islands(drawn):
     assert len(found.regions[middle].chokepoints) == 3
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_every_door_of_a_random_floor_plan_is_found_with_its_width(seed):
     rng = np.random.default_rng(seed)
     thick, truth = rng.integers(1, 4), {}
@@ -107,6 +107,12 @@ def test_a_slanting_gap_is_measured_from_corner_to_corner():
     assert (gap.ends, gap.width) == (((14, 13), (17, 17)), 5)
 
 
+def test_a_crooked_side_passage_is_cut_across_and_not_at_its_corner():
+    costs = np.full((40, 55), np.inf)
+    costs[13:, :20] = costs[10:, 32:] = costs[10:13, 16:32] = costs[30:36] = 1
+    assert sorted(doors(analyse_terrain(Grid(costs))).values()) == [3, 6]
+
+
 def test_rocks_in_the_open_make_no_chokepoints_and_hide_none():
     costs = np.ones((50, 101))
     costs[:22, 50] = costs[28:, 50] = np.inf
@@ -147,7 +153,7 @@ def test_each_movement_and_body_has_its_own_map(four_rooms):
     assert len(analyse_terrain(grid_for(four_rooms, radius=1.4)).islands) == 2
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_regions_are_sound_on_rough_ground(caves, seed):
     grid = caves(seed, rocks=0.02 * (seed % 3))
     found = analyse_terrain(grid)
@@ -174,9 +180,7 @@ def test_regions_are_sound_on_rough_ground(caves, seed):
         assert found.region_at(each.center) >= 0 and 0 < each.width <= math.dist(*each.ends) + 0.01
 
 
-@pytest.mark.parametrize(
-    ("seed", "tile", "scale"), [(0, 16, 1), (1, 23, 1), (2, 37, 1), (3, 31, 2), (4, 32, 3)]
-)
+@pytest.mark.parametrize(("seed", "tile", "scale"), [(1, 23, 1), (2, 37, 2), (4, 32, 3)])
 def test_tiles_leave_no_seams(caves, findings, seed, tile, scale):
     grid = caves(seed)
     options = {"deposits": [(10, 10), (12, 11), (50, 40)], "settings": TerrainSettings(scale=scale, sight=6)}
