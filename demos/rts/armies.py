@@ -55,7 +55,7 @@ def armies_plugin(app: App) -> None:
     add_vocabulary(app, components=[Shadow, Tusks], tuning=[Armies, Tactics], expects=expected)
     app.on_load(_name_archetypes)
     app.add_system(sweep_tusks, phase=Phase.COMBAT, after="attacks")
-    add_rigs(app, *(_rig(team, kind) for team in TEAMS for kind in KINDS))
+    add_rigs(app, *(fighter_rig(team, kind) for team in TEAMS for kind in KINDS))
 
 
 def _name_archetypes(world: World) -> None:
@@ -65,7 +65,7 @@ def _name_archetypes(world: World) -> None:
         units[Archetype.name] = units[Unit.kind]
 
 
-def _rig(team: str, kind: str) -> Rig:
+def fighter_rig(team: str, kind: str) -> Rig:
     def frames(clip: str, count: int = 1) -> list[str]:
         return [f"{team}/{kind}/{clip}/{frame}" for frame in range(count)]
 

@@ -10,6 +10,7 @@ from rabble.demos.skirmish.forces import forces_plugin, settle
 from rabble.demos.skirmish.outcome import outcome_plugin
 from rabble.demos.skirmish.records import records_plugin
 from rabble.demos.skirmish.rush import rush_plugin
+from rabble.demos.skirmish.sound import sound_plugin
 from rabble.demos.skirmish.state import (
     BLUE,
     LEVELS,
@@ -90,6 +91,7 @@ def _fill(app: App, layout: maps.Layout, rules: FilePath) -> None:
         if level not in (PLAYER, RUSH):
             add_commander(app, team, level)
     app.require(ui.ui_plugin)
+    app.require(sound_plugin)
 
 
 def _check(blue: str, red: str, terrain: str, map_path: FilePath | None) -> None:

@@ -25,6 +25,7 @@ class Landscape:
     mud: Mask  # includes the water
     water: Mask
     dryness: Field
+    sea: Mask
 
 
 def survey(grid: Grid) -> Landscape:
@@ -45,20 +46,46 @@ def survey(grid: Grid) -> Landscape:
         tier |= _ridge(walls, patches)
         wear += blur(_tracks(grid.walls, shape, rng), 1)
 
-    steps = tier.astype(np.intp)
-    peaks = 0.7 * noise(shape, 17, rng) + 0.45 * patches + 0.15 * specks
-    rugged, massif = specks + 0.6 * patches, massif**16
-    for step in range(1, _STEPS):
-        tier = shrink(tier) & (rugged > 0.22 * step - 1.3) & (peaks > massif * (0.3 * step + 0.4) - 1)
-        steps += tier
+    steps = _terraces(tier, massif, patches, specks, rng)
 
     # Marsh runs on under the walls beside it, so that no dry strip parts the two.
     mud, water = (
         wet | grow(wet, 1) & walls for wet in (~walls & (costs > 1), ~walls & (costs >= _FORD_COST))
     )
     earth = (wear + 1.2 * blur(steps > 0, 4) > 0.5) | (costs < 1)
-    dryness = 0.65 * noise(shape, 27, rng) + 0.35 * noise(shape, 11, rng) + 0.2 * noise(shape, 4, rng)
-    return Landscape(walls & (steps == 0), steps, earth, mud, water, dryness - 1.5 * blur(mud, 6))
+    dryness = _dryness(shape, rng) - 1.5 * blur(mud, 6)
+    return Landscape(walls & (steps == 0), steps, earth, mud, water, dryness, np.zeros_like(walls))
+
+
+def survey_coast(grid: Grid, sea: Mask) -> Landscape:
+    """For a game whose trees can be felled: every wall is rock, and the `sea` runs on past the map's edge."""
+    rng = np.random.default_rng(5)
+    border = ((BORDER, BORDER + grid.height % 2), (BORDER, BORDER + grid.width % 2))
+    costs, sea = np.pad(grid.costs, border, constant_values=np.inf), np.pad(sea, border, mode="edge")
+    walls = np.isinf(costs) & ~sea
+    shape = walls.shape
+    patches, specks = noise(shape, 9, rng), noise(shape, 3.5, rng)
+    steps = _terraces(walls, blur(walls, 10), patches, specks, rng)
+    mud = ~walls & ~sea & (costs > 1)
+    wear = 0.3 * specks + 0.5 * np.maximum(0, patches + noise(shape, 23, rng) - 0.7)
+    earth = (wear + 1.2 * blur(walls, 4) > 0.5) | (costs < 1)
+    dryness = _dryness(shape, rng) + blur(sea, 4)
+    flooded = mud & (costs >= _FORD_COST)
+    return Landscape(np.zeros_like(walls), steps, earth, mud, flooded, dryness, sea | grow(sea, 1) & walls)
+
+
+def _terraces(rock: Mask, massif: Field, patches: Field, specks: Field, rng: np.random.Generator) -> Indices:
+    steps = rock.astype(np.intp)
+    peaks = 0.7 * noise(rock.shape, 17, rng) + 0.45 * patches + 0.15 * specks
+    rugged, massif = specks + 0.6 * patches, massif**16
+    for step in range(1, _STEPS):
+        rock = shrink(rock) & (rugged > 0.22 * step - 1.3) & (peaks > massif * (0.3 * step + 0.4) - 1)
+        steps += rock
+    return steps
+
+
+def _dryness(shape: tuple[int, ...], rng: np.random.Generator) -> Field:
+    return 0.65 * noise(shape, 27, rng) + 0.35 * noise(shape, 11, rng) + 0.2 * noise(shape, 4, rng)
 
 
 def _has_ridge(walls: Mask) -> bool:

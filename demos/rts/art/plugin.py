@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rabble.engine import App, Grid, InvalidValueError
+from rabble.engine import App, Grid
 from rabble.engine.graphics import Atlas, TileLayer
 from rabble.systems.rendering import Terrain, rendering_plugin
 
@@ -21,8 +21,6 @@ def art_plugin(app: App) -> None:
 
 def minimap(grid: Grid, longest_side: int = 256) -> Image:
     """A picture of the whole grid and no more, subdued so that units show up on it."""
-    if not isinstance(longest_side, int) or not 1 <= longest_side <= 4096:
-        raise InvalidValueError(f"A minimap's longest_side is 1 to 4096 pixels, not {longest_side!r:.60}.")
     from rabble.demos.rts.art.terrain import paint_minimap
 
     return paint_minimap(grid, longest_side)

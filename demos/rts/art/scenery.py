@@ -107,7 +107,7 @@ class Forest:
 
     def __init__(self) -> None:
         rng = np.random.default_rng(3)
-        crowns = [_crown(rng, colour) for colour in _FOLIAGE]
+        crowns = [crown(rng, colour) for colour in _FOLIAGE]
         self._trees = []
         for index in range(PERIOD * PERIOD):
             row, column = divmod(index, PERIOD)
@@ -115,10 +115,10 @@ class Forest:
             slack = TILE - size // 2 - 1
             stagger = np.array([row % 2, column % 2]) - 0.5
             x, y = np.rint(slack * np.clip(1.1 * stagger + rng.uniform(-0.6, 0.6, 2), -1, 0.7)).astype(int)
-            crown = crowns[(2 * row + column + rng.integers(2)) % len(crowns)]
+            leaves = crowns[(2 * row + column + rng.integers(2)) % len(crowns)]
             tree = Image.new("RGBA", (2 * TILE, 2 * TILE))
             corner = (TILE + x - size // 2, TILE + y - size // 2)
-            tree.paste(crown.resize((size, size), Image.Resampling.BICUBIC), corner)
+            tree.paste(leaves.resize((size, size), Image.Resampling.BICUBIC), corner)
             self._trees.append(tree)
         y, x = (np.indices((2 * TILE, 2 * TILE)) + 0.5) / TILE - 1
         shadow = Glaze(x.shape)
@@ -139,7 +139,7 @@ class Forest:
         return np.asarray(image)
 
 
-def _crown(rng: np.random.Generator, colour: Colour) -> Image.Image:
+def crown(rng: np.random.Generator, colour: Colour, pixels_per_cell: int = TILE) -> Image.Image:
     brush = Brush()
     sun = -0.6 - 0.8j
     deep, sunlit = mix(colour, SHADE, 0.5), mix(colour, (190, 220, 100), 0.42)
@@ -154,7 +154,7 @@ def _crown(rng: np.random.Generator, colour: Colour) -> Image.Image:
             for dx, dy in rng.uniform(-0.11, 0.11, (3, 2)):
                 leaf = mix(colour, sunlit, lit + 0.35)
                 brush.oval(centre + complex(dx, dy) + 0.08 * sun, (0.06, 0.04), leaf, 900 * dx, False)
-    return brush.image(outline=0.025, pixels_per_cell=TILE)
+    return brush.image(outline=0.025, pixels_per_cell=pixels_per_cell)
 
 
 def decorations() -> list[list[Pixels]]:

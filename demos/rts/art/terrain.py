@@ -1,21 +1,25 @@
-"""Dresses any grid as a landscape, in layers of tiles: ground, marsh, scenery and light."""
+"""Dresses any grid as a landscape, in layers of tiles: ground, marsh, sea, scenery and light."""
+
+from collections.abc import Callable
 
 import numpy as np
 from PIL import Image
 
-from rabble.demos.rts.art import ground, marsh, scenery
+from rabble.demos.rts.art import ground, marsh, scenery, sea
 from rabble.demos.rts.art.brush import Colour
-from rabble.demos.rts.art.fields import Glaze, Indices, Pixels, blur, corner_cases, noise, phases, ramp
+from rabble.demos.rts.art.fields import Glaze, Indices, Pixels, blur, corner_cases, grow, noise, phases, ramp
 from rabble.demos.rts.art.landscape import BORDER, Landscape, survey
-from rabble.engine import Grid
+from rabble.engine import Grid, InvalidValueError
 from rabble.engine.graphics import Atlas, TileLayer
+
+Survey = Callable[[Grid], Landscape]
 
 _BACKDROP: Colour = (20, 22, 28)  # of an empty frame, which the border fades to
 _LIGHT_SIDE = 512  # pixels across the light layer, where that is more than one to a cell
 _MAX_LIGHT_SIDE = 2048
 
 
-def paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
+def paint_terrain(atlas: Atlas, grid: Grid, survey: Survey = survey) -> list[TileLayer]:
     """Add the tiles that `grid` needs to the atlas, and return its layers, lowest first."""
     land = grid.derived(survey)
 
@@ -28,19 +32,23 @@ def paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
     return [
         layer("ground", *_ground(land), 0, ground.TILE_CELLS),
         *([layer("marsh", *_marsh(land), 0.5, 1)] if land.mud.any() else []),
+        *([layer("sea", *_sea(land), 0.5, 1)] if land.sea.any() else []),
         layer("scenery", *_scenery(land), 0.5, 1),
         layer("light", *_light(land)),
     ]
 
 
-def paint_minimap(grid: Grid, longest_side: int) -> Image.Image:
+def paint_minimap(grid: Grid, longest_side: int, survey: Survey = survey) -> Image.Image:
+    if not isinstance(longest_side, int) or not 1 <= longest_side <= 4096:
+        raise InvalidValueError(f"A minimap's longest_side is 1 to 4096 pixels, not {longest_side!r:.60}.")
     land = grid.derived(survey)
     inside = np.s_[BORDER : BORDER + grid.height, BORDER : BORDER + grid.width]
-    palette = np.array([ground.GRASS, ground.EARTH, marsh.MUD, marsh.WATER, scenery.LEAF, scenery.ROCK])
-    palette = (palette.T * (0.8, 0.72, 0.9, 0.8, 0.5, 0.4)).T
-    material = np.select([land.steps > 0, land.trees, land.water, land.mud, land.earth], [5, 4, 3, 2, 1])[
-        inside
-    ]
+    palette = np.array(
+        [ground.GRASS, ground.EARTH, marsh.MUD, marsh.WATER, scenery.LEAF, scenery.ROCK, sea.DEEP]
+    )
+    palette = (palette.T * (0.8, 0.72, 0.9, 0.8, 0.5, 0.4, 0.75)).T
+    covers = [land.steps > 0, land.sea, land.trees, land.water, land.mud, land.earth]
+    material = np.select(covers, [5, 6, 4, 3, 2, 1])[inside]
     light = 1 + 0.07 * land.dryness + 0.09 * land.steps
     image = Image.fromarray((palette[material] * light[inside][..., None]).astype(np.uint8))
     scale = longest_side / max(grid.width, grid.height)
@@ -71,6 +79,14 @@ def _marsh(land: Landscape) -> tuple[list[Pixels], Indices]:
     return list(marsh.marsh_tiles(keys % 16, keys // 16 % 16, keys // 256)), tiles
 
 
+def _sea(land: Landscape) -> tuple[list[Pixels], Indices]:
+    sandy = corner_cases(grow(land.sea, 1))
+    keys = sandy + 16 * corner_cases(land.sea) + 256 * phases(sandy.shape, sea.PERIOD)
+    tiles = np.full(sandy.shape, -1)
+    keys, tiles[sandy > 0] = _distinct(keys[sandy > 0])
+    return list(sea.sea_tiles(keys % 16, keys // 16 % 16, keys // 256)), tiles
+
+
 def _scenery(land: Landscape) -> tuple[list[Pixels], Indices]:
     steps = land.steps
     corners = [steps[:-1, :-1], steps[:-1, 1:], steps[1:, :-1], steps[1:, 1:]]
@@ -90,10 +106,11 @@ def _scenery(land: Landscape) -> tuple[list[Pixels], Indices]:
 
     clear = (lowest == 0) & (cliffs == 0) & (woods == 0)
     tiles[clear] = -1
+    clear &= corner_cases(land.sea) == 0
     rng = np.random.default_rng(6)
     rocky_edge = np.asarray(cliffs > 0)
     muddy, flooded = corner_cases(land.mud), corner_cases(land.water)
-    grassy = (blur(land.earth, 1)[:-1, :-1] < 0.1) & (muddy == 0)
+    grassy = (blur(land.earth, 1)[:-1, :-1] < 0.1) & (muddy == 0) & (corner_cases(grow(land.sea, 1)) == 0)
     chances = (
         grassy * (0.1 + 0.25 * ramp(-land.dryness[:-1, :-1], 0, 0.6) + 0.7 * blur(woods > 0, 2)),
         grassy * (0.004 + 0.5 * ramp(noise(clear.shape, 6, rng), 0.55, 1)),
@@ -117,7 +134,7 @@ def _light(land: Landscape) -> tuple[list[Pixels], Indices, float, float]:
     rng = np.random.default_rng(7)
     shape = land.trees.shape
     rock, trees = blur(land.steps > 0, 1), blur(land.trees, 1)
-    dry = 1 - blur(land.mud, 1)
+    dry = 1 - blur(land.mud | grow(land.sea, 1), 1)
     grass = (1 - rock) * (1 - trees) * (1 - 0.6 * blur(land.earth, 1)) * dry
     hills = blur(2.6 * noise(shape, 19, rng) + 0.7 * noise(shape, 7, rng), 1)
     height = hills + blur(land.steps + land.trees * (1.2 + noise(shape, 3, rng)), 1)
@@ -141,6 +158,10 @@ def _light(land: Landscape) -> tuple[list[Pixels], Indices, float, float]:
     glaze.coat((255, 244, 220), 0.2 * ramp(steps, 2, 4))
     glaze.coat((255, 236, 180), (0.12 + 0.08 * rock) * ramp(sunny, 0, 1.4))
     glaze.coat(scenery.SHADE, 0.32 * ramp(sunny, 0, -1.6) + 0.3 * low * blur(1 - low, 2))
+    if land.sea.any():
+        offshore = ramp(blur(land.sea & (land.steps == 0), 1), 0.6, 1)
+        depth = 0.35 * blur(land.sea, 3) + 0.65 * blur(land.sea, 14) + 0.05 * noise(shape, 5, rng)
+        glaze.coat(sea.DEEP, 0.8 * offshore * ramp(depth, 0.55, 1.02))
 
     rows, columns = (np.minimum(np.arange(n), np.arange(n)[::-1]).astype(np.float32) for n in shape)
     fade = 1 - np.outer(ramp(rows, 1, BORDER), ramp(columns, 1, BORDER))

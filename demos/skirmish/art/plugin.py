@@ -4,63 +4,57 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from rabble.components import Torso
 from rabble.demos import rts
-from rabble.demos.skirmish.maps import WATER
-from rabble.demos.skirmish.state import TEAMS
+from rabble.demos.skirmish.art import air, remains, sailing, working
+from rabble.demos.skirmish.art.looks import looks_plugin
 from rabble.engine import App, Grid
 from rabble.engine.graphics import Atlas, TileLayer
-from rabble.systems.animation import Clip, Rig
-from rabble.systems.rendering import Terrain
+from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER, Terrain
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_WET = 3.0  # the cost that the battle's art draws as water
+
+def scenery_plugin(app: App) -> None:
+    """The ground, the deposits and the finished buildings, which are enough for the start screen."""
+    app.require(rts.art.art_plugin)
+    app.world.resource(Atlas).add_lazily(_paint_scenery)
+    app.world.resource(Terrain).use(_paint_terrain)
+    app.add_draw(sailing.draw_waves, order=TERRAIN_ORDER + 1)
 
 
 def art_plugin(app: App) -> None:
-    app.require(rts.art.art_plugin)
-    app.world.resource(Atlas).add_lazily(_paint_sprites)
-    painted: dict[bytes, list[TileLayer]] = {}
-
-    def paint(atlas: Atlas, grid: Grid) -> list[TileLayer]:
-        from rabble.demos.rts.art.terrain import paint_terrain
-
-        shown = _as_shown(grid)
-        if (key := shown.costs.tobytes()) not in painted:
-            painted.clear()
-            painted[key] = paint_terrain(atlas, shown)
-        return painted[key]
-
-    app.world.resource(Terrain).use(paint)
-
-
-def rig(team: str, kind: str) -> Rig:
-    if kind in rts.armies.KINDS:
-        return rts.armies._rig(team, kind)
-    return Rig(f"{team}/{kind}", {Torso: [Clip("idle", [f"{team}/{kind}/idle/0"])]})
+    """What moves is worked out for each frame from the game's state, so a headless game does not pay."""
+    for plugin in (scenery_plugin, looks_plugin, remains.remains_plugin):
+        app.require(plugin)
+    app.world.resource(Atlas).add_lazily(_paint_life)
+    app.add_draw(sailing.draw_under_boats, order=SPRITES_ORDER - 3)
+    for draw in (working.draw_peasants, sailing.draw_over_boats, air.draw_lookouts, air.draw_air):
+        app.add_draw(draw, order=SPRITES_ORDER + 0.5)
 
 
 def minimap(grid: Grid, longest_side: int = 256) -> Image:
     """A picture of the whole grid and no more, subdued so that units show up on it."""
-    return rts.art.minimap(_as_shown(grid), longest_side)
+    from rabble.demos.rts.art.terrain import paint_minimap
+    from rabble.demos.skirmish.art.gallery import survey
+
+    return paint_minimap(grid, longest_side, survey)
 
 
-def _as_shown(grid: Grid) -> Grid:
-    return Grid(np.where(grid.terrain_mask(WATER), _WET, grid.costs))
+def _paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
+    from rabble.demos.rts.art.terrain import paint_terrain
+    from rabble.demos.skirmish.art.gallery import survey
+
+    return paint_terrain(atlas, grid, survey)
 
 
-def _paint_sprites(atlas: Atlas) -> None:
-    from rabble.demos.rts.art import elephants, units
-    from rabble.demos.rts.art.brush import PIXELS_PER_CELL
-    from rabble.demos.skirmish.art.shapes import images
+def _paint_scenery(atlas: Atlas) -> None:
+    from rabble.demos.skirmish.art import gallery
 
-    figures = units.unit_images() | elephants.elephant_images()
-    icons = {
-        f"{team}/{kind}/icon": figures[f"{team}/{kind}/aim/0"] for team in TEAMS for kind in rts.armies.KINDS
-    }
-    for name, image in (images() | icons).items():
-        atlas.add(name, image, PIXELS_PER_CELL)
+    gallery.hang(atlas, gallery.scenery())
+
+
+def _paint_life(atlas: Atlas) -> None:
+    from rabble.demos.skirmish.art import gallery
+
+    gallery.hang(atlas, gallery.life())

@@ -38,7 +38,7 @@ _LOOKING = (
     ("C", "See the selection"),
     ("Space,  +,  -", "Pause, faster, slower"),
     ("F5,  F9", "Save, load"),
-    ("H,  F10", "This help, the menu"),
+    ("H,  F10,  M", "This help, the menu, mute"),
 )
 _WATCHING = (
     ("V", "All, blue's view, red's view"),

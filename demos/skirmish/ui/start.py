@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.demos.rts.ui.pen import DIM, GOLD, TEAM_TEXT, TEXT, Pen
 from rabble.demos.skirmish import maps
-from rabble.demos.skirmish.art import art_plugin
+from rabble.demos.skirmish.art import scenery_plugin
 from rabble.demos.skirmish.state import BLUE, LEVELS, PLAYER, RED, TERRAINS
 from rabble.demos.skirmish.ui.widgets import add_button
 from rabble.engine import App, ResetScenes, Vec2, World, scenes_plugin
@@ -45,7 +45,7 @@ def title(blue: str, red: str, terrain: str, has_map: bool) -> App:
     """It ends by sending `ResetScenes("play", blue=, red=, terrain=)`."""
     layout = maps.generate("land", 0)
     app = App(layout.grid)
-    app.add_plugins(art_plugin, scenes_plugin)
+    app.add_plugins(scenery_plugin, scenes_plugin)
     rows = (BLUE, RED) if has_map else tuple(CHOICES)
     app.add_resource(Lobby({BLUE: blue, RED: red, "terrain": terrain}, rows), transient=True)
     app.add_controls(_read)
