@@ -157,7 +157,7 @@ def _mark(world: World, point: Vec2, color: int) -> None:
     world.resource(Effects).markers.add(world.tick, np.array([point]), color)
 
 
-def _is_water(world: World, point: Vec2) -> bool:
-    grid, x, y = world.grid, int(point[0]), int(point[1])
-    on_map = grid is not None and 0 <= x < grid.width and 0 <= y < grid.height
-    return grid is not None and on_map and grid.terrain_at([(x, y)])[0] == WATER
+def _is_known_land(world: World, point: Vec2) -> bool:
+    """Unexplored ground is not, or the cursor would tell sea from land in the dark."""
+    grid = world.grid
+    return grid is not None and is_explored(world, BLUE, point) and grid.terrain_at([point])[0] != WATER
