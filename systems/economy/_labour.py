@@ -27,7 +27,7 @@ LOOSELY = 2.0  # the `within` of such a journey
 AT_PLACE = 0.3
 REACH = 0.9  # between its edge and its work, if it can get no nearer
 STRETCH = 1.8  # the same, once it has been held up for `JAMMED` seconds
-BAULKED, JAMMED, STUCK = 0.4, 1.5, 3.0
+BAULKED, SHUT_IN, JAMMED, STUCK = 0.4, 0.5, 1.5, 3.0  # seconds without headway
 MOST_TRIES = 8  # then a builder gives up a trip. A gatherer, who holds no price, is more patient
 RETRY = 2.0  # seconds between searches for a depot
 # In cells of walking: what it minds another worker's place, a change of deposit, and a full deposit.
@@ -184,7 +184,6 @@ def _travel(me: Record, gap: float, seconds: float) -> bool:
 
 @lean_kernel
 def _work(me: Record, thing: Record, seconds: float) -> None:
-    me.mode = _HOLD
     if me.job != GATHER:
         me.news |= AT_PLAN * (thing.id > PLANS) | REPAIRING * (me.job == REPAIR)
         thing.hands += 1
@@ -201,7 +200,7 @@ def _work(me: Record, thing: Record, seconds: float) -> None:
 
 
 @lean_kernel
-def _carry_on(me: Record, thing: Record, seconds: float) -> None:
+def _carry_on(me: Record, thing: Record, in_the_way: bool, seconds: float) -> None:
     """With its depot, if it is laden, or else with its work."""
     x, y = me.xy.real, me.xy.imag
     step = complex(min(max(x, thing.left), thing.right) - x, min(max(y, thing.top), thing.bottom) - y)
@@ -210,6 +209,8 @@ def _carry_on(me: Record, thing: Record, seconds: float) -> None:
         if gap > STRETCH + 0.5:
             _stand(me)
         else:
+            me.mode = _IDLE if in_the_way else _HOLD
+            me.angle = math.atan2(step.imag, step.real)
             _work(me, thing, seconds)
     elif me.doing == WAITING or _travel(me, gap, seconds):
         me.tries = 0
@@ -288,6 +289,9 @@ def review(
         _take_stock(me, things, since)
         is_bound = (me.doing == WORKING) | (me.doing == WALKING) | (me.doing == RETURNING)
         marks[_cell(owner, me.xy if me.doing == WORKING else me.sent_to)].claims += is_bound
+        if is_bound & (me.held_up > (SHUT_IN if me.laden else JAMMED)):  # those at work round it make way
+            for near in range(9):
+                marks[_cell(owner, me.xy + complex(near % 3 - 1, near // 3 - 1))].jammed = True
     news = 0
     for turn in range(len(workers)):
         me = workers[(turn + 7919 * max(since, 0)) % len(workers)]  # nobody is always first, or last
@@ -302,7 +306,7 @@ def review(
                 me.doing = WAITING if me.held_up < RETRY else NOTHING
             elif me.doing != NOTHING:
                 if _takes(things[place], me) if me.laden else place >= 0:
-                    _carry_on(me, things[place], seconds)
+                    _carry_on(me, things[place], marks[_cell(owner, me.xy)].jammed, seconds)
                 elif (me.doing == WALKING) & (me.within >= LOOSELY):  # from there it can't know
                     _travel(me, math.inf, seconds)
                 else:
@@ -314,5 +318,5 @@ def review(
         if things[place].hands:
             news |= _raise(things[place], seconds, teamwork)
     for cell in range(len(marks)):
-        marks[cell].claims = 0
+        marks[cell].claims, marks[cell].jammed = 0, False
     return news

@@ -6,6 +6,7 @@ from rabble.components import Doing, Job, Labourer, Steering, SteerMode, Weapon
 from rabble.engine import NO_ENTITY, Batch, Vec2, World
 from rabble.systems.commanding import halt
 from rabble.systems.economy.ledger import PlannedSite, books, refund
+from rabble.systems.living import living_rows
 from rabble.systems.navigation import stop
 
 _SLATE = (Labourer.job, Labourer.doing, Labourer.target, Labourer.plan, Labourer.progress, Labourer.tries)
@@ -66,7 +67,7 @@ def move_on(world: World, workers: Batch) -> None:
 
 def tidy_plans(world: World) -> None:
     """A site that nobody is coming to is dropped, and its cost given back."""
-    jobs, is_worker = world.array(Labourer.job), world.present(Labourer)
+    jobs, is_worker = world.array(Labourer.job), living_rows(world, Labourer)
     for plan in list(books(world).plans):
         rows = world.rows(plan.crew)
         coming = (rows >= 0) & is_worker.take(rows) & (jobs.take(rows) >= Job.BUILD.value)

@@ -81,7 +81,7 @@ _EDGES = ("left", "top", "right", "bottom")
 # `work` and `found` are places among the things. A thing counts those sent to it, at it, and building it.
 WORKER = _dtype(_OF_WORKERS, i8="work found news brought", c8="spot", bool="laden")
 THING = _dtype(_OF_THINGS, i8="id sent busy hands left top right bottom", f8="effort")
-MARK = _dtype({}, i4="queued depth claims", bool="visited")  # one a cell, and the search's queue
+MARK = _dtype({}, i4="queued depth claims", bool="visited jammed")  # one a cell, and the search's queue
 
 
 def _source(world: World, source: Column[Any] | type) -> NDArray[Any]:

@@ -8,16 +8,13 @@ from rabble.components import Faction, Footprint, Position
 from rabble.engine import App, Grid, Phase
 from rabble.systems import default_plugins, economy
 from rabble.systems.combat import Hit
-from rabble.systems.commanding import commanding_plugin
+from rabble.systems.economy import Completed, Delivered, Exhausted, Produced, Refused, Researched
 from rabble.systems.fog import fog_plugin
 from rabble.systems.navigation import Movement, add_movements
 from rabble.systems.rules import add_rules, archetype, spawn
 
 RULES = Path(__file__).with_name("town.yaml")
-EVENTS = [
-    getattr(economy, name)
-    for name in ["Refused", "Produced", "Completed", "Researched", "Delivered", "Exhausted"]
-]
+EVENTS = (Refused, Produced, Completed, Researched, Delivered, Exhausted)
 
 
 class Town:
@@ -27,7 +24,7 @@ class Town:
         costs = np.ones((30, 40)) if walls is None else np.where(walls, np.inf, 1.0)
         terrain = None if water is None else {"water": water}
         self.app = App(Grid(costs, terrain=terrain), seed=1, tick_rate=tick_rate)
-        self.app.add_plugins(*default_plugins(), commanding_plugin, *[fog_plugin] * fog)
+        self.app.add_plugins(*default_plugins(), *[fog_plugin] * fog)
         foot = Movement("foot", terrain={"water": math.inf})
         add_movements(self.app, foot, Movement("boat", terrain={"water": 1}, elsewhere=math.inf))
         add_rules(self.app, rules)
@@ -50,11 +47,11 @@ class Town:
 
     def do(self, *commands):
         """Returns the reasons for any refusals."""
-        before = len(self.events[economy.Refused])
+        before = len(self.events[Refused])
         for command in commands:
             self.app.send(command)
         self.app.step()
-        return [each.reason for each in self.events[economy.Refused][before:]]
+        return [each.reason for each in self.events[Refused][before:]]
 
     def wait(self, seconds):
         self.app.step(self.world.ticks(seconds))
@@ -70,11 +67,11 @@ class Town:
     def stock(self, faction="blue"):
         return economy.stock(self.world, faction)
 
-    def made(self, name, kind=economy.Produced):
+    def made(self, name, kind=Produced):
         return [each.entity for each in self.events[kind] if each.archetype == name]
 
     def finished(self, name):
-        return self.made(name, economy.Completed)
+        return self.made(name, Completed)
 
 
 @pytest.fixture

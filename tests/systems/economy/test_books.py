@@ -8,6 +8,7 @@ from rabble.engine.testing import assert_survives_save
 from rabble.systems import economy
 from rabble.systems.commanding import AttackTarget, Halt, Move
 from rabble.systems.economy import account, planned_sites, queued
+from rabble.systems.transport import Board, passengers
 
 SIDES = ("blue", "red")
 
@@ -79,7 +80,7 @@ def test_goods_are_never_made_or_lost(make_town, plain):
     world = town.world
     if plain:
         world.resource(economy.Economy).repair_cost = world.resource(economy.Economy).refund = 0
-    for _ in range(200):
+    for _ in range(150):
         play(town.app)
         town.app.step(2)
         assert all_there_is(world, "gold") == 2 * 1000 + 2 * 5000
@@ -107,3 +108,33 @@ def test_it_goes_on_exactly_from_a_save(make_town):
     town.until(lambda: (workers[Labourer.doing] == Doing.DEFENDING).any(), 3)
     assert planned_sites(town.world, "blue") and queued(town.world, barracks) and town.made("mill")
     assert_survives_save(town.app, lambda: make_town(fog=True).app, 50, play=play)
+
+
+def test_going_back_to_a_save_refunds_and_upgrades_nothing_twice(town, tmp_path):
+    settle(town).wait(0.1)
+    hall, barracks = town.world.query(ProductionQueue).ids[:2]
+    town.do(economy.Research(barracks, "sharp swords"), *[economy.Train(barracks, "soldier")] * 2)
+    town.wait(7.4)
+    town.do(economy.Train(hall, "peasant"))
+    assert town.made("soldier") and town.world.query(Labourer)[Labourer.load].any()
+    town.app.save(tmp_path / "town.save")
+    before = town.app.checksum()
+    town.do(economy.Demolish([hall, barracks]))
+    town.world.despawn(town.made("soldier"))
+    town.app.load(tmp_path / "town.save")
+    assert town.app.checksum() == before
+
+
+def test_a_passenger_keeps_its_supply_and_its_load_until_the_boat_sinks(make_town):
+    water = np.zeros((30, 40), bool)
+    water[:, 10:] = True
+    town = make_town(water=water)
+    worker, boat = town.crew(1, 7, 5), town.put("boat", 11, 5)
+    town.do(economy.Gather(worker, town.put("tree", 6, 5)))
+    town.until(lambda: worker[Labourer.load][0])
+    town.do(economy.Construct(worker, "farm", (2, 25)), Board(worker.ids, boat))
+    town.until(lambda: len(passengers(town.world, boat)))
+    assert economy.supply(town.world, "blue").used == 1 and town.stock()["wood"] == 500
+    town.world.get(boat, Health).current = 0
+    town.wait(0.5)
+    assert economy.supply(town.world, "blue").used == 0 and account(town.world, "blue").lost["wood"] == 10

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from rabble.engine import App
-from rabble.systems.commanding import commanding_plugin
 from rabble.systems.rules import check_rules
 
 TEXT = Path(__file__).with_name("town.yaml").read_text()
@@ -43,7 +42,6 @@ def test_a_mistake_is_found_on_its_line(tmp_path, right, wrong, words):
     assert TEXT.count(right) == 1
     (tmp_path / "rules.yaml").write_text(TEXT.replace(right, wrong))
     with App() as app:
-        app.add_plugins(commanding_plugin)
         (problem,) = check_rules(app, tmp_path / "rules.yaml")
     assert words in problem.message
     assert problem.line == (TEXT[: TEXT.index(right)] + wrong).count("\n") + 1

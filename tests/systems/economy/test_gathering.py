@@ -158,3 +158,17 @@ def test_a_deposit_that_ran_out_under_the_fog_is_found_out_by_going_there(make_t
     assert town.do(Gather(worker, gone)) == []
     town.until(lambda: loads(town))
     assert town.world.get(other, Deposit).amount == 15
+
+
+def test_one_at_work_makes_way_for_one_that_it_shuts_in(make_town):
+    walls = np.zeros((30, 40), bool)
+    walls[8:13, 12:16] = True
+    walls[10, 12:15] = walls[9, 11] = False
+    town = make_town(walls)
+    town.put("hall", 2, 8)
+    inner, outer = town.crew(1, 13, 10), town.crew(1, 11, 10)
+    outer[Labourer.rate], outer[Position.xy] = 0, (11.8, 10.4)
+    town.do(Gather(inner, town.put("tree", 14, 10)), Gather(outer, town.put("tree", 11, 9)))
+    town.wait(1)
+    assert outer[Steering.mode][0] == SteerMode.HOLD
+    town.until(lambda: loads(town), 8)

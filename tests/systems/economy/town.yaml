@@ -26,7 +26,7 @@ archetypes:
     components: {Steering: {radius: 0.95}}
   boat:
     extends: soldier
-    components: {Steering: {radius: 0.9, movement: boat}}
+    components: {Steering: {radius: 0.9, movement: boat}, Ferry: }
   building:
     abstract: true
     components:
