@@ -5,12 +5,13 @@ Workers and things are the records of `records.py`, in which a point is a comple
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 from rabble.components import Doing, Job, SteerMode, Travel
 from rabble.engine.kernels import lean_kernel
 
-Array = Record = Any
+Array: TypeAlias = Any
+Record: TypeAlias = Any
 
 NONE, GATHER, BUILD, REPAIR = (int(each) for each in Job)
 NOTHING, WALKING, WORKING, RETURNING, WAITING, DEFENDING = (int(each) for each in Doing)

@@ -47,8 +47,7 @@ def _paint(boxes: NDArray[np.int32], found: NDArray[np.int32]) -> None:
 def label(cells: Mask, *, diagonally: bool = False) -> NDArray[np.int32]:
     from scipy import ndimage
 
-    found: NDArray[np.int32] = ndimage.label(cells, np.ones((3, 3), np.bool_) if diagonally else None)[0]
-    return found
+    return np.asarray(ndimage.label(cells, np.ones((3, 3), np.bool_) if diagonally else None)[0], np.int32)
 
 
 def framed(cells: NDArray[Any], by: int, value: int = 0) -> NDArray[Any]:
@@ -69,14 +68,15 @@ def ring(width: int, height: int) -> tuple[Ints, Ints, Mask]:
 def under(cells: NDArray[Any], corners: Ints, size: tuple[int, int]) -> NDArray[Any]:
     """For each block inside the map, a row of what is under it."""
     steps = (np.arange(size[1])[:, None] * cells.shape[1] + np.arange(size[0])).ravel()
-    return cells.take((corners[:, 1] * cells.shape[1] + corners[:, 0])[:, None] + steps)
+    return np.asarray(cells.take((corners[:, 1] * cells.shape[1] + corners[:, 0])[:, None] + steps))
 
 
 def round_about(cells: NDArray[Any], corners: Ints, size: tuple[int, int], by: int = 1) -> NDArray[Any]:
     """For each block, a row of what is round it. `cells` has a frame `by` wide."""
     xs, ys, _ = ring(*size)
     across = cells.shape[1]
-    return cells.take(((corners[:, 1] + by) * across + corners[:, 0] + by)[:, None] + (ys * across + xs))
+    firsts = (corners[:, 1] + by) * across + corners[:, 0] + by
+    return np.asarray(cells.take(firsts[:, None] + (ys * across + xs)))
 
 
 def room_for(free: Mask, side: int) -> Mask:
@@ -154,7 +154,7 @@ class Lots:
         """Whether each free block would cover all that is left of the way up to some box."""
         neighbours = round_about(framed(self.owner, 1, -1), corners, size)[:, ~ring(*size)[2]]
         found = np.zeros(len(corners), np.bool_)
-        if len(touching := (neighbours >= 0).any(axis=1).nonzero()[0]):
+        if len(touching := np.flatnonzero((neighbours >= 0).any(axis=1))):
             neighbours, (xs, ys) = neighbours[touching], corners[touching].T
             keys, counts = self._frontages
             frontage = counts[keys.searchsorted(self._pair(neighbours, self.regions[ys, xs][:, None]))]
