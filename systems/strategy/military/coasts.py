@@ -34,6 +34,17 @@ def _shore(picture: Picture, labels: Ids, island: int) -> tuple[Floats, Ids]:
     return points[seas > 0], seas[seas > 0]
 
 
+def within_reach(picture: Picture) -> list[int]:
+    """The home island and, if the rules have boats, those that share a sea with it."""
+    home = island_of(picture, picture.home)
+    if len(picture.terrain.islands) < 2 or not picture.kinds.capacity.any():
+        return [home]
+    labels = _seas(picture)
+    ours = np.isin(labels, _shore(picture, labels, home)[1])
+    regions = np.unique(picture.terrain.labels[ndimage.binary_dilation(ours)])
+    return sorted({home, *(picture.terrain.regions[each].island for each in regions[regions >= 0].tolist())})
+
+
 def choose_harbour(picture: Picture, objective: Vec2) -> Vec2 | None:
     """A shore near home, of a sea that reaches the objective's island: not of a pond."""
     labels = _seas(picture)

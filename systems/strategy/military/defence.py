@@ -19,6 +19,7 @@ from rabble.systems.strategy.military.troops import (
     named,
     nearest_gaps,
     nearest_until,
+    on_island,
     pair,
     reserves,
     room_for,
@@ -66,7 +67,8 @@ def defend(turn: Turn) -> None:
         plan.rally, plan.rally_chosen = _choose_rally(turn, buildings), picture.seconds
     raids = _raids(turn, buildings)
     guard, militia = reserves(turn), [np.zeros(0, np.int64)]
-    plan.danger = 0.0
+    fighters = picture.kinds.fighter.take(picture.own.kind)
+    plan.own_strength, plan.danger = float(strengths(picture, picture.own)[fighters].sum()), 0.0
     if picture.seconds > plan.raided_at + turn.skill.army.memory:
         plan.worst_raid, plan.raided_from = 0.0, None
     if raids and raids[0].strength and not plan.alarms:
@@ -114,7 +116,7 @@ def _under_fire(turn: Turn, buildings: Own) -> Floats:
 def _meet(turn: Turn, raid: Raid, guard: Own, buildings: Own, militia: list[Ids]) -> Own:
     """Returns the reserves that are left."""
     picture, plan, kinds = turn.picture, turn.commander.army, turn.picture.kinds
-    able = guard.where(islands_of(picture, guard.xy) == island_of(picture, raid.place))
+    able = on_island(picture, guard, raid.place)
     gaps = distances(able.xy, raid.place)
     wanted = _OVERKILL * raid.strength or strength(picture, able) / 3
     sent = able.where(nearest_until(gaps, strengths(picture, able), wanted))
@@ -190,10 +192,11 @@ def _choose_rally(turn: Turn, buildings: Own) -> Vec2:
 
 
 def _gather(turn: Turn, guard: Own, rally: Vec2) -> None:
-    picture = turn.picture
-    guard = guard.where(islands_of(picture, guard.xy) == island_of(picture, rally))
+    if not (guard := on_island(turn.picture, guard, rally)):
+        return
     room = room_for(len(guard))
     away = distances(guard.xy, rally) > room + _LEASH
     lured = away & (guard.engaged | (guard.order == Order.MOVE.value))
-    send(turn, guard.where(lured), rally, fight=False)
+    if lured.any():
+        send(turn, guard.where(lured), rally, fight=False)
     send(turn, guard.where(~lured & ~guard.engaged), rally, near=room + 1)

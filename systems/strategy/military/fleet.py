@@ -129,7 +129,7 @@ def _beach(turn: Turn, fleet: Own, troops: Own, objective: Vec2) -> Vec2 | None:
     picture, caution = turn.picture, turn.skill.army.caution
     power, goal = strength(picture, troops), island_of(picture, objective)
     friends = [each.place for each in turn.commander.army.forces if island_of(picture, each.place) == goal]
-    target = friends[0] if friends else choose_target(picture, objective, power, caution) or objective
+    target = friends[0] if friends else choose_target(turn, objective, power) or objective
     return choose_beach(picture, pair(fleet.xy[0]), target, power, caution)
 
 

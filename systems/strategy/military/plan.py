@@ -26,6 +26,16 @@ class Stage(enum.StrEnum):
 
 
 @dataclass
+class Progress:
+    """When a force last got anywhere, or hurt anyone."""
+
+    seconds: float = 0.0
+    place: Vec2 = (-1e6, -1e6)
+    enemy_health: float = 0.0
+    blind_until: float = 0.0  # it passes by enemies that it could not get at
+
+
+@dataclass
 class Force:
     """Fighters that are away together."""
 
@@ -37,6 +47,7 @@ class Force:
     pincer: bool = False  # it waits at the last of them
     place: Vec2 = (0.0, 0.0)  # where most of it is
     strength: float = 0.0
+    progress: Progress = field(default_factory=Progress)
     door: Vec2 = (0.0, 0.0)  # by which it means to come in
 
 
@@ -87,6 +98,8 @@ class ArmyPlan:
     alarms: list[Vec2] = field(default_factory=list)
 
     objective: Vec2 | None = None  # where the enemy is, or is most likely to be
+    islands: list[int] = field(default_factory=list)  # those that it could get to
+    shunned: list[tuple[Vec2, float]] = field(default_factory=list)  # targets that it could not, until when
     forces: list[Force] = field(default_factory=list)
     voyage: Voyage = field(default_factory=Voyage)
     scout: Scout = field(default_factory=Scout)

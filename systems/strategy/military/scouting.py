@@ -7,7 +7,7 @@ import numpy as np
 from rabble.components import Job
 from rabble.engine import Vec2
 from rabble.systems.commanding import Halt
-from rabble.systems.strategy.military.coasts import coast_round
+from rabble.systems.strategy.military.coasts import coast_round, within_reach
 from rabble.systems.strategy.military.plan import Ledger, Passage
 from rabble.systems.strategy.military.searching import choose_objective, last_looks, likely_bases, mark_looks
 from rabble.systems.strategy.military.troops import (
@@ -18,10 +18,10 @@ from rabble.systems.strategy.military.troops import (
     islands_of,
     named,
     nearest_gaps,
+    on_island,
     pair,
     reserves,
     send,
-    strength,
     strengths,
 )
 from rabble.systems.strategy.picture import Floats, Own
@@ -35,8 +35,10 @@ _SETTLED = 10.0  # a site with a building so near is taken
 
 def scout(turn: Turn) -> None:
     picture, plan = turn.picture, turn.commander.army
+    if not plan.islands:
+        plan.islands = within_reach(picture)
     mark_looks(plan, picture)
-    _count_armies(turn)
+    _count_enemies(turn)
     _find_home(turn)
     plan.objective = choose_objective(plan, picture)
     if plan.scout.unit:
@@ -45,7 +47,7 @@ def scout(turn: Turn) -> None:
         _send_out(turn)
 
 
-def _count_armies(turn: Turn) -> None:
+def _count_enemies(turn: Turn) -> None:
     picture, plan = turn.picture, turn.commander.army
     fighters = picture.enemies.where(picture.kinds.fighter.take(picture.enemies.kind))
     plan.seen = tally(
@@ -55,7 +57,6 @@ def _count_armies(turn: Turn) -> None:
         forget_before=picture.seconds - turn.skill.army.memory,
     )
     plan.enemy_strength = float(plan.seen.values.sum())
-    plan.own_strength = strength(picture, picture.own.where(picture.kinds.fighter.take(picture.own.kind)))
 
 
 def tally(old: Ledger, sighted: Ledger, *, seen_dead_since: float, forget_before: float) -> Ledger:
@@ -111,7 +112,7 @@ def _spare_walkers(turn: Turn) -> Own:
     spare = picture.own.where(among(picture.own.ids, free) & (picture.own.aboard == 0))
     if len(spare) < _FEWEST_WORKERS:
         spare = reserves(turn)
-    return spare.where(islands_of(picture, spare.xy) == island_of(picture, picture.home))
+    return on_island(picture, spare, picture.home)
 
 
 def _round(turn: Turn, objective: Vec2) -> list[Vec2]:
@@ -119,7 +120,7 @@ def _round(turn: Turn, objective: Vec2) -> list[Vec2]:
     picture, plan = turn.picture, turn.commander.army
     if plan.enemy_home is None:
         return [objective]
-    sites = likely_bases(picture)
+    sites = likely_bases(plan, picture)
     buildings: Floats = np.concatenate(
         [
             picture.own.xy[picture.kinds.building.take(picture.own.kind)],

@@ -37,7 +37,8 @@ def unsearched(plan: ArmyPlan, picture: Picture, island: int | None = None) -> F
     regions = terrain.labels[step // 2 :: step, step // 2 :: step]
     if plan.looked.shape != regions.shape:
         mark_looks(plan, picture)
-    counts = np.array([*(island in (None, each.island) for each in terrain.regions), False])
+    wanted = plan.islands if island is None else [island]
+    counts = np.array([*(each.island in wanted for each in terrain.regions), False])
     rows, columns = (counts[regions] & (plan.looked < plan.search_began - _RECENT)).nonzero()
     return np.column_stack([columns, rows]) * step + (step // 2 + 0.5)
 
@@ -65,29 +66,41 @@ def write_off(plan: ArmyPlan, picture: Picture, point: Vec2) -> None:
     )
 
 
-def likely_bases(picture: Picture) -> Floats:
+def likely_bases(plan: ArmyPlan, picture: Picture) -> Floats:
     """The base sites, or the regions of a map with none: first those most nearly opposite to home."""
     terrain, (height, width) = picture.terrain, picture.visible.shape
     places = [each.position for each in terrain.base_sites] or [each.center for each in terrain.regions]
     points = np.array(places, np.float64).reshape(-1, 2)
     opposite = width - picture.home[0], height - picture.home[1]
     doubt = distances(points, opposite) - 0.5 * distances(points, picture.home)
-    return points[doubt.argsort(kind="stable")]
+    islands = islands_of(picture, points)
+    areas = np.array([*(each.area for each in terrain.islands), 0])
+    islets = areas[islands] < areas[island_of(picture, picture.home)] / 4
+    order = np.lexsort((doubt, islets))
+    return points[order[np.isin(islands[order], plan.islands)]]
+
+
+def unsearched_bases(plan: ArmyPlan, picture: Picture) -> Floats:
+    bases = likely_bases(plan, picture)
+    found: Floats = bases[last_looks(plan, picture, bases) < plan.search_began - _RECENT]
+    return found
 
 
 def choose_objective(plan: ArmyPlan, picture: Picture) -> Vec2 | None:
     """The enemy's building that is nearest, on foot if any is; or else the best guess."""
     known = picture.enemies.xy[picture.enemies.fixed]
+    if len(picture.terrain.islands) > 1:
+        known = known[np.isin(islands_of(picture, known), plan.islands)]
     if len(known):
         plan.search_began = picture.seconds
     else:
-        bases = likely_bases(picture)
+        bases = likely_bases(plan, picture)
         if plan.enemy_home is None and len(unseen := bases[last_looks(plan, picture, bases) < 0]):
             return pair(unseen[0])
         if not len(known := unsearched(plan, picture)):
             plan.search_began = picture.seconds + _RECENT  # it has slipped through: begin again
             return plan.objective
-        if len(sites := bases[last_looks(plan, picture, bases) < plan.search_began - _RECENT]):
+        if len(sites := unsearched_bases(plan, picture)):
             known = sites
     overseas = islands_of(picture, known) != island_of(picture, picture.home)
     return pair(known[(distances(known, picture.home) + 1e6 * overseas).argmin()])

@@ -82,12 +82,25 @@ def nearest_until(gaps: Floats, values: Floats, wanted: float) -> Indices:
 
 
 def islands_of(picture: Picture, points: Floats) -> Ids:
+    if len(picture.terrain.islands) == 1:
+        return np.zeros(len(points), np.int64)
     found: Ids = picture.terrain.island_at(points, nearest=True)
     return found
 
 
 def island_of(picture: Picture, point: Vec2) -> int:
-    return picture.terrain.island_at(point, nearest=True)
+    """Each turn asks this often, and mostly of open ground, which needs no search."""
+    terrain, (x, y) = picture.terrain, point
+    height, width = terrain.labels.shape
+    if 0 <= x < width and 0 <= y < height and (region := terrain.labels.item(int(y), int(x))) >= 0:
+        return terrain.regions[region].island
+    return terrain.island_at(point, nearest=True)
+
+
+def on_island(picture: Picture, units: Own, point: Vec2) -> Own:
+    """Those who can walk to the point."""
+    there = islands_of(picture, units.xy) == island_of(picture, point)
+    return units if there.all() else units.where(there)
 
 
 def reserves(turn: Turn) -> Own:
@@ -112,6 +125,8 @@ def without_guard(turn: Turn, units: Own) -> Own:
 
 def send(turn: Turn, units: Own, point: Vec2, *, fight: bool = True, near: float | None = None) -> None:
     """Order those there that are not on their way, nor standing within `near` of it."""
+    if not units:
+        return
     order = Order.ATTACK_MOVE if fight else Order.MOVE
     going = (units.order == order.value) & (distances(units.goal, point) < _DRIFT)
     there = (units.order == Order.GUARD.value) & (

@@ -31,6 +31,16 @@ def two_islands():
     return Grid(np.ones(water.shape), terrain={"water": water})
 
 
+def sealed_corner():
+    """The ground opposite to home is cut off, and there is no sea."""
+    costs = np.ones((44, 72))
+    costs[12:14, 46:] = costs[12:, 46:48] = np.inf
+    return Grid(costs)
+
+
+GROUNDS = {"land": two_roads, "islands": two_islands, "sealed": sealed_corner}
+
+
 class Staged:
     """Blue has a commander that spends nothing. Red stands where it is put, unless a test orders it about."""
 
@@ -93,7 +103,7 @@ def stage():
     made = []
 
     def make(ground="land", level="hard", tick_rate=5, **tuning):
-        made.append(Staged({"land": two_roads, "islands": two_islands}[ground], level, tuning, tick_rate))
+        made.append(Staged(GROUNDS[ground], level, tuning, tick_rate))
         return made[-1]
 
     yield make

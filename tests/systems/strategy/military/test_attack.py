@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rabble.components import Position, Steering
+from rabble.components import Footprint, Position, Steering
 from rabble.engine.testing import assert_survives_save
 from rabble.systems.commanding import HoldGround
 
@@ -112,6 +112,17 @@ def test_it_hunts_down_buildings_that_it_has_never_seen(stage):
     game.until(lambda: game.gone(hall))
     game.until(lambda: game.gone(*hidden), 90)
     assert game.said("Searching")
+
+
+def test_it_leaves_a_building_that_it_cannot_get_at(stage):
+    game = stage(wave=4)
+    walled, other = game.put("red", "farm", 30, 4), game.put("red", "farm", 62, 38)
+    for x, y in [(x, y) for x in (28, 30, 32) for y in (2, 4, 6) if (x, y) != (30, 4)]:
+        game.world.spawn(Position(x, y), Footprint(2, 2))
+    game.band("blue", "soldier", 4, 12, 10)
+    game.show()
+    game.until(lambda: game.gone(other), 90)
+    assert game.said("No way to (30, 4)") and not game.gone(walled)
 
 
 def test_an_attack_survives_the_save_fork(stage):

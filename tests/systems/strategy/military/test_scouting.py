@@ -19,6 +19,14 @@ def test_a_worker_finds_the_enemy_and_comes_back(stage):
     assert game.world.get(scout, OrderQueue).tag == 0
 
 
+def test_it_does_not_look_where_nobody_can_go(stage):
+    game = stage("sealed", wave=4)
+    game.band("blue", "soldier", 4, 12, 10)
+    game.put("red", "hall", 40, 6)
+    game.until(lambda: game.plan.enemy_home)
+    assert game.plan.boats_wanted == 0
+
+
 def test_the_last_few_workers_are_not_sent(stage):
     game = stage(first_scout=0)
     game.band("blue", "peasant", 3, 5, 24)
