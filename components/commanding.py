@@ -7,7 +7,7 @@ import numpy as np
 from rabble.components.combat import Weapon
 from rabble.components.orders import OrderQueue
 from rabble.components.sight import Sight
-from rabble.engine import Column, Component, column
+from rabble.engine import NO_ENTITY, Column, Component, Entity, column
 
 
 class Engagement(Component, requires=(Weapon, Sight, OrderQueue)):
@@ -15,7 +15,8 @@ class Engagement(Component, requires=(Weapon, Sight, OrderQueue)):
 
     patience: Column[float] = column(3.0, dtype=np.float32, low=0)
     rest: Column[float] = column(4.0, dtype=np.float32, low=0, high=1e6)
-    # Kept by its brain: how near this chase has brought it and when, and the tick on which its rest ends.
+    # Kept by its brain: how near this chase has brought it and when; whom it gave up on, and till when.
     nearest: Column[float] = column(math.inf, dtype=np.float32, low=0)
     gained_tick: Column[int] = column(0)
+    spurned: Column[Entity] = column(NO_ENTITY)
     resting_until: Column[int] = column(0)

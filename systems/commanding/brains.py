@@ -15,6 +15,7 @@ from rabble.components import (
     Sight,
     Steering,
     SteerMode,
+    Think,
     TokenHolder,
     Travel,
     Weapon,
@@ -25,14 +26,17 @@ from rabble.systems.commanding.obeying import NEAR_ENOUGH, stand_easy
 from rabble.systems.decision import State, StateMachine, Transition
 from rabble.systems.fog import has_fog, is_visible
 from rabble.systems.footprints import approach
+from rabble.systems.footprints.covering import any_footprints
 from rabble.systems.living import lives
 from rabble.systems.navigation import move_to, stop
 from rabble.systems.orders import pause_orders, resume_orders
 from rabble.systems.orders.steps import finish
+from rabble.systems.perception.plugin import see_only_footprints
 
 Mask = NDArray[np.bool_]
 
 AT_HAND = 1.5  # cells beyond its reach, within which a unit that has given up a chase still fights
+_IN_FRONT = 0.6  # the same for the very one that it gave up on
 GAIN = 1.0  # a chase must bring it this much nearer within each `Engagement.patience`
 
 
@@ -42,16 +46,37 @@ def follow_orders(world: World, units: Batch) -> None:
 
 
 def has_prey(world: World, units: Batch) -> Mask:
-    """It knows of an enemy, and that is at hand if it has just given up a chase or is an idle worker."""
-    rows, array = units.rows, world.array
-    known: Mask = array(Sight.target).take(rows) != NO_ENTITY
-    if np.count_nonzero(known):
+    """It knows of an enemy. That must be at hand if it is an idle worker, or has just given up a chase."""
+    rows, array, present = units.rows, world.array, world.present
+    targets = array(Sight.target).take(rows)
+    known: Mask = targets != NO_ENTITY
+    if not np.count_nonzero(known):
+        return known
+    keen = array(Engagement.resting_until).take(rows) <= world.tick
+    idle = present(Labourer).take(rows) & (array(OrderQueue.tag).take(rows) == Order.GUARD.value)
+    if np.count_nonzero(known & (idle | ~keen)):
+        spurned = array(Engagement.spurned).take(rows)
+        keen |= _have(world, targets, Footprint) & ~_have(world, spurned, Footprint)
         reach = array(Weapon.reach).take(rows) + array(Steering.radius).take(rows)
-        at_hand = array(Sight.distance).take(rows) < reach + AT_HAND
-        keen = array(Engagement.resting_until).take(rows) <= world.tick
-        keen &= ~world.present(Labourer).take(rows) | (array(OrderQueue.tag).take(rows) != Order.GUARD.value)
-        known &= at_hand | keen
+        reach += np.where(targets == spurned, _IN_FRONT, AT_HAND)
+        known &= (keen & ~idle) | (array(Sight.distance).take(rows) < reach)
     return known
+
+
+def _have(world: World, ids: NDArray[np.int64], kind: type) -> Mask:
+    rows = world.rows(ids)
+    return (rows >= 0) & world.present(kind).take(rows)
+
+
+def look_past_the_spurned(world: World, dt: float) -> None:
+    """Or a boat that lies off a harbour would hide the harbour from all who can't get at the boat."""
+    if not any_footprints(world) or not (fighters := world.query(Engagement, Sight, Position, Think)):
+        return
+    rows, array = fighters.rows, world.array
+    resting = (array(Engagement.resting_until).take(rows) > world.tick) & array(Think.due).take(rows)
+    if np.count_nonzero(resting):
+        fighters = fighters.where(resting & array(Sight.visible).take(rows))
+        see_only_footprints(world, fighters.where(~has_prey(world, fighters)))
 
 
 def begin_chase(world: World, units: Batch) -> None:
@@ -67,13 +92,16 @@ def close_in(world: World, units: Batch) -> None:
     array(Engagement.nearest)[rows[gained]] = distances[gained]
     array(Engagement.gained_tick)[rows[gained]] = world.tick
     late = (world.tick - array(Engagement.gained_tick).take(rows)) * world.dt
-    if np.count_nonzero(vain := late > array(Engagement.patience).take(rows)):
+    # A way round that leads out of sight would else be tried again each time that it came back.
+    astray = ~array(Sight.visible).take(rows) & (distances > array(Engagement.nearest).take(rows) + GAIN / 2)
+    if np.count_nonzero(vain := astray | (late > array(Engagement.patience).take(rows))):
+        array(Engagement.spurned)[rows[vain]] = targets[vain]
         rest = array(Engagement.rest).take(rows[vain]) / world.dt
         array(Engagement.resting_until)[rows[vain]] = world.tick + rest.astype(np.int64)
     # A blow that is under way keeps its target: a change would waste it.
     striking = array(Weapon.striking).take(rows)
     array(Weapon.target)[rows] = np.where(striking == NO_ENTITY, targets, striking)
-    blocks = world.present(Footprint).take(world.rows(targets)) & (targets != NO_ENTITY)
+    blocks = _have(world, targets, Footprint)
     if np.count_nonzero(blocks):
         approach(world, units.where(blocks), targets[blocks], gap=0.0)
     if chasers := units.where(~blocks & (targets != NO_ENTITY)):
@@ -99,7 +127,7 @@ def _has_better_target(world: World, units: Batch) -> Mask:
     """It is at a building that does no harm, and sees something else."""
     pairs = np.concatenate([world.array(each).take(units.rows) for each in (Weapon.target, Sight.target)])
     rows = world.rows(pairs)
-    harmless = world.present(Footprint).take(rows) & ~world.present(Weapon).take(rows)
+    harmless = (rows >= 0) & world.present(Footprint).take(rows) & ~world.present(Weapon).take(rows)
     better: Mask = harmless[: len(units)] & (~harmless & (rows >= 0))[len(units) :]
     return better
 
@@ -116,7 +144,8 @@ def watch_nearest(world: World, units: Batch) -> None:
 
 
 def free_to_advance(world: World, units: Batch) -> Mask:
-    return has_no_prey(world, units) & (units[OrderQueue.tag] >= Order.ATTACK_MOVE.value)
+    has_order: Mask = units[OrderQueue.tag] >= Order.ATTACK_MOVE.value
+    return has_no_prey(world, units) & has_order
 
 
 def has_no_prey(world: World, units: Batch) -> Mask:

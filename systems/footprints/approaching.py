@@ -177,7 +177,7 @@ def _choose_places(
                 out = own if at_corner else own + _CLEAR
                 to_x = np.float32(_along(column, left, wide, out))
                 to_y = np.float32(_along(line, top, high, out))
-                found = _region(zones, regions, width, to_x - offset, to_y - offset)
+                found = _region(zones, regions, width, float(to_x) - offset, float(to_y) - offset)
                 if found == 0 or (found != region and region != 0):
                     continue
                 walk, crowding = math.hypot(to_x - x, to_y - y), 0.0

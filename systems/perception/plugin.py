@@ -3,7 +3,8 @@
 import numpy as np
 
 from rabble.components import Facing, Faction, Footprint, Position, Sight, Think, Weapon
-from rabble.engine import App, Phase, World
+from rabble.engine import App, Batch, Phase, World
+from rabble.engine.rows import Rows
 from rabble.systems.factions import Sides, factions_plugin
 from rabble.systems.footprints.covering import any_footprints, boxes_at
 from rabble.systems.perception._buckets import fill_buckets, roll_call
@@ -77,9 +78,24 @@ def see_enemies(world: World, dt: float) -> None:
         array(Sight.last_seen), array(Sight.last_seen_tick), world.tick, dt,
     )  # fmt: skip
     if len(blocks):
-        look_at_footprints(
-            lookers, blocks, boxes_at(world, blocks), present(Weapon), world.row_ids, xy, array(Facing.angle),
-            ranges, array(Sight.angle), factions, room.side_of, sides.hostile, walls, array(Sight.target),
-            array(Sight.visible), array(Sight.distance), array(Sight.last_seen), array(Sight.last_seen_tick),
-            world.tick,
-        )  # fmt: skip
+        _look_at_footprints(world, lookers, blocks)
+
+
+def see_only_footprints(world: World, units: Batch) -> None:
+    """Units that have just seen someone take the best footprint in view instead, if there is one."""
+    if units and len(blocks := world.query(Footprint, Position, Faction).rows):
+        rows, visible = units.rows.copy(), world.array(Sight.visible)
+        visible[rows] = False
+        _look_at_footprints(world, rows, blocks)
+        visible[rows] = True
+
+
+def _look_at_footprints(world: World, lookers: Rows, blocks: Rows) -> None:
+    array = world.array
+    look_at_footprints(
+        lookers, blocks, boxes_at(world, blocks), world.present(Weapon), world.row_ids, array(Position.xy),
+        array(Facing.angle), array(Sight.range), array(Sight.angle), array(Faction.name),
+        world.resource(_Scratch).side_of, world.resource(Sides).hostile,
+        _OPEN_PLANE if world.grid is None else world.grid.walls, array(Sight.target), array(Sight.visible),
+        array(Sight.distance), array(Sight.last_seen), array(Sight.last_seen_tick), world.tick,
+    )  # fmt: skip

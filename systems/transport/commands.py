@@ -80,7 +80,7 @@ def obey_board(world: World, command: Board) -> None:
         return
     _check_grid(world, "Board")
     units = living(world, Steering, Position, without=(Ferry,))
-    units = units.where(np.isin(units.ids, command.ids))
+    units = units.where(np.isin(units.ids, as_ids(command.ids)))
     own, relations = world.gather(Faction.name, [boat])[0], world.resource(Relations)
     sides = world.gather(Faction.name, units).tolist()
     welcome = [side == own or relations.get(own, side) == Stance.FRIENDLY for side in sides]

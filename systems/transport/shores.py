@@ -133,7 +133,7 @@ def can_cross(starts: Points | complex, ends: Points, *grids: Grid) -> Mask:
     return clear
 
 
-def look_up(table: NDArray[T], points: Points, outside: object) -> NDArray[T]:
+def look_up(table: NDArray[T], points: Points, outside: float) -> NDArray[T]:
     x, y = np.floor(points.real).astype(np.int64), np.floor(points.imag).astype(np.int64)
     height, width = table.shape
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)

@@ -144,6 +144,24 @@ def test_an_attack_move_is_not_held_by_an_enemy_out_at_sea(app):
     assert units[Position.x].min() > 40
 
 
+@pytest.mark.parametrize("off_shore", [1.7, 3])
+def test_a_boat_does_not_hide_a_harbour(app, off_shore):
+    world = app.world
+    fighters(world, 1, (14, 16))
+    harbour, _ = dummy(world, 18, 17, 100, Footprint(2, 2)), dummy(world, 15, 18 + off_shore)
+    app.step(100)
+    assert not world.exists(harbour)
+
+
+def test_an_enemy_behind_a_hedge_does_not_keep_drawing_it_back(app):
+    world = app.world
+    world.spawn(Position(26, 5.5), Footprint(44, 1))  # the way round is behind them
+    unit, _ = fighters(world, 1, (10, 10)), dummy(world, 24, 4)
+    app.send(AttackMove(unit.ids, (44, 10)))
+    app.step(130)
+    assert unit[Position.x] > 42
+
+
 def test_a_mob_takes_turns_by_tokens(app):
     world = app.world
     mob, giant = fighters(world, 6, (4, 10), TokenHolder(lease=0.5)), dummy(world, 9, 11, 1500, TokenPool(2))
