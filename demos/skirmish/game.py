@@ -4,6 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
+from rabble.components import Faction, Position
 from rabble.demos.skirmish import maps, ui
 from rabble.demos.skirmish.art import art_plugin
 from rabble.demos.skirmish.forces import forces_plugin, settle
@@ -31,7 +34,7 @@ from rabble.systems.commanding import commanding_plugin
 from rabble.systems.economy import economy_plugin
 from rabble.systems.fog import fog_plugin
 from rabble.systems.influence import influence_plugin
-from rabble.systems.rules import add_rules
+from rabble.systems.rules import add_rules, spawn
 from rabble.systems.strategy import add_commander, strategy_plugin
 from rabble.systems.transport import transport_plugin
 
@@ -131,8 +134,14 @@ def scenes(
 
 
 def warm_up() -> None:
-    """Play for a moment, which loads the kernels that every tick needs."""
-    with build() as app:
+    """Stage a little of everything, so that no kernel is first compiled or loaded in mid-game."""
+    with build(blue="hard", red=RUSH, terrain="islands", tick_rate=5) as app:
+        world, homes = app.world, app.world.resource(Match).homes
+        app.step(10)
+        for team in TEAMS:
+            for number, kind in enumerate(("soldier", "archer", "elephant") * 2):
+                place = np.add(homes[BLUE], (number - 3, 4 if team == BLUE else -4))
+                spawn(world, kind, Faction(team), Position(*place))
         app.step(40)
 
 
