@@ -30,7 +30,7 @@ from rabble.demos.skirmish.state import (
 )
 from rabble.engine import App, InvalidValueError, World, scenes_plugin
 from rabble.systems import default_plugins
-from rabble.systems.commanding import commanding_plugin
+from rabble.systems.commanding import AttackTarget, Move, commanding_plugin
 from rabble.systems.economy import economy_plugin
 from rabble.systems.fog import fog_plugin
 from rabble.systems.influence import influence_plugin
@@ -138,11 +138,16 @@ def warm_up() -> None:
     with build(blue="hard", red=RUSH, terrain="islands", tick_rate=5) as app:
         world, homes = app.world, app.world.resource(Match).homes
         app.step(10)
-        for team in TEAMS:
-            for number, kind in enumerate(("soldier", "archer", "elephant") * 2):
-                place = np.add(homes[BLUE], (number - 3, 4 if team == BLUE else -4))
-                spawn(world, kind, Faction(team), Position(*place))
-        app.step(40)
+        places = np.add(homes[BLUE], [(x, 5) for x in range(-3, 3)])
+        raiders = [
+            spawn(world, kind, Faction(RED), Position(*place))
+            for kind, place in zip(("soldier", "archer", "elephant") * 2, places, strict=True)
+        ]
+        boat = spawn(world, "boat", Faction(RED), Position(*np.add(homes[BLUE], homes[RED]) / 2))
+        app.send(Move(np.array([*raiders, boat]), homes[RED]))
+        app.step(8)
+        app.send(AttackTarget(np.array(raiders), int(buildings(world, BLUE).ids[0])))
+        app.step(22)
 
 
 def count_units(world: World) -> int:

@@ -162,7 +162,7 @@ tuning:
       peasant: Gathers gold and wood, builds and repairs.
       soldier: Tough and quick. Cuts down archers once it reaches them.
       archer: Shoots over friends and water. Deadly behind a front line, frail without one.
-      elephant: Its tusks sweep through crowds, and break towers. Slow, and a large mark for archers.
+      elephant: Its tusks sweep through soldiers, and break towers. Slow, so massed archers bring it down.
       boat: Carries troops over water. If it sinks, they drown.
       hall: Takes gold and wood, and trains peasants. Build one by each mine.
       farm: Feeds more units.

@@ -48,6 +48,7 @@ def no_opengl(tmp_path_factory):
     ("command", "flags"),
     [
         ("demo rts", "seed ticks headless json screenshot record save-replay plugin units map"),
+        ("demo skirmish", "seed ticks headless json save-replay rules print-rules blue red terrain map"),
         ("demo crowd", "seed ticks headless json screenshot record save-replay plugin scene"),
         (
             "demo dogfight",
