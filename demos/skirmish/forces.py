@@ -43,7 +43,7 @@ class Opening:
 def forces_plugin(app: App) -> None:
     add_movements(app, FOOT, BOAT)
     add_rigs(app, *(rig(team, kind) for team in TEAMS for kind in UNITS))
-    building = [Structure, Footprint, Health, Sprite]
+    building: list[type] = [Structure, Footprint, Health, Sprite]
     expected: dict[str, list[type]] = {
         "peasant": [Unit, Steering, Health, Labourer],
         "soldier": [Unit, Steering, Health, Weapon],

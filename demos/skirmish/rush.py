@@ -98,7 +98,7 @@ class _Side:
         self.seen = sightings(world, team)
         self.plans = planned_sites(world, team)
 
-    def _island(self, points: Vec2 | Floats) -> np.ndarray:
+    def _island(self, points: Vec2 | np.ndarray) -> np.ndarray:
         x, y = np.asarray(points, dtype=np.intp).T
         return np.asarray(self.islands[y, x])
 
@@ -241,7 +241,7 @@ class _Side:
         """The enemy's start, where its peasants are; then its buildings; then wherever it has not looked."""
         if not is_explored(self.world, self.team, self.enemy_home):
             return self.enemy_home
-        places = self.seen.position[self.seen.hostile & self.seen.fixed]
+        places: np.ndarray = self.seen.position[self.seen.hostile & self.seen.fixed]
         if not len(places):
             if last is not None and not is_explored(self.world, self.team, last):
                 return last
