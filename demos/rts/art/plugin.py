@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from rabble.engine import App, Grid
@@ -33,12 +34,20 @@ def _paint_terrain(atlas: Atlas, grid: Grid) -> list[TileLayer]:
 
 
 def _paint_sprites(atlas: Atlas) -> None:
+    for sprite in _sprites():
+        atlas.add(*sprite)
+
+
+@functools.cache
+def _sprites() -> list[tuple[str, Image, int]]:
+    """Each with its pixels to a cell. They are painted once, however many scenes show them."""
     from rabble.demos.rts.art import elephants
     from rabble.demos.rts.art.brush import PIXELS_PER_CELL
     from rabble.demos.rts.art.effects import effect_images
     from rabble.demos.rts.art.units import unit_images
 
-    for name, image in (unit_images() | effect_images()).items():
-        atlas.add(name, image, PIXELS_PER_CELL)
-    for name, image in elephants.elephant_images().items():
-        atlas.add(name, image, elephants.PIXELS_PER_CELL)
+    small, large = unit_images() | effect_images(), elephants.elephant_images()
+    return [
+        *((name, image, PIXELS_PER_CELL) for name, image in small.items()),
+        *((name, image, elephants.PIXELS_PER_CELL) for name, image in large.items()),
+    ]

@@ -37,12 +37,13 @@ from rabble.systems.animation import is_aiming, is_striking
 _WOUNDS = np.array([-0.2 - 0.2j, 0.22 - 0.08j, 0.05 - 0.32j, -0.24 + 0.12j, 0.2 + 0.2j])
 _SMOKES_AT = np.array([0.15, 0.32, 0.48, 0.62, 0.76])
 _BURNS_AFTER = 0.2  # so much more damage
+_TOWERS = {f"{team}/tower" for team in TEAMS}
 _PUFFS, _PUFF_SECONDS = 6, 2.6
 
 
 def draw_lookouts(world: World, canvas: Canvas) -> None:
     armed = world.query(Structure, Weapon, Facing, Faction, Position, Sprite)
-    towers = armed.where(np.isin(armed[Sprite.image].tolist(), [f"{team}/tower" for team in TEAMS]))
+    towers = armed.where(np.array([image in _TOWERS for image in armed[Sprite.image].tolist()], np.bool_))
     if towers := in_sight(world, canvas, towers):
         now = seconds(world, canvas)
         poses = np.select(

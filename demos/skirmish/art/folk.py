@@ -61,19 +61,22 @@ def _body(m: Mason, hands: tuple[complex, complex]) -> None:
     for side, hand in zip((-1, 1), hands, strict=True):
         m.stroke([0.27j * side, hand], 0.11, PLASTER)
         m.oval(hand, (0.06, 0.06), SKIN)
-    m.dome(-0.07, (0.24, 0.37), lit(m.team, 0.1), shine=0.1)
+    m.dome(-0.09, (0.25, 0.41), lit(m.team, 0.25), shine=0.1)
 
 
 def _hat(m: Mason, centre: complex = 0.04) -> None:
-    m.oval(centre, (0.205, 0.205), lit(STRAW, 0.2))
-    m.oval(centre, (0.125, 0.125), m.team, outlined=False)
-    m.oval(centre, (0.085, 0.085), lit(STRAW, 0.8), outlined=False)
+    m.oval(centre, (0.225, 0.225), lit(STRAW, 0.55))
+    for angle in range(0, 360, 60):
+        m.flat([centre, *arc(centre, 0.215, angle, angle + 30, 2)], lit(STRAW, 0.05))
+    m.oval(centre, (0.04, 0.04), lit(STRAW, -0.45), outlined=False)
 
 
 def _walker(colour: Colour, swing: int) -> Mason:
     m = Mason(colour)
     m.heading = 7 * swing
-    _body(m, (0.15 + 0.15 * swing - 0.34j, 0.15 - 0.15 * swing + 0.34j))
+    _body(m, (0.18 + 0.16 * swing - 0.36j, 0.26 + 0.33j))
+    m.stroke([0.36 + 0.33j, -0.42 + 0.3j], 0.06, WOOD)
+    axe(m, -0.38 + 0.3j, -0.85)
     _hat(m)
     return m
 

@@ -5,7 +5,7 @@ import numpy as np
 from rabble.components import Deposit, Legs, Sprite, Torso, UnderConstruction
 from rabble.demos.rts.armies import KINDS, fighter_rig
 from rabble.demos.skirmish.art.measures import SIDES, SITE_STAGES, TREES
-from rabble.demos.skirmish.art.strokes import luck
+from rabble.demos.skirmish.art.strokes import Floats, luck
 from rabble.demos.skirmish.state import TEAMS
 from rabble.engine import App, Batch, Phase, World
 from rabble.systems.animation import Clip, Rig, is_moving
@@ -51,10 +51,15 @@ def _rename(sites: Batch, endings: list[str] | None = None) -> None:
         sites[Sprite.image] = new
 
 
+def tree_images(lots: Floats) -> list[str]:
+    """One for each number from 0 to 1."""
+    return [f"tree/{variant}" for variant in (lots * TREES).astype(int).tolist()]
+
+
 def _vary_trees(world: World, deposits: Batch) -> None:
     deposits = deposits.having(Sprite)
     if trees := deposits.where(deposits[Sprite.image] == "tree"):
         lots = luck(np.column_stack(np.divmod(trees.ids, 16)))  # a batch has no places yet
-        trees[Sprite.image] = [f"tree/{variant}" for variant in (lots * TREES).astype(int).tolist()]
+        trees[Sprite.image] = tree_images(lots)
         trees[Sprite.angle] = 0.3 * (lots * 37 % 1 - 0.5)
         trees[Sprite.scale] = trees[Sprite.scale] * np.round(0.88 + 0.26 * (lots * 101 % 1), 2)

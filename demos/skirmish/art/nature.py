@@ -88,9 +88,9 @@ def nugget(m: Mason, centre: complex, size: float) -> None:
 def _mine() -> Image.Image:
     m = Mason()
     for centre, size in _CRAGS:
-        m.boulder(centre, size, lit(ROCK, m.rng.uniform(-0.25, 0)))
+        m.boulder(centre, size, lit(ROCK, m.rng.uniform(-0.42, -0.12)))
     for vein in _VEINS:
-        for offset, size in ((0.16 + 0.03j, 0.09), (-0.1 + 0.12j, 0.08), (0, 0.15)):
+        for offset, size in ((0.2 + 0.04j, 0.13), (-0.13 + 0.16j, 0.11), (0, 0.21)):
             nugget(m, vein + offset, size)
     m.polygon(box(-0.4, 0.3, 0.4, 1.05), GLOOM)
     for y in (1.02, 1.19, 1.36):

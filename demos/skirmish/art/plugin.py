@@ -9,7 +9,7 @@ from rabble.demos.skirmish.art import air, remains, sailing, working
 from rabble.demos.skirmish.art.looks import looks_plugin
 from rabble.engine import App, Grid
 from rabble.engine.graphics import Atlas, TileLayer
-from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER, Terrain
+from rabble.systems.rendering import SPRITES_ORDER, TERRAIN_ORDER, Terrain, sort_by_y
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -28,6 +28,7 @@ def art_plugin(app: App) -> None:
     for plugin in (scenery_plugin, looks_plugin, remains.remains_plugin):
         app.require(plugin)
     app.world.resource(Atlas).add_lazily(_paint_life)
+    sort_by_y(app, 0, 0)  # trees and buildings
     app.add_draw(sailing.draw_under_boats, order=SPRITES_ORDER - 3)
     for draw in (working.draw_peasants, sailing.draw_over_boats, air.draw_lookouts, air.draw_air):
         app.add_draw(draw, order=SPRITES_ORDER + 0.5)

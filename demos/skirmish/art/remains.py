@@ -8,8 +8,8 @@ import numpy as np
 from rabble.components import Animator, Deposit, Facing, Ferry, Footprint, Position, Sprite
 from rabble.demos.skirmish.art.air import draw_flames, draw_smoke
 from rabble.demos.skirmish.art.measures import RUBBLE_SIDE
-from rabble.demos.skirmish.art.strokes import as_points, on_screen, seconds, tinted
-from rabble.demos.skirmish.state import Structure
+from rabble.demos.skirmish.art.strokes import as_complex, as_points, luck, on_screen, seconds, tinted
+from rabble.demos.skirmish.state import TEAMS, Structure
 from rabble.engine import App, Batch, Vec2, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.fog import is_shown, shown_faction
@@ -55,7 +55,8 @@ def _note_fallen(world: World, things: Batch) -> None:
     for thing in things.having(Position, Footprint, Sprite):
         image, place = world.get(thing, Sprite).image, world.get(thing, Position)
         gone = Gone(world.tick, (place.x, place.y), image, world.get(thing, Footprint).width)
-        (remains.trees if image.startswith("tree") else remains.ruins).append(gone)
+        if image:
+            (remains.trees if image.startswith("tree") else remains.ruins).append(gone)
 
 
 def _note_sunk(world: World, boats: Batch) -> None:
@@ -93,7 +94,8 @@ def _fresh(world: World, now: float, things: deque[Gone], lasts: float) -> list[
 def draw_on_ground(world: World, canvas: Canvas) -> None:
     remains, now = world.resource(Remains), seconds(world, canvas)
     if stumps := _known(world, canvas, remains.trees):
-        canvas.sprites("stump", np.add([each.xy for each in stumps], (0, 0.2)))
+        cells = np.array([each.xy for each in stumps])
+        canvas.sprites("stump", as_points(as_complex(cells) + 0.1j + 0.16 * np.exp(20j * luck(cells))))
     if ruins := _known(world, canvas, remains.ruins):
         ticks, sides = np.array([(each.tick, each.side) for each in ruins]).T
         tint = tinted(0xFFFFFF, (_RUBBLE_SECONDS + ticks * world.dt - now) / 30)
@@ -112,7 +114,7 @@ def draw_falling(world: World, canvas: Canvas) -> None:
         place = np.add(tree.xy, (0.5 * np.sin(lean), 0.5 - 0.5 * np.cos(lean)))
         canvas.sprites(tree.image, place, angle=lean, tint=tinted(0xFFFFFF, 3 * (1 - spent)))
     for ruin, spent in _fresh(world, now, remains.ruins, _EMBER_SECONDS):
-        if ruin.image != "mine" and not ruin.image.endswith("/site/0"):
+        if ruin.image.startswith(TEAMS) and not ruin.image.endswith("/site/0"):
             embers = as_points(complex(*ruin.xy) + ruin.side * np.array([-0.2 - 0.1j, 0.18 + 0.16j]))
             draw_smoke(canvas, now, embers, 0x585250, 0.6 * (1 - spent), 0.35 * ruin.side)
             draw_flames(canvas, now, embers, np.full(2, 0.25 * ruin.side * (1 - spent)))

@@ -44,16 +44,15 @@ def peasants(world: World) -> Batch:
 
 
 def labour(world: World, folk: Batch, now: float) -> Labour:
-    at_work = world.gather(Labourer.doing, folk, default=Doing.NOTHING) == Doing.WORKING
-    gathers = world.gather(Labourer.job, folk, default=Job.NONE) == Job.GATHER
-    fells = world.gather(Labourer.good, folk, default="") == "wood"
-    laden = world.gather(Labourer.load, folk, default=0) > 0
-    has_logs = world.gather(Labourer.carrying, folk, default="") == "wood"
-    clip = np.select(
-        [at_work & ~gathers, at_work & fells, at_work, laden & has_logs, laden, folk[Legs.clip] == "walk"],
-        [_HAMMER, _CHOP, _DIG, _WOOD, _GOLD, _WALK],
-        _IDLE,
-    )
+    rows, wood = folk.rows, world.code("wood")
+    is_worker = world.present(Labourer).take(rows)
+    at_work = is_worker & (world.array(Labourer.doing).take(rows) == Doing.WORKING)
+    laden = is_worker & (world.array(Labourer.load).take(rows) > 0)
+    walks = world.array(Legs.clip).take(rows) == world.code("walk")
+    load = np.where(world.array(Labourer.carrying).take(rows) == wood, _WOOD, _GOLD)
+    tool = np.where(world.array(Labourer.good).take(rows) == wood, _CHOP, _DIG)
+    tool[world.array(Labourer.job).take(rows) != Job.GATHER] = _HAMMER
+    clip = np.where(at_work, tool, np.where(laden, load, np.where(walks, _WALK, _IDLE)))
     return Labour(clip, now / PASS_SECONDS[clip] + folk.ids * 0.382, at_work)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from rabble.demos.rts.ui.pen import DIM, GOLD, TEAM_TEXT, TEXT, Pen
 from rabble.demos.skirmish import maps
 from rabble.demos.skirmish.art import scenery_plugin
+from rabble.demos.skirmish.art.looks import tree_images
+from rabble.demos.skirmish.art.strokes import luck
 from rabble.demos.skirmish.state import BLUE, LEVELS, PLAYER, RED, TERRAINS
 from rabble.demos.skirmish.ui.widgets import add_button
 from rabble.engine import App, ResetScenes, Vec2, World, scenes_plugin
@@ -26,7 +28,14 @@ _BASICS = (
     "Drag to select. Right-click to move, gather or attack.",
     "Peasants build; the hall and the barracks train. H shows every key.",
 )
-_VILLAGE = (("hall", 0, 0), ("farm", -5, -3), ("farm", -5, 0), ("barracks", 1, 6), ("tower", -4, 5))
+_VILLAGE = (
+    ("hall", 0, 0),
+    ("farm", -3.5, -4),
+    ("farm", -1, -4),
+    ("forge", -9, 5),
+    ("barracks", 1, 6),
+    ("tower", -4, 5),
+)
 _WIDTH, _HEIGHT = 560, 560
 
 
@@ -86,8 +95,8 @@ def _aim(world: World, canvas: Canvas, layout: maps.Layout) -> None:
 
 
 def _draw_village(canvas: Canvas, layout: maps.Layout) -> None:
-    for image, places in (("tree", layout.trees), ("mine", layout.mines)):
-        canvas.sprites(image, places)
+    canvas.sprites(tree_images(luck(layout.trees)), layout.trees)
+    canvas.sprites("mine", layout.mines)
     for kind, *offset in _VILLAGE:
         place = np.add(layout.homes[0], offset)
         if np.abs(np.concatenate([layout.mines, layout.trees]) - place).max(axis=1).min() > 3:
