@@ -17,7 +17,7 @@ _SWEEP = ((20, 0, 50, 1), (40, -0.03, 95, 1), (48, -0.05, 120, 1), (-22, 0.1, -8
           (4, 0.03, 22, 1))  # fmt: skip
 _OVERHEAD = ((8, 0, 0, 0.55), (16, -0.04, 0, -0.45), (20, -0.07, 0, -0.9), (-12, 0.13, -10, 1),
              (-10, 0.11, -10, 0.95), (0, 0.05, -5, 0.8))  # fmt: skip
-_HULL = [1.38 + 0j, 1.1 + 0.25j, 0.7 + 0.47j, 0.2 + 0.57j, -0.4 + 0.57j, -0.9 + 0.43j, -1.25 + 0.12j]
+_HULL = [1.25 + 0j, 1.04 + 0.25j, 0.7 + 0.47j, 0.2 + 0.57j, -0.4 + 0.57j, -0.88 + 0.46j, -1.14 + 0.16j]
 
 
 def folk_images() -> dict[str, Image.Image]:
@@ -137,17 +137,17 @@ def _hull(colour: Colour) -> Mason:
     m = Mason(colour)
     outline = mirrored(_HULL)
     m.polygon(outline, lit(TIMBER, 0.15))
-    m.flat([complex(p.real * 0.93, p.imag * 0.9) for p in outline], colour)
+    m.flat([complex(p.real * 0.93, p.imag * 0.9) for p in outline], lit(WOOD, 0.35))
     m.polygon([complex(p.real * 0.8, p.imag * 0.72) for p in outline], lit(WOOD, -0.25))
     for y, half in ((-0.26, 0.62), (-0.09, 0.92), (0.09, 0.92), (0.26, 0.62)):
         m.line(complex(-half, y), complex(half, y), 0.018, TIMBER)
     for x, half in ((-0.68, 0.33), (-0.3, 0.4), (0.08, 0.4), (0.46, 0.36)):
         m.line(complex(x, -half), complex(x, half), 0.13, lit(WOOD, 0.3))
         for side in (-1, 1):
-            m.oval(complex(x + 0.1, (half + 0.16) * side), (0.13, 0.07), mix(colour, WHITE, 0.8))
-    m.stroke([-1.1, -1.42], 0.09, WOOD)
-    m.stroke([1.12, 1.42], 0.1, WOOD)
-    m.dome(1.46, (0.13, 0.08), GOLD)
+            m.oval(complex(x + 0.1, (half + 0.16) * side), (0.13, 0.07), lit(colour, 0.3))
+    m.stroke([-0.98, -1.22], 0.09, WOOD)
+    m.stroke([1.05, 1.26], 0.1, WOOD)
+    m.dome(1.26, (0.13, 0.08), GOLD)
     return m
 
 

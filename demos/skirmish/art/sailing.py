@@ -64,12 +64,12 @@ def draw_under_boats(world: World, canvas: Canvas) -> None:
     pace = np.minimum(np.hypot(*boats[Steering.velocity].T) / np.maximum(boats[Steering.max_speed], 0.01), 1)
     beat = 6 * seconds(world, canvas) + boats.ids
     ripple = beat / 14 % 1
-    size = np.outer(scale * (1 + 0.6 * ripple), (2.8, 1.4))
+    size = np.outer(scale * (1 + 0.6 * ripple), (2.5, 1.4))
     canvas.sprites("ring", xy, angle=angle, size=size, tint=tinted(0xFFFFFF, 0.3 * (1 - ripple) * (1 - pace)))
     canvas.sprites(
         "wake", xy, angle=angle, scale=scale, tint=tinted(0xFFFFFF, pace * (0.85 + 0.1 * np.sin(beat)))
     )
-    canvas.sprites("circle", xy + 0.14, angle=angle, size=np.outer(scale, (2.7, 1.25)), tint=0x08182850)
+    canvas.sprites("circle", xy + 0.14, angle=angle, size=np.outer(scale, (2.4, 1.25)), tint=0x08182850)
     sweep = np.outer(math.pi / 2 + 0.25 + 0.5 * pace * np.sin(beat), np.sign(_ROWLOCKS.imag))
     oars, turned = _aboard(xy, angle, scale, _ROWLOCKS), (angle[:, None] + sweep).ravel()
     canvas.sprites("oar", oars, angle=turned, scale=scale.repeat(len(_ROWLOCKS)))

@@ -61,7 +61,7 @@ def _wake() -> Image.Image:
     brush = Brush()
     for step in range(14):
         fading = 1 - step / 14
-        x = 1.5 - 0.34 * step
+        x = 1.38 - 0.34 * step
         y, next_y = (0.62 * (0.34 * at) ** 0.55 for at in (step, step + 1))
         if x < -0.8:
             churn = mirrored([complex(x + 0.02, 0.2 + 0.015 * step), complex(x - 0.36, 0.22 + 0.015 * step)])

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rabble.components import Footprint, Position, Weapon
 from rabble.demos.rts.ui.effects import Effects
-from rabble.demos.rts.ui.state import Interface, player_commands
+from rabble.demos.rts.ui.state import Interface, player_commands, within
 from rabble.demos.skirmish.art import working
 from rabble.demos.skirmish.art.remains import Remains
 from rabble.demos.skirmish.sound.synthesis import RATE, SOUNDS, samples
@@ -24,6 +24,7 @@ from rabble.systems.transport import Landed
 _FULL_ZOOM = 26.0  # pixels to a cell; from farther off, the field is quieter
 _FASTEST_WORK = 2.0  # times the usual speed, over which work would be a rattle
 _LEAST_APART = 0.11  # real seconds between two sounds of one name
+_WORK_APART = 0.55  # which goes on all game, so a busy village must be no louder than a few
 
 
 @dataclass
@@ -42,7 +43,7 @@ def sound_plugin(app: App) -> None:
     app.after_tick(hear_tick)
 
 
-def _play(world: World, name: str, at: ArrayLike | None = None) -> None:
+def _play(world: World, name: str, at: ArrayLike | None = None, apart: float = _LEAST_APART) -> None:
     audio, played_at, volume = world.resource(Audio), world.resource(Ears).played_at, 1.0
     if at is not None:
         if not len(places := np.reshape(at, (-1, 2))) or not len(at := places[is_shown(world, places)]):
@@ -52,7 +53,7 @@ def _play(world: World, name: str, at: ArrayLike | None = None) -> None:
     if name not in played_at:
         sound = SOUNDS[name]
         audio.add(name, samples(name), rate=RATE, priority=sound.priority, vary=sound.vary, most=sound.most)
-    elif 0 <= now - played_at[name] < _LEAST_APART:
+    elif 0 <= now - played_at[name] < apart:
         return
     played_at[name] = now
     audio.play(name, at, volume=volume)
@@ -99,7 +100,9 @@ def _hear_work(world: World) -> None:
     clip, blows, at_work = working.labour(world, folk, now)
     lands = at_work & (blows % 1 < world.dt / working.PASS_SECONDS[clip])
     for each in np.unique(clip[lands]).tolist():
-        _play(world, working.CLIPS[each], folk[Position.xy][lands & (clip == each)])
+        places = folk[Position.xy][lands & (clip == each)]
+        in_view = places[within(world.resource(Camera).view, places, margin=4)]
+        _play(world, working.CLIPS[each], in_view, _WORK_APART)
 
 
 def _hear_battle(world: World) -> None:

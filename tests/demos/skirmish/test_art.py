@@ -80,7 +80,7 @@ def frame(app, *keys, ticks=0):
     """As a window does: the controls, and then the ticks that are due. Returns what was heard."""
     controls, played = Controls((1280, 720)), app.world.resource(Audio).played
     played.clear()
-    controls.dt = 0.2
+    controls.dt = 0.6
     for key in keys:
         controls.press(key)
     for read in app.controls:
@@ -182,6 +182,7 @@ def test_nothing_under_the_fog_is_drawn_or_heard(app):
     spawn(world, "tower", Faction("red"), Position(*far - 5))
     world.get(burning, Health).current = 20
     world.get(razed, Health).current = 0
+    drawn(app, far)
     assert not set().union(*(frame(app, ticks=8) for _ in range(6)))
     assert world.resource(Remains).ruins and (units(world, "red")[Labourer.doing] == Doing.WORKING).any()
 
