@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from rabble.components import (
     Faction,
+    Ferry,
     Footprint,
     Health,
     Position,
@@ -27,7 +28,9 @@ from rabble.engine import Batch, Vec2, World
 from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
 from rabble.systems.economy import planned_sites, site_cell
 from rabble.systems.fog import shown_faction
+from rabble.systems.rendering import drawn_positions
 from rabble.systems.rules import archetype
+from rabble.systems.transport import passengers
 
 Colors = int | NDArray[np.int64]
 
@@ -75,6 +78,15 @@ def plant_banner(canvas: Canvas, team: str, foot: Vec2, scale: float) -> None:
     canvas.sprites(f"{team}/banner", foot - BANNER_FOOT * scale, scale=scale)
 
 
+def draw_loads(world: World, canvas: Canvas) -> None:
+    """How many each boat carries, for its own side's eyes."""
+    boats, viewer = world.query(Ferry, Position), shown_faction(world)
+    boats = boats if viewer is None or not boats else of_team(world, boats, viewer)
+    if counts := [str(len(passengers(world, boat)) or "") for boat in boats]:
+        size = max(round(16 * Hud.scale_for(canvas.size)), 8)
+        canvas.text(counts, drawn_positions(world, canvas, boats), WHITE, size, anchor="center")
+
+
 def draw_takings(world: World, canvas: Canvas) -> None:
     zoom, size = world.resource(Camera).zoom, round(12 * Hud.scale_for(canvas.size))
     since = world.tick - world.ticks(_TAKINGS_SHOWN)
@@ -88,13 +100,14 @@ def draw_takings(world: World, canvas: Canvas) -> None:
 
 def draw_pointer(world: World, canvas: Canvas) -> None:
     """What a click here would do."""
-    interface = world.resource(Interface)
+    interface, desk = world.resource(Interface), world.resource(Desk)
+    desk.label = None
     mouse, (verb, _, name) = interface.mouse, interface.aiming.partition(" ")
     if mouse is None or interface.action_at(mouse) is not None or interface.box_from or interface.draft:
         return
     x, y = world.resource(Camera).to_world(mouse).tolist()
     if verb == "build":
-        _draw_placement(world, canvas, name, (x, y), mouse)
+        _draw_placement(world, canvas, name, (x, y))
         return
     target, units = target_at(world, (x, y)), obedient(world)
     meaning = orders.meaning_of(world, units, (x, y), target) if player_commands(world) else None
@@ -108,24 +121,26 @@ def draw_pointer(world: World, canvas: Canvas) -> None:
             target.point, world.get(target.entity, Steering).radius + 0.15, faded(color, 0.8), width=1.5
         )
     if meaning and not verb:
-        _draw_label(canvas, mouse, f"Right-click: {meaning.verb}", color)
+        desk.label = mouse, f"Right-click: {meaning.verb}", color
     elif target and target.size and not verb:
-        _draw_label(canvas, mouse, title_of(target.kind), color)
+        desk.label = mouse, title_of(target.kind), color
     elif verb in ("repair", "unload", "rally"):
         canvas.screen.sprites("marker", mouse, scale=0.65, tint=orders.COLORS.get(verb, FRIENDLY))
 
 
-def _draw_placement(world: World, canvas: Canvas, name: str, point: Vec2, mouse: Vec2) -> None:
-    desk, cell = world.resource(Desk), site_cell(world, name, point)
-    if desk.placement[0] != (asked := (name, cell, world.tick // 4, len(desk.ordered_sites))):
-        desk.placement = asked, problem_with_site(world, name, cell)
-    problem = desk.placement[1]
+def _draw_placement(world: World, canvas: Canvas, name: str, point: Vec2) -> None:
+    desk = world.resource(Desk)
+    asked = name, site_cell(world, name, point), world.tick // 4, len(desk.ordered_sites)
+    if desk.placement is None or desk.placement[0] != asked:
+        cell = orders.site_under(world, name, point)
+        desk.placement = asked, cell, problem_with_site(world, name, cell)
+    _, cell, problem = desk.placement
     center, size = _draw_ghost(world, canvas, BLUE, name, cell, ALARM if problem else FRIENDLY, 0.75)
     if Weapon in (plan := archetype(world, name)).component_types:
         canvas.circle(center, plan.get(Weapon).reach + size[0] / 2, 0xFFFFFF70, width=1.5)
     if problem:
         x, y = world.resource(Camera).to_screen(center + size / 2).tolist()
-        _draw_label(canvas, (x - 8, y - 24), problem.rstrip("."), ALARM)
+        desk.label = (x - 8, y - 24), problem, ALARM
 
 
 def _draw_ghost(
@@ -165,7 +180,11 @@ def _draw_bars(world: World, canvas: Canvas, things: Batch, shares: Floats, colo
     canvas.screen.line(starts, starts + np.ceil(spans * shares.clip(0, 1)[:, None]), color, height)
 
 
-def _draw_label(canvas: Canvas, mouse: Vec2, text: str, color: int) -> None:
+def draw_label(world: World, canvas: Canvas) -> None:
+    """The words that `draw_pointer` has left, which go over the HUD."""
+    if (label := world.resource(Desk).label) is None:
+        return
+    mouse, text, color = label
     screen, size = canvas.screen, max(round(14 * Hud.scale_for(canvas.size)), 8)
     width, height = screen.measure_text(text, size)
     x, y = round(min(mouse[0] + 18, canvas.size[0] - width - 8)), round(mouse[1] + 16)

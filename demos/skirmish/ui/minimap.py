@@ -23,7 +23,7 @@ _LIGHT = np.array([0.0, 0.6, 1.0], np.float32)  # unexplored, explored, in view
 class Ground:
     """A transient resource: the bare terrain, painted once for a grid."""
 
-    grid: Grid | None = None
+    grid: tuple[Grid, int] | None = None  # and its version, since a load edits it in place
     pixels: NDArray[np.uint8]
 
 
@@ -36,10 +36,10 @@ def picture(world: World, troops: Troops) -> list[Stroke]:
 
 def paint(world: World, grid: Grid) -> NDArray[np.uint8]:
     ground, viewer = world.resource(Ground), shown_faction(world)
-    if ground.grid is not grid:
+    if ground.grid != (grid, grid.version):
         longest = max(grid.width, grid.height)
         side = _LONGEST_SIDE // longest * longest or _LONGEST_SIDE
-        ground.grid, ground.pixels = grid, np.asarray(art.minimap(grid, side).convert("RGB"))
+        ground.grid, ground.pixels = (grid, grid.version), np.asarray(art.minimap(grid, side).convert("RGB"))
     pixels, scale = ground.pixels.copy(), ground.pixels.shape[1] / grid.width
     fixed = world.query(Footprint, Position)
     fixed = fixed if viewer is None else of_team(world, fixed, viewer)

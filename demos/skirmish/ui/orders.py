@@ -1,5 +1,6 @@
 """What a click on something means to those who are selected."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +34,14 @@ from rabble.systems.economy import (
     Gather,
     Repair,
     SetRally,
+    placeable,
     site_cell,
 )
+from rabble.systems.fog import is_explored
 from rabble.systems.transport import Board, Unload, passengers
 
 COLORS = {"attack": ATTACK, "gather": GOLD, "build": GOLD, "repair": GOLD, "board": PATROL, "unload": PATROL}
+_SNAP = np.array(sorted(np.mgrid[-2:3, -2:3].reshape(2, -1).T.tolist(), key=lambda way: math.hypot(*way)))
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def meaning_of(world: World, units: Batch, point: Vec2, target: Target | None) -
     if meaning and meaning.units:
         return meaning
     boats = loaded_boats(world, units)
-    return Meaning("unload", boats) if boats and not _is_water(world, point) else None
+    return Meaning("unload", boats) if boats and _is_known_land(world, point) else None
 
 
 def loaded_boats(world: World, units: Batch) -> Batch:
@@ -143,8 +147,18 @@ def rallying(world: World, things: Batch) -> Batch:
     return buildings.where(np.array([kind in makers for kind in kinds_of(world, buildings)], np.bool_))
 
 
-def _place(world: World, workers: Batch, name: str, point: Vec2, queue: bool) -> bool:
+def site_under(world: World, name: str, point: Vec2) -> tuple[int, int]:
+    """The top left cell for a building on the cursor. One that must touch a shore snaps to it."""
     cell = site_cell(world, name, point)
+    if world.resource(Economy).catalogue[name].beside:
+        near = _SNAP + cell
+        for x, y in near[placeable(world, BLUE, name, near, most=1)].tolist():
+            return x, y
+    return cell
+
+
+def _place(world: World, workers: Batch, name: str, point: Vec2, queue: bool) -> bool:
+    cell = site_under(world, name, point)
     if problem := problem_with_site(world, name, cell):
         refuse(world, problem)
         return False

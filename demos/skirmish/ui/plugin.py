@@ -1,6 +1,6 @@
 """Puts the skirmish's interface together, round the shared one."""
 
-from rabble.demos.rts.ui.plugin import add_interface
+from rabble.demos.rts.ui.plugin import HUD_ORDER, add_interface
 from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE
 from rabble.demos.skirmish.ui import alerts, card, marks, menus, minimap, watching
@@ -26,6 +26,7 @@ def ui_plugin(app: App) -> None:
     app.add_draw(watching.draw_ground_held, order=SPRITES_ORDER - 2)
     app.add_draw(marks.draw_plans, order=SPRITES_ORDER - 1)
     app.add_draw(draw_over_fog, order=FOG_ORDER + 1)
+    app.add_draw(marks.draw_label, order=HUD_ORDER + 1)
 
 
 def watch_only(world: World) -> None:
@@ -41,12 +42,13 @@ def forget_news(world: World) -> None:
     desk = world.resource(Desk)
     for each in (desk.alerts, desk.takings, desk.ordered_sites, desk.ordered_jobs):
         each.clear()
-    desk.refusal, desk.placement, desk.condemned, desk.mines = None, (None, ""), (), frozenset()
+    desk.refusal, desk.placement, desk.condemned, desk.mines = None, None, (), frozenset()
     desk.result_closed &= is_over(world)
 
 
 def draw_over_fog(world: World, canvas: Canvas) -> None:
     watching.draw_intentions(world, canvas)
     marks.draw_buildings(world, canvas)
+    marks.draw_loads(world, canvas)
     marks.draw_takings(world, canvas)
     marks.draw_pointer(world, canvas)

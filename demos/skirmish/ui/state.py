@@ -35,7 +35,8 @@ class Desk:
     paused_before: bool | None = None  # while the help or the menu holds the game still
     ended_at: float | None = None  # on the interface's clock, if the end was seen
     result_closed: bool = False
-    placement: tuple[object, str] = (None, "")  # the ghost's last question, and its answer
+    placement: tuple[object, tuple[int, int], str] | None = None  # what the ghost asked, its cell and problem
+    label: tuple[Vec2, str, int] | None = None  # beside the cursor in this frame
 
 
 def is_over(world: World) -> bool:
