@@ -19,6 +19,7 @@ from rabble.demos.skirmish.ui import card
 from rabble.demos.skirmish.ui.things import idle_workers
 from rabble.systems.commanding import Halt, Order
 from rabble.systems.economy import Economy, account, grant, planned_sites, queued, stock
+from rabble.systems.footprints import covered_cells
 from rabble.systems.transport import passengers
 
 
@@ -249,26 +250,46 @@ def test_an_attack_raises_one_alert_which_j_jumps_to(s):
     assert np.hypot(*(s.camera.center - s.home)) < 16
 
 
-def test_troops_board_by_a_right_click_and_land_by_another(start):
+@pytest.fixture
+def coast(start):
+    """A game on islands, the middle of a cell by the sea, and the way out to sea."""
     s = start(terrain="islands")
-    water, walls = s.world.grid.terrain_mask(WATER), s.world.grid.walls
-    row = int(s.home[1])
-    ways = [(x, step) for step in (1, -1) for x in range(6, water.shape[1] - 6)]
-    x, step = min(
-        (
-            way
-            for way in ways
-            if water[row, way[0] :: way[1]][:4].all() and not (water | walls)[row, way[0] - way[1]]
-        ),
-        key=lambda way: abs(way[0] - s.home[0]),
-    )
-    shore = np.array([x - step + 0.5, row + 0.5])
-    soldier, boat = s.add("soldier", shore), s.add("boat", np.add(shore, (3 * step, 0)))
+    water = s.world.grid.terrain_mask(WATER)
+    land = ~(water | s.world.grid.walls | covered_cells(s.world))
+    found = []
+    for step in (1, -1):
+        straight = [
+            np.roll(water if out > 0 else land, (down, -step * out), (0, 1))
+            for down in (-1, 0, 1)
+            for out in range(-6, 5)
+        ]
+        found += [(cell[::-1] + 0.5, np.array([step, 0])) for cell in np.argwhere(np.all(straight, axis=0))]
+    return s, *min(found, key=lambda each: np.hypot(*(each[0] - s.home)))
+
+
+def test_a_dock_snaps_to_the_shore(coast):
+    s, shore, out = coast
+    s.enrich()
+    s.add("barracks", s.free_spot("barracks", 3))
+    s.choose(s.add("peasant", shore - 4 * out))
+    s.press_button("build dock")
+    s.click(s.aim_at(shore))  # where a third of it would be in the sea
+    s.until(lambda: s.find("dock"))
+    assert np.abs(s.find("dock")[Position.xy][0] - shore).max() <= 2
+
+
+def test_troops_board_by_a_right_click_and_land_by_another(coast):
+    s, shore, out = coast
+    soldier, boat = s.add("soldier", shore), s.add("boat", shore + 3 * out)
     s.choose(soldier)
     s.right_click(s.aim_at(boat))
     s.until(lambda: passengers(s.world, boat.ids[0]))
     s.choose(boat)
     assert "1 of " in s.words
+    s.hover(s.aim_at(s.find("hall", "red")))
+    assert s.desk.label is None  # for all that the player knows, it is sea
+    s.hover(s.aim_at(shore))
+    assert s.desk.label[1] == "Right-click: unload"
     s.right_click(s.aim_at(shore))
     s.until(lambda: soldier.having(Position))
     assert np.hypot(*(soldier[Position.xy][0] - shore)) < 4

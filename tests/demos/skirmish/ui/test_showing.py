@@ -65,6 +65,12 @@ def test_a_seen_building_hides_its_queue_and_is_attacked_from_memory(s):
     assert np.hypot(*(scout[OrderQueue.point][0] - place)) < 4
 
 
+def test_the_minimap_follows_an_edit_of_the_grid_such_as_a_load_makes(s):
+    before = paint(s.world, s.world.grid)
+    s.world.grid.set(np.mgrid[3:7, 3:7].reshape(2, -1).T + s.home.astype(int), np.inf)
+    assert (paint(s.world, s.world.grid) != before).any()
+
+
 @pytest.mark.gl
 def test_the_ghost_is_green_where_it_can_stand_and_red_where_it_cannot(s):
     s.choose(s.first(s.find("peasant")))
