@@ -176,7 +176,7 @@ def _add_product(world: World, pen: Pen, entry: Entry, box: Box, held: Mapping[s
     if entry.problem:
         pen.fill(box, 0x0A0B0EB0 if entry.locked else 0x0A0B0E50)
     tint = 0x707070C0 if entry.locked else 0xC0C0C0FF if entry.problem else WHITE
-    add_icon(world, pen, entry.product, BLUE, middle + 2, top + 26, 44, tint)
+    add_icon(world, pen, entry.product, BLUE, middle + 3, top + 28, 38, tint)
     pen.text(entry.key.upper(), left + 4, top + 9, DIM if entry.problem else GOLD)
     label = (
         entry.label if pen.measure(entry.label, SMALL)[0] <= right - left else entry.label.split()[-1].title()
