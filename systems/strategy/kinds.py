@@ -1,6 +1,5 @@
 """Works out what each archetype is good for, from its components and the catalogue."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +17,7 @@ class Manual:
     """All that is derived from the rules. The arrays are by kind."""
 
     blueprints: dict[str, Blueprint]
-    economy: Economy
+    prices: list[object]  # what it took from the economy
     kinds: Kinds
     index: dict[str, int]
     good: Indices  # of a deposit, or -1
@@ -26,6 +25,12 @@ class Manual:
     room: Floats
     walking: str  # the names of the movement classes
     sailing: str | None
+
+
+def prices_of(economy: Economy) -> list[object]:
+    """All that a manual depends on in an economy, which a game may edit in place."""
+    products = economy.catalogue.values()
+    return [*economy.goods, *economy.catalogue, *[(each.made_at, *each.cost.values()) for each in products]]
 
 
 def read_manual(blueprints: dict[str, Blueprint], economy: Economy) -> Manual:
@@ -69,7 +74,7 @@ def read_manual(blueprints: dict[str, Blueprint], economy: Economy) -> Manual:
     walkers = [*movements[worker].tolist(), *movements[fighter].tolist(), ""]
     return Manual(
         blueprints=blueprints,
-        economy=copy.deepcopy(economy),
+        prices=prices_of(economy),
         kinds=kinds,
         index={name: place for place, name in enumerate(names)},
         good=np.array([goods.index(each) if each in goods else -1 for each in values(Deposit.good, "")]),

@@ -43,7 +43,7 @@ from rabble.systems.living import living_rows
 from rabble.systems.movement import Movements
 from rabble.systems.navigation import grid_for
 from rabble.systems.rules.book import rules_of
-from rabble.systems.strategy.kinds import Manual, read_manual
+from rabble.systems.strategy.kinds import Manual, prices_of, read_manual
 from rabble.systems.strategy.picture import (
     Buildings,
     Chart,
@@ -75,7 +75,11 @@ def clear_shelf(world: World) -> None:
 
 def manual_of(world: World) -> Manual:
     shelf, blueprints, economy = world.resource(Shelf), rules_of(world).archetypes, world.resource(Economy)
-    if not shelf.manual or shelf.manual.blueprints is not blueprints or shelf.manual.economy != economy:
+    if (
+        not shelf.manual
+        or shelf.manual.blueprints is not blueprints
+        or shelf.manual.prices != prices_of(economy)
+    ):
         shelf.manual = read_manual(blueprints, economy)
         clear_shelf(world)
     return shelf.manual
@@ -125,11 +129,8 @@ class _View(Picture):
     def __init__(self, world: World, grid: Grid, commander: Commander) -> None:
         self._world, self._grid, self._faction = world, grid, commander.faction
         self._manual = manual_of(world)
-        self.seconds, self.kinds, self.economy = (
-            world.tick * world.dt,
-            self._manual.kinds,
-            self._manual.economy,
-        )
+        self.seconds, self.kinds = world.tick * world.dt, self._manual.kinds
+        self.economy = world.resource(Economy)
         self.supply_limit = self.economy.supply_limit
 
     def _kinds_of(self, whose: str, names: Sequence[str]) -> Indices:
