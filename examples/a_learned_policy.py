@@ -1,7 +1,7 @@
 """A commander whose strategy layer is learned. Watch it play blue against the scripted rush.
 
-The policy is a linear layer and a softmax. Any model would do, as long as it is a function of its input alone.
-With --fit, it is learned afresh by the cross-entropy method, which plays whole games and takes some minutes.
+The policy is a linear layer and a softmax. Any model would do, if it is a function of its input alone.
+With --fit, it is learned afresh by the cross-entropy method, which plays 40 games and takes some minutes.
 """
 
 import sys

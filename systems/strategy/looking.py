@@ -58,7 +58,8 @@ from rabble.systems.strategy.picture import (
     Workers,
 )
 from rabble.systems.strategy.state import Commander, Site, Staff
-from rabble.systems.terrain import TerrainAnalysis, analyse_terrain
+from rabble.systems.strategy.tuning import Commanders
+from rabble.systems.terrain import TerrainAnalysis, TerrainSettings, analyse_terrain
 
 
 @dataclass
@@ -116,8 +117,15 @@ def _study_map(world: World, view: "_View") -> None:
         staff.chart = Chart(np.array(deposits.ids), xy, goods, amounts).where(on_map & (amounts > 0))
     if staff.terrain is None and TerrainAnalysis not in world._resources:
         walking = world.resource(Movements).by_name.get(view._manual.walking)
+        # By default these would grow with the map, and this game's buildings do not.
+        kinds = view.kinds
+        settings = TerrainSettings(
+            base_room=min(kinds.radius[kinds.depot].max(initial=1).item() + 1, 64),
+            reach=np.clip(0.75 * kinds.reach[kinds.tower].max(initial=8), 2, 128).item(),
+            spacing=min(0.4 * world.resource(Commanders).haul, 128),
+        )
         staff.terrain = analyse_terrain(
-            grid, deposits=staff.chart.xy, worth=staff.chart.amount, movement=walking
+            grid, deposits=staff.chart.xy, worth=staff.chart.amount, movement=walking, settings=settings
         )
 
 

@@ -92,7 +92,7 @@ def _best_site(turn: Turn, name: str, good: int) -> Vec2 | None:
 def _drawn_in(site: Vec2, deposits: Floats, amounts: Floats, haul: float) -> Vec2:
     """A site that lies between clusters moves toward the richest deposit of the good that it is for."""
     away = roles.distances(deposits, site)[:, 0]
-    if not (worth := amounts * (away < haul) / (haul + away)).any():
+    if not (worth := amounts * (away < 2 * haul) / (haul + away)).any():
         return site
     best = worth.argmax()
     return roles.point(deposits[best] + (site - deposits[best]) * min(haul / 2 / max(away[best], 1), 1))
@@ -142,7 +142,7 @@ def fortify(turn: Turn) -> None:
     if roles.lacks(picture, name):
         turn.wish(*toward(turn, name, "development", ""))
         return
-    for place, why in _posts(turn):
+    for place, why in _posts(turn, kinds.reach.item(kinds.names.index(name))):
         taken = roles.nearest_distance(place, towers)[0] < _TOWER_SPACING
         if not taken and not turn.is_paused(no_room(name, place)):
             if roles.has_explored(turn, place):
@@ -150,7 +150,7 @@ def fortify(turn: Turn) -> None:
             return
 
 
-def _posts(turn: Turn) -> list[tuple[Vec2, str]]:
+def _posts(turn: Turn, reach: float) -> list[tuple[Vec2, str]]:
     """Places for towers: at the ways into its ground, from the nearest to the enemy, then by its depots."""
     picture, terrain, enemy = turn.picture, turn.picture.terrain, roles.enemy_place(turn)
     depots = roles.depots(picture).xy
@@ -163,7 +163,9 @@ def _posts(turn: Turn) -> list[tuple[Vec2, str]]:
             leads_out = beyond.id not in held and (
                 len(beyond.chokepoints) > 1 or beyond.id == terrain.region_at(enemy, nearest=True)
             )
-            if leads_out and roles.nearest_distance(gate.center, depots)[0] < _GATE_REACH * turn.tuning.haul:
+            if gate.width > 2 * reach or not leads_out:
+                continue
+            if roles.nearest_distance(gate.center, depots)[0] < _GATE_REACH * turn.tuning.haul:
                 why = f"it covers a chokepoint {gate.width:.0f} wide"
                 for rank, each in enumerate(terrain.fortifications_at(gate.id, region)):
                     posts.append((rank, math.dist(gate.center, enemy), each.position, why))

@@ -28,7 +28,7 @@ def employ(turn: Turn) -> None:
         return
     spare = roles.spare_workers(turn)
     for worker in spare.ids[spare.idle].tolist():
-        if worker in sent:
+        if worker in sent and sent[worker] not in spare.target[~spare.idle]:
             turn.pause(f"deposit {sent[worker]}", _SHUNNED)
     if not len(spare) or not len(depots := roles.depots(picture)):
         return

@@ -166,6 +166,8 @@ def launch(turn: Turn) -> None:
         if product and product.beside and army.harbour:
             if not turn.is_paused(no_room(wish.name, army.harbour)):
                 wish.near, wish.layout = army.harbour, "spot"
+            else:  # it looks further along the shore
+                wish.near = (army.harbour[0] + 1, army.harbour[1])
             if not roles.has_explored(turn, army.harbour):
                 wishes = []
     turn.wish(*wishes)

@@ -16,7 +16,8 @@ from rabble.systems.strategy.turns import Turn
 
 DANGER_RADIUS = 11.0  # cells from an alarm
 _WORTH_A_BASE = 400.0  # goods left, beside a depot
-_ERRAND = 30.0  # seconds before another worker is sent to look at the same place
+_ERRAND = 12.0  # seconds that a worker has to look at a place, beside twice its walk in a straight line
+_GIVEN_UP = 60.0  # seconds after that in which no other is sent
 
 
 def named(picture: Picture, role: Flags) -> list[str]:
@@ -164,13 +165,18 @@ def enemy_place(turn: Turn) -> Vec2:
 
 
 def has_explored(turn: Turn, place: Vec2, margin: int = 2) -> bool:
-    """Whether it has seen the ground there. If not, a worker goes to look."""
+    """Whether it has seen the ground there, or has tried to. If not, a worker goes to look."""
     picture, x, y = turn.picture, int(place[0]), int(place[1])
     box = slice(max(y - margin, 0), y + margin + 1), slice(max(x - margin, 0), x + margin + 1)
     if picture.explored[box][picture.terrain.labels[box] >= 0].all():
         return True
-    errand = f"look at {x}, {y}"
-    if not turn.is_paused(errand) and len(walker := nearest_workers(spare_workers(turn), place, 1)):
+    going, tried = f"look at {x}, {y}", f"looked at {x}, {y}"
+    if turn.is_paused(tried):
+        return not turn.is_paused(going)
+    if len(walker := nearest_workers(spare_workers(turn), place, 1)):
+        speed = max(picture.kinds.speed[picture.kinds.worker].max().item(), 0.1)
+        seconds = _ERRAND + 2 * math.dist(point(walker.xy), place) / speed
         turn.send(Move(walker.ids, place))
-        turn.pause(errand, _ERRAND)
+        turn.pause(going, seconds)
+        turn.pause(tried, seconds + _GIVEN_UP)
     return False

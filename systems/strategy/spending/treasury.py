@@ -12,6 +12,7 @@ from rabble.systems.strategy.state import Wish
 from rabble.systems.strategy.turns import Turn
 
 _NO_ROOM = 15.0  # seconds before it looks again for a place that it did not find
+_BAD_SPOT = 90.0  # and before it tries a spot again, if there was no room or what it built there is gone
 _SIDE_GOOD = 0.25  # a good that is no more of a price than this may come out of what is being saved
 _SECONDS_A_BUILDER = 14.0  # of a building's time
 
@@ -123,12 +124,14 @@ class _Purse:
             turn.again()
             return False
         if not cells or (cell := turn.picture.first_place(wish.name, np.array(cells))) is None:
-            turn.pause(no_room(wish.name, wish.near), _NO_ROOM)
+            turn.pause(no_room(wish.name, wish.near), _BAD_SPOT if wish.layout == "spot" else _NO_ROOM)
             turn.note(f"Finds no room for {wish.name}")
             return False
         hands = min(math.ceil(seconds / _SECONDS_A_BUILDER), turn.skill.builders, len(spare) // 5)
         crew = roles.nearest_workers(spare, np.add(cell, 1), max(hands, 1))
         turn.send(Construct(crew.ids, wish.name, cell))
+        if wish.layout == "spot" and not wish.urgent:
+            turn.pause(no_room(wish.name, wish.near), _BAD_SPOT)
         return True
 
 

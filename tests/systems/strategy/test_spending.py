@@ -11,7 +11,7 @@ from rabble.systems import economy
 from rabble.systems.economy import Construct, Train
 from rabble.systems.fog import reveal
 from rabble.systems.footprints import covered_cells, footprint_boxes
-from rabble.systems.strategy import Wish, set_manager
+from rabble.systems.strategy import Commanders, Wish, set_manager
 from rabble.systems.strategy.looking import look
 from tests.systems.strategy.colony import GATES, HOME, SECOND_LODE, Colony
 
@@ -171,6 +171,24 @@ def test_it_builds_a_wharf_at_the_harbour_and_the_boats_that_the_army_asks_for()
         assert math.dist(colony.own("wharf")[Position.xy][0], (28.5, 31.5)) < 3
         colony.run(6)
         assert len(colony.own("raft")) == 2
+
+
+def test_it_moves_on_when_its_lode_runs_low_though_its_level_never_expands():
+    with Colony(
+        {"most_bases": 1, "expand_after": 1e5}, only=["strategy", "labour", "expansion", "treasury"]
+    ) as colony:
+        colony.world.resource(Commanders).horizon = 5
+        colony.world.get(colony.world.query(Deposit).ids[0], Deposit).amount = 700
+        colony.run_until(lambda: len(colony.own("keep")) == 2, 40)
+        assert any("ore is left near its depots" in note.text for note in colony.commander.log)
+
+
+def test_it_gives_up_on_a_site_that_it_cannot_get_to():
+    with Colony({"workers_per_base": 4, "expand_after": 0}, only=["expansion", "treasury"]) as colony:
+        colony.world.grid.set([(x, y) for x in range(22, 24) for y in range(32)], math.inf)
+        sent = colony.spy()
+        colony.run_until(lambda: colony.commander.log, 40)
+        assert colony.commander.log[0].text == "Finds no room for keep" and len(sent) == 1
 
 
 def test_it_builds_a_new_depot_when_it_has_lost_its_last():
