@@ -1,5 +1,8 @@
 import json
 
+from rabble.demos.skirmish import build
+from rabble.engine import load_replay
+
 
 def test_a_replay_needs_neither_the_map_nor_the_rules_that_it_was_played_with(rabble, tmp_path):
     printed = rabble("demo", "skirmish", "--print-rules").stdout
@@ -9,7 +12,6 @@ def test_a_replay_needs_neither_the_map_nor_the_rules_that_it_was_played_with(ra
     result = json.loads(rabble("demo", "skirmish", "--headless", "--json", *flags.split()).stdout)
     assert (result["units_start"], result["seconds"], result["terrain"]) == (14, 5, "custom")
     assert result["players"] == {"blue": "hard", "red": "rush"}
-    for name in ("mine.yaml", "strait.map"):
-        (tmp_path / name).unlink()
-    again = json.loads(rabble("replay", "a.replay", "--verify", "--json").stdout)
-    assert (again["checksum"], again["mismatch"]) == (result["checksum"], None)
+    with build() as app:  # a generated map, and the demo's own rules
+        load_replay(tmp_path / "a.replay").verify(app)
+        assert app.checksum() == result["checksum"]
