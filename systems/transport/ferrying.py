@@ -101,6 +101,8 @@ def _call_up(world: World, units: Batch, own: Ferry) -> None:
 
 def _choose_meeting(world: World, boat: Entity, units: Batch) -> None:
     """Where both get soonest. It suits the widest of them; any on another island have their turn later."""
+    if _another_has_chosen(world):
+        return
     own, here, places = world.get(boat, Ferry), _place_of(world, boat), as_points(units[Position.xy])
     from_middle = np.abs(places - places.mean())
     first = int(np.lexsort((from_middle, -np.ceil(2 * units[Steering.radius])))[0])
@@ -144,6 +146,8 @@ def _unload(world: World, boat: Entity) -> None:
 
 def _choose_beach(world: World, boat: Entity) -> None:
     """That with the shortest walk to the point; or, if the boat can get to none, the nearest."""
+    if _another_has_chosen(world):
+        return
     own, sea = world.get(boat, Ferry), Ground(world, boat)
     for unit in _widest_first(world, boat)[:1]:
         land = Ground(world, unit)
@@ -185,6 +189,12 @@ def _land(world: World, unit: Entity, boat: Entity, place: complex) -> None:
     world.add(unit, Position(*_pair(place)))
     world.emit(Landed(unit, boat, world.gather(Faction.name, [unit])[0], _pair(place)))
     send_on(world, world.batch([unit]), world.get(boat, Ferry).bound_for, Order.ATTACK_MOVE)
+
+
+def _another_has_chosen(world: World) -> bool:
+    """A choice takes two searches of the map, so the boats of a fleet take turns."""
+    boats = world.query(Ferry)
+    return bool((boats[Ferry.has_berth] & (boats[Ferry.since] == world.tick)).any())
 
 
 def _make_for(world: World, boat: Entity, berth: complex, quay: complex) -> None:
