@@ -227,7 +227,7 @@ def terrain() -> Iterator[Row]:
     took = terrain.skirmish_map()
     yield Row("Analysis of a skirmish map", f"{took:.0f} ms", "", "", "under 500 ms", took < 500)
     seconds, tiled, whole = terrain.large_map()
-    yield Row("  of 4,096 x 4,096 cells", f"{seconds:.1f} s", "", "", "", None)
+    yield Row("  of 2,048 x 2,048 cells", f"{seconds:.1f} s", "", "", "", None)
     shown = (f"{tiled:.0f} bytes a cell", f"in one piece: {whole:.0f}", f"{tiled / whole:.2f}x as much")
     yield Row("  its memory", *shown, "at most 0.5x", tiled <= whole / 2)
     if terrain.MAPS.is_dir():

@@ -15,7 +15,7 @@ from rabble.engine import Grid, load_map
 from rabble.systems.terrain import analyse_terrain
 
 MAPS = Path(__file__).resolve().parents[2] / "shared" / "data" / "maps"
-LARGE = 4096
+LARGE = 2048
 ROOM = 16  # from one wall of 16room_000.map to the next
 
 

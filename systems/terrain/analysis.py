@@ -61,7 +61,7 @@ class TerrainAnalysis:
         return f"<TerrainAnalysis {width} x {height}: {counts}>"
 
     @overload
-    def region_at(self, points: Point, *, nearest: bool = False) -> int: ...  # type: ignore[overload-overlap]
+    def region_at(self, points: Point, *, nearest: bool = False) -> int: ...
     @overload
     def region_at(self, points: ArrayLike, *, nearest: bool = False) -> Any: ...
     def region_at(self, points: ArrayLike, *, nearest: bool = False) -> Any:
@@ -75,7 +75,7 @@ class TerrainAnalysis:
         return found.item() if given.ndim == 1 else found
 
     @overload
-    def island_at(self, points: Point, *, nearest: bool = False) -> int: ...  # type: ignore[overload-overlap]
+    def island_at(self, points: Point, *, nearest: bool = False) -> int: ...
     @overload
     def island_at(self, points: ArrayLike, *, nearest: bool = False) -> Any: ...
     def island_at(self, points: ArrayLike, *, nearest: bool = False) -> Any:
@@ -93,7 +93,7 @@ class TerrainAnalysis:
         wet = np.pad(self.water, 1)
         rows, columns = np.nonzero(wet[:-2, 1:-1] | wet[2:, 1:-1] | wet[1:-1, :-2] | wet[1:-1, 2:])
         own = self._island_table()[self.labels[rows, columns]] == island
-        return np.column_stack([columns[own], rows[own]]) + 0.5
+        return np.column_stack([columns[own] + 0.5, rows[own] + 0.5])
 
     def fortifications_at(self, chokepoint: int, region: int) -> list[Fortification]:
         """The places on one side of a chokepoint, best first."""

@@ -24,7 +24,7 @@ def find_fortifications(
 ) -> tuple[Fortification, ...]:
     """`given` has the places that were chosen by hand, for some chokepoints."""
     rest = [each for each in layout.chokepoints if each.id not in given]
-    found = []
+    found: list[Fortification] = []
     for first in range(0, len(rest), _AT_ONCE):
         found += _best_places(opaque, clearance, layout, rest[first : first + _AT_ONCE], sizes)
     for id, places in given.items():

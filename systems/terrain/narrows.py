@@ -26,7 +26,7 @@ from rabble.systems.terrain.tiles import (
     cell_tile,
     groups,
     label,
-    look_up,
+    look_up_points,
     relabel,
     tiles,
 )
@@ -161,8 +161,8 @@ def narrowest_line(walls: Mask, x: int, y: int, clearance: float) -> Line | None
         if best and best.is_square:
             break
         beside = np.array([(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)])
-        cells = beside[~look_up(walls, *beside.T, True)].tolist()
-        gaps = [(gap, cell) for cell in cells if (gap := _narrowest_gap(walls, *cell, clearance))]
+        cells = beside[~look_up_points(walls, beside, True)].tolist()
+        gaps = [(gap, cell) for cell in cells if (gap := _narrowest_gap(walls, cell[0], cell[1], clearance))]
         if not gaps or (best and min(gaps)[0].size >= best.size):
             break
         best, (x, y) = min(gaps)

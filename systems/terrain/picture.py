@@ -142,7 +142,7 @@ def _frame(analysis: TerrainAnalysis) -> _Frame:
     """A thick border of wall is left out."""
     spans, ground = [], analysis.labels >= 0
     for axis in (0, 1):
-        used = ground.any(axis=axis)
+        used = np.asarray(ground.any(axis=axis))
         first, last, border = int(used.argmax()), len(used) - int(used[::-1].argmax()), len(used) // 40 + 1
         wet = analysis.water.any(axis=axis)
         if wet.mean() > 0.9:  # an open sea is part of the map

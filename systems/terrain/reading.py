@@ -74,7 +74,7 @@ class _Reader:
         parts = self._mapping(root, _KEYS, "section")
         if "format" in parts and (type(parts["format"].held) is not int or parts["format"].held != FORMAT):
             self._refuse(
-                parts["format"], f"This Rabble reads format {FORMAT}, not {parts['format'].shown()}."
+                parts["format"], f"The format must be the number {FORMAT}, not {parts['format'].shown()}."
             )
         if "size" in parts and (size := self._numbers(parts["size"], (2,), "[width, height]")) != self._size:
             sizes = ("{:g} x {:g}".format(*each) for each in (size, self._size))

@@ -169,7 +169,7 @@ def stretches(line: Line, walls: Mask) -> tuple[Floats, Mask]:
     x, y = (
         start + (marks[:-1, None] + marks[1:, None]) / 2 * (end - start) + np.array([[_NUDGE], [-_NUDGE]])
     ).T
-    return marks, ~look_up(walls, x, y, True).any(axis=1)
+    return marks, np.asarray(~look_up(walls, x, y, True).any(axis=1))
 
 
 def _described(
@@ -232,4 +232,4 @@ def _most_open(labels: Labels, clearance: Heights, middles: Floats, sizes: Sizes
         np.minimum.at(
             best, owners, np.rint(away * 64).astype(np.int64) * labels.size + y * labels.shape[1] + x
         )
-    return best % labels.size
+    return np.asarray(best % labels.size)

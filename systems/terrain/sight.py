@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from rabble.systems.terrain.features import Point, Spot
 from rabble.systems.terrain.regions import Layout
 from rabble.systems.terrain.settings import Sizes
-from rabble.systems.terrain.tiles import Floats, Ints, Mask, best_of_each, look_up, tiles
+from rabble.systems.terrain.tiles import Floats, Ints, Mask, best_of_each, look_up, look_up_points, tiles
 
 _RAYS = 32
 _FULL = 10_000  # the view of a whole circle, in whole numbers, which add up the same in any order
@@ -69,11 +69,11 @@ def _sampled_views(opaque: Mask, stride: int, sizes: Sizes) -> NDArray[np.uint16
 
 def in_sight(opaque: Mask, starts: Floats, ends: Floats, longest: float) -> Mask:
     """Whether each line is short enough, and meets no wall. The last axis of both is x and y."""
-    clear = np.hypot(*np.moveaxis(ends - starts, -1, 0)) <= longest
+    clear: Mask = np.hypot(*np.moveaxis(ends - starts, -1, 0)) <= longest
     starts, ends = (np.broadcast_to(each, (*clear.shape, 2))[clear] for each in (starts, ends))
     unblocked = np.ones(len(starts), np.bool_)
     for share in np.linspace(0, 1, math.ceil(2 * longest), endpoint=False):
-        unblocked &= ~look_up(opaque, *(starts + share * (ends - starts)).T, True)
+        unblocked &= ~look_up_points(opaque, starts + share * (ends - starts), True)
     clear[clear] = unblocked
     return clear
 
@@ -131,7 +131,7 @@ def _watched(opaque: Mask, points: Floats, gates: Floats, sizes: Sizes) -> Ints:
 
 
 def _best(rows: Ints, ranks: NDArray[np.number], spacing: float) -> list[Point]:
-    points = rows[:2, np.lexsort((rows[0], rows[1], ranks))].T + 0.5
+    points = rows[:2, np.lexsort((rows[0], rows[1], ranks))].T.astype(np.float64) + 0.5
     return [(x, y) for x, y in points[spread_out(points, spacing)].tolist()]
 
 

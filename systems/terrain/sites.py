@@ -11,7 +11,7 @@ from rabble.systems.terrain.features import BaseSite, DepositCluster, Point
 from rabble.systems.terrain.narrows import Heights
 from rabble.systems.terrain.regions import Layout
 from rabble.systems.terrain.settings import Sizes
-from rabble.systems.terrain.tiles import Floats, Ints, Labels, Mask, Tile, cell_tile, groups, look_up
+from rabble.systems.terrain.tiles import Floats, Ints, Labels, Mask, Tile, cell_tile, groups, look_up_points
 
 _CLUSTER_RADIUS = 2.5  # in spacings. A longer forest is several clusters
 _HAUL = 4  # in base rooms: how far from a cluster's nearest deposit a base still serves it
@@ -125,7 +125,7 @@ class Prospects:
             return ()
         margin = math.ceil(self._haul)
         reached = self._reached(cell_tile(x, y), margin, np.array([(margin, margin)]))
-        served = look_up(reached, *(self._footings[near] - (x - margin, y - margin)).T, False)
+        served = look_up_points(reached, self._footings[near] - (x - margin, y - margin), False)
         return tuple(np.unique(self._cluster_of[near[served]]).tolist())
 
     def _reached(self, tile: Tile, margin: int, starts: Ints) -> Mask:

@@ -58,7 +58,12 @@ def look_up(plane: NDArray[Any], x: NDArray[Any], y: NDArray[Any], outside: floa
     height, width = plane.shape
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     found = plane[np.clip(y, 0, height - 1).astype(np.intp), np.clip(x, 0, width - 1).astype(np.intp)]
-    return np.where(inside, found, plane.dtype.type(outside))
+    return np.asarray(np.where(inside, found, plane.dtype.type(outside)))
+
+
+def look_up_points(plane: NDArray[Any], points: NDArray[Any], outside: float) -> NDArray[Any]:
+    """The last axis of `points` is x and y."""
+    return look_up(plane, points[..., 0], points[..., 1], outside)
 
 
 def groups(count: int, firsts: NDArray[Any], seconds: NDArray[Any]) -> Labels:

@@ -7,7 +7,7 @@ import numpy as np
 from rabble.systems.terrain.features import Point
 from rabble.systems.terrain.narrows import Line, narrowest_line
 from rabble.systems.terrain.regions import stretches
-from rabble.systems.terrain.tiles import Mask, look_up
+from rabble.systems.terrain.tiles import Mask, look_up_points
 
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * 1e-4
 _DIRECTIONS = 16
@@ -15,7 +15,7 @@ _DIRECTIONS = 16
 
 def fitted_end(end: Point, other: Point, walls: Mask, reach: float) -> Point | None:
     """The nearest place along the line, within `reach` of `end`, at which it runs from ground into a wall."""
-    around = look_up(walls, *(end + _CORNERS).T, True)
+    around = look_up_points(walls, end + _CORNERS, True)
     if around.any() and not around.all():
         return end
     length = math.dist(end, other)
