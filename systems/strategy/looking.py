@@ -103,7 +103,6 @@ def look(world: World, commander: Commander) -> Picture | None:
             for site, walk in view.terrain.sites_from(commander.home)
             if walk < np.inf
         ]
-    view.home = commander.home
     return view
 
 
@@ -132,14 +131,21 @@ def _study_map(world: World, view: "_View") -> None:
 class _View(Picture):
     """Each part is read when it is first asked for, so that a turn pays only for what it uses."""
 
-    home: Vec2
-
     def __init__(self, world: World, grid: Grid, commander: Commander) -> None:
         self._world, self._grid, self._faction = world, grid, commander.faction
         self._manual = manual_of(world)
-        self.seconds, self.kinds = world.tick * world.dt, self._manual.kinds
-        self.economy = world.resource(Economy)
-        self.supply_limit = self.economy.supply_limit
+        self._commander, economy = commander, world.resource(Economy)
+        vars(self).update(
+            seconds=world.tick * world.dt,
+            kinds=self._manual.kinds,
+            economy=economy,
+            supply_limit=economy.supply_limit,
+        )
+
+    @property
+    def home(self) -> Vec2:
+        assert self._commander.home is not None  # the first look settled it
+        return self._commander.home
 
     def _kinds_of(self, whose: str, names: Sequence[str]) -> Indices:
         """The kind that each text names. Only a load changes these texts but by adding to them."""
@@ -154,7 +160,7 @@ class _View(Picture):
     def _rows(self) -> Rows:
         world = self._world
         ours = living_rows(world, Faction) & (world.array(Faction.name) == world.code(self._faction))
-        return (ours & (world.present(Position) | world.present(Passenger))).nonzero()[0]
+        return np.flatnonzero(ours & (world.present(Position) | world.present(Passenger)))
 
     def _having(self, kind: type) -> Rows:
         return self._rows[self._world.present(kind).take(self._rows)]

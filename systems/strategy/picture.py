@@ -134,7 +134,7 @@ class Chart(_Table):
     amount: Floats
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """All that one side knows at one tick. It is made for a turn, and is not to be kept."""
 

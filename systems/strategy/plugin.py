@@ -49,7 +49,7 @@ def strategy_plugin(app: App) -> None:
     app.add_resource(Shelf(), transient=True)
     app.on_restore(clear_shelf)
     app.add_system(take_turns, phase=Phase.STRATEGY, label="commanders", after="fog")
-    add_panel(app, "Commanders", _draw_panel, place="left")
+    add_panel(app, "Commanders", _draw_panel, place="right")
 
 
 def _draw_panel(inspection: Inspection) -> None:

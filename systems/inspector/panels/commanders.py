@@ -46,7 +46,7 @@ def _draw(commander: Commander) -> None:
 def _draw_effort(commander: Commander) -> None:
     spent = max(sum(commander.spent.values()), 1e-9)
     if widgets.begin_table("effort", 4, 3, 3):
-        for title in ("", "effort", "spent lately"):
+        for title in ("", "effort", "spent"):
             widgets.cell(title, style.DIM)
         for purpose, share in commander.effort.items():
             widgets.cell(purpose)

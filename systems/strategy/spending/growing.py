@@ -83,7 +83,7 @@ def _best_site(turn: Turn, name: str, good: int) -> Vec2 | None:
     clear = roles.nearest_distance(places, enemies.xy[armed]) > _CLEAR_OF_ENEMIES
     scores, walks = np.array([(each.score, each.walk) for each in sites]).T
     values = finds * (1 + scores) / (haul + walks) * (from_enemy / (from_enemy + walks + 1)) ** 2
-    for best in np.argsort(-values, kind="stable").tolist():
+    for best in sorted(range(len(places)), key=lambda place: -values[place]):
         if finds[best] >= _LEAST_FIND and clear[best] and not turn.is_paused(no_room(name, places[best])):
             return places[best]
     return None

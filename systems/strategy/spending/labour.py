@@ -177,10 +177,8 @@ def repair(turn: Turn) -> None:
             if len(crew := roles.nearest_workers(roles.spare_workers(turn), needy.xy[place], more)):
                 turn.send(Repair(crew.ids, building))
                 turn.pause(f"mend {building}", 8.0)
-                state = (
-                    f"{needy.soundness.item(place):.0%} is left"
-                    if needy.finished[place]
-                    else "its builders are gone"
-                )
-                turn.note(f"Sends {len(crew)} to the {name}: {state}")
+                if needy.finished[place]:
+                    turn.note(f"Repairs the {name}: {needy.soundness.item(place):.0%} of it is left")
+                else:
+                    turn.note(f"Finishes the {name}: its builders are gone")
             return

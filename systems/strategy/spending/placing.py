@@ -4,9 +4,10 @@ A town is laid out in square blocks the size of its depot, between streets that 
 """
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import Vec2
 from rabble.systems.strategy.picture import Flags, Floats, Ids
@@ -66,7 +67,7 @@ class _Plot:
             ),
         )
 
-    def _window(self, cells: Flags | Ids, outside: int) -> Ids:
+    def _window(self, cells: NDArray[Any], outside: int) -> NDArray[Any]:
         (left, top), side = self._corner.tolist(), self._side
         window = np.full((side, side), outside, cells.dtype)
         part = cells[max(top, 0) : max(top + side, 0), max(left, 0) : max(left + side, 0)]
