@@ -104,13 +104,6 @@ def _set_out(turn: Turn, units: Own, target: Vec2, reason: str) -> None:
         quickest = np.sort((-speeds).argsort(kind="stable")[: len(units) // _FLANK_SHARE])
         flank = units.where(quickest)
         arms = [(units.where(~among(units.ids, flank.ids)), ways[0]), (flank, ways[1])] if flank else arms
-    for arm, way in arms:
-        stops = stops_along(picture, way)
-        route = short_of_door(stops, way) if len(arms) > 1 else stops
-        force = Force(arm.ids, Stage.MARCH, picture.seconds, target, route, len(arms) > 1, place)
-        force.door = way.points[-2]
-        plan.forces.append(force)
-        lead(turn, force, arm)
     how = ""
     if len(arms) > 1:
         how = f", {len(arms[1][0])} of them by the flank at {named(ways[1].points[-2])}"
@@ -118,6 +111,13 @@ def _set_out(turn: Turn, units: Own, target: Vec2, reason: str) -> None:
         how = f", round the threat by {named(ways[0].points[-2])}"
     turn.note(f"Attacking {named(target)} with {len(units)}{how}: {reason}")
     plan.setback = 0.0
+    for arm, way in arms:
+        stops = stops_along(picture, way)
+        route = short_of_door(stops, way) if len(arms) > 1 else stops
+        force = Force(arm.ids, Stage.MARCH, picture.seconds, target, route, len(arms) > 1, place)
+        force.door = way.points[-2]
+        plan.forces.append(force)
+        lead(turn, force, arm)
 
 
 def _merge(turn: Turn) -> None:

@@ -21,8 +21,7 @@ _LOOK_FROM = 0.65  # of a boat's sight
 
 def _seas(picture: Picture) -> Ids:
     """A number for each body of water, `[y, x]`, and 0 elsewhere."""
-    labels: Ids = ndimage.label(picture.water)[0]
-    return labels
+    return ndimage.label(picture.water)[0].astype(np.int64)
 
 
 def _shore(picture: Picture, labels: Ids, island: int) -> tuple[Floats, Ids]:

@@ -51,7 +51,7 @@ class Raid:
 
 def find_raids(points: Floats, values: Floats, gaps: Floats) -> list[Raid]:
     """Group raiders, strongest group first. `gaps` is how far each is from what it threatens."""
-    raids = []
+    raids: list[Raid] = []
     while len(points) and len(raids) < _MOST_RAIDS:
         place = heart(points)
         inside = distances(points, place) < _RAID_SIZE

@@ -45,7 +45,7 @@ def sail(turn: Turn) -> None:
         if plan.harbour is None:
             return
         turn.note(f"The enemy seems to be over the water: boats are needed at {named(plan.harbour)}")
-    fighters = np.count_nonzero(picture.kinds.fighter.take(picture.own.kind))
+    fighters = int(picture.kinds.fighter.take(picture.own.kind).sum())
     plan.boats_wanted = min(fighters // seats + 1, turn.skill.army.most_boats) if overseas else 0
 
     boats = picture.own.where(picture.kinds.capacity.take(picture.own.kind) > 0)

@@ -183,6 +183,8 @@ def _search(turn: Turn, force: Force, units: Own) -> bool:
     _, leaders = np.unique(parties, return_index=True)
     goals, sites = units.goal[leaders], unsearched_bases(plan, picture)
     sites = sites[islands_of(picture, sites) == island]
+    if plan.enemy_home is None:  # the likeliest, and not the nearest
+        sites = sites[:1]
     unseen = nearest_gaps(goals, np.concatenate([sites, posts])) < 1
     stuck = units.order[leaders] != Order.ATTACK_MOVE.value
     for goal in goals[stuck & unseen]:

@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,8 +83,8 @@ class Ledger:
     """A value for each of some entities, in id order."""
 
     ids: NDArray[np.int64] = field(default_factory=_no_ids)
-    values: NDArray[np.float64] = field(default_factory=_no_values)
-    seconds: NDArray[np.float64] = field(default_factory=_no_values)  # when each was true
+    values: NDArray[np.floating[Any]] = field(default_factory=_no_values)
+    seconds: NDArray[np.floating[Any]] = field(default_factory=_no_values)  # when each was true
 
 
 @dataclass

@@ -40,7 +40,8 @@ def unsearched(plan: ArmyPlan, picture: Picture, island: int | None = None) -> F
     wanted = plan.islands if island is None else [island]
     counts = np.array([*(each.island in wanted for each in terrain.regions), False])
     rows, columns = (counts[regions] & (plan.looked < plan.search_began - _RECENT)).nonzero()
-    return np.column_stack([columns, rows]) * step + (step // 2 + 0.5)
+    posts: Floats = np.column_stack([columns, rows]) * step + (step // 2 + 0.5)
+    return posts
 
 
 def share_out(posts: Floats, searchers: Floats, taken: Floats) -> list[Vec2]:
@@ -67,11 +68,13 @@ def write_off(plan: ArmyPlan, picture: Picture, point: Vec2) -> None:
 
 
 def likely_bases(plan: ArmyPlan, picture: Picture) -> Floats:
-    """The base sites, or the regions of a map with none: first those most nearly opposite to home."""
-    terrain, (height, width) = picture.terrain, picture.visible.shape
-    places = [each.position for each in terrain.base_sites] or [each.center for each in terrain.regions]
+    """The sites that have deposits, or else any. The first is most nearly opposite to home."""
+    terrain = picture.terrain
+    sites = [each for each in terrain.base_sites if each.worth] or terrain.base_sites
+    places = [each.position for each in sites] or [each.center for each in terrain.regions]
     points = np.array(places, np.float64).reshape(-1, 2)
-    opposite = width - picture.home[0], height - picture.home[1]
+    everywhere = np.concatenate([points, [picture.home]])
+    opposite = pair(everywhere.min(0) + everywhere.max(0) - picture.home)
     doubt = distances(points, opposite) - 0.5 * distances(points, picture.home)
     islands = islands_of(picture, points)
     areas = np.array([*(each.area for each in terrain.islands), 0])
