@@ -15,7 +15,8 @@ Archetypes = Mapping[str, Blueprint]
 
 
 def faults(economy: Economy, archetypes: Archetypes) -> Faults:
-    for name, entry in [*economy.catalogue.items(), *economy.upgrades.items()]:
+    entries: list[tuple[str, Product | Upgrade]] = [*economy.catalogue.items(), *economy.upgrades.items()]
+    for name, entry in entries:
         if isinstance(entry, Product):
             own = _of_product(name, entry, economy, archetypes)
         else:

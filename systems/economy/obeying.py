@@ -19,6 +19,7 @@ from rabble.components import (
     UnderConstruction,
 )
 from rabble.engine import Batch, Vec2, World
+from rabble.engine.entities import EntityIds
 from rabble.systems.economy import commands, lots
 from rabble.systems.economy.building import put_to_work
 from rabble.systems.economy.jobs import assign, call_away, remember_patch, workers_among
@@ -32,7 +33,7 @@ from rabble.systems.living import lives
 from rabble.systems.rules.book import rules_of
 
 
-def _crew(world: World, ids: commands.EntityIds) -> tuple[Batch, str]:
+def _crew(world: World, ids: EntityIds) -> tuple[Batch, str]:
     """The workers that share a faction with the first of them."""
     units = world.batch(ids).having(Faction, Position)
     units = units.where(lives(world, units))

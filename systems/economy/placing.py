@@ -100,7 +100,7 @@ class Surveyor:
         found = np.zeros(len(corners), np.int8)
         left = np.arange(len(corners))
 
-        def rule_out(flaw: Flaw, failed: Mask) -> Ints:
+        def rule_out(flaw: Flaw, failed: Mask | np.bool_) -> Ints:
             nonlocal left
             found[left[failed]] = flaw
             left = left[~failed]
