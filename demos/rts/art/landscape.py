@@ -85,7 +85,8 @@ def _terraces(rock: Mask, massif: Field, patches: Field, specks: Field, rng: np.
 
 
 def _dryness(shape: tuple[int, ...], rng: np.random.Generator) -> Field:
-    return 0.65 * noise(shape, 27, rng) + 0.35 * noise(shape, 11, rng) + 0.2 * noise(shape, 4, rng)
+    dryness: Field = 0.65 * noise(shape, 27, rng) + 0.35 * noise(shape, 11, rng) + 0.2 * noise(shape, 4, rng)
+    return dryness
 
 
 def _has_ridge(walls: Mask) -> bool:

@@ -44,7 +44,8 @@ def luck(points: Floats) -> Floats:
 
 def tinted(color: ArrayLike, opacity: ArrayLike) -> NDArray[np.uint32]:
     """`color` is 0xRRGGBB."""
-    return np.asarray(color, np.uint32) << 8 | (255 * np.clip(opacity, 0, 1)).astype(np.uint32)
+    alpha = (255 * np.clip(opacity, 0, 1)).astype(np.uint32)
+    return np.asarray(np.asarray(color, np.uint32) << 8 | alpha, np.uint32)
 
 
 def as_complex(points: Floats) -> NDArray[np.complex128]:
