@@ -113,8 +113,9 @@ def latest_place(world: World) -> Vec2 | None:
 
 
 def add_alerts(world: World, pen: Pen, left: float, bottom: float) -> None:
+    has_key = not world.resource(Interface).watching  # in a replay J seeks
     for alert in reversed(fresh_alerts(world)):
-        text = f"{alert.text}  (J)" if alert.is_attack else alert.text
+        text = f"{alert.text}  (J)" if alert.is_attack and has_key else alert.text
         box = left, bottom - 24, left + pen.measure(text)[0] + 22, bottom
         pen.fill(box, SHADE)
         pen.fill((left, bottom - 24, left + 3, bottom), alert.color)

@@ -139,7 +139,8 @@ class SkirmishScheme(Scheme):
         left = max(left, right - _WIDEST_DETAILS)
         alerts.add_alerts(world, pen, map_left, map_top - 8 - 30 * playing)
         if chosen:
-            details.add_details(world, pen, chosen, (left, bottom - card.HEIGHT, right, bottom))
+            foot = bottom - watching.REPLAY_BAR * interface.watching
+            details.add_details(world, pen, chosen, (left, foot - card.HEIGHT, right, foot))
         if playing:
             status.add_shortcuts(world, pen, map_left, max(map_right, 180), map_top - 5)
             status.add_groups(world, pen, left, right, bottom - (card.HEIGHT + 5) * bool(chosen))

@@ -17,7 +17,7 @@ from rabble.systems.influence import draw_influence
 from rabble.systems.strategy import Commander, Staff
 
 WIDTH = 330
-_NOTES = 7  # lines
+REPLAY_BAR = 148  # HUD units above the margin that a replay's own controls reach to
 
 
 def commanders(world: World) -> list[Commander]:
@@ -39,14 +39,15 @@ def add_spectator_panels(world: World, pen: Pen) -> None:
         x = left + 64 + 52 * place
         pen.button((x, bottom - 32, x + 48, bottom - 6), f"fog {team or 'all'}", lit=team == viewer)
         pen.text((team or "all").title(), x + 24, bottom - 19, TEAM_TEXT.get(team or "", TEXT), align=0.5)
-    bottom -= 44
+    in_replay = world.resource(Interface).watching
+    bottom -= REPLAY_BAR if in_replay else 44
     for commander in reversed(commanders(world)):
-        bottom = _add_commander(pen, commander, left, bottom) - 6
+        bottom = _add_commander(pen, commander, left, bottom, 5 if in_replay else 7) - 6
 
 
-def _add_commander(pen: Pen, commander: Commander, left: float, bottom: float) -> float:
+def _add_commander(pen: Pen, commander: Commander, left: float, bottom: float, most_lines: int) -> float:
     right, team = left + WIDTH, commander.faction
-    top = bottom - 62 - 16 * (len(commander.effort) + _NOTES)
+    top = bottom - 62 - 16 * (len(commander.effort) + most_lines)
     pen.panel((left, top, right, bottom))
     pen.text(f"{team.title()}, {commander.level}", left + 10, top + 17, TEAM_TEXT[team], 18)
     plan = commander.army
@@ -61,9 +62,9 @@ def _add_commander(pen: Pen, commander: Commander, left: float, bottom: float) -
     pen.fill((left + 10, y + 14, right - 10, y + 15), 0x8C764870)
     y += 12
     lines: list[tuple[str, str]] = []
-    for note in reversed(commander.log[-_NOTES:]):
+    for note in reversed(commander.log[-most_lines:]):
         texts = textwrap.wrap(note.text, 48, max_lines=2, placeholder="..")
-        if len(lines) + len(texts) > _NOTES:
+        if len(lines) + len(texts) > most_lines:
             break
         lines[:0] = zip((minutes(note.seconds), ""), texts, strict=False)
     for time, text in lines:

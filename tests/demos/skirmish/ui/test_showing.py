@@ -83,9 +83,10 @@ def test_the_ghost_is_green_where_it_can_stand_and_red_where_it_cannot(s):
 
 
 @pytest.mark.parametrize("size", [(640, 360), (1100, 680), (1920, 1080), (900, 1400)])
-@pytest.mark.parametrize("blue", ["player", "easy"])
+@pytest.mark.parametrize("blue", ["player", "easy", "replay"])
 def test_no_panel_leaves_the_window_or_covers_another(start, size, blue):
-    s = start() if blue == "player" else start(blue=blue, red="easy")
+    s = start() if blue == "player" else start(blue="easy", red="easy")
+    s.ui.watching = blue == "replay"
     s.camera.viewport = s.controls.size = size
     s.ui.selected = s.find("peasant").ids
     s.frame()
