@@ -156,7 +156,8 @@ def has_no_order(world: World, units: Batch) -> Mask:
     """As after `MoveTo` or `Stop`, which tell no brain."""
     rows, array = units.rows, world.array
     idle: Mask = array(OrderQueue.tag).take(rows) == Order.GUARD.value
-    return idle & (array(Destination.status).take(rows) != Travel.MOVING.value)
+    free: Mask = idle & (array(Destination.status).take(rows) != Travel.MOVING.value)
+    return free
 
 
 def has_job(world: World, units: Batch) -> Mask:
