@@ -42,8 +42,7 @@ def with_water(costs: Floats, water: Mask) -> Grid:
 
 def islands(grid: Grid) -> NDArray[np.int32]:
     """A number from 1 for each stretch of ground that walkers could cover, were nothing standing on it."""
-    labels: NDArray[np.int32] = ndimage.label(~grid.walls & ~grid.terrain_mask(WATER))[0]
-    return labels
+    return np.asarray(ndimage.label(~grid.walls & ~grid.terrain_mask(WATER))[0], dtype=np.int32)
 
 
 def distances(shape: tuple[int, ...], point: Vec2 | Floats) -> Floats:
@@ -70,7 +69,7 @@ def shrink(mask: Mask, cells: int) -> Mask:
 
 
 def middles(mask: Mask) -> Floats:
-    return np.argwhere(mask)[:, ::-1] + 0.5
+    return np.argwhere(mask)[:, ::-1].astype(np.float64) + 0.5
 
 
 def part_at(mask: Mask, point: Vec2 | Floats) -> Mask:
