@@ -4,31 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rabble.components import Faction
-from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit
+from rabble.demos.rts.armies import BLUE as BLUE
+from rabble.demos.rts.armies import RED as RED
+from rabble.demos.rts.armies import TEAMS as TEAMS
+from rabble.demos.rts.armies import Unit as Unit
 from rabble.engine import Batch, Column, Component, InvalidValueError, Vec2, World, column
-
-__all__ = [
-    "BLUE",
-    "BUILDINGS",
-    "LEVELS",
-    "NOBODY",
-    "PLAYER",
-    "RED",
-    "RULES",
-    "RUSH",
-    "SERIES",
-    "TEAMS",
-    "TERRAINS",
-    "UNITS",
-    "Blurbs",
-    "Match",
-    "Records",
-    "Resign",
-    "Structure",
-    "Unit",
-    "buildings",
-    "units",
-]
 
 RULES = Path(__file__).with_name("rules.yaml")
 
