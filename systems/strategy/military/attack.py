@@ -8,9 +8,7 @@ from rabble.engine import Vec2
 from rabble.systems.strategy.military.leading import CONTACT, is_full, lead
 from rabble.systems.strategy.military.plan import Force, Stage
 from rabble.systems.strategy.military.routes import choose_target, choose_ways, short_of_door, stops_along
-from rabble.systems.strategy.military.searching import (
-    unsearched,
-)
+from rabble.systems.strategy.military.searching import unsearched
 from rabble.systems.strategy.military.troops import (
     among,
     heart,

@@ -159,11 +159,8 @@ def _assault(turn: Turn, force: Force, units: Own) -> bool:
         if math.dist(force.place, target) > _FAR:
             for way in choose_ways(picture, force.place, target, force.strength, tuning.caution, 1.0):
                 turn.note(f"Marching on to {named(target)}")
-                force.stage, force.since, force.route = (
-                    Stage.MARCH,
-                    picture.seconds,
-                    stops_along(picture, way),
-                )
+                force.stage, force.since = Stage.MARCH, picture.seconds
+                force.route = stops_along(picture, way)
                 return True
     send(turn, units, force.target, near=0)
     return True
