@@ -18,13 +18,13 @@ from rabble.systems.strategy import Commanders, add_policy
 Weights = NDArray[np.float64]
 
 PURPOSES = ("economy", "development", "army", "repair")
-# What --fit printed: a row for each purpose, and a column for each of `features`.
+# From a run of --fit: a row for each purpose, and a column for each of `features`.
 FITTED = np.array(
     [
-        [0.0, 0.0, 0.0, 0.0],
-        [0.0, 0.0, 0.0, 0.0],
-        [0.0, 0.0, 0.0, 0.0],
-        [0.0, 0.0, 0.0, 0.0],
+        [-1.41, -0.16, -1.52, 0.17],
+        [-1.86, 1.0, -1.61, 1.01],
+        [1.59, -1.27, 0.59, 1.87],
+        [-0.41, -0.34, -0.38, -0.36],
     ]
 )
 
