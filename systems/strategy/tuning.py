@@ -22,7 +22,7 @@ Factor = Annotated[float, Interval(ge=0.1, le=100)]
 class _Checked:
     """Holds numbers that are given in Python to the ranges that a file is held to."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self: Any) -> None:
         for name, bounds in _bounds(type(self)).items():
             given = getattr(self, name)
             if not isinstance(given, Real) or not bounds.ge <= given <= bounds.le:
