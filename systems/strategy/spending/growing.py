@@ -16,7 +16,7 @@ _CALM = 0.5  # the most danger in which it starts something far from home
 _CLEAR_OF_ENEMIES = 16.0  # cells
 _FRESH = 10.0  # seconds for which a fighter is taken to be where it was seen
 _STAFFED = 0.85
-_LEAST_FIND = 300.0  # goods at a site
+_LEAST_FIND = 6  # workers' prices, at a site
 _WORTH_UPGRADING = 2.5  # times its price: the cost of all that it would apply to
 _TOWER_SPACING = 3.5
 _GATE_REACH = 2.5  # in hauls: how far from a depot a chokepoint is still its own
@@ -83,8 +83,9 @@ def _best_site(turn: Turn, name: str, good: int) -> Vec2 | None:
     clear = roles.nearest_distance(places, enemies.xy[armed]) > _CLEAR_OF_ENEMIES
     scores, walks = np.array([(each.score, each.walk) for each in sites]).T
     values = finds * (1 + scores) / (haul + walks) * (from_enemy / (from_enemy + walks + 1)) ** 2
+    least = _LEAST_FIND * roles.coin(picture)
     for best in sorted(range(len(places)), key=lambda place: -values[place]):
-        if finds[best] >= _LEAST_FIND and clear[best] and not turn.is_paused(no_room(name, places[best])):
+        if finds[best] >= least and clear[best] and not turn.is_paused(no_room(name, places[best])):
             return places[best]
     return None
 

@@ -53,8 +53,9 @@ def _demand(turn: Turn) -> Floats:
     goods = picture.economy.goods
     usual = np.array([sum(cost.get(good, 0) for cost in prices) for good in goods], np.float64)
     lately = np.array([commander.used.get(good, 0.0) for good in goods])
-    mix = usual / max(usual.sum(), 1) * 300 + lately  # as if it had begun by buying a little of everything
-    flow = max(sum(commander.income.values()) * tuning.horizon, 200) * mix / max(mix.sum(), 1)
+    coin = roles.coin(picture)
+    mix = usual / max(usual.sum(), 1) * 6 * coin + lately  # as if it had begun with a little of everything
+    flow = max(sum(commander.income.values()) * tuning.horizon, 4 * coin) * mix / max(mix.sum(), 1)
     gaps = np.array(
         [sum(cost.get(good, 0) for cost in wished) - picture.account.stock[good] for good in goods]
     )
@@ -169,7 +170,8 @@ def repair(turn: Turn) -> None:
         building, name = needy.ids.item(place), kinds.names[needy.kind[place]]
         wanted = 1
         if needy.finished[place]:
-            can_pay = all(picture.account.stock.get(good, 0) >= 10 for good in roles.price(picture, name))
+            least = roles.coin(picture) / 5
+            can_pay = all(picture.account.stock.get(good, 0) >= least for good in roles.price(picture, name))
             wanted = math.ceil(turn.skill.repairers * min(2 * (1 - needy.soundness.item(place)), 1)) * can_pay
         more = wanted - int(((workers.target == building) & (workers.job > Job.GATHER.value)).sum())
         more = min(more, hands) if needy.finished[place] else more

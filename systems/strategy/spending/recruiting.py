@@ -36,16 +36,15 @@ def toward(turn: Turn, name: str, purpose: str, why: str, *, urgent: bool = Fals
 def hire(turn: Turn) -> None:
     picture, wishes = turn.picture, []
     names = roles.named(picture, picture.kinds.worker)
-    have, wanted = (
-        roles.count(picture, *names),
-        roles.workers_wanted(turn, int(turn.commander.outlook.get("bases", 1))),
-    )
-    if names and have < wanted:
-        name = min(
-            names, key=lambda each: (len(roles.lacks(picture, each)), roles.total_price(picture, each))
-        )
-        makers = roles.free_makers(turn, picture.economy.catalogue[name].made_at)
-        wishes = [Wish(name, "economy", urgent=have < wanted / 4) for _ in makers[: wanted - have]]
+    have = roles.count(picture, *names)
+    wanted = roles.workers_wanted(turn, int(turn.commander.outlook.get("bases", 1)))
+    if have < wanted and (name := roles.cheapest(picture, dict.fromkeys(names, 1))):
+        urgent = have < wanted / 4
+        if not roles.lacks(picture, name):
+            makers = roles.free_makers(turn, picture.economy.catalogue[name].made_at)
+            wishes = [Wish(name, "economy", urgent=urgent) for _ in makers[: wanted - have]]
+        elif len(roles.depots(picture)):  # a depot comes first, and may be what trains them
+            wishes = toward(turn, name, "economy", "", urgent=urgent)
     turn.wish(*wishes)
 
 
@@ -56,11 +55,10 @@ def provide(turn: Turn) -> None:
     limit += sum(
         catalogue[name].provides * count for name, count in picture.coming.items() if name in catalogue
     )
-    providers = [name for name, each in catalogue.items() if each.provides and not roles.lacks(picture, name)]
-    if not providers or limit >= picture.economy.supply_limit:
+    name = roles.cheapest(picture, {name: each.provides for name, each in catalogue.items() if each.provides})
+    if name is None or limit >= picture.economy.supply_limit:
         turn.wish()
         return
-    name = min(providers, key=lambda each: roles.total_price(picture, each) / catalogue[each].provides)
     units = [
         each
         for unit, each in catalogue.items()
@@ -72,7 +70,10 @@ def provide(turn: Turn) -> None:
     pace = sum(each * picture.have.get(maker, 0) for maker, each in paces.items())
     ahead = turn.skill.supply_ahead * pace * (catalogue[name].time + _WALK)
     needed = min(used + max((each.supply for each in units), default=0) + ahead, picture.economy.supply_limit)
-    count = min(math.ceil((needed - limit) / catalogue[name].provides), _MOST_PROVIDERS)
+    count = min(
+        math.ceil((needed - limit) / catalogue[name].provides),
+        1 if roles.lacks(picture, name) else _MOST_PROVIDERS,
+    )
     why = f"supply is {used} of {picture.supply[1]}"
     turn.wish(*(wish for _ in range(count) for wish in toward(turn, name, "economy", why, urgent=True)))
 

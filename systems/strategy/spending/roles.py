@@ -15,7 +15,7 @@ from rabble.systems.strategy.picture import Buildings, Flags, Floats, Picture, W
 from rabble.systems.strategy.turns import Turn
 
 DANGER_RADIUS = 11.0  # cells from an alarm
-_WORTH_A_BASE = 400.0  # goods left, beside a depot
+_WORTH_A_BASE = 8  # workers' prices left, beside a depot
 _ERRAND = 12.0  # seconds that a worker has to look at a place, beside twice its walk in a straight line
 _GIVEN_UP = 60.0  # seconds after that in which no other is sent
 
@@ -33,6 +33,12 @@ def price(picture: Picture, name: str) -> Mapping[str, int]:
 
 def total_price(picture: Picture, name: str) -> int:
     return sum(price(picture, name).values())
+
+
+def coin(picture: Picture) -> float:
+    """The price of its cheapest worker: the measure of all amounts, whatever the scale of a game's prices."""
+    prices = picture.kinds.cost[picture.kinds.worker & (picture.kinds.cost > 0)]
+    return float(prices.min()) if len(prices) else 1.0
 
 
 def covers(stock: Mapping[str, int], cost: Mapping[str, int]) -> bool:
@@ -59,6 +65,23 @@ def next_step(picture: Picture, name: str, passed: tuple[str, ...] = ()) -> str 
         return name
     steps = (next_step(picture, each, (*passed, name)) for each in needs if each not in picture.coming)
     return next(filter(None, steps), None)
+
+
+def cheapest(picture: Picture, worths: Mapping[str, float]) -> str | None:
+    """Of those that it can come to order, the least dear for its worth, counting what it must have first."""
+
+    def cost(name: str) -> float:
+        needs = [each for each in lacks(picture, name) if each not in picture.coming]
+        return sum(total_price(picture, each) for each in (name, *needs)) / worths[name]
+
+    def is_within_reach(name: str, passed: tuple[str, ...] = ()) -> bool:
+        if name in passed or picture.economy.entry(name) is None:
+            return False
+        return all(
+            each in picture.coming or is_within_reach(each, (*passed, name)) for each in lacks(picture, name)
+        )
+
+    return min(filter(is_within_reach, worths), key=cost, default=None)
 
 
 def is_built(picture: Picture, name: str) -> bool:
@@ -135,7 +158,7 @@ def stock_of_bases(turn: Turn) -> Bases:
     deposits, goods = picture.deposits, picture.economy.goods
     near = distances(places_of(picture, picture.kinds.depot), deposits.xy) <= turn.tuning.haul
     left = np.bincount(deposits.good, deposits.amount * near.any(axis=0), len(goods))
-    rich = near @ (deposits.amount * (deposits.good == main_good(picture))) >= _WORTH_A_BASE
+    rich = near @ (deposits.amount * (deposits.good == main_good(picture))) >= _WORTH_A_BASE * coin(picture)
     return Bases(int(rich.sum()), dict(zip(goods, left.tolist(), strict=True)))
 
 

@@ -183,6 +183,29 @@ def test_it_moves_on_when_its_lode_runs_low_though_its_level_never_expands():
         assert any("ore is left near its depots" in note.text for note in colony.commander.log)
 
 
+def test_it_builds_what_its_workers_and_its_supply_need_first():
+    with Colony(only=["workers", "supply", "treasury"]) as colony:
+        catalogue = colony.world.resource(economy.Economy).catalogue
+        catalogue["drone"].made_at, catalogue["silo"].requires, catalogue["keep"].provides = (
+            "yard",
+            ["lab"],
+            4,
+        )
+        economy.grant(colony.world, "blue", {"timber": 500})
+        colony.run_until(lambda: len(colony.own("drone")) > 4, 30)
+        assert [len(colony.own(name)) for name in ("yard", "lab", "keep")] == [1, 1, 1]
+
+
+def test_it_goes_by_the_scale_of_a_games_prices():
+    with Colony(only=["strategy"]) as colony:
+        for product in colony.world.resource(economy.Economy).catalogue.values():
+            product.cost = {good: amount // 10 for good, amount in product.cost.items()}
+        lode = colony.world.get(colony.world.query(Deposit).ids[0], Deposit)
+        for lode.amount, bases in ((100, 1), (20, 0)):
+            colony.run(5)
+            assert colony.commander.outlook["bases"] == bases
+
+
 def test_it_gives_up_on_a_site_that_it_cannot_get_to():
     with Colony({"workers_per_base": 4, "expand_after": 0}, only=["expansion", "treasury"]) as colony:
         colony.world.grid.set([(x, y) for x in range(22, 24) for y in range(32)], math.inf)
