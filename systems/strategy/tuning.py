@@ -22,12 +22,13 @@ Factor = Annotated[float, Interval(ge=0.1, le=100)]
 class _Checked:
     """Holds numbers that are given in Python to the ranges that a file is held to."""
 
-    def __post_init__(self: Any) -> None:
-        for name, bounds in _bounds(type(self)).items():
+    def __post_init__(self) -> None:
+        kind: type = type(self)
+        for name, bounds in _bounds(kind).items():
             given = getattr(self, name)
             if not isinstance(given, Real) or not bounds.ge <= given <= bounds.le:
                 raise InvalidValueError(
-                    f"{type(self).__name__}.{name}: expected a number from {bounds.ge:g} to {bounds.le:g}, "
+                    f"{kind.__name__}.{name}: expected a number from {bounds.ge:g} to {bounds.le:g}, "
                     f"got {given!r:.60}"
                 )
 
