@@ -5,7 +5,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Attached, Bullet, DeadBody, Lifetime, Position, Projectile
+from rabble.components import Attached, Bullet, DeadBody, Lifetime, Position, Projectile, Sprite
 from rabble.engine import App, Batch, Vec2, World
 from rabble.engine.graphics import Canvas
 from rabble.systems.arguments import check_world
@@ -18,7 +18,7 @@ from rabble.systems.fog.state import Fog, Knowledge, grid_of, knowledge_of
 from rabble.systems.fog.views import Mask
 from rabble.systems.perception._points import as_points
 from rabble.systems.rendering import SPRITES_ORDER
-from rabble.systems.rendering.veil import Memories, Veiling, unveiled, veil_of
+from rabble.systems.rendering.veil import Blocks, Memories, Veiling, unveiled, veil_of
 
 FOG_ORDER = SPRITES_ORDER + 30
 
@@ -51,6 +51,18 @@ class _FogVeil:
         if self._memories[0] is not known.facts:
             self._memories = known.facts, _memories(known, world.resource(Fog).names)
         return self._memories[1]
+
+    def blocks(self, world: World) -> Blocks:
+        known = self.known(world)
+        sprites = [kind for kind in world.component_types() if issubclass(kind, Sprite)]
+        dressed = np.append(
+            known.likenesses[:, state.OWNER], world.row_ids[rows_with(world, Sprite, *sprites)]
+        )
+        bare = (known.facts[:, table.WIDTH] > 0) & ~np.isin(known.facts[:, table.ID], dressed)
+        unseen = bare & (known.facts[:, table.IN_VIEW] == 0)
+        facts, xy = known.facts[unseen], known.figures[unseen, table.X : table.Y + 1]
+        size, names = facts[:, table.WIDTH : table.HEIGHT + 1], world.resource(Fog).names
+        return Blocks(xy, size, facts[:, table.FACTION], facts[:, table.ARCHETYPE], names)
 
 
 def _memories(known: Knowledge, names: list[str]) -> Memories | None:

@@ -14,6 +14,7 @@ from rabble.engine.graphics.instances import Instances, Looks
 _IMAGE = "rabble/body"
 _LEAST_PIXELS = 4  # across, so that bodies still show on the whole of a large map
 _NO_FACTION = 0xF2EAD8FF
+_UNOWNED = 0xB09A62FF, 0x6E9E6AFF, 0xA0705CFF, 0x8A84B0FF, 0x6AA0A8FF, 0xA8A8A0FF
 _COLORS = {
     "blue": 0x5AA2FFFF,
     "red": 0xFF5F52FF,
@@ -31,6 +32,7 @@ class FactionColors:
 
     def __init__(self) -> None:
         self._colors = {"": _NO_FACTION}
+        self._unowned: dict[str, int] = {}
 
     def of(self, world: World, rows: NDArray[np.int64]) -> NDArray[np.uint32]:
         names = world.names
@@ -38,10 +40,13 @@ class FactionColors:
         table = np.full(len(names) + 1, _NO_FACTION, np.uint32)
         in_use = np.flatnonzero(np.bincount(codes)[: len(names)]).tolist()
         for code in sorted(in_use, key=lambda code: (names[code].lower() not in _COLORS, names[code])):
-            table[code] = self._color(names[code])
+            table[code] = self.named(names[code])
         return table.take(codes)
 
-    def _color(self, name: str) -> int:
+    def unowned(self, archetype: str) -> int:
+        return self._unowned.setdefault(archetype, _UNOWNED[len(self._unowned) % len(_UNOWNED)])
+
+    def named(self, name: str) -> int:
         if name not in self._colors:
             free = [color for color in _COLORS.values() if color not in self._colors.values()]
             choices = free or list(_COLORS.values())

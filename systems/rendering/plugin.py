@@ -2,6 +2,7 @@
 
 from rabble.engine import App
 from rabble.engine.graphics import graphics_plugin
+from rabble.systems.rendering.blocks import draw_blocks
 from rabble.systems.rendering.bodies import FactionColors
 from rabble.systems.rendering.health_bars import draw_health_bars
 from rabble.systems.rendering.motion import Motion, forget_ticks, remember_tick
@@ -16,7 +17,7 @@ SPRITES_ORDER = -100
 
 
 def rendering_plugin(app: App) -> None:
-    """Draws the terrain, view cones, sprites, a disc for each `Steering` body with none, and health bars."""
+    """Draws the terrain, view cones, sprites, a disc or a block for what has none, and health bars."""
     app.require(graphics_plugin)
     for resource in (Terrain(), Framing(), Motion(), ImageTable(), FactionColors(), SortedLayers()):
         app.add_resource(resource, transient=True)
@@ -24,6 +25,7 @@ def rendering_plugin(app: App) -> None:
     app.on_restore(forget_ticks)
     app.add_draw(draw_terrain, order=TERRAIN_ORDER)
     app.add_draw(draw_view_cones, order=SPRITES_ORDER - 50)
+    app.add_draw(draw_blocks, order=SPRITES_ORDER - 20)
     app.add_draw(draw_sprites, order=SPRITES_ORDER)
     app.add_draw(draw_health_bars, order=SPRITES_ORDER + 20)
 

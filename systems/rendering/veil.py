@@ -24,12 +24,25 @@ class Memories:
     images: Sequence[str]
 
 
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Footprints that have no sprite. `factions` and `archetypes` are places in `names`."""
+
+    xy: NDArray[Any]
+    size: NDArray[Any]
+    factions: NDArray[Any]
+    archetypes: NDArray[Any]
+    names: Sequence[str]
+
+
 class Veil(Protocol):
     def hidden_rows(self, world: World) -> Mask: ...
 
     def shows(self, world: World, points: NDArray[np.floating[Any]]) -> Mask: ...
 
     def memories(self, world: World) -> Memories | None: ...
+
+    def blocks(self, world: World) -> Blocks: ...
 
 
 class Veiling:

@@ -140,3 +140,20 @@ def test_a_wash_blends_between_cells_and_no_colour_bleeds_from_a_clear_one():
     assert pixels[38, 30].tolist() == [0, 0, 255] and not pixels[..., 1].any()
     with pytest.raises(InvalidValueError, match=r"must be \[y, x\]"):
         Canvas(Atlas(), Camera()).wash([1, 2])
+
+
+@pytest.mark.gl
+def test_a_footprint_with_no_sprite_is_a_block_that_the_fog_hides_and_remembers():
+    app, scout = game()
+    seen, _ = (app.world.spawn(Position(x, 15), Faction("red"), Footprint(4, 2)) for x in (16, 60))
+    app.world.spawn(Position(9, 15), Footprint(2, 2), Sprite(""))
+    app.step(24)
+    assert color_at(app, 16) == [255, 95, 82] and color_at(app, 19) == color_at(app, 9) == [255] * 3
+    assert color_at(app, 60) == color_at(app, 70)
+    walk(app, scout, 40)
+    app.world.despawn(seen)
+    app.step(24)
+    red, green, _ = color_at(app, 16)
+    assert red > 2 * green and color_at(app, 9) == color_at(app, 12)
+    show_fog(app.world, None)
+    assert color_at(app, 16) == [255] * 3 and color_at(app, 60) == [255, 95, 82]

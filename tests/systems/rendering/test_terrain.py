@@ -50,10 +50,10 @@ def picture(app, view=((19.3, 14.6), 7.3)):
     return np.asarray(app.screenshot(size=(320, 200)))
 
 
-def painted_anew(grid):
+def painted_anew(grid, *view):
     with App(grid) as app:
         app.add_plugins(rendering_plugin)
-        return picture(app)
+        return picture(app, *view)
 
 
 def test_edits_rewinds_and_loads_give_the_picture_of_a_full_repaint(tmp_path):
@@ -168,3 +168,14 @@ def test_floor_and_wall_images_follow_edits_small_and_large():
             assert (middles == np.where(grid.walls[..., None], (255, 0, 0), (0, 255, 0))).all()
         with pytest.raises(InvalidValueError, match="two images' names"):
             terrain.use_images(["moss", "brick"], None)
+
+
+def test_water_and_other_terrain_that_costs_what_turf_does_look_different_from_it():
+    with App(Grid(np.ones((3, 6)))) as app:
+        app.add_plugins(rendering_plugin)
+        picture(app)
+        app.world.grid.set((2, 1), 1, terrain="water")
+        app.world.grid.set((4, 1), 1, terrain="lake")
+        assert (picture(app, ((3, 1.5), 20)) == painted_anew(app.world.grid, ((3, 1.5), 20))).all()
+        turf, water, lake = cells(app)[::2]
+    assert water.argmax() == 2 and min(np.abs(lake - other).sum() for other in (turf, water)) > 30
