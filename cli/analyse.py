@@ -41,6 +41,10 @@ def command(
     water: Annotated[
         list[str] | None, Option(metavar="TERRAIN", help="This terrain, or this letter, is water.")
     ] = None,
+    ground: Annotated[
+        str, Option(metavar="LETTERS", help="More letters of a text map that are ground, such as its starts.")
+    ] = "",
+    wall: Annotated[str, Option(metavar="LETTERS", help="More letters of a text map that are walls.")] = "",
     set: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Change a setting, such as widest=20.")
     ] = None,
@@ -65,7 +69,7 @@ def command(
             raise InvalidValueError(f"With --load, settings come from {load}. Put them under `settings:`.")
         marks = None if show is None else checked_marks(show.replace(",", " ").split())
         settings = _settings(set or ())
-        level, movement = _level(path, deposit or (), water or ())
+        level, movement = _level(path, deposit or (), water or (), ground, wall)
         if load:
             analysis = load_terrain(load, level.grid, movement=movement)
         else:
@@ -101,13 +105,21 @@ def _settings(changes: Sequence[str]) -> "TerrainSettings":
     return TerrainSettings(**values)
 
 
-def _level(path: Path, deposits: Sequence[str], waters: Sequence[str]) -> "tuple[GameMap, Movement | None]":
-    from rabble.engine import NotFoundError, load_map
+def _level(
+    path: Path, deposits: Sequence[str], waters: Sequence[str], ground: str, wall: str
+) -> "tuple[GameMap, Movement | None]":
+    from rabble.engine import InvalidValueError, NotFoundError, load_map
     from rabble.engine.errors import suggest
     from rabble.systems.navigation import Movement
 
-    legend = {letter: ("water", math.inf) for letter in waters if len(letter) == 1}
-    level = load_map(path, legend=legend, objects={letter: letter for letter in deposits if len(letter) == 1})
+    legend = dict.fromkeys(ground, ("ground", 1.0)) | dict.fromkeys(wall, ("wall", math.inf))
+    legend |= {letter: ("water", math.inf) for letter in waters if len(letter) == 1}
+    try:
+        level = load_map(path, legend=legend, objects={each: each for each in deposits if len(each) == 1})
+    except InvalidValueError as error:
+        if "unknown letter" in str(error):
+            error.add_note("Say what it is with --ground, --wall, --water or --deposit.")
+        raise
     closed = {name: math.inf for name in waters if len(name) != 1}
     for name in closed:
         if name not in (known := level.grid.terrain_names):

@@ -67,3 +67,10 @@ def test_bad_flags_are_named_and_write_nothing(run, tmp_path, flags, words):
     done = run("ford.map", *LETTERS, *flags)
     assert done.exit_code == 2 and words in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["ford.map"]
+
+
+def test_a_maps_own_letters_can_be_named_as_ground_or_wall(run, tmp_path):
+    (tmp_path / "own.map").write_text(MAP.replace("#", "T").replace(".G.", "1G2"))
+    assert "--ground" in run("own.map", *LETTERS).output
+    done = run("own.map", *LETTERS, "--ground", "12", "--wall", "T", "--json")
+    assert json.loads(done.stdout) == json.loads(run("ford.map", *LETTERS, "--json").stdout)
