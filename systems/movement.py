@@ -17,6 +17,7 @@ from rabble.engine.grid import MAX_LAYER_VALUE
 from rabble.engine.grid_views import Costs, Rule, view
 from rabble.engine.rows import Rows
 from rabble.engine.saving.renames import Renames
+from rabble.systems.slips import warn_if_misspelt
 
 FOOTPRINTS = "footprints"  # the layer that is 1 under each `Footprint`, and there a wall to every class
 
@@ -115,6 +116,11 @@ class Movement:
 
 
 PLAIN = Movement("")
+
+
+def warn_of_terrain(movement: Movement, grid: Grid) -> None:
+    for name in movement.terrain:
+        warn_if_misspelt(f"Movement {movement.name!r}", "terrain", name, grid.terrain_names)
 
 
 class _Pricing(Rule):
@@ -225,4 +231,6 @@ def add_movements(app: App, *movements: Movement) -> None:
             raise InvalidValueError('A Movement needs a name: "" stands for the grid as it is.')
         if added.setdefault(movement.name, movement) is not movement:
             raise InvalidValueError(f"There is already a Movement named {movement.name!r}")
+        if app.world.grid is not None:
+            warn_of_terrain(movement, app.world.grid)
     known.update(added)

@@ -4,17 +4,21 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from rabble.components import Deposit, Depot, Footprint, Labourer, ProductionQueue
+from rabble.engine import World
 from rabble.systems.economy.tuning import Economy, Product, Upgrade
 from rabble.systems.economy.upgrades import numbers_of
 from rabble.systems.rules import Blueprint
+from rabble.systems.rules.compiling import Rules
 from rabble.systems.rules.scope import near
+from rabble.systems.slips import meant_by
 
 Path = tuple[str | int, ...]
 Faults = Iterator[tuple[Path, str]]
 Archetypes = Mapping[str, Blueprint]
 
 
-def faults(economy: Economy, archetypes: Archetypes) -> Faults:
+def faults(economy: Economy, rules: Rules, world: World) -> Faults:
+    archetypes = rules.archetypes
     entries: list[tuple[str, Product | Upgrade]] = [*economy.catalogue.items(), *economy.upgrades.items()]
     for name, entry in entries:
         if isinstance(entry, Product):
@@ -28,6 +32,12 @@ def faults(economy: Economy, archetypes: Archetypes) -> Faults:
             part = blueprint._components.get(kind)
             if part and part.good not in economy.goods and (part.good or kind is Deposit):
                 yield ("archetypes", name, "components", kind.__name__, "good"), _no_good(part.good, economy)
+    # A map may well have no water, so only a slip of the keys is refused.
+    terrains = () if world.grid is None else world.grid.terrain_names
+    for name, product in economy.catalogue.items():
+        if meant := meant_by(product.beside, terrains):
+            words = f"The map has no terrain {product.beside!r:.60}. Did you mean {meant!r}?"
+            yield (*_place(name, product), "beside"), words
     yield from _cycles(economy)
 
 

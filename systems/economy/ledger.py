@@ -8,6 +8,7 @@ from rabble.engine import InvalidValueError, NotFoundError, World
 from rabble.engine.errors import suggest
 from rabble.systems.economy.events import Refused
 from rabble.systems.economy.tuning import Economy, Goods
+from rabble.systems.slips import warn_if_no_faction
 
 
 @dataclass
@@ -75,6 +76,8 @@ def peek(world: World, faction: str) -> Account:
     ledger = books(world)
     if not isinstance(faction, str):
         raise TypeError(f"Expected a faction's name, got {faction!r:.60}")
+    if faction not in ledger.accounts:
+        warn_if_no_faction(world, "The economy", faction)
     return ledger.accounts.get(faction) or Account(dict(world.resource(Economy).goods))
 
 
@@ -111,6 +114,7 @@ def grant(world: World, faction: str, goods: Mapping[str, int]) -> None:
 
 def planned_sites(world: World, faction: str) -> list[PlannedSite]:
     """Copies of the buildings that the faction has ordered and not begun, oldest first."""
+    peek(world, faction)
     return [copy.deepcopy(plan) for plan in books(world).plans if plan.faction == faction]
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from rabble.components import Faction, Relations, Sight, Stance
+from rabble.components import Relations, Sight, Stance
 from rabble.engine import App, Phase, World
 from rabble.systems.factions import factions_plugin
 from rabble.systems.fog.drawing import add_fog_drawing
 from rabble.systems.fog.looking import look
 from rabble.systems.fog.state import Fog, FogOfWar, check_loaded, grid_of, knowledge_of
+from rabble.systems.slips import factions_with
 
 
 def fog_plugin(app: App) -> None:
@@ -46,11 +45,6 @@ def lift_fog(world: World, dt: float) -> None:
 def whose_turn(factions: Iterable[str], tick: int, period: int) -> list[str]:
     names = sorted(factions)
     return [name for place, name in enumerate(names) if tick % period == place * period // len(names)]
-
-
-def factions_with(world: World, kind: type) -> set[str]:
-    codes = world.array(Faction.name)[world.present(kind) & world.present(Faction)]
-    return {world.names[code] for code in np.bincount(codes).nonzero()[0].tolist()} - {""}
 
 
 def _sighted(world: World) -> list[str]:

@@ -11,6 +11,7 @@ from rabble.systems.arguments import check_world
 from rabble.systems.fog._noting import FACTS, FIGURES
 from rabble.systems.fog._scanning import Bits
 from rabble.systems.fog.views import Mask, packed, unpacked
+from rabble.systems.slips import warn_if_no_faction
 from rabble.systems.standard.checks import check_amounts, check_flags
 
 # The columns of `Knowledge.likenesses`.
@@ -119,5 +120,6 @@ def knowledge_of(world: World, faction: str, caller: str) -> Knowledge:
         raise InvalidValueError(f"{caller}: expected a faction's name, got {faction!r:.60}")
     if (known := world.resource(Fog).factions.get(faction)) is not None:
         return known
+    warn_if_no_faction(world, caller, faction)
     explored = packed(np.full(grid.costs.shape, world.resource(FogOfWar).explored))
     return Knowledge(np.zeros_like(explored), explored)

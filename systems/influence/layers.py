@@ -1,11 +1,14 @@
 """Threat as a layer of the grid, for the routes of those who avoid it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from rabble.engine import Grid, InvalidValueError, World
 from rabble.systems.influence.patches import Patches
 from rabble.systems.influence.state import Floats
 from rabble.systems.movement import Movements
+from rabble.systems.slips import warn_if_misspelt
 
 _STEPS = 4  # few, since each change of a cell makes routes be looked at again
 
@@ -19,6 +22,13 @@ def threat_layer(faction: str) -> str:
 
 def is_avoided(world: World, layer: str) -> bool:
     return any(movement.avoid.get(layer) for movement in world.resource(Movements).by_name.values())
+
+
+def check_layers(world: World, factions: Iterable[str]) -> None:
+    kept = [threat_layer(each) for each in factions]
+    for movement in world.resource(Movements).by_name.values():
+        for layer in movement.avoid:
+            warn_if_misspelt(f"Movement {movement.name!r}", "layer", layer, kept)
 
 
 def write_layer(grid: Grid, layer: str, patches: Patches, shares: Floats) -> None:

@@ -22,6 +22,7 @@ from rabble.systems.influence.state import (
     patches_in,
 )
 from rabble.systems.perception._points import as_points
+from rabble.systems.slips import warn_if_no_faction
 
 _STRONGEST = 1e12
 
@@ -142,7 +143,9 @@ def influence(world: World, faction: str) -> Influence:
     patches = patches_in(world, "influence")
     if not isinstance(faction, str):
         raise InvalidValueError(f"influence: expected a faction's name, got {faction!r:.60}")
-    values = world.resource(FactionMaps).factions.get(faction) or FactionMap()
+    if (values := world.resource(FactionMaps).factions.get(faction)) is None:
+        warn_if_no_faction(world, "influence", faction)
+        values = FactionMap()
     if patches not in values.readings:
         values.readings = {patches: Influence(patches, values)}
     found: Influence = values.readings[patches]

@@ -5,11 +5,12 @@ import numpy as np
 from rabble.components import Position
 from rabble.engine import App, Phase, World
 from rabble.systems.factions import factions_plugin
-from rabble.systems.fog.plugin import factions_with, whose_turn
-from rabble.systems.influence.layers import is_avoided, threat_layer, write_layer
+from rabble.systems.fog.plugin import whose_turn
+from rabble.systems.influence.layers import check_layers, is_avoided, threat_layer, write_layer
 from rabble.systems.influence.sources import enemy_sources, own_sources
 from rabble.systems.influence.state import FactionMap, FactionMaps, InfluenceMaps, patches_in
 from rabble.systems.movement import movement_plugin
+from rabble.systems.slips import factions_with
 
 _FAINTEST = 1.0  # a threat that has faded below this is gone
 _AFTER_FOG = 2  # ticks, so that the two seldom work in the same one
@@ -41,8 +42,11 @@ def weigh_ground(world: World, dt: float) -> None:
     if maps and not due:
         return
     if not maps or (world.tick - _AFTER_FOG) % period == 0:
+        count = len(maps)
         due += sorted(factions_with(world, Position) - maps.keys())
         maps.update({name: FactionMap() for name in due if name not in maps})
+        if len(maps) > count:
+            check_layers(world, maps)
     for name in due:
         maps[name] = _updated(world, name, maps[name], sorted(maps))
 

@@ -37,10 +37,8 @@ _EDIT_CHECKS = {
     "Encounters": ("encounters.running", "check_edit"),
     "Pacing": ("director.pacing.route", "check_edit"),
 }
-# Of the tuning that must agree with the archetypes.
-_FILE_CHECKS = {"Economy": ("economy.checks", "faults")}
 # Of the tuning that must agree with all of the rules, and with what the game's code has named.
-_GAME_CHECKS = {"Commanders": ("strategy.checks", "faults")}
+_GAME_CHECKS = {"Economy": ("economy.checks", "faults"), "Commanders": ("strategy.checks", "faults")}
 
 
 def _find(package: str, name: str) -> Any:
@@ -76,11 +74,9 @@ def trouble_with_edit(world: World, before: object, after: object) -> str:
 def faults_of_tuning(tuning: object, rules: Any, world: World) -> Iterable[tuple[tuple[str | int, ...], str]]:
     """Each has the keys that lead to it from the top of a file."""
     name = type(tuning).__name__
-    if name not in _FILE_CHECKS | _GAME_CHECKS or not plugin_of_tuning(name, type(tuning)):
+    if name not in _GAME_CHECKS or not plugin_of_tuning(name, type(tuning)):
         return ()
-    is_wide = name in _GAME_CHECKS
-    check = _find(*(_GAME_CHECKS if is_wide else _FILE_CHECKS)[name])
-    return list(check(tuning, rules, world) if is_wide else check(tuning, rules.archetypes))
+    return list(_find(*_GAME_CHECKS[name])(tuning, rules, world))
 
 
 def built_in_brain(name: str) -> tuple[Any, Plugin]:

@@ -3,6 +3,7 @@
 It reads the rules, the map, the side's own things, and what the side's fog has let it see.
 """
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -43,6 +44,7 @@ from rabble.systems.living import living_rows
 from rabble.systems.movement import Movements
 from rabble.systems.navigation import grid_for
 from rabble.systems.rules.book import rules_of
+from rabble.systems.slips import warn_if_no_faction
 from rabble.systems.strategy.kinds import Manual, prices_of, read_manual
 from rabble.systems.strategy.picture import (
     Buildings,
@@ -93,17 +95,41 @@ def look(world: World, commander: Commander) -> Picture | None:
     view = _View(world, world.grid, commander)
     if commander.home is None:
         if not len(own := view.own):
+            warn_if_no_faction(world, "add_commander", commander.faction)
             return None
         depots = own.xy[view.kinds.depot.take(own.kind)]
         x, y = (depots[0] if len(depots) else own.xy.mean(axis=0)).tolist()
         _study_map(world, view)
         commander.home = x, y
-        commander.sites = [
-            Site(site.position, site.score, walk)
-            for site, walk in view.terrain.sites_from(commander.home)
-            if walk < np.inf
-        ]
+        _rank_sites(commander, view.terrain)
+    staff = world.resource(Staff)
+    if staff.terrain is not None and TerrainAnalysis in world._resources:  # the game's own came later
+        _check_analysis(world.resource(TerrainAnalysis), view)
+        staff.terrain = None
+        for each in (commander, *staff.commanders.values()):
+            _rank_sites(each, world.resource(TerrainAnalysis))
+        return look(world, commander)
     return view
+
+
+def _rank_sites(commander: Commander, terrain: TerrainAnalysis) -> None:
+    ranked = terrain.sites_from(commander.home) if commander.home else []
+    commander.sites = [Site(site.position, site.score, walk) for site, walk in ranked if walk < np.inf]
+
+
+def _check_analysis(terrain: TerrainAnalysis, view: "_View") -> None:
+    (height, width), grid = terrain.labels.shape, view._grid
+    if (width, height) != (grid.width, grid.height):
+        raise InvalidValueError(
+            f"The TerrainAnalysis is of a {width} x {height} map, "
+            f"and the game's is {grid.width} x {grid.height}."
+        )
+    if closed := np.count_nonzero((terrain.labels >= 0) & ~view.land & ~grid.walls):
+        warnings.warn(
+            f"The TerrainAnalysis takes for ground {closed} cells that the commander's workers cannot enter. "
+            f"Give load_terrain or analyse_terrain the movement {view._manual.walking!r}.",
+            stacklevel=2,
+        )
 
 
 def _study_map(world: World, view: "_View") -> None:
@@ -114,7 +140,9 @@ def _study_map(world: World, view: "_View") -> None:
         goods = np.array(deposits[Deposit.good].tolist(), np.str_)
         on_map = ((xy >= 0) & (xy < (grid.width, grid.height))).all(axis=1)
         staff.chart = Chart(np.array(deposits.ids), xy, goods, amounts).where(on_map & (amounts > 0))
-    if staff.terrain is None and TerrainAnalysis not in world._resources:
+    if TerrainAnalysis in world._resources:
+        _check_analysis(world.resource(TerrainAnalysis), view)
+    elif staff.terrain is None:
         walking = world.resource(Movements).by_name.get(view._manual.walking)
         # By default these would grow with the map, and this game's buildings do not.
         kinds = view.kinds

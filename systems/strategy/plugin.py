@@ -1,6 +1,7 @@
 """Gives commanders their turns."""
 
 import functools
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -11,14 +12,15 @@ from rabble.engine.signatures import check_callable
 from rabble.systems.arguments import check_app, check_world
 from rabble.systems.choices import Choice
 from rabble.systems.commanding import commanding_plugin
-from rabble.systems.economy import economy_plugin
+from rabble.systems.economy import Economy, economy_plugin
 from rabble.systems.fog import fog_plugin
 from rabble.systems.influence import influence_plugin
 from rabble.systems.inspector import Inspection, add_panel
 from rabble.systems.rules import add_vocabulary
 from rabble.systems.strategy import effort
 from rabble.systems.strategy.effort import Policy
-from rabble.systems.strategy.looking import Shelf, clear_shelf, look, written_choices
+from rabble.systems.strategy.handicaps import handicaps
+from rabble.systems.strategy.looking import Shelf, clear_shelf, look, manual_of, written_choices
 from rabble.systems.strategy.military.managers import MANAGERS as ARMY_MANAGERS
 from rabble.systems.strategy.spending.managers import MANAGERS as SPENDING_MANAGERS
 from rabble.systems.strategy.state import Commander, Staff
@@ -72,6 +74,8 @@ def add_commander(game: App | World, faction: str, level: str = "normal") -> Com
     _policy(world, skill.policy)
     chief = Commander(faction, level)
     look(world, chief)  # studies the map now, and not in a tick, if the side is already on it
+    for handicap in () if commanders else handicaps(manual_of(world), world.resource(Economy)):
+        warnings.warn(f"add_commander: {handicap}", stacklevel=2)
     commanders[faction] = chief
     return chief
 

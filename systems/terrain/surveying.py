@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rabble.engine import Grid, InvalidValueError
+from rabble.systems.movement import warn_of_terrain
 from rabble.systems.navigation import Movement, grid_for
 from rabble.systems.navigation.arguments import check_grid
 from rabble.systems.terrain.analysis import TerrainAnalysis, as_points
@@ -70,6 +71,8 @@ def analyse_terrain(
 
 def walls_and_water(grid: Grid, movement: Movement | None) -> tuple[Mask, Mask]:
     walls = check_grid(grid).walls if movement is None else grid_for(grid, movement=movement).walls
+    if movement is not None:
+        warn_of_terrain(movement, grid)
     water = grid.terrain_mask("water")
     water |= ~grid.walls
     water &= walls
