@@ -26,7 +26,10 @@ def _seas(picture: Picture) -> Ids:
 
 def _shore(picture: Picture, labels: Ids, island: int) -> tuple[Floats, Ids]:
     """An island's cells that boats can come to, and the sea that each is on."""
-    points = picture.terrain.shore(island) if island >= 0 else np.zeros((0, 2))
+    # By where the boats can go, since the analysis takes a wall for water only if that is its name.
+    wet = np.pad(picture.water, 1)
+    points = np.argwhere(wet[:-2, 1:-1] | wet[2:, 1:-1] | wet[1:-1, :-2] | wet[1:-1, 2:])[:, ::-1] + 0.5
+    points = points[picture.terrain.island_at(points) == island] if island >= 0 else points[:0]
     height, width = labels.shape
     beside = (points[:, None].astype(np.intp) + _SIDES).clip(0, (width - 1, height - 1))
     seas = labels[beside[..., 1], beside[..., 0]].max(1, initial=0)

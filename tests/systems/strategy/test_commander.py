@@ -6,6 +6,7 @@ import pytest
 from rabble.components import Outlook
 from rabble.engine import App, InvalidValueError, NotFoundError
 from rabble.systems.choices import Consideration, Linear, Option, Utility
+from rabble.systems.navigation import Movement
 from rabble.systems.rules import RulesError, add_rules, check_rules, reload_rules, rules_text
 from rabble.systems.strategy import (
     Commanders,
@@ -197,7 +198,8 @@ def test_the_log_is_short_and_drops_repeats():
 
 def test_it_goes_by_the_games_own_analysis_if_there_is_one():
     def prepare(app):
-        app.add_resource(analyse_terrain(app.world.grid, deposits=[(48.5, 30.5)]))
+        foot = Movement("foot", terrain={"water": math.inf})
+        app.add_resource(analyse_terrain(app.world.grid, deposits=[(48.5, 30.5)], movement=foot))
 
     with Colony(prepare=prepare) as colony:
         (site,) = colony.commander.sites

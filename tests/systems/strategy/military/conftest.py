@@ -31,6 +31,12 @@ def two_islands():
     return Grid(np.ones(water.shape), terrain={"water": water})
 
 
+def walled_lake():
+    """The two islands, in water that is a wall of another name."""
+    lake = two_islands().terrain_mask("water")
+    return Grid(np.where(lake, np.inf, 1.0), terrain={"lake": lake})
+
+
 def sealed_corner():
     """The ground opposite to home is cut off, and there is no sea."""
     costs = np.ones((44, 72))
@@ -38,7 +44,7 @@ def sealed_corner():
     return Grid(costs)
 
 
-GROUNDS = {"land": two_roads, "islands": two_islands, "sealed": sealed_corner}
+GROUNDS = {"land": two_roads, "islands": two_islands, "sealed": sealed_corner, "lake": walled_lake}
 
 
 class Staged:
@@ -49,7 +55,7 @@ class Staged:
         self.world, self.level = self.app.world, level
         self.app.add_plugins(*default_plugins(), strategy_plugin)
         foot = Movement("foot", terrain={"water": math.inf})
-        add_movements(self.app, foot, Movement("boat", terrain={"water": 1}, elsewhere=math.inf))
+        add_movements(self.app, foot, Movement("boat", terrain={"water": 1, "lake": 1}, elsewhere=math.inf))
         add_rules(self.app, Path(__file__).with_name("army.yaml"))
         for name in SPENDING:
             set_manager(self.app, name, None)

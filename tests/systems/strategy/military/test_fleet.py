@@ -5,8 +5,8 @@ from rabble.engine.testing import assert_survives_save
 from rabble.systems.transport import Landed
 
 
-def invasion(stage, count=8, boats=2, **tuning):
-    game = stage("islands", **{"wave": 8, **tuning})
+def invasion(stage, count=8, boats=2, ground="islands", **tuning):
+    game = stage(ground, **{"wave": 8, **tuning})
     game.enemy = game.put("red", "hall", 58, 20)
     game.soldiers = game.band("blue", "soldier", count, 13, 16)
     game.boats = game.world.batch([game.put("blue", "boat", 24, 16 + 3 * n) for n in range(boats)])
@@ -24,6 +24,12 @@ def test_it_asks_for_boats_on_the_sea_and_not_on_the_pond(stage):
     land.band("blue", "soldier", 4, 13, 16)
     land.wait(5)
     assert (land.plan.boats_wanted, land.plan.harbour) == (0, None)
+
+
+def test_water_is_wherever_its_boats_can_go(stage):
+    game = invasion(stage, ground="lake")
+    game.until(lambda: len(game.landings) == 8)
+    assert game.plan.harbour[0] == 20.5
 
 
 def test_a_boat_finds_the_enemy(stage):
