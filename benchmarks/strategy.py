@@ -21,7 +21,7 @@ from rabble.systems.footprints import covered_cells
 from rabble.systems.rules import spawn_batch
 
 LABELS = ("fog", "influence", "commanders")
-UNITS, SECONDS, WARM_UP, ROUNDS = 2000, 120, 5, 3
+UNITS, SECONDS, ROUNDS = 2000, 120, 3
 SIDE = {"peasant": 60, "soldier": 520, "archer": 400, "elephant": 20}
 SHARE, SPIKE = 0.15, 1.0  # of the mean tick; and in the worst tick, of the median one
 
@@ -85,7 +85,7 @@ def play() -> Costs:
             if entry.label in LABELS:
                 entry.run = timed(entry.label, entry.run)
         world, rng, rows, lost = app.world, np.random.default_rng(1), [], 0
-        for tick in range(world.ticks(WARM_UP + SECONDS)):
+        for tick in range(world.ticks(SECONDS)):
             if tick % world.ticks(2) == 0:
                 before = sum(len(units(world, team)) for team in TEAMS)
                 reinforce(world, rng)
@@ -94,7 +94,7 @@ def play() -> Costs:
             began = time.thread_time()
             app.step()
             rows.append([time.thread_time() - began, *(spent[label] for label in LABELS)])
-        ticks, *parts = 1000 * np.array(rows[world.ticks(WARM_UP) :]).T
+        ticks, *parts = 1000 * np.array(rows[1:]).T  # the first tick makes the map's tables
     return Costs(ticks, dict(zip(LABELS, parts, strict=True)), lost)
 
 

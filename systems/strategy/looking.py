@@ -115,6 +115,9 @@ def look(world: World, commander: Commander) -> Picture | None:
 def _rank_sites(commander: Commander, terrain: TerrainAnalysis) -> None:
     ranked = terrain.sites_from(commander.home) if commander.home else []
     commander.sites = [Site(site.position, site.score, walk) for site, walk in ranked if walk < np.inf]
+    if commander.home and commander.sites:
+        # The analysis keeps the walks that it measures. Measured now, they delay no tick.
+        terrain.ways(commander.home, max(commander.sites, key=lambda site: site.walk).position, 1)
 
 
 def _check_analysis(terrain: TerrainAnalysis, view: "_View") -> None:
