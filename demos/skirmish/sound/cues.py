@@ -68,7 +68,7 @@ def hear_player(world: World, controls: Controls) -> None:
     markers = world.resource(Effects).markers.recent(world, 1)[-1:]
     signs = {
         "refused": desk.refusal,
-        "buy": (world.tick, count) if (count := len(desk.ordered_jobs) + len(desk.ordered_sites)) else None,
+        "buy": (world.tick, count) if (count := desk.purchases) else None,
         "order": markers.tobytes() or ((world.tick, len(interface.sent)) if interface.sent else None),
         "select": interface.selected.tobytes(),
     }

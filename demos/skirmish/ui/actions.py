@@ -6,17 +6,16 @@ from rabble.components import Depot, Footprint, Position, ProductionQueue
 from rabble.demos.rts.ui import view
 from rabble.demos.rts.ui.selection import select, selected, toggle
 from rabble.demos.rts.ui.state import Interface, player_commands
-from rabble.demos.skirmish.state import BLUE, TEAMS, TERRAINS, Match, Resign
+from rabble.demos.skirmish.state import BLUE, RED, TEAMS, TERRAINS, Match, Resign
 from rabble.demos.skirmish.ui import card
 from rabble.demos.skirmish.ui.alerts import latest_place, refuse
-from rabble.demos.skirmish.ui.pending import jobs_for, problem_with
-from rabble.demos.skirmish.ui.state import Desk, is_over
-from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team, own_selection
+from rabble.demos.skirmish.ui.pending import cancel_job, jobs_at, order_job, problem_with
+from rabble.demos.skirmish.ui.state import PANELS, Desk, is_over
+from rabble.demos.skirmish.ui.things import fighters, finished, idle_workers, kinds_of, of_team, own_selection
 from rabble.engine import Batch, ResetScenes, World
 from rabble.engine.graphics import Camera, Playback, close_window
-from rabble.systems.economy import CancelJob, Demolish, Economy, Research, Train
+from rabble.systems.economy import Demolish, Economy
 
-PANELS = frozenset(("help", "menu"))  # these hold the game still
 _BATCH = 5  # trained by one press with Shift
 
 
@@ -39,8 +38,8 @@ def _command(world: World, verb: str, name: str, shift: bool) -> bool:
     elif verb in ("train", "research"):
         _produce(world, own, name, _BATCH if shift and verb == "train" else 1)
     elif verb == "unqueue":
-        queues = own.having(ProductionQueue)
-        world.send(CancelJob(int(queues.ids[queues[ProductionQueue.length].argmax()])))
+        busiest = max(own.having(ProductionQueue), key=lambda each: len(jobs_at(world, each)))
+        cancel_job(world, busiest, len(jobs_at(world, busiest)) - 1)
     elif verb == "demolish":
         if card.is_condemned(world):
             world.send(Demolish(own.ids))
@@ -53,19 +52,17 @@ def _command(world: World, verb: str, name: str, shift: bool) -> bool:
 def _produce(world: World, own: Batch, name: str, count: int) -> None:
     """Each goes to the selected building with the shortest queue."""
     economy = world.resource(Economy)
-    is_unit = name in economy.catalogue
-    maker = (economy.catalogue[name] if is_unit else economy.upgrades[name]).made_at
-    able = card.finished(own).having(ProductionQueue)
+    maker = (economy.catalogue[name] if name in economy.catalogue else economy.upgrades[name]).made_at
+    able = finished(own).having(ProductionQueue)
     able = able.where([kind == maker for kind in kinds_of(world, able)])
-    for _ in range(count):
-        waiting = able[ProductionQueue.length] + [len(jobs_for(world, each)) for each in able]
+    for made in range(count):
+        waiting = np.array([len(jobs_at(world, each)) for each in able])
         has_room = waiting < able[ProductionQueue.size]
         if problem := problem_with(world, name) if has_room.any() else "The queue is full":
-            refuse(world, problem)
+            if not made:
+                refuse(world, problem)
             return
-        building = int(able.ids[has_room][waiting[has_room].argmin()])
-        world.resource(Desk).ordered_jobs.append((name, building))
-        world.send(Train(building, name) if is_unit else Research(building, name))
+        order_job(world, int(able.ids[has_room][waiting[has_room].argmin()]), name)
 
 
 def _choose(world: World, verb: str, name: str, shift: bool) -> bool:
@@ -81,7 +78,7 @@ def _choose(world: World, verb: str, name: str, shift: bool) -> bool:
     elif verb == "overview":
         _visit_next(world, _own_buildings(world).having(Depot))
     elif verb == "producers":
-        _visit_next(world, card.finished(_own_buildings(world)).having(ProductionQueue))
+        _visit_next(world, finished(_own_buildings(world)).having(ProductionQueue))
     elif verb == "group":
         select(world, world.batch(world.resource(Interface).groups.get(name, [])).alive(), shift)
     elif verb == "pick":
@@ -94,7 +91,7 @@ def _choose(world: World, verb: str, name: str, shift: bool) -> bool:
             world.resource(Camera).center = place
     elif verb == "unqueue-at":
         if player_commands(world) and (building := own_selection(world).having(ProductionQueue)):
-            world.send(CancelJob(int(building.ids[0]), int(name)))
+            cancel_job(world, int(building.ids[0]), int(name))
     else:
         return False
     return True
@@ -139,6 +136,7 @@ def _run_game(world: World, verb: str, name: str) -> bool:
         close_window()
     elif verb in ("resign", "play", "title"):
         setup = {**match.players, "terrain": match.terrain if match.terrain in TERRAINS else TERRAINS[0]}
+        setup[RED] = name or setup[RED]
         world.send(Resign(BLUE) if verb == "resign" else ResetScenes(verb, **setup))
         interface.shown -= PANELS
         world.resource(Playback).paused, desk.paused_before = False, None  # a command needs a tick

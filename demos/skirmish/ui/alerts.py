@@ -8,16 +8,18 @@ from rabble.demos.rts.ui.pen import FRIENDLY, GOLD, TEAM_TEXT, TEXT, Pen, faded
 from rabble.demos.rts.ui.state import Interface, inside, player_commands
 from rabble.demos.skirmish.state import BLUE, Match
 from rabble.demos.skirmish.ui.state import Alert, Desk, real_seconds
+from rabble.demos.skirmish.ui.things import of_team
 from rabble.demos.skirmish.ui.widgets import ALARM, SHADE, title_of
 from rabble.engine import App, Vec2, World
 from rabble.engine.graphics import Camera, Canvas, Hud
 from rabble.systems.combat import Hit
 from rabble.systems.economy import Completed, Delivered, Exhausted, Produced, Refused, Researched
-from rabble.systems.fog import is_shown, shown_faction
+from rabble.systems.fog import is_shown, shown_entities, shown_faction
 
 _SHOWN, _REFUSAL_SHOWN, _PINGED = 8.0, 3.0, 4.0  # real seconds
 _QUIET, _SAME_FIGHT = 15.0, 18.0  # an attack is no news within so many seconds and cells of the last
 _MOST_SHOWN = 5
+_LOW_MINE = 1000
 
 
 def refuse(world: World, reason: str) -> None:
@@ -36,8 +38,7 @@ def fresh_alerts(world: World) -> list[Alert]:
 
 def note_tick(app: App) -> None:
     world, desk = app.world, app.world.resource(Desk)
-    desk.ordered_sites.clear()
-    desk.ordered_jobs.clear()
+    desk.forget_orders()
     if not world.resource(Interface).in_window:
         return
     match, viewer = world.resource(Match), shown_faction(world)
@@ -87,9 +88,21 @@ def _note_work(world: World) -> None:
     if not desk.mines:
         deposits = world.query(Deposit, Footprint)
         desk.mines = frozenset(deposits.where(deposits[Footprint.width] > 1))
+    if world.tick % world.ticks(1) == 0:
+        _warn_of_low_mines(world)
     for learnt in world.events(Researched):
         if learnt.faction == BLUE:
             _tell(world, f"{title_of(learnt.upgrade)} researched", GOLD)
+
+
+def _warn_of_low_mines(world: World) -> None:
+    """In time to build a hall by the next."""
+    desk, crew = world.resource(Desk), of_team(world, world.query(Labourer))
+    worked = desk.mines.intersection(crew[Labourer.target].tolist()) - desk.low_mines
+    for mine in shown_entities(world, world.batch(sorted(worked)).having(Deposit)):
+        if world.get(mine, Deposit).amount <= _LOW_MINE:
+            desk.low_mines.add(mine)
+            _tell(world, "A mine is running low", GOLD, _place_of(world, mine))
 
 
 def _tell(world: World, text: str, color: int, point: Vec2 | None = None) -> None:

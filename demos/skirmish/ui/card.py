@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rabble.components import Ferry, Footprint, Labourer, ProductionQueue, Steering, UnderConstruction, Weapon
-from rabble.demos.rts.ui.pen import DIM, GOLD, MARGIN, TEXT, WHITE, Pen
+from rabble.components import Ferry, Footprint, Labourer, ProductionQueue, Steering, Weapon
+from rabble.demos.rts.ui.pen import DIM, FRIENDLY, GOLD, MARGIN, TEXT, WHITE, Pen
 from rabble.demos.rts.ui.state import Box, Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, Blurbs
 from rabble.demos.skirmish.ui.orders import loaded_boats, rallying
-from rabble.demos.skirmish.ui.pending import left_to_spend, problem_with
+from rabble.demos.skirmish.ui.pending import jobs_at, left_to_spend, lock_on, want_for
 from rabble.demos.skirmish.ui.state import Desk
-from rabble.demos.skirmish.ui.things import kinds_of, own_selection
+from rabble.demos.skirmish.ui.things import finished, kinds_of, own_selection
 from rabble.demos.skirmish.ui.widgets import (
     ALARM,
     GOOD_COLORS,
@@ -54,6 +54,7 @@ class Entry:
     seconds: float = 0.0
     supply: int = 0
     locked: bool = False  # by more than its price
+    provides: int = 0  # supply
 
 
 def entries(world: World) -> list[Entry]:
@@ -79,19 +80,20 @@ def _products(world: World, own: Batch) -> list[Entry]:
     ]
     offers += [(name, each, "research") for name, each in economy.upgrades.items()]
     for place, (name, offer, verb) in enumerate(each for each in offers if each[1].made_at in makers):
-        problem = problem_with(world, name)
+        lock = lock_on(world, name)
         found.append(
             Entry(
                 f"{verb} {name}",
                 _PRODUCT_KEYS[place : place + 1],
                 title_of(name),
                 blurbs.get(name, ""),
-                problem,
+                lock or want_for(world, name),
                 name,
                 {} if name in researched else offer.cost,
                 offer.time,
                 getattr(offer, "supply", 0),
-                problem.startswith(("Requires", "Already")),
+                bool(lock),
+                getattr(offer, "provides", 0),
             )
         )
     return found
@@ -112,20 +114,13 @@ def _orders(world: World, own: Batch) -> list[Entry]:
     }
     problems = {
         "unload": "" if loaded_boats(world, own) else "Nobody is aboard",
-        "unqueue": "" if queues[ProductionQueue.length].any() else "The queue is empty",
+        "unqueue": "" if any(jobs_at(world, each) for each in queues) else "The queue is empty",
     }
     found = [Entry(name, *_ORDERS[name], problems.get(name, "")) for name, able in offered.items() if able]
     if len(mobile) > 1:
         shape = world.resource(Interface).shape or "loose"
         found.append(Entry("shape", "g", shape.title(), "The formation that orders are given in."))
     return found
-
-
-def finished(things: Batch) -> Batch:
-    """The buildings among them that are no longer sites."""
-    buildings = things.having(Footprint)
-    sites = buildings.having(UnderConstruction)
-    return buildings.where([each not in sites for each in buildings]) if sites else buildings
 
 
 def add_card(world: World, pen: Pen, offered: list[Entry]) -> float:
@@ -211,6 +206,9 @@ def add_tip(world: World, pen: Pen, entry: Entry, bottom: float) -> None:
         )
         if entry.supply:
             add_price(world, pen, {"supply": entry.supply}, {"supply": entry.supply}, x, top + 20)
+        if entry.provides:
+            add_icon(world, pen, "supply", "", x + 9, top + 20, 20)
+            pen.text(f"+{entry.provides}", x + 22, top + 20, FRIENDLY)
         pen.text(f"{entry.seconds:g} s", right - 12, top + 20, DIM, align=1)
     if about:
         pen.lines(about, left + 12, top + 44)

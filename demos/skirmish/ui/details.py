@@ -17,15 +17,14 @@ from rabble.components import (
     Weapon,
 )
 from rabble.demos.rts.ui.hud import DOING
-from rabble.demos.rts.ui.pen import DIM, GOLD, PATROL, TEAM_TEXT, TEXT, WELL, Pen, health_color
+from rabble.demos.rts.ui.pen import DIM, GOLD, PATROL, TEAM_TEXT, TEXT, WELL, WHITE, Pen, health_color
 from rabble.demos.rts.ui.state import Box, player_commands
 from rabble.demos.skirmish.state import BLUE, Blurbs
-from rabble.demos.skirmish.ui.pending import jobs_for
+from rabble.demos.skirmish.ui.pending import jobs_at
 from rabble.demos.skirmish.ui.things import kinds_of
 from rabble.demos.skirmish.ui.widgets import SMALL, add_icon, clipped, title_of, wrapped
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.systems.commanding import Order
-from rabble.systems.economy import queued
 from rabble.systems.fog import shown_faction
 from rabble.systems.transport import passengers
 
@@ -80,7 +79,7 @@ def _add_work(world: World, pen: Pen, thing: int, team: str, x: float, top: floa
         pen.bar((x, top + 66, x + width, top + 78), site.progress, GOLD)
         return True
     queue = world.try_get(thing, ProductionQueue)
-    if queue and (jobs := [*queued(world, thing), *jobs_for(world, thing)]):
+    if queue and (jobs := jobs_at(world, thing)):
         pen.text(title_of(jobs[0]), x, top + 48)
         pen.bar((x + 110, top + 43, x + width, top + 54), queue.progress, PATROL)
         ours = player_commands(world) and team == BLUE
@@ -152,7 +151,8 @@ def _add_many(world: World, pen: Pen, chosen: Batch, box: Box) -> None:
     shares = (
         world.gather(Health.current, chosen, default=1) / world.gather(Health.maximum, chosen, default=1)
     ).tolist()
-    jobs = world.gather(ProductionQueue.length, chosen, default=0).tolist()
+    producers = set(chosen.having(ProductionQueue) if _is_open(world, team) else ())
+    jobs = [len(jobs_at(world, each)) if each in producers else 0 for each in chosen]
     tiles = sorted(zip(kinds, chosen, shares, jobs, strict=True))
     side = _TILE if len(tiles) <= 2 * int((right - left - 14) / (_TILE + 2)) else (2 * _TILE - 2) / 3
     columns, rows = int((right - left - 14) / (side + 2)), round((bottom - top - 40) / (side + 2))
@@ -165,4 +165,4 @@ def _add_many(world: World, pen: Pen, chosen: Batch, box: Box) -> None:
             int(health_color(share)),
         )
         if waiting:
-            pen.text(str(waiting), x + 3, y + 8, PATROL, SMALL)
+            pen.text(str(waiting), x + 3, y + 8, WHITE, SMALL)

@@ -9,6 +9,7 @@ import numpy as np
 from rabble.demos.rts.ui.pen import DIM, GOLD, TEAM_TEXT, TEXT, WELL, Pen, Stroke
 from rabble.demos.rts.ui.state import Box, Interface, inside
 from rabble.demos.skirmish.state import BLUE, PLAYER, RED, TEAMS, Match, Records
+from rabble.demos.skirmish.ui.state import next_level
 from rabble.demos.skirmish.ui.widgets import SMALL, add_button, minutes, title_of
 from rabble.engine import World
 
@@ -67,7 +68,8 @@ def add_result(world: World, pen: Pen) -> list[Stroke]:
             pen, _TITLES.get(name, title_of(name)), records.seconds, records.series[name], cell, moment
         )
     ]
-    choices = {
+    choices = {f"play {level}": f"Take on {level}"} if (level := next_level(world)) else {}
+    choices |= {
         "play": "Play again" if match.players[BLUE] == PLAYER else "Watch another",
         "title": "Main menu",
     }
@@ -76,10 +78,10 @@ def add_result(world: World, pen: Pen) -> list[Stroke]:
         "quit": "Quit",
     }
     x, y, right, _ = cells[-1]
+    step = 46 if len(choices) < 5 else 38
     for place, (action, label) in enumerate(choices.items()):
-        add_button(
-            pen, (x + 40, y + 8 + 46 * place, right - 6, y + 46 + 46 * place), action, label, action == "play"
-        )
+        button = x + 40, y + 8 + step * place, right - 6, y + 2 + step * (place + 1)
+        add_button(pen, button, action, label, place == 0)
     return lines
 
 
@@ -130,6 +132,7 @@ def _add_graph(
     xs = left + (right - left) * np.divide(seconds, last)
     if moment is not None:
         pen.fill((xs[moment] - 0.5, top, xs[moment] + 0.5, bottom), 0xFFFFFF90)
+        pen.text(minutes(seconds[moment]), left + 5, top + 10, TEXT, SMALL)
     lines: list[Stroke] = []
     x = right
     for team in reversed(TEAMS):

@@ -22,7 +22,7 @@ from rabble.demos.skirmish.state import BLUE, TEAMS
 from rabble.demos.skirmish.ui import orders
 from rabble.demos.skirmish.ui.pending import problem_with_site, size_of
 from rabble.demos.skirmish.ui.state import Desk
-from rabble.demos.skirmish.ui.things import of_team, shown_buildings, sizes_of, target_at
+from rabble.demos.skirmish.ui.things import of_team, own_selection, shown_buildings, sizes_of, target_at
 from rabble.demos.skirmish.ui.widgets import ALARM, GOOD_COLORS, SHADE, looks_of, title_of
 from rabble.engine import Batch, Vec2, World
 from rabble.engine.graphics import Atlas, Camera, Canvas, Hud
@@ -122,10 +122,16 @@ def draw_pointer(world: World, canvas: Canvas) -> None:
         )
     if meaning and not verb:
         desk.label = mouse, f"Right-click: {meaning.verb}", color
+    elif target and not target.faction and not verb and _can_rally(world):
+        desk.label = mouse, "Right-click: send recruits here", FRIENDLY
     elif target and target.size and not verb:
         desk.label = mouse, title_of(target.kind), color
     elif verb in ("repair", "unload", "rally"):
         canvas.screen.sprites("marker", mouse, scale=0.65, tint=orders.COLORS.get(verb, FRIENDLY))
+
+
+def _can_rally(world: World) -> bool:
+    return player_commands(world) and bool(orders.rallying(world, own_selection(world)))
 
 
 def _draw_placement(world: World, canvas: Canvas, name: str, point: Vec2) -> None:

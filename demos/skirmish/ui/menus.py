@@ -2,8 +2,7 @@
 
 from rabble.demos.rts.ui.pen import DIM, GOLD, HELP_ACTION, Pen
 from rabble.demos.rts.ui.state import Interface, player_commands
-from rabble.demos.skirmish.ui.actions import PANELS
-from rabble.demos.skirmish.ui.state import Desk
+from rabble.demos.skirmish.ui.state import PANELS, Desk
 from rabble.demos.skirmish.ui.widgets import add_button
 from rabble.engine import World
 from rabble.engine.graphics import Controls, Playback

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rabble.components import (
-    Deposit,
     Ferry,
     Health,
     Labourer,
@@ -101,14 +100,12 @@ def _carry_out(world: World, meaning: Meaning, point: Vec2, queue: bool) -> None
         note_order(world, units, Order.ATTACK, target.point, queue)
         return
     elif meaning.verb == "gather":
-        if world.exists(target.entity) and world.has(target.entity, Deposit):
-            world.send(Gather(units.ids, target.entity, queue))
-        else:
-            world.send(AttackMove(units.ids, target.point))
+        world.send(Gather(units.ids, target.entity, queue))
     elif meaning.verb == "board":
         world.send(Board(units.ids, target.entity))
     else:
         world.send(Repair(units.ids, target.entity))
+    world.resource(Desk).ordered_workers.update(units)
     _mark(world, target.point if target else point, COLORS[meaning.verb])
 
 
@@ -164,6 +161,7 @@ def _place(world: World, workers: Batch, name: str, point: Vec2, queue: bool) ->
         return False
     world.send(Construct(workers.having(Steering).ids, name, cell, queue))
     world.resource(Desk).ordered_sites.append((name, cell))
+    world.resource(Desk).ordered_workers.update(workers)
     return True
 
 

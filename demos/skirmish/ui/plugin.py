@@ -40,8 +40,10 @@ def choose_fog(world: World) -> None:
 
 def forget_news(world: World) -> None:
     desk = world.resource(Desk)
-    for each in (desk.alerts, desk.takings, desk.ordered_sites, desk.ordered_jobs):
-        each.clear()
+    desk.alerts.clear()
+    desk.takings.clear()
+    desk.low_mines.clear()
+    desk.forget_orders()
     desk.refusal, desk.placement, desk.condemned, desk.mines = None, None, (), frozenset()
     desk.result_closed &= is_over(world)
 

@@ -26,7 +26,7 @@ from rabble.demos.skirmish.ui import (
     things,
     watching,
 )
-from rabble.demos.skirmish.ui.state import Desk, is_over, shows_result
+from rabble.demos.skirmish.ui.state import PANELS, Desk, is_over, shows_result
 from rabble.engine import Batch, Vec2, World
 from rabble.engine.graphics import Camera
 from rabble.systems.fog import is_shown, shown_entities, shown_faction
@@ -110,7 +110,7 @@ class SkirmishScheme(Scheme):
 
     def action_of(self, world: World, key: str) -> str | None:
         action = self.keys.get(key)
-        if world.resource(Interface).shown & actions.PANELS or shows_result(world):
+        if world.resource(Interface).shown & PANELS or shows_result(world):
             return action if action in _PANEL_KEYS else None
         if action in ("fog next", "show influence") and player_commands(world):
             return None
@@ -122,7 +122,7 @@ class SkirmishScheme(Scheme):
     def shows(self, world: World) -> object:
         desk, interface = world.resource(Desk), world.resource(Interface)
         news = alerts.fresh_alerts(world), alerts.refusal(world)
-        ordered = len(desk.ordered_jobs), len(desk.ordered_sites)
+        ordered = desk.purchases, len(desk.ordered_workers), len(interface.sent)
         result = shows_result(world) and (interface.mouse,)
         return news, result, shown_faction(world), desk.condemned, len(interface.groups), ordered
 

@@ -6,8 +6,8 @@ from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, RED, Match
 from rabble.demos.skirmish.ui.advice import advice
 from rabble.demos.skirmish.ui.alerts import refusal
-from rabble.demos.skirmish.ui.pending import left_to_spend
-from rabble.demos.skirmish.ui.state import Desk, is_over
+from rabble.demos.skirmish.ui.pending import left_to_spend, supply_used
+from rabble.demos.skirmish.ui.state import PANELS, Desk, is_over, shows_result
 from rabble.demos.skirmish.ui.things import fighters, idle_workers, kinds_of, of_team
 from rabble.demos.skirmish.ui.widgets import ALARM, SHADE, SMALL, add_icon, minutes
 from rabble.engine import World
@@ -45,7 +45,7 @@ def add_stock(world: World, pen: Pen) -> None:
                 add_icon(world, pen, "peasant", team, x + 106, top + 19, 18)
                 pen.text(str(count), x + 117, top + 20, DIM if count else ALARM, SMALL)
             x += step
-        used, limit = (room := supply(world, team)).used, room.limit
+        used, limit = supply_used(world, team), supply(world, team).limit
         add_icon(world, pen, "supply", "", x + 22, top + 19, 28)
         pen.text(f"{used}/{limit}", x + 41, top + 19, ALARM if playing and used >= limit else color, 18)
 
@@ -94,6 +94,8 @@ def add_prompt(world: World, pen: Pen) -> None:
     elif is_over(world) and world.resource(Desk).result_closed:
         text, color = "The game is over. Back to the result", GOLD
         pen.claim((middle - 170, 54, middle + 170, 82), "result")
+    elif interface.shown & PANELS or shows_result(world):
+        return
     elif world.resource(Playback).paused:
         text, color = "Paused. Space goes on" if player_commands(world) else "Paused", GOLD
     elif player_commands(world) and (text := advice(world)):

@@ -16,12 +16,14 @@ from rabble.components import (
     OrderQueue,
     Position,
     Steering,
+    UnderConstruction,
     Weapon,
 )
 from rabble.demos.rts.armies import Unit
 from rabble.demos.rts.ui.selection import selected, unit_at
-from rabble.demos.rts.ui.state import Floats
+from rabble.demos.rts.ui.state import Floats, Interface
 from rabble.demos.skirmish.state import BLUE
+from rabble.demos.skirmish.ui.state import Desk
 from rabble.engine import Batch, Vec2, World
 from rabble.systems.fog import shown_entities, shown_faction, sightings
 
@@ -59,8 +61,19 @@ def fighters(world: World) -> Batch:
 
 
 def idle_workers(world: World) -> Batch:
+    """Less those whose orders wait for the next tick."""
     workers = of_team(world, world.query(Labourer, OrderQueue, Position))
-    return workers.where((workers[Labourer.job] == Job.NONE) & (workers[OrderQueue.kind] == OrderKind.NONE))
+    idle = workers.where((workers[Labourer.job] == Job.NONE) & (workers[OrderQueue.kind] == OrderKind.NONE))
+    ordered = set(world.resource(Desk).ordered_workers)
+    ordered.update(*(sent.ids.tolist() for sent in world.resource(Interface).sent if sent.point))
+    return idle.where(~np.isin(idle.ids, sorted(ordered))) if ordered else idle
+
+
+def finished(things: Batch) -> Batch:
+    """The buildings among them that are no longer sites."""
+    buildings = things.having(Footprint)
+    sites = buildings.having(UnderConstruction)
+    return buildings.where([each not in sites for each in buildings]) if sites else buildings
 
 
 def kinds_of(world: World, things: Batch) -> list[str]:

@@ -16,9 +16,10 @@ from rabble.components import (
 from rabble.demos.skirmish.maps import WATER
 from rabble.demos.skirmish.state import RULES
 from rabble.demos.skirmish.ui import card
+from rabble.demos.skirmish.ui.pending import problem_with
 from rabble.demos.skirmish.ui.things import idle_workers
 from rabble.systems.commanding import Halt, Order
-from rabble.systems.economy import Economy, account, grant, planned_sites, queued, stock
+from rabble.systems.economy import Economy, account, grant, planned_sites, queued, stock, supply, why_not
 from rabble.systems.footprints import covered_cells
 from rabble.systems.transport import passengers
 
@@ -75,10 +76,28 @@ def test_a_friend_at_the_mines_edge_does_not_catch_the_click(s, peasant):
 
 
 def test_a_mine_that_runs_out_is_news(s, peasant):
-    s.nearest("mine")[Deposit.amount] = 5
-    s.right_click(s.aim_at(s.nearest("mine")))
-    s.until(lambda: s.desk.alerts)
+    (mine := s.nearest("mine"))[Deposit.amount] = 5
+    s.right_click(s.aim_at(mine))
+    s.until(lambda: not mine.alive())
+    s.step()
     assert "A mine has run out" in s.words
+
+
+def test_a_low_mine_is_pointed_out_until_a_hall_is_begun_by_another(s, peasant):
+    mine, mines = s.nearest("mine"), s.find("mine", "")
+    s.right_click(s.aim_at(mine))
+    s.step(1)
+    assert "running" not in s.words
+    mine[Deposit.amount] = 900
+    s.step(1)
+    assert "A mine is running low" in s.words and "find another mine" in s.words
+    place = mines[Position.xy][np.hypot(*(mines[Position.xy] - s.home).T).argsort()[1]]
+    s.add("soldier", np.add(place, (0, 2)))
+    s.enrich()
+    s.keys(key_of(s, "build hall"))
+    s.click(s.aim_at(s.free_spot("hall", 4, place)))
+    s.step()
+    assert "find another mine" not in s.words
 
 
 def test_soldiers_in_the_selection_just_walk_to_the_mine(s, peasant):
@@ -135,6 +154,63 @@ def test_what_is_bought_in_a_pause_counts_before_the_next_tick(s, peasant):
     assert s.desk.refusal.text == "A farm is planned there" and "7" in s.words.splitlines()
     s.keys(key_of(s, "build farm"))
     assert not s.ui.aiming and s.desk.refusal.text == f"Needs {price(s, 'farm', 'wood') - 7} more wood"
+
+
+def test_supply_and_cancellations_count_in_a_pause_too(s):
+    s.enrich()
+    gold, hall, room = stock(s.world, "blue")["gold"], s.find("hall"), supply(s.world, "blue")
+    s.add("elephant", s.free_spot())
+    s.choose(hall)
+    s.keys("shift", "q")
+    assert f"{room.limit}/{room.limit}" in s.words and s.desk.refusal is None
+    s.keys("q")
+    assert s.desk.refusal.text == "Needs more supply: build a farm"
+    s.keys("x")
+    shown = s.words
+    assert f"{room.limit - 1}/{room.limit}" in shown and f"{gold - price(s, 'peasant', 'gold'):,}" in shown
+    s.step()
+    assert queued(s.world, hall.ids[0]) == ["peasant"]
+
+
+def test_the_card_gives_the_economys_own_reasons(s):
+    def agree():
+        economy = s.world.resource(Economy)
+        names = [*economy.catalogue, *economy.upgrades]
+        offered = [name for name in names if economy.entry(name).made_at in ("", "hall")]
+        assert [problem_with(s.world, name) for name in offered] == [
+            why_not(s.world, "blue", name) for name in offered
+        ]
+
+    agree()
+    s.add("barracks", s.free_spot("barracks", 3))
+    agree()
+    s.enrich()
+    s.choose(s.find("hall"))
+    s.keys(key_of(s, "research wheelbarrows"))
+    assert problem_with(s.world, "wheelbarrows") == "Already being researched"
+    s.step()
+    agree()
+
+
+def test_a_peasant_ordered_in_a_pause_is_no_longer_idle(s, peasant):
+    idle = len(idle_workers(s.world))
+    s.right_click(s.aim_at(s.nearest("mine")))
+    s.keys("i")
+    s.right_click(s.aim_at(s.free_spot()))
+    assert f"Idle {idle - 2}" in s.words
+
+
+def test_a_remembered_mine_that_is_gone_takes_the_same_order(s, peasant):
+    mine = s.find("mine", "")
+    mine = s.first(mine, np.hypot(*(mine[Position.xy] - s.home).T).argmax())
+    place = mine[Position.xy][0]
+    scout = s.add("soldier", np.add(place, (0, 2)))
+    s.world.despawn(scout)
+    s.step(1)
+    s.world.despawn(mine)
+    s.right_click(s.aim_at(place))
+    s.step(1)
+    assert peasant[Labourer.job][0] == Job.GATHER and s.desk.refusal is None
 
 
 def test_the_ghost_goes_when_the_builder_is_no_longer_selected(s, peasant):

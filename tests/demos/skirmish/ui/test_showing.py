@@ -135,7 +135,18 @@ def test_victory_is_shown_after_a_moment(s):
     s.until(lambda: s.world.resource(Match).winner)
     assert "play" not in s.buttons
     s.frame(3)
-    assert "play" in s.buttons and "VICTORY" in s.words
+    assert "play" in s.buttons and "VICTORY" in s.words and "Take on" not in s.words
+
+
+def test_a_winner_is_offered_the_next_level(start):
+    s = start(red="easy")
+    s.world.despawn(s.find("hall", "red"))
+    s.until(lambda: s.world.resource(Match).winner)
+    s.frame(3)
+    s.press_button("play normal")
+    s.app.step()
+    (change,) = s.world.events(ResetScenes)
+    assert change.arguments["red"] == "normal"
 
 
 @pytest.mark.parametrize(
