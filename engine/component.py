@@ -8,7 +8,18 @@ import types
 import typing
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    Protocol,
+    Self,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    overload,
+)
 
 from numpy.typing import DTypeLike
 
@@ -47,7 +58,13 @@ class Loose:
             self.values[part.index] = value
 
 
-class Column(Generic[T]):
+if TYPE_CHECKING:
+    _Descriptor = object
+else:
+    _Descriptor = property  # its `__get__` is C, and a tick looks up `Health.current` and the like very often
+
+
+class Column(_Descriptor, Generic[T]):
     """A field of a `Component`: a typed key on the class, and a plain value on an instance."""
 
     owner: "type[Component]"
@@ -64,19 +81,29 @@ class Column(Generic[T]):
         high: float | None = None,
         transient: bool = False,
     ) -> None:
+        cast(Any, super()).__init__(self._read, self._write)
         self.default = default
         self.transient = transient
         self.parts: tuple[Column[Any], ...] = ()
         self._limits = (dtype, low, high)
 
-    @overload
-    def __get__(self, instance: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, instance: object, owner: type) -> T: ...
-    def __get__(self, instance: Any, owner: type) -> Any:
-        return self if instance is None else instance._home.read(self, instance._entity)
+    if TYPE_CHECKING:
 
-    def __set__(self, instance: Any, value: T) -> None:
+        @overload
+        def __get__(self, instance: None, owner: type) -> Self: ...
+        @overload
+        def __get__(self, instance: object, owner: type) -> T: ...
+        def __get__(self, instance: Any, owner: type) -> Any: ...
+
+        def __set__(self, instance: Any, value: T) -> None: ...
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (), vars(self)  # a property has no way of its own to be copied
+
+    def _read(self, instance: Any) -> Any:
+        return instance._home.read(self, instance._entity)
+
+    def _write(self, instance: Any, value: T) -> None:
         instance._home.write(self, instance._entity, self.check(value, instance._entity))
 
     def check(self, value: Any, entity: int = 0) -> Any:

@@ -327,3 +327,15 @@ def test_a_needed_component_with_no_default_must_be_given_or_be_there(world):
     world.add(one, Badge())
     world.add([other], Badge())
     assert world.query(Badge)[Named.name].tolist() == ["a", "b"]
+
+
+def test_a_copy_of_a_column_reads_and_writes_as_itself():
+    class Raised(Position):
+        pass
+
+    place = Raised(1, 2)
+    place.x = 5
+    assert place.xy == (5, 2) and Raised.x is not Position.x
+    assert repr(copy.deepcopy(Raised.xy)) == "Raised.xy"
+    with pytest.raises(InvalidValueError, match=r"Raised\.x"):
+        place.x = "far"
