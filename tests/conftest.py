@@ -4,19 +4,33 @@ A test marked `gl` draws offscreen. One marked `window`, or that uses `xvfb`, op
 Each is skipped where it cannot run, unless RABBLE_REQUIRE_GL=1 makes that a failure.
 """
 
+import contextlib
 import functools
 import gc
 import os
 import select
 import shutil
 import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 os.environ.setdefault("PYGLET_AUDIO", "silent")  # no test is to reach the speakers
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every child process compiles Rabble's source again
+sys.dont_write_bytecode = False
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and every core has a worker
 gc.set_threshold(50_000)  # compiling and collecting make many objects, and little garbage
+
+ORDER = (
+    "tests/demos/rts/test_repeatable.py",  # One worker compiles the commonest kernels,
+    ("tests/engine/", "tests/test_dev.py", "tests/test_manual.py"),  # while the others need none.
+    ("tests/demos/", "tests/cli/"),  # The long files come next,
+    "tests/test_",
+    "",  # and the short ones last, so that the workers end together.
+)
 
 
 @functools.cache
@@ -42,8 +56,22 @@ def cannot_run(reason):
     pytest.skip(reason)
 
 
+def share_out(items):
+    """Put the files in the order in which xdist's workers should take them."""
+    files = Counter(item.nodeid.partition("::")[0] for item in items)
+
+    def turn(file):
+        stage = next(index for index, start in enumerate(ORDER) if file.startswith(start))
+        return stage, -files[file], file  # which also parts neighbours, who would compile the same kernels
+
+    turns = {file: turn(file) for file in files}
+    items.sort(key=lambda item: turns[item.nodeid.partition("::")[0]])
+
+
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        share_out(items)
     for item in items:
         if "xvfb" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.window)
@@ -53,6 +81,23 @@ def pytest_runtest_setup(item):
     for marker, problem in (("window", window_problem), ("gl", gl_problem)):
         if item.get_closest_marker(marker) and (reason := problem()):
             cannot_run(reason)
+
+
+@pytest.fixture(scope="session")
+def python():
+    """`python(*arguments, cwd=folder)` runs a script or `-m` a module to its end. It starts quickly."""
+    from tests.forking import Python
+
+    with contextlib.closing(Python()) as run:
+        yield run
+
+
+@pytest.fixture(scope="session")
+def has_gl():
+    """For a test that is worth running without its drawing."""
+    if gl_problem() and os.environ.get("RABBLE_REQUIRE_GL") == "1":
+        cannot_run(gl_problem())
+    return not gl_problem()
 
 
 @pytest.fixture(scope="session")

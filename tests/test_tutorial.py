@@ -5,7 +5,6 @@ import re
 import runpy
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -73,13 +72,14 @@ def test_the_game_runs_after_each_step_and_ends_as_the_example(tmp_path, monkeyp
         sys.modules.pop("main", None)
 
 
-def test_its_command_lines_run(xvfb, tmp_path):
+def test_its_command_lines_run(xvfb, python, tmp_path):
     shutil.copytree(FINISHED, tmp_path, dirs_exist_ok=True)
     (block,) = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
     for line in block.splitlines():
         _, *words = shlex.split(line, comments=True)
         ending = [] if {"--ticks", "--verify"} & set(words) else ["--ticks", "5"]  # nobody closes the window
-        subprocess.run([sys.executable, *words, *ending], cwd=tmp_path, check=True, timeout=600)
+        done = python(*words, *ending, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
     assert load_replay(tmp_path / "heist.replay").end == 5 and (tmp_path / "museum.png").exists()
 
 

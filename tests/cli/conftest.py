@@ -1,22 +1,22 @@
-import os
 import subprocess
 import sys
 
 import pytest
 
-TIMEOUT = 900  # the first run compiles every kernel
+from tests.forking import TIMEOUT, usual_variables
 
 
 class Rabble:
     """The command, as a user runs it: a process of its own, in an empty folder."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, python):
+        self.folder, self._python = folder, python
+
+    def _variables(self, env):
+        return {"RABBLE_DATA_DIR": str(self.folder / "data"), **(env or {})}
 
     def start(self, *arguments, env=None, **streams):
-        variables = {**os.environ, "RABBLE_DATA_DIR": str(self.folder / "data"), **(env or {})}
-        for unusual in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
-            variables.pop(unusual, None)
+        variables = {**usual_variables(), **self._variables(env)}
         return subprocess.Popen(
             [sys.executable, "-m", "rabble.cli", *map(str, arguments)],
             cwd=self.folder,
@@ -25,8 +25,10 @@ class Rabble:
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams},
         )
 
-    def __call__(self, *arguments, **options):
-        with self.start(*arguments, **options) as process:
+    def __call__(self, *arguments, env=None, **streams):
+        if not streams:
+            return self._python("-m", "rabble.cli", *arguments, cwd=self.folder, env=self._variables(env))
+        with self.start(*arguments, env=env, **streams) as process:
             try:
                 out, err = process.communicate(timeout=TIMEOUT)
             finally:
@@ -38,5 +40,5 @@ class Rabble:
 
 
 @pytest.fixture
-def rabble(tmp_path):
-    return Rabble(tmp_path)
+def rabble(tmp_path, python):
+    return Rabble(tmp_path, python)

@@ -1,7 +1,6 @@
 """`python main.py`, for a game that ends in `launch(...)`."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -116,12 +115,10 @@ SCENES = 'launch(title, play, pause, over, size=(64, 36), bot={"play": digger, "
 
 
 @pytest.fixture
-def main(tmp_path):
+def main(tmp_path, python):
     def run(*flags, ending=SCENES, status=0, **variables):
         (tmp_path / "main.py").write_text(f"{GAME}\nif __name__ == '__main__':\n    {ending}\n")
-        env = {name: value for name, value in {**os.environ, **variables}.items() if name != "DISPLAY"}
-        command = [sys.executable, "main.py", *map(str, flags)]
-        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=300)
+        done = python("main.py", *flags, cwd=tmp_path, env={**variables, "DISPLAY": None})
         assert done.returncode == status, done.stderr
         done.result = json.loads(done.stdout) if "--json" in flags and done.stdout else None
         return done

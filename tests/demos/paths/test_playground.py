@@ -2,8 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -193,11 +191,12 @@ def test_a_march_survives_a_save_and_a_rewind(app, method):
     assert app.checksum() == after
 
 
-def test_the_command_plays_a_map_and_its_replay_needs_no_map(tmp_path):
+def test_the_command_plays_a_map_and_its_replay_needs_no_map(python, tmp_path):
     (tmp_path / "yard.txt").write_text(("." * 30 + "\n") * 8 + ("." * 12 + "###" + "." * 15 + "\n") * 12)
     flags = ["--headless", "--json", "--map", "yard.txt", "--save-replay", "tour.replay"]
-    command = [sys.executable, "-m", "rabble.cli", "demo", "paths", *flags]
-    played = json.loads(subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout)
+    done = python("-m", "rabble.cli", "demo", "paths", *flags, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    played = json.loads(done.stdout)
     assert played["units_end"] == 6 and played["path"]["cost"] > 0
     with build() as app:
         player = load_replay(tmp_path / "tour.replay").play(app, max_bytes=1)
