@@ -223,6 +223,9 @@ def test_ci_checks_then_tests_with_gl_required(tmp_path, failing):
     assert (done.returncode == 0) == (failing == "nothing")
     if failing != "check":
         assert done.stdout.startswith("1 dev.py check\n1 dev.py test\n")
+    if failing == "nothing":
+        (by_name,) = re.findall(r"\S+/on_a_generic_processor.py", done.stdout)
+        assert (ROOT / by_name).exists()
 
 
 @pytest.mark.parametrize(("required", "outcome"), [("", "2 skipped"), ("1", "2 errors")])
