@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rabble.components import Health, Unguided
 from rabble.engine import App
@@ -43,6 +44,8 @@ def no_window(monkeypatch, tmp_path):
             return
 
     monkeypatch.setattr(App, "run", run)
+    quantize = Image.Image.quantize  # its k-means takes seconds, to refine a picture that nobody sees
+    monkeypatch.setattr(Image.Image, "quantize", lambda *given, kmeans=0, **rest: quantize(*given, **rest))
     monkeypatch.setattr(sys, "argv", ["game.py"])
     monkeypatch.chdir(tmp_path)
 

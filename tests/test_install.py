@@ -72,7 +72,7 @@ class Installation:
         self.scripts, self.package = Path(paths["scripts"]), Path(paths["purelib"]) / "rabble"
         # A plain path does not run the .pth files there, so the checkout stays out of sight.
         (self.package.parent / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-        offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+        offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-compile"]
         run(self.scripts / "python", "-I", "-m", "pip", "install", "--ignore-installed", *offline, source)
 
     def borrow_kernels(self, but):
@@ -209,10 +209,13 @@ def test_a_read_only_installation_keeps_its_kernels_in_the_users_cache(wheel, tm
         (package.parent / "__pycache__").touch()
     script = (
         "from rabble.cli.compiling import compile_progress\n"
-        "from rabble.engine import Grid\n"
-        "from rabble.systems.navigation import connected_regions\n"
-        "with compile_progress():\n"
-        "    connected_regions(Grid([[1.0, 1.0]]))\n"
+        "from rabble.components import Think\n"
+        "from rabble.engine import App\n"
+        "from rabble.systems.thinking import thinking_plugin\n"
+        "with compile_progress(), App() as app:\n"
+        "    app.add_plugins(thinking_plugin)\n"
+        "    app.world.spawn(Think())\n"
+        "    app.step()\n"
     )
 
     def messages(cache):
@@ -220,6 +223,6 @@ def test_a_read_only_installation_keeps_its_kernels_in_the_users_cache(wheel, tm
         return run(sys.executable, "-P", "-c", script, **variables).stderr
 
     assert "kept on disk" in messages("cache")
-    assert list(tmp_path.glob("cache/numba/navigation_*/*.nbc"))
+    assert list(tmp_path.glob("cache/numba/systems_*/*.nbc"))
     assert messages("cache") == ""
     assert "set NUMBA_CACHE_DIR" in messages("rabble/cli/__pycache__")

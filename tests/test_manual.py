@@ -13,7 +13,8 @@ SOURCES = [
 
 
 def public_names(path):
-    for statement in ast.parse(path.read_text(encoding="utf-8")).body:
+    source = path.read_text(encoding="utf-8")
+    for statement in ast.parse(source).body if "__all__" in source else ():
         if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "__all__":
             return ast.literal_eval(statement.value)
     return []
