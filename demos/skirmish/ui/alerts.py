@@ -15,6 +15,7 @@ from rabble.engine.graphics import Camera, Canvas, Hud
 from rabble.systems.combat import Hit
 from rabble.systems.economy import Completed, Delivered, Exhausted, Produced, Refused, Researched
 from rabble.systems.fog import is_shown, shown_entities, shown_faction
+from rabble.systems.transport import Landed
 
 _SHOWN, _REFUSAL_SHOWN, _PINGED = 8.0, 3.0, 4.0  # real seconds
 _QUIET, _SAME_FIGHT = 15.0, 18.0  # an attack is no news within so many seconds and cells of the last
@@ -45,6 +46,7 @@ def note_tick(app: App) -> None:
     if match.winner and match.ended >= world.tick - 1 and not match.resigned:
         desk.ended_at = real_seconds(world)
     _note_attacks(world, viewer)
+    _note_landings(world, viewer)
     for load in world.events(Delivered):
         if viewer in (None, load.faction) and (place := _place_of(world, load.entity)):
             desk.takings.append((world.tick, place, load.good, load.amount))
@@ -64,11 +66,24 @@ def _note_attacks(world: World, viewer: str | None) -> None:
             at_home = world.has(target, Footprint) or world.has(target, Labourer)
             if not at_home and inside(world.resource(Camera).view, (x, y)):
                 continue  # a fight that is being watched
-            recent = (each.point for each in desk.alerts if each.is_attack and now - each.at < _QUIET)
-            if all(point is None or math.dist(point, (x, y)) > _SAME_FIGHT for point in recent):
+            if _is_new_fight(world, (x, y)):
                 whose = "Your" if player_commands(world) else f"{team.title()}'s"
                 what = f"{world.get(target, Archetype).name} is" if at_home else "troops are"
                 desk.alerts.append(Alert(f"{whose} {what} under attack", ALARM, now, (x, y), True))
+
+
+def _note_landings(world: World, viewer: str | None) -> None:
+    for landed in world.events(Landed):
+        place, is_enemy = landed.position, landed.faction != viewer
+        if is_enemy and is_shown(world, place) and _is_new_fight(world, place):
+            text = f"{landed.faction.title()} is landing"
+            world.resource(Desk).alerts.append(Alert(text, ALARM, real_seconds(world), place, True))
+
+
+def _is_new_fight(world: World, place: Vec2) -> bool:
+    alerts, now = world.resource(Desk).alerts, real_seconds(world)
+    recent = (each.point for each in alerts if each.is_attack and now - each.at < _QUIET)
+    return all(point is None or math.dist(point, place) > _SAME_FIGHT for point in recent)
 
 
 def _note_work(world: World) -> None:

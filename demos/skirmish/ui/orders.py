@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rabble.components import (
+    Boarding,
     Ferry,
     Health,
     Labourer,
@@ -24,7 +25,7 @@ from rabble.demos.skirmish.state import BLUE
 from rabble.demos.skirmish.ui.alerts import refuse
 from rabble.demos.skirmish.ui.pending import problem_with_site
 from rabble.demos.skirmish.ui.state import Desk
-from rabble.demos.skirmish.ui.things import Target, kinds_of, own_selection, target_at
+from rabble.demos.skirmish.ui.things import Target, kinds_of, of_team, own_selection, target_at
 from rabble.engine import Batch, Vec2, World
 from rabble.systems.commanding import AttackMove, AttackTarget, Order
 from rabble.systems.economy import (
@@ -40,6 +41,7 @@ from rabble.systems.fog import is_explored
 from rabble.systems.transport import Board, Unload, passengers
 
 COLORS = {"attack": ATTACK, "gather": GOLD, "build": GOLD, "repair": GOLD, "board": PATROL, "unload": PATROL}
+_MOORED = 10  # cells between boats that lie together
 _SNAP = np.array(sorted(np.mgrid[-2:3, -2:3].reshape(2, -1).T.tolist(), key=lambda way: math.hypot(*way)))
 
 
@@ -102,11 +104,27 @@ def _carry_out(world: World, meaning: Meaning, point: Vec2, queue: bool) -> None
     elif meaning.verb == "gather":
         world.send(Gather(units.ids, target.entity, queue))
     elif meaning.verb == "board":
-        world.send(Board(units.ids, target.entity))
+        _board(world, units, target)
     else:
         world.send(Repair(units.ids, target.entity))
     world.resource(Desk).ordered_workers.update(units)
     _mark(world, target.point if target else point, COLORS[meaning.verb])
+
+
+def _board(world: World, units: Batch, clicked: Target) -> None:
+    """Those for whom it has no room take the boats that lie by it."""
+    boats, walking = of_team(world, world.query(Ferry, Position)), world.query(Boarding)
+    walking = walking.where(~np.isin(walking.ids, units.ids))
+    distances = np.hypot(*(boats[Position.xy] - clicked.point).T)
+    waiting = units.ids[np.hypot(*(units[Position.xy] - clicked.point).T).argsort(kind="stable")]
+    for boat in boats.ids[distances.argsort(kind="stable")[: (distances <= _MOORED).sum()]].tolist():
+        ferry = world.get(boat, Ferry)
+        room = ferry.capacity - len(passengers(world, boat)) - int((walking[Boarding.boat] == boat).sum())
+        if room > 0 and len(waiting) and (boat == clicked.entity or not ferry.unloading):
+            world.send(Board(waiting[:room], boat))
+            waiting = waiting[room:]
+    if len(waiting):
+        refuse(world, f"No room aboard for {len(waiting)} of them")
 
 
 def take_click(world: World, point: Vec2, on_field: bool, shift: bool) -> bool:

@@ -5,6 +5,7 @@ import pytest
 
 from rabble.components import (
     Deposit,
+    Ferry,
     Health,
     Job,
     Labourer,
@@ -21,7 +22,7 @@ from rabble.demos.skirmish.ui.things import idle_workers
 from rabble.systems.commanding import Halt, Order
 from rabble.systems.economy import Economy, account, grant, planned_sites, queued, stock, supply, why_not
 from rabble.systems.footprints import covered_cells
-from rabble.systems.transport import passengers
+from rabble.systems.transport import Board, Unload, passengers
 
 
 @pytest.fixture
@@ -369,6 +370,33 @@ def test_troops_board_by_a_right_click_and_land_by_another(coast):
     s.right_click(s.aim_at(shore))
     s.until(lambda: soldier.having(Position))
     assert np.hypot(*(soldier[Position.xy][0] - shore)) < 4
+
+
+def test_those_who_do_not_fit_take_the_next_boat_or_are_told(coast):
+    s, shore, out = coast
+    boats = [s.add("boat", shore + far * out) for far in (2, 4)]
+    for boat in boats:
+        boat[Ferry.capacity] = 1
+    for far in range(3):
+        s.add("soldier", shore - far * out)
+    s.keys("z")
+    s.right_click(s.aim_at(boats[0]))
+    assert s.desk.refusal.text == "No room aboard for 1 of them"
+    s.until(lambda: all(passengers(s.world, boat.ids[0]) for boat in boats))
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_a_landing_is_news_only_where_it_is_seen(coast, watched):
+    s, shore, out = coast
+    shore, out = np.array([s.world.grid.width, s.world.grid.height]) - shore, -out  # red's side
+    peasant, boat = s.add("peasant", shore, "red"), s.add("boat", shore + 2 * out, "red")
+    s.app.send(Board(peasant.ids, boat.ids[0]))
+    s.until(lambda: passengers(s.world, boat.ids[0]))
+    if watched:
+        s.add("boat", shore + 4 * out)
+    s.app.send(Unload(boat.ids, tuple(shore)))
+    s.until(lambda: peasant.having(Position))
+    assert ("Red is landing" in s.words) == watched
 
 
 def test_what_the_rules_add_is_on_the_card_and_can_be_placed(start, tmp_path):
