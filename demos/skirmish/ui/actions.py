@@ -15,6 +15,7 @@ from rabble.demos.skirmish.ui.things import fighters, finished, idle_workers, ki
 from rabble.engine import Batch, ResetScenes, World
 from rabble.engine.graphics import Camera, Playback, close_window
 from rabble.systems.economy import Demolish, Economy
+from rabble.systems.fog import show_fog, shown_faction
 
 _BATCH = 5  # trained by one press with Shift
 
@@ -98,7 +99,9 @@ def _choose(world: World, verb: str, name: str, shift: bool) -> bool:
 
 
 def _own_buildings(world: World) -> Batch:
-    return of_team(world, world.query(Footprint, Position), world.resource(Desk).fog_of or BLUE)
+    """Both sides' for a spectator who sees the whole map."""
+    buildings, viewer = world.query(Footprint, Position), shown_faction(world)
+    return buildings if viewer is None else of_team(world, buildings, viewer)
 
 
 def _visit_next(world: World, things: Batch) -> None:
@@ -132,6 +135,7 @@ def _run_game(world: World, verb: str, name: str) -> bool:
         views = (None, *TEAMS)
         following = views[(views.index(desk.fog_of) + 1) % len(views)]
         desk.fog_of = following if name == "next" else name if name in TEAMS else None
+        show_fog(world, desk.fog_of)  # for the keys that follow in this frame
     elif verb == "quit":
         close_window()
     elif verb in ("resign", "play", "title"):

@@ -44,6 +44,7 @@ _WATCHING = (
     ("N", "Who holds the ground"),
     ("Click", "See what a thing is doing"),
     ("J", "Jump to the last fight"),
+    ("Home", "The next hall"),
 )
 _COLUMN = 380
 
@@ -64,7 +65,7 @@ def add_help(world: World, pen: Pen) -> None:
         title = "Gather, build, raise an army, and destroy every red building"
         parts = {"Selecting": _SELECTING, "Working": _WORKING, "Fighting": _FIGHTING, "The view": _LOOKING}
     elif world.resource(Interface).watching:
-        title, parts = "A replay", {"Watching": _WATCHING[:-1], "The view": _LOOKING[:3]}
+        title, parts = "A replay", {"Watching": _WATCHING[:-2], "The view": _LOOKING[:3]}
     else:
         title, parts = "A side loses with its last building", {"Watching": _WATCHING, "The view": _LOOKING}
     part_height = 40 + 6 * pen.row

@@ -22,6 +22,7 @@ _PROMPTS = {
     "rally": "Click where recruits should go",
     "build": "Click where to build the {}. Shift for more, right-click to cancel",
 }
+_INFLUENCE = "As {} knows it: its own ground is blue, its enemy's red. Dots are the front, rings weak spots"
 
 
 def add_stock(world: World, pen: Pen) -> None:
@@ -96,6 +97,9 @@ def add_prompt(world: World, pen: Pen) -> None:
         pen.claim((middle - 170, 54, middle + 170, 82), "result")
     elif interface.shown & PANELS or shows_result(world):
         return
+    elif "influence" in interface.shown and not player_commands(world):
+        side = (world.resource(Desk).fog_of or BLUE).title()
+        text, color, size = _INFLUENCE.format(side), TEXT, 14
     elif world.resource(Playback).paused:
         text, color = "Paused. Space goes on" if player_commands(world) else "Paused", GOLD
     elif player_commands(world) and (text := advice(world)):

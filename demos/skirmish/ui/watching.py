@@ -10,8 +10,8 @@ from rabble.demos.rts.ui.state import Interface, player_commands
 from rabble.demos.skirmish.state import BLUE, PLAYER, RUSH, TEAMS, Match
 from rabble.demos.skirmish.ui.marks import plant_banner
 from rabble.demos.skirmish.ui.state import Desk, is_over
-from rabble.demos.skirmish.ui.widgets import SMALL, clipped, minutes
-from rabble.engine import World
+from rabble.demos.skirmish.ui.widgets import SHADE, SMALL, clipped, minutes
+from rabble.engine import Vec2, World
 from rabble.engine.graphics import Camera, Canvas, Hud
 from rabble.systems.influence import draw_influence
 from rabble.systems.strategy import Commander, Staff
@@ -83,7 +83,7 @@ def draw_intentions(world: World, canvas: Canvas) -> None:
     """Where each commander gathers its army, and where its forces and boats are bound."""
     if player_commands(world) or is_over(world):
         return
-    zoom, size = world.resource(Camera).zoom, max(round(14 * Hud.scale_for(canvas.size)), 8)
+    zoom = world.resource(Camera).zoom
     for commander in commanders(world):
         plan, color = commander.army, TEAM_TEXT[commander.faction]
         if plan.rally is not None:
@@ -92,9 +92,16 @@ def draw_intentions(world: World, canvas: Canvas) -> None:
             way = np.array([force.place, *force.route, force.target])
             canvas.line(way[:-1], way[1:], faded(color, 0.7), 3)
             canvas.sprites("marker", force.target, scale=34 / zoom, tint=color)
-            canvas.text(str(force.stage), np.subtract(force.place, (0, 3)), color, size, anchor="bottom")
+            _label(world, canvas, str(force.stage), force.target, color)
         if plan.voyage.beach is not None and len(plan.voyage.boats):
             canvas.sprites("marker", plan.voyage.beach, scale=34 / zoom, tint=color)
-            canvas.text(
-                "landing", np.subtract(plan.voyage.beach, (0, 20 / zoom)), color, size, anchor="bottom"
-            )
+            _label(world, canvas, "landing", plan.voyage.beach, color)
+
+
+def _label(world: World, canvas: Canvas, text: str, marker: Vec2, color: int) -> None:
+    """On a plate, or a crowd of its own colour would hide it."""
+    size = max(round(14 * Hud.scale_for(canvas.size)), 8)
+    width, height = canvas.screen.measure_text(text, size)
+    x, y = np.rint(world.resource(Camera).to_screen(marker) + np.array([-width / 2, 28])).tolist()
+    canvas.screen.rect((x - 5, y - 2), (x + width + 5, y + height + 2), SHADE)
+    canvas.screen.text(text, (x, y), color, size)

@@ -156,6 +156,15 @@ def test_a_graphs_steps_are_round(span, step):
     assert round_step(span, 4) == step
 
 
+def test_a_spectator_visits_both_halls_or_those_of_the_side_in_view(start):
+    s = start(blue="easy", red="easy")
+    halls, visited = [s.find("hall", team).ids[0] for team in ("blue", "red")], []
+    for keys in (["home"], ["home"], ["v", "home"], ["v", "home"]):
+        s.keys(*keys)
+        visited += s.selected
+    assert visited == halls * 2
+
+
 def test_a_spectator_switches_the_fog_and_reads_the_commanders(start):
     s = start(blue="easy", red="easy")
     s.step(3)
