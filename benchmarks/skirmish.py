@@ -113,12 +113,15 @@ def play(seed: int, blue: str, red: str, terrain: str = "land", tick_rate: int =
 def season(
     pairings: Sequence[Pairing] = PAIRINGS, seeds: Iterable[int] = SEEDS, processes: int | None = None
 ) -> dict[Pairing, list[Game]]:
-    """Each pairing's games. In every other one, from the first, its `first` is blue."""
+    """Each pairing's games. In every other one, from the first, its `first` is blue.
+
+    A level that meets itself plays a seed once, since the swap would be the same game.
+    """
     fixtures = [
         (pairing, (seed, *sides, pairing.terrain))
         for seed in seeds
         for pairing in dict.fromkeys(pairings)
-        for sides in (pairing[:2], pairing[1::-1])
+        for sides in dict.fromkeys((pairing[:2], pairing[1::-1]))
     ]
     games: dict[Pairing, list[Game]] = {pairing: [] for pairing in pairings}
     processes = min(processes or os.cpu_count() or 1, len(fixtures))
@@ -138,8 +141,10 @@ def verdicts(games: dict[Pairing, list[Game]]) -> Iterator[tuple[str, str, str, 
         return measure, f"{count} of {total}", "", "" if target is None else f"{target:.0%}", holds
 
     for pairing, played in games.items():
-        won = sum(game.winner == TEAMS[number % 2] for number, game in enumerate(played))
-        measure = f"{pairing.first.capitalize()} beats {pairing.second}, {pairing.terrain}"
+        swaps = pairing.first != pairing.second
+        won = sum(game.winner == TEAMS[number % 2 * swaps] for number, game in enumerate(played))
+        lead = pairing.first.capitalize() if swaps else f"Blue {pairing.first}"
+        measure = f"{lead} beats {pairing.second}, {pairing.terrain}"
         yield share(measure, won, len(played), WIN_SHARES.get(pairing))
         yield share("  ended within 30 minutes", sum(game.ended for game in played), len(played), END_SHARE)
         if pairing.terrain == "islands":

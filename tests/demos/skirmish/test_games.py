@@ -124,3 +124,8 @@ def test_the_verdicts_follow_the_swapped_sides_and_miss_where_they_should():
         ("won by a landing", "1 of 2", False),
         ("Workers walled in", "1", False),
     ]
+
+
+def test_where_a_level_meets_itself_the_verdict_counts_blues_wins():
+    games = [Game(0, "", "", "", team, True, 600, 180, 0, [], 1.0) for team in ("blue", "blue", "red")]
+    assert next(verdicts({Pairing("hard", "hard"): games}))[:2] == ("Blue hard beats hard, land", "2 of 3")
