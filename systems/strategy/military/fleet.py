@@ -47,13 +47,14 @@ def sail(turn: Turn) -> None:
         turn.note(f"The enemy seems to be over the water: boats are needed at {named(plan.harbour)}")
     fighters = int(picture.kinds.fighter.take(picture.own.kind).sum())
     plan.boats_wanted = min(fighters // seats + 1, turn.skill.army.most_boats) if overseas else 0
+    plan.boats_wanted += plan.settlers is not None
 
     boats = picture.own.where(picture.kinds.capacity.take(picture.own.kind) > 0)
     fleet = boats.where(among(boats.ids, plan.voyage.boats))
     if plan.voyage.stage == Passage.BOARD:
         _board(turn, fleet, plan.objective)
     elif plan.voyage.stage == Passage.PORT:
-        _muster(turn, boats.where(boats.ids != plan.scout.unit), plan.objective, plan.harbour)
+        _muster(turn, boats.where(~np.isin(boats.ids, plan.drafted)), plan.objective, plan.harbour)
     else:
         _cross(turn, fleet, plan.objective, plan.harbour)
 

@@ -71,6 +71,16 @@ class Voyage:
 
 
 @dataclass
+class Settlers:
+    """Workers who are bound for a site on another island."""
+
+    site: Vec2
+    since: float  # when they were called for, or began to board
+    boat: int = 0
+    ids: list[int] = field(default_factory=list)
+
+
+@dataclass
 class Scout:
     unit: int = 0
     route: list[Vec2] = field(default_factory=list)
@@ -103,6 +113,7 @@ class ArmyPlan:
     shunned: list[tuple[Vec2, float]] = field(default_factory=list)  # targets that it could not, until when
     forces: list[Force] = field(default_factory=list)
     voyage: Voyage = field(default_factory=Voyage)
+    settlers: Settlers | None = None
     scout: Scout = field(default_factory=Scout)
     militia: list[int] = field(default_factory=list)
     last_attack: float = 0.0  # when a force was last in the field
@@ -121,5 +132,6 @@ class ArmyPlan:
 
     @property
     def drafted(self) -> list[int]:
-        """Units that the other managers must leave alone: the militia, and the scout."""
-        return [*self.militia, self.scout.unit] if self.scout.unit else self.militia
+        """Units that the other managers must leave alone: the militia, the scout, settlers and their boat."""
+        settlers = [*self.settlers.ids, self.settlers.boat] if self.settlers else []
+        return sorted({*self.militia, self.scout.unit, *settlers} - {0})

@@ -99,9 +99,10 @@ def _send_out(turn: Turn) -> None:
 
 
 def _idle_boats(turn: Turn) -> Own:
-    own, in_port = turn.picture.own, turn.commander.army.voyage.stage == Passage.PORT
-    empty = ~among(own.ids, np.sort(own.aboard))
-    return own.where((turn.picture.kinds.capacity.take(own.kind) > 0) & own.idle & empty & in_port)
+    own, plan = turn.picture.own, turn.commander.army
+    taken = np.append(own.aboard, np.array(plan.drafted, np.int64))
+    free = ~among(own.ids, np.sort(taken)) & (plan.voyage.stage == Passage.PORT)
+    return own.where((turn.picture.kinds.capacity.take(own.kind) > 0) & own.idle & free)
 
 
 def _spare_walkers(turn: Turn) -> Own:

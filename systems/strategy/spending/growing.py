@@ -6,10 +6,10 @@ import numpy as np
 
 from rabble.engine import Vec2
 from rabble.systems.strategy.picture import Floats
-from rabble.systems.strategy.spending import roles
+from rabble.systems.strategy.spending import roles, settling
 from rabble.systems.strategy.spending.recruiting import army_mix, toward
 from rabble.systems.strategy.spending.treasury import no_room
-from rabble.systems.strategy.state import Wish
+from rabble.systems.strategy.state import Site, Wish
 from rabble.systems.strategy.turns import Turn
 
 _CALM = 0.5  # the most danger in which it starts something far from home
@@ -26,23 +26,37 @@ def expand(turn: Turn) -> None:
     picture = turn.picture
     names = [each for each in roles.named(picture, picture.kinds.depot) if not roles.lacks(picture, each)]
     turn.wish()
-    if not names or any(each in picture.coming for each in names):
+    if not names:
         return
     # One that also trains workers can stand alone.
     trainers = [
         picture.economy.catalogue[each].made_at for each in roles.named(picture, picture.kinds.worker)
     ]
     name = min(names, key=lambda each: (each not in trainers, roles.total_price(picture, each)))
-    if not len(roles.depots(picture)):
-        site = _best_site(turn, name, roles.main_good(picture))
+    plan, main = turn.commander.army, roles.main_good(picture)
+    if plan.settlers:
+        settling.lead_settlers(turn, plan.settlers, name)
+    if any(each in picture.coming for each in names):
+        return
+    if plan.settlers:  # so that the price is there when they land
+        turn.wish(Wish(name, "economy", "", True, plan.settlers.site, "spot"))
+    elif site := _best_site(turn, name, main, settling.sites_on(turn, settling.stranded(turn))):
+        if roles.has_explored(turn, site, margin=3):
+            turn.wish(Wish(name, "economy", "workers on that island have no depot", True, site, "spot"))
+    elif not len(roles.depots(picture)):
+        site = _best_site(turn, name, main, turn.commander.sites)
         safe = not roles.in_danger(turn, picture.home)[0] and not turn.is_paused(no_room(name, picture.home))
         place = site if site and not safe else picture.home
         turn.wish(Wish(name, "economy", "it has no depot", True, place, "spot"))
-    elif turn.commander.army.danger <= _CALM:
+    elif plan.danger <= _CALM:
         for good, why, urgent in _shortages(turn):
-            if site := _best_site(turn, name, good):
+            if site := _best_site(turn, name, good, turn.commander.sites):
                 if roles.has_explored(turn, site, margin=3):
                     turn.wish(Wish(name, "economy", why, urgent, site, "spot"))
+                return
+            overseas = settling.sites_on(turn, settling.free_islands(turn)) if urgent else []
+            if site := _best_site(turn, name, good, overseas):
+                settling.call_settlers(turn, site, name, why)
                 return
 
 
@@ -65,9 +79,9 @@ def _shortages(turn: Turn) -> list[tuple[int, str, bool]]:
     return sorted(found, key=lambda each: not each[2])
 
 
-def _best_site(turn: Turn, name: str, good: int) -> Vec2 | None:
+def _best_site(turn: Turn, name: str, good: int, sites: list[Site]) -> Vec2 | None:
     """By what is there and the analysis's score, over the walk. It keeps to its own side of the map."""
-    picture, sites, haul = turn.picture, turn.commander.sites, turn.tuning.haul
+    picture, haul = turn.picture, turn.tuning.haul
     if not sites or good < 0:
         return None
     chart, deposits, enemies = picture.chart, picture.deposits, picture.enemies
@@ -154,7 +168,7 @@ def fortify(turn: Turn) -> None:
 def _posts(turn: Turn, reach: float) -> list[tuple[Vec2, str]]:
     """Places for towers: at the ways into its ground, from the nearest to the enemy, then by its depots."""
     picture, terrain, enemy = turn.picture, turn.picture.terrain, roles.enemy_place(turn)
-    depots = roles.depots(picture).xy
+    depots = roles.towns(picture)
     held = terrain.region_at(depots, nearest=True).tolist()
     posts: list[tuple[int, float, Vec2, str]] = []
     by_land = terrain.island_at(enemy, nearest=True) == terrain.island_at(picture.home, nearest=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rabble.components import Job
 from rabble.systems.economy import Gather, Repair
+from rabble.systems.strategy.military.troops import islands_of
 from rabble.systems.strategy.picture import Floats, Workers
 from rabble.systems.strategy.spending import roles
 from rabble.systems.strategy.turns import Turn
@@ -32,14 +33,22 @@ def employ(turn: Turn) -> None:
             turn.pause(f"deposit {sent[worker]}", _SHUNNED)
     if not len(spare) or not len(depots := roles.depots(picture)):
         return
-    market = _Market(turn, spare, depots.xy)
+    if reviews := not turn.is_paused("review"):
+        turn.pause("review", _REVIEW * turn.skill.slowness)
+    workers_on, depots_on = islands_of(picture, spare.xy), islands_of(picture, depots.xy)
+    for island in sorted({*depots_on.tolist()}):
+        if len(hands := spare.where(workers_on == island)):
+            _employ_on(turn, island, hands, depots.xy[depots_on == island], reviews)
+
+
+def _employ_on(turn: Turn, island: int, spare: Workers, depots: Floats, reviews: bool) -> None:
+    market = _Market(turn, island, spare, depots)
     idle = spare.idle.nonzero()[0]
     for crew in np.array_split(idle, min(len(idle), _MOST_ORDERS)) if len(idle) else ():
         if (good := market.neediest()) is not None:
             market.send(spare.where(crew), good)
-    if not turn.is_paused("review"):
-        turn.pause("review", _REVIEW * turn.skill.slowness)
-        _prospect(turn, market, depots.xy)
+    if reviews:
+        _prospect(turn, island, market, depots)
         if not len(idle):
             market.rebalance(spare)
 
@@ -66,9 +75,9 @@ def _demand(turn: Turn) -> Floats:
 
 
 class _Market:
-    """What it would cost to send a worker to each known deposit, and how many each good should have."""
+    """What it would cost to send a worker to each deposit of an island, and how many each good needs."""
 
-    def __init__(self, turn: Turn, spare: Workers, depots: Floats) -> None:
+    def __init__(self, turn: Turn, island: int, spare: Workers, depots: Floats) -> None:
         self._turn, deposits = turn, turn.picture.deposits
         self._deposits, goods = deposits, len(turn.picture.economy.goods)
         self._room = np.where(deposits.room > 0, deposits.room, 8)
@@ -80,9 +89,7 @@ class _Market:
         terrain = turn.picture.terrain
         if len(terrain.islands) > 1:
             islands = terrain.island_at(deposits.xy)
-            self._walks[(islands >= 0) & (islands != terrain.island_at(turn.picture.home, nearest=True))] = (
-                np.inf
-            )
+            self._walks[(islands >= 0) & (islands != island)] = np.inf
         self._walks[deposits.amount <= 0] = np.inf
         if shunned := [
             int(key[8:]) for key in turn.commander.pauses if key[:8] == "deposit " and turn.is_paused(key)
@@ -138,17 +145,14 @@ class _Market:
             self.send(spare.where(fellows[: math.ceil(len(fellows) / 5)]), spare.good.item(worst))
 
 
-def _prospect(turn: Turn, market: _Market, depots: Floats) -> None:
+def _prospect(turn: Turn, island: int, market: _Market, depots: Floats) -> None:
     """Sends a worker to look, if the map has a good much nearer than any that it has seen."""
     picture, chart = turn.picture, turn.picture.chart
     for good, walk in zip(picture.economy.goods, market.walk_to.tolist(), strict=True):
         if walk > turn.tuning.haul:
             x, y = chart.xy.astype(np.intp).T
             unseen = chart.xy[(chart.good == good) & ~picture.explored[y, x]]
-            terrain = picture.terrain
-            unseen = unseen[
-                np.isin(terrain.island_at(unseen), (-1, terrain.island_at(picture.home, nearest=True)))
-            ]
+            unseen = unseen[np.isin(picture.terrain.island_at(unseen), (-1, island))]
             away = roles.nearest_distance(unseen, depots)
             if away.min(initial=np.inf) < walk - _WORTH_MOVING:
                 roles.has_explored(turn, roles.point(unseen[away.argmin()]), margin=0)
@@ -176,11 +180,12 @@ def repair(turn: Turn) -> None:
         more = wanted - int(((workers.target == building) & (workers.job > Job.GATHER.value)).sum())
         more = min(more, hands) if needy.finished[place] else more
         if more > 0 and not turn.is_paused(f"mend {building}"):
-            if len(crew := roles.nearest_workers(roles.spare_workers(turn), needy.xy[place], more)):
-                turn.send(Repair(crew.ids, building))
-                turn.pause(f"mend {building}", 8.0)
-                if needy.finished[place]:
-                    turn.note(f"Repairs the {name}: {needy.soundness.item(place):.0%} of it is left")
-                else:
-                    turn.note(f"Finishes the {name}: its builders are gone")
+            if not len(spare := roles.spare_workers(turn, roles.point(needy.xy[place]))):
+                continue
+            turn.send(Repair(roles.nearest_workers(spare, needy.xy[place], more).ids, building))
+            turn.pause(f"mend {building}", 8.0)
+            if needy.finished[place]:
+                turn.note(f"Repairs the {name}: {needy.soundness.item(place):.0%} of it is left")
+            else:
+                turn.note(f"Finishes the {name}: its builders are gone")
             return

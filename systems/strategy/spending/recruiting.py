@@ -20,7 +20,7 @@ _DANGER = 0.5
 
 def town_for(turn: Turn, name: str) -> Vec2:
     """The first of its depots, from home outward, that had room for this when it last looked."""
-    places = [roles.point(each) for each in roles.depots(turn.picture).xy] or [turn.picture.home]
+    places = [roles.point(each) for each in roles.towns(turn.picture)] or [turn.picture.home]
     places.sort(key=lambda each: math.dist(each, turn.picture.home))
     return next((each for each in places if not turn.is_paused(no_room(name, each))), places[0])
 

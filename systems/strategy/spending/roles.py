@@ -11,6 +11,7 @@ from rabble.components import Job
 from rabble.engine import Vec2
 from rabble.systems.commanding import Move
 from rabble.systems.economy import Product
+from rabble.systems.strategy.military.troops import island_of, islands_of
 from rabble.systems.strategy.picture import Buildings, Flags, Floats, Picture, Workers
 from rabble.systems.strategy.turns import Turn
 
@@ -132,6 +133,13 @@ def depots(picture: Picture) -> Buildings:
     return buildings.where(picture.kinds.depot.take(buildings.kind) & buildings.finished)
 
 
+def towns(picture: Picture) -> Floats:
+    """Where its depots are: only those on its home island, where the army is, if it has any there."""
+    places = depots(picture).xy
+    at_home = islands_of(picture, places) == island_of(picture, picture.home)
+    return places[at_home] if at_home.any() else places
+
+
 def places_of(picture: Picture, role: Flags) -> Floats:
     """Where it has buildings with this role, or has ordered them."""
     names, buildings = named(picture, role), picture.buildings
@@ -168,12 +176,14 @@ def workers_wanted(turn: Turn, bases: int) -> int:
     return min(skill.workers_per_base * max(bases, 1), skill.most_workers, by_supply)
 
 
-def spare_workers(turn: Turn) -> Workers:
-    """Those that gather or stand idle, and that the army has not taken."""
+def spare_workers(turn: Turn, place: Vec2 | None = None) -> Workers:
+    """Those that gather or stand idle, that the army has not taken, and that could walk to the place."""
     workers = turn.picture.workers
     spare = workers.idle | (workers.job == Job.GATHER.value)
     if drafted := turn.commander.army.drafted:
         spare &= ~np.isin(workers.ids, drafted)
+    if place:
+        spare &= islands_of(turn.picture, workers.xy) == island_of(turn.picture, place)
     return workers.where(spare)
 
 
@@ -196,7 +206,7 @@ def has_explored(turn: Turn, place: Vec2, margin: int = 2) -> bool:
     going, tried = f"look at {x}, {y}", f"looked at {x}, {y}"
     if turn.is_paused(tried):
         return not turn.is_paused(going)
-    if len(walker := nearest_workers(spare_workers(turn), place, 1)):
+    if len(walker := nearest_workers(spare_workers(turn, place), place, 1)):
         speed = max(picture.kinds.speed[picture.kinds.worker].max().item(), 0.1)
         seconds = _ERRAND + 2 * math.dist(point(walker.xy), place) / speed
         turn.send(Move(walker.ids, place))

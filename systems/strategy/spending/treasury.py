@@ -73,7 +73,9 @@ class _Purse:
                 return False
         elif turn.is_paused(no_room(wish.name, wish.near)) or not len(picture.workers):
             return False
-        if not self._can_spare(entry.cost) or (self._has_searched and not entry.made_at):
+        settlers = turn.commander.army.settlers
+        must_wait = self._has_searched or (settlers is not None and wish.near == settlers.site)
+        if not self._can_spare(entry.cost) or (must_wait and not entry.made_at):
             if wish.urgent or wish.purpose not in self._saving:
                 self._saving.add(wish.purpose)
                 _add(self._saved, entry.cost)
@@ -116,7 +118,7 @@ class _Purse:
     def _build(self, wish: Wish, seconds: float) -> bool:
         """Finding places takes a turn, and putting them to the rules another, which keeps ticks even."""
         turn, cells, wish.cells = self._turn, wish.cells, None
-        if not len(spare := roles.spare_workers(turn)):
+        if not len(spare := roles.spare_workers(turn, wish.near or turn.picture.home)):
             return False
         self._has_searched = True
         if cells is None and (found := find_places(turn, wish)):

@@ -30,14 +30,28 @@ QUICK = {
 
 
 class Colony:
-    """With `only`, the other managers are taken away. Without `army`, those of the army are."""
+    """With `only`, the other managers are taken away. Without `army`, those of the army are.
+
+    With `islands`, straits part the rooms in place of walls.
+    """
 
     def __init__(
-        self, skill=None, *, only=None, army=False, rules=(), prepare=None, tick_rate=10, level="test"
+        self,
+        skill=None,
+        *,
+        only=None,
+        army=False,
+        rules=(),
+        prepare=None,
+        tick_rate=10,
+        level="test",
+        islands=False,
     ):
         walls, water = np.zeros((2, 36, 96), np.bool_)
         walls[:, [33, 34, 35, 59, 60, 61]], walls[15:21] = True, False
         water[32:, :33] = True
+        if islands:
+            walls[:], water[32:], water[:, 31:38], water[:, 57:64] = False, True, True, True
         self.app = app = App(
             Grid(np.where(walls, np.inf, 1.0), terrain={"water": water}), seed=1, tick_rate=tick_rate
         )
