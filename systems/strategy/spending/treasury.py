@@ -14,6 +14,7 @@ from rabble.systems.strategy.turns import Turn
 _NO_ROOM = 15.0  # seconds before it looks again for a place that it did not find
 _BAD_SPOT = 90.0  # and before it tries a spot again, if there was no room or what it built there is gone
 _SIDE_GOOD = 0.25  # a good that is no more of a price than this may come out of what is being saved
+_LONGEST_SAVING = 600.0  # seconds
 _SECONDS_A_BUILDER = 14.0  # of a building's time
 
 
@@ -76,7 +77,7 @@ class _Purse:
         settlers = turn.commander.army.settlers
         must_wait = self._has_searched or (settlers is not None and wish.near == settlers.site)
         if not self._can_spare(entry.cost) or (must_wait and not entry.made_at):
-            if wish.urgent or wish.purpose not in self._saving:
+            if (wish.urgent or wish.purpose not in self._saving) and not self._is_hopeless(entry.cost):
                 self._saving.add(wish.purpose)
                 _add(self._saved, entry.cost)
             return False
@@ -102,6 +103,15 @@ class _Purse:
             self._stock.get(good, 0) - self._saved.get(good, 0) * (amount > least) >= amount
             for good, amount in cost.items()
             if amount
+        )
+
+    def _is_hopeless(self, cost: dict[str, int]) -> bool:
+        """To save up for what needs a good that has stopped coming in would hold the other goods for ever."""
+        income, stock = self._turn.commander.income, self._turn.picture.account.stock
+        return self._turn.picture.seconds > self._turn.tuning.horizon and any(
+            stock[good] + income[good] * _LONGEST_SAVING < amount
+            for good, amount in cost.items()
+            if good in income
         )
 
     def _record(self, wish: Wish, cost: dict[str, int], verb: str) -> None:

@@ -118,6 +118,17 @@ def test_it_saves_for_the_first_wish_and_spends_only_what_that_does_not_need():
         assert not economy.planned_sites(colony.world, "blue") and not colony.world.query(UnderConstruction)
 
 
+@pytest.mark.parametrize(("timber_a_second", "is_saving"), [(0.0, False), (1.0, True)])
+def test_it_does_not_save_for_what_needs_a_good_that_has_stopped_coming_in(timber_a_second, is_saving):
+    wishes = ("keep", "economy", "", True), ("drone", "army")
+    with Colony(only=["treasury", "wisher"], prepare=wishing(*wishes)) as colony:
+        colony.world.resource(Commanders).horizon = 1
+        colony.commander.income = {"ore": 0.0, "timber": timber_a_second}
+        economy.grant(colony.world, "blue", {"ore": -100, "timber": -200})
+        colony.run(4)
+        assert (economy.stock(colony.world, "blue")["ore"] == 200) == is_saving
+
+
 def test_workers_move_to_the_good_that_it_is_short_of():
     def on_timber():
         return (colony.world.query(Labourer)[Labourer.good] == "timber").sum()
