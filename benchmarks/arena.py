@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from benchmarks.referee import Referee
 from rabble.demos.arena import GAME
-from tests.demos.referee import Referee
 
 SEEDS = range(100, 103)
 PLAYERS = (("easy", 0.3), ("normal", 0.3), ("normal", 0.8), ("hard", 0.8))  # a difficulty, and a bot's skill

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.demos.referee import Referee
+from benchmarks.referee import Referee
 
 
 @pytest.fixture(scope="module")
