@@ -308,8 +308,8 @@ def pins(arguments: list[str]) -> int:
     compile_pins += ["--python-version=3.11", "--no-annotate", "--custom-compile-command=python dev.py pins"]
     for name, *sources in (
         ["demo", "pyproject.toml", "--extra=inspector", "--group=install"],
-        ["test", "pyproject.toml", "--extra=inspector", "--group=test"],
-        ["bench", "pyproject.toml", "--extra=inspector", "--group=bench"],
+        ["test", "pyproject.toml", "--all-extras", "--group=test"],
+        ["bench", "pyproject.toml", "--extra=inspector", "--extra=lab", "--group=bench"],
         ["pins", "--group=pins"],
     ):
         if not succeeds(
