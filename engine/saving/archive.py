@@ -1,4 +1,4 @@
-"""The container of saves and replays: a JSON document and its arrays, packed, under a checksum."""
+"""The container of saves, replays and checkpoints: a JSON document and its arrays, under a checksum."""
 
 import contextlib
 import hashlib
@@ -19,13 +19,13 @@ from rabble.engine.kinds import Array
 
 T = TypeVar("T")
 
-SAVE, REPLAY = "save", "replay"
+SAVE, REPLAY, CHECKPOINT = "save", "replay", "checkpoint"
 VERSION = 1
 MAX_BYTES = 2**31  # packed or unpacked
 MAX_DOCUMENT_BYTES = 2**28
 
 _MAGIC = b"\x89RABBLE\n"
-_KINDS = {SAVE: b"SAVE", REPLAY: b"PLAY"}
+_KINDS = {SAVE: b"SAVE", REPLAY: b"PLAY", CHECKPOINT: b"EVOL"}
 _HEAD = struct.Struct("<8s4sIQQ")  # magic, kind, version, the unpacked sizes of the document and the arrays
 _DIGEST_BYTES = 32
 _DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|U\d{1,7})")
