@@ -5,6 +5,7 @@ from rabble.systems.rules.book import RulesReloaded
 from rabble.systems.rules.checking import check_rules, rules_schema
 from rabble.systems.rules.diagrams import diagram
 from rabble.systems.rules.hints import ArchetypeName
+from rabble.systems.rules.overrides import overriding
 from rabble.systems.rules.plugin import add_rules
 from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.reloading import reload_rules, rules_text
@@ -32,6 +33,7 @@ __all__ = [
     "blackboard_key",
     "check_rules",
     "diagram",
+    "overriding",
     "reload_rules",
     "rules_schema",
     "rules_text",

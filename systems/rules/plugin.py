@@ -12,6 +12,7 @@ from rabble.systems.arguments import check_app
 from rabble.systems.rules import last_good, reloading
 from rabble.systems.rules.book import Book, ReloadRules, RulesText, digest
 from rabble.systems.rules.files import Files
+from rabble.systems.rules.overrides import overridden
 from rabble.systems.rules.problems import RulesError
 from rabble.systems.rules.updating import update_tuning
 from rabble.systems.rules.vocabulary import vocabulary_of
@@ -37,10 +38,12 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     if files.problems:
         raise RulesError(files.problems)
     book.paths = files.paths
-    new = book.rules(files.texts).checked()
+    other_texts = overridden(book, files)
+    texts = other_texts or files.texts
+    new = book.rules(texts).checked()
     last_good.remember(files)
-    book.sources, book.on_disk = sources, files.texts
-    state.texts, state.on_disk = dict(files.texts), digest(files.texts)
+    book.sources, book.on_disk = sources, texts
+    state.texts, state.on_disk = dict(texts), digest(texts)
     state.first_archetypes = list(new.archetypes)
     reloading.require_plugins(book, new)  # first, so that they note their tuning as the game left it
     for kind, values in new.tuning.items():
@@ -49,7 +52,7 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     update_tuning(world, old, new)
     state.has_words = book.has_words
     reloading.follow_state(world)
-    _watch(app, watch)
+    _watch(app, False if other_texts else watch)  # a reload would undo the values
 
 
 def _watch(app: App, wanted: bool | None) -> None:
