@@ -41,6 +41,18 @@ from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.footprint import Footprint
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
+from rabble.components.racing import (
+    Car,
+    Driver,
+    DriverMode,
+    DrivingLine,
+    Pedals,
+    PlannedOutcome,
+    PlanStatus,
+    Racer,
+    RoadObstacle,
+    Shortcuts,
+)
 from rabble.components.reactions import DeadBody, Feuding, HitReactions, LeavesBody, Reaction
 from rabble.components.senses import Awareness, Hearing, Noisy, Sense, Targetable, Targeting
 from rabble.components.sight import Sight, ViewCone
@@ -82,6 +94,7 @@ __all__ = [
     "Boarding",
     "BrainFSM",
     "Bullet",
+    "Car",
     "Carver",
     "Collectible",
     "Collider",
@@ -100,6 +113,9 @@ __all__ = [
     "Directive",
     "Doing",
     "Doorway",
+    "Driver",
+    "DriverMode",
+    "DrivingLine",
     "Emitter",
     "EncounterMember",
     "Engagement",
@@ -146,17 +162,23 @@ __all__ = [
     "OrderQueue",
     "Outlook",
     "Passenger",
+    "Pedals",
     "Place",
+    "PlanStatus",
+    "PlannedOutcome",
     "PlayerBot",
     "Position",
     "ProductionQueue",
     "Projectile",
     "Protagonist",
     "Pursue",
+    "Racer",
     "Reaction",
     "Relations",
+    "RoadObstacle",
     "Seek",
     "Sense",
+    "Shortcuts",
     "Sight",
     "Sprite",
     "Squad",

@@ -1,0 +1,147 @@
+"""Cars, what they are told, how their race is going, and who drives them."""
+
+import enum
+import math
+
+import numpy as np
+
+from rabble.components.space import FAR, Facing, Position
+from rabble.engine import NO_ENTITY, Angle, Column, Component, Entity, Vec2, column
+
+
+class Pedals(Component):
+    """What a car is told. Every kind of driver writes this and nothing else, and it holds until changed."""
+
+    throttle: Column[float] = column(0.0, low=-1, high=1)  # below 0 it brakes, and then reverses
+    brake: Column[float] = column(0.0, low=0, high=1)
+    steer: Column[float] = column(0.0, low=-1, high=1)  # above 0 turns right
+
+
+class Racer(Component, requires=(Position,)):
+    """Where a car is on the track, and its laps and times. The racing systems keep all of it."""
+
+    progress: Column[float] = column(0.0)  # cells since the start line, over all laps; below 0 on the grid
+    laps: Column[int] = column(0, low=0)  # completed
+    last_lap: Column[float] = column(math.inf)
+    best_lap: Column[float] = column(math.inf)
+    finished: Column[bool] = column(False)
+    finish_time: Column[float] = column(math.inf)
+    place: Column[int] = column(0, low=0)  # at the finish, from 1
+    false_start: Column[bool] = column(False)
+    wrong_way: Column[bool] = column(False)
+    on_road: Column[bool] = column(True)
+    offset: Column[float] = column(0.0)  # to the right of the centre line
+    surface_grip: Column[float] = column(1.0, low=0)
+    # Its row of the track's samples (-1 until it is found), and how far past that it is.
+    row: Column[int] = column(-1, low=-1)
+    along: Column[float] = column(0.0)
+    # Where it was last found, its progress when it was placed, and the race time at which this lap began.
+    found_at: Column[Vec2] = column((0.0, 0.0))
+    placed_at: Column[float] = column(0.0)
+    lap_began: Column[float] = column(0.0)
+
+
+class Car(Component, requires=(Position, Facing, Pedals, Racer)):
+    """The machine. Speeds are in cells a second, and the three forces in cells a second, each second."""
+
+    top_speed: Column[float] = column(26.0, low=1, high=100)
+    acceleration: Column[float] = column(11.0, low=1, high=1000)
+    braking: Column[float] = column(18.0, low=1, high=1000)
+    grip: Column[float] = column(20.0, low=1, high=1000)  # all that the tyres can give, on asphalt
+    turn_radius: Column[float] = column(3.5, low=0.5, high=20)
+    length: Column[float] = column(2.0, low=0.2, high=8)
+    width: Column[float] = column(1.0, low=0.2, high=4)
+    mass: Column[float] = column(1.0, low=0.001, high=FAR)
+    ghost: Column[bool] = column(False)  # if so, it and other cars pass through each other
+    velocity: Column[Vec2] = column((0.0, 0.0), low=-1000, high=1000)
+    spin: Column[Angle] = column(0.0, low=-100, high=100)  # radians a second
+    # Kept by the racing systems: its speed along its nose, the angle from its nose to its motion,
+    # and where the steering wheel has got to.
+    speed: Column[float] = column(0.0)
+    slip: Column[Angle] = column(0.0)
+    wheel: Column[float] = column(0.0, low=-1, high=1)
+    skidding: Column[bool] = column(False)
+    # The hardest bump of this tick: its closing speed, what was struck (none for a barrier), and where.
+    impact: Column[float] = column(0.0, low=0)
+    struck: Column[Entity] = column(NO_ENTITY)
+    contact: Column[Vec2] = column((0.0, 0.0))
+
+
+class RoadObstacle(Component, requires=(Position,)):
+    """A disc that cars bump into and drivers go round. Bumps do not move it."""
+
+    radius: Column[float] = column(0.6, low=0.05, high=16)
+    # Kept by the racing systems: its progress round the lap (-1 until it is found), and where it then was.
+    progress: Column[float] = column(-1.0)
+    found_at: Column[Vec2] = column((0.0, 0.0))
+
+
+class DrivingLine(enum.IntEnum):
+    RACING = 0
+    CENTRE = 1
+
+
+class Shortcuts(enum.IntEnum):
+    IF_FASTER = 0
+    ALWAYS = 1
+    NEVER = 2
+
+
+class DriverMode(enum.IntEnum):
+    WAITING = 0  # for the green light, or for a penalty to end
+    RACING = 1
+    BRAKING = 2  # for a bend
+    FOLLOWING = 3  # held up by what is ahead
+    OVERTAKING = 4
+    AVOIDING = 5  # an obstacle, or a car that has stopped
+    GIVING_ROOM = 6  # to a car alongside
+    CATCHING_SKID = 7
+    REJOINING = 8  # from off the road
+    TURNING_ROUND = 9
+    REVERSING = 10  # after being stuck
+    JUMPING_START = 11  # as planned
+    MAKING_MISTAKE = 12  # as planned
+    COOLING_DOWN = 13  # after the finish
+
+
+class Driver(Component, requires=(Car,)):
+    """Drives its car by rules."""
+
+    skill: Column[float] = column(1.0, low=0, high=1)
+    line: Column[DrivingLine] = column(DrivingLine.RACING)
+    shortcuts: Column[Shortcuts] = column(Shortcuts.IF_FASTER)
+    overtakes: Column[bool] = column(True)
+    # Kept by the racing systems: what it is doing and because of whom, and the speed and point that it wants.
+    mode: Column[DriverMode] = column(DriverMode.WAITING)
+    because_of: Column[Entity] = column(NO_ENTITY)
+    target_speed: Column[float] = column(0.0)
+    aim: Column[Vec2] = column((0.0, 0.0))
+    effort: Column[float] = column(1.0, low=0, high=1)  # the part of its car's best pace that it goes at
+    # The track's route that it has chosen (-1 for none yet), and the lane that it is in or making for.
+    route: Column[int] = column(-1, dtype=np.int32, low=-1)
+    lane: Column[int] = column(0, dtype=np.int32, low=0)
+    stuck_for: Column[float] = column(0.0)  # seconds; below 0, those for which it will still reverse
+
+
+class PlanStatus(enum.IntEnum):
+    PENDING = 0  # there is no finishing time to keep, or it is yet to be weighed
+    ON_COURSE = 1
+    IMPOSSIBLE = 2
+    KEPT = 3
+    MISSED = 4
+
+
+class PlannedOutcome(Component, requires=(Driver,)):
+    """What a driver is to act out."""
+
+    finish_time: Column[float] = column(0.0, low=0, high=FAR)  # seconds from the green light; 0 for any
+    false_start: Column[bool] = column(False)
+    mistake_lap: Column[int] = column(0, low=0)  # from 1; 0 for none
+    # Kept by the racing systems: the soonest that it can still finish, and the effort that the plan asks for.
+    status: Column[PlanStatus] = column(PlanStatus.PENDING)
+    earliest: Column[float] = column(0.0)
+    effort: Column[float] = column(1.0, low=0, high=1)
+    # The seconds for which it has been running wide, on which side (1 is right), and whether that is over.
+    erring_for: Column[float] = column(0.0, low=0)
+    erring_side: Column[float] = column(0.0, low=-1, high=1)
+    mistake_made: Column[bool] = column(False)
