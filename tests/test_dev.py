@@ -80,12 +80,19 @@ def test_pins_are_exact_versions_with_no_addresses(path):
         assert line.startswith("#") or re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]+)?", line)
 
 
-@pytest.mark.parametrize(("name", "group"), [("demo", "install"), ("test", "test"), ("bench", "bench")])
-def test_the_pins_meet_pyproject(name, group):
+@pytest.mark.parametrize(
+    ("name", "group", "extras"),
+    [
+        ("demo", "install", "inspector"),
+        ("test", "test", "inspector lab cluster"),
+        ("bench", "bench", "inspector lab"),
+    ],
+)
+def test_the_pins_meet_pyproject(name, group, extras):
     lines = (ROOT / "pins" / f"{name}.txt").read_text().splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     groups = PROJECT["dependency-groups"]
-    extra = PROJECT["project"]["optional-dependencies"]["inspector"]
+    extra = [line for each in extras.split() for line in PROJECT["project"]["optional-dependencies"][each]]
     for line in [*PROJECT["project"]["dependencies"], *extra, *groups["install"], *groups[group]]:
         if isinstance(line, str):
             wanted = Requirement(line)

@@ -147,9 +147,12 @@ def test_the_dependencies_and_extras_are_exactly_what_the_source_imports():
         return {canonicalize_name(Requirement(line).name) for line in lines}
 
     always, extras = names(PROJECT["project"]["dependencies"]), PROJECT["project"]["optional-dependencies"]
-    inspector = [path for path in source_files("*.py") if path.parts[:2] == ("systems", "inspector")]
-    assert imported_by(set(source_files("*.py")) - set(inspector)) == always
+    sources = set(source_files("*.py"))
+    inspector = {path for path in sources if path.parts[:2] == ("systems", "inspector")}
+    lab = {path for path in sources if path.parts[0] == "lab" or path.stem.startswith("environment")}
+    assert imported_by(sources - inspector - lab) <= always <= imported_by(sources - inspector)
     assert imported_by(inspector) - always == names(extras["inspector"])
+    assert imported_by(lab) - always == names(extras["lab"] + extras["cluster"])
 
 
 def test_the_wheel_holds_every_source_file_under_one_name(wheel):

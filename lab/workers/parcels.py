@@ -59,7 +59,9 @@ def refuse_while_loading_script() -> None:
 def _file_of(thing: type | types.FunctionType) -> str | None:
     """The source file whose import gives `thing` its name, if there is one."""
     module = sys.modules.get(thing.__module__)
-    found = functools.reduce(lambda on, name: getattr(on, name, None), thing.__qualname__.split("."), module)
+    found: object = module
+    for name in thing.__qualname__.split("."):
+        found = getattr(found, name, None)
     file = getattr(module, "__file__", None)
     return file if found is thing and isinstance(file, str) and Path(file).is_file() else None
 
