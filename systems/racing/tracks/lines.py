@@ -1,0 +1,104 @@
+"""The racing line and the overtaking line, and the speeds that a car can hold along a line."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from rabble.systems.racing.tracks._kernels import limit_speeds, relax
+from rabble.systems.racing.tracks.curves import Floats, blurred, rights, shape_of_loop
+from rabble.systems.racing.tracks.samples import Samples, sealed
+
+MARGIN = 1.0  # between a line and the edge of the road
+PASSING_GAP = 2.2  # between the overtaking line and the racing line
+_TENSION = 1 / 40**2  # on open ground, the line would round a cone at this radius
+_STRIDE = 3  # rows between the points that are moved; those between follow a cubic
+_ROUNDS = 1500
+_CROSSING = 10  # rows either side of a swap of sides in which the two lines may be close
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A way to drive every route, by the rows of `Track.samples`. `offset` is to the right of the centre."""
+
+    offset: Floats
+    xy: Floats
+    tangent: Floats
+    curvature: Floats
+    step: Floats
+
+
+def line_at(samples: Samples, offset: Floats) -> Line:
+    xy = samples.xy + rights(samples.tangent) * offset[:, None]
+    shapes = zip(*(shape_of_loop(xy[span]) for span in samples.spans()), strict=True)
+    step, tangent, curvature = map(np.concatenate, shapes)
+    line: Line = sealed(Line(offset, xy, tangent, curvature, step))
+    return line
+
+
+def racing_offsets(samples: Samples) -> Floats:
+    room = _room(samples)
+    return np.concatenate([_smoothest(samples, span, -room[span], room[span]) for span in samples.spans()])
+
+
+def overtaking_offsets(samples: Samples, racing: Floats) -> Floats:
+    room = _room(samples)
+    return np.concatenate(
+        [_smoothest(samples, span, *_beside(racing[span], room[span])) for span in samples.spans()]
+    )
+
+
+def _room(samples: Samples) -> Floats:
+    """How far a line may stray. It stays well short of the centre of a bend, where the rows would bunch."""
+    curvature = np.maximum(np.abs(samples.curvature), 1e-6)
+    return np.minimum(samples.half_width - MARGIN, 0.7 / curvature)
+
+
+def _beside(racing: Floats, room: Floats) -> tuple[Floats, Floats]:
+    """Bounds that keep to the roomier side of the racing line, and swap sides only where they must."""
+    count = len(racing)
+    gap = np.minimum(PASSING_GAP, room)
+    forced = np.where(racing + gap > room, -1.0, np.where(racing - gap < -room, 1.0, 0.0))
+    if not forced.any():
+        return racing + gap, room
+    rows = np.flatnonzero(forced).tolist()
+    side = forced.copy()
+    swaps = []
+    for start, end in pairwise([*rows, rows[0] + count]):
+        middle = (start + end + 1) // 2
+        side[np.arange(start, middle) % count] = forced[start]
+        side[np.arange(middle, end) % count] = forced[end % count]
+        if forced[start] != forced[end % count]:
+            swaps.append(middle)
+    for middle in swaps:
+        side[np.arange(middle - _CROSSING, middle + _CROSSING) % count] = 0
+    return np.where(side > 0, racing + gap, -room), np.where(side < 0, racing - gap, room)
+
+
+def _smoothest(samples: Samples, span: slice, low: Floats, high: Floats) -> Floats:
+    xy, right = samples.xy[span], rights(samples.tangent[span])
+    count = len(xy)
+    moved = max(count // _STRIDE, min(count, 24))
+    rows = np.arange(moved) * count // moved
+    work = np.zeros((5, moved))
+    work[:2] = np.clip(0, low[rows], high[rows])
+    relax(xy[rows], right[rows], low[rows], high[rows], _TENSION, _ROUNDS, work)
+    # The offsets between are found in place, on a finer strip, which needs only a few rounds by now.
+    work_fine = np.zeros((5, count))
+    work_fine[:2] = np.clip(blurred(np.interp(np.arange(count), rows, work[0], period=count), 1), low, high)
+    relax(xy.copy(), right, low, high, _TENSION, _ROUNDS // 5, work_fine)
+    offsets: Floats = work_fine[0]
+    return offsets
+
+
+def speeds_along(
+    samples: Samples, line: Line, grip: float, power: float, brakes: float, top_speed: float
+) -> Floats:
+    speed = np.minimum(np.sqrt(grip * samples.grip / np.maximum(np.abs(line.curvature), 1e-12)), top_speed)
+    for span in samples.spans():
+        for push, way in ((brakes, -1), (power, 1)):
+            if push < np.inf:
+                limit_speeds(
+                    speed[span], line.curvature[span], line.step[span], samples.grip[span], grip, push, way
+                )
+    return speed
