@@ -1,0 +1,6 @@
+"""Trains a network to do as recorded play did, with scikit-learn."""
+
+from rabble.lab.imitation.cases import score
+from rabble.lab.imitation.training import Round, imitate
+
+__all__ = ["Round", "imitate", "score"]

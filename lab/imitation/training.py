@@ -1,0 +1,146 @@
+"""The course of a fit: rounds, tests, the checkpoint and the curve."""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rabble.engine import InvalidValueError
+from rabble.engine.files import FilePath, writable
+from rabble.engine.saving.archive import refusing
+from rabble.engine.signatures import check_callable
+from rabble.lab.extras import require
+from rabble.lab.imitation.cases import Cases, check_options, checked_cases, score_on, split
+from rabble.lab.imitation.checkpoints import Standing, digest_of, read_checkpoint, write_checkpoint
+from rabble.lab.imitation.fitting import Fit, Numbers
+from rabble.lab.progress import Progress, plot_curves, plot_path
+from rabble.systems.neural import Network
+from rabble.systems.neural.network import of_shape
+from rabble.systems.neural.shapes import Shape, checked_shape, is_whole, padded
+
+
+@dataclass(frozen=True)
+class Round:
+    """How a fit stands: its score on the cases that it learns from, and on those that it does not."""
+
+    number: int
+    network: Network
+    trained: float
+    unseen: float
+
+
+def imitate(
+    inputs: ArrayLike,
+    outputs: ArrayLike,
+    *,
+    hidden: Sequence[int] = (32, 32),
+    seed: int = 0,
+    activation: str = "tanh",
+    input_names: Iterable[str] = (),
+    output_names: Iterable[str] = (),
+    rounds: int = 20,
+    learning_rate: float = 0.005,
+    held_out: float | tuple[ArrayLike, ArrayLike] = 0.2,
+    test: Callable[[Network], float] | None = None,
+    stop_at: float | None = None,
+    checkpoint: FilePath | None = None,
+    plot: FilePath | None = None,
+    progress: bool = True,
+    on_round: Callable[[Round], None] | None = None,
+) -> Network:
+    """The network of the round that did best on unseen cases. Outputs are rows of amounts, or names.
+
+    `test` scores a network in place of the held-out cases, as by playing games with it.
+    """
+    require("sklearn", "Imitation")
+    _check_settings(seed, rounds, learning_rate, stop_at, test=test, on_round=on_round)
+    cases = checked_cases("imitate", inputs, outputs)
+    learned, unseen = (cases, cases[:0]) if test else split(cases, held_out, seed)
+    shape = _shape(learned, unseen, hidden, activation, input_names, output_names)
+    store = None if checkpoint is None else writable(checkpoint, "checkpoint", [".npz"])
+    picture = None if plot is None else plot_path(plot)
+    task = {
+        "another seed": str(int(seed)),
+        "other layers or names": of_shape(shape, padded()).digest,
+        "another learning_rate": repr(float(learning_rate)),
+        "another kind of test": str(bool(test)),
+        "other cases": digest_of(learned, unseen),
+    }
+    fit, scores, best = Fit(learned, shape, seed, learning_rate), np.zeros((0, 2)), of_shape(shape, padded())
+    if store and store.exists():
+        with refusing("checkpoint", store):
+            standing = read_checkpoint(store, task)
+            fit.resume(standing.state)
+            scores, best = standing.scores, best.with_parameters(standing.best)
+    with Progress("Imitating", max(rounds, len(scores)), done=len(scores), shown=progress) as shown:
+        while len(scores) < rounds and not (stop_at is not None and (scores[:, 1] >= stop_at).any()):
+            fit.run(len(scores))
+            network = fit.network()
+            tested = _tested(test, network) if test else score_on(network, unseen)
+            now = Round(len(scores) + 1, network, score_on(network, learned), tested)
+            if (now.unseen > scores[:, 1]).all():
+                best = network
+            scores = np.vstack([scores, [now.trained, now.unseen]])
+            if store:
+                write_checkpoint(store, task, Standing(scores, fit.state, best.parameters.astype(np.float64)))
+            shown.update(now.number, trained=now.trained, unseen=now.unseen, best=float(scores[:, 1].max()))
+            if on_round:
+                on_round(now)
+    if picture:
+        _plot(picture, scores, stop_at, cases.are_picks, bool(test))
+    return best
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, numbers.Real) and math.isfinite(value)
+
+
+def _check_settings(seed: Any, rounds: Any, rate: Any, stop_at: Any, **functions: Any) -> None:
+    for name, value, fits, expected in (
+        ("seed", seed, is_whole(seed) and seed >= 0, "a whole number, 0 or more,"),
+        ("rounds", rounds, is_whole(rounds) and rounds >= 1, "a whole number, 1 or more,"),
+        ("learning_rate", rate, _is_finite(rate) and rate > 0, "a number above 0"),
+        ("stop_at", stop_at, stop_at is None or _is_finite(stop_at), "a score"),
+    ):
+        if not fits:
+            raise InvalidValueError(f"imitate: expected {expected} as {name}, got {value!r:.60}")
+    for name, function in functions.items():
+        if function is not None:
+            check_callable(function, f"{name} function", "network" if name == "test" else "round")
+
+
+def _shape(learned: Cases, unseen: Cases, hidden: Any, activation: str, inputs: Any, outputs: Any) -> Shape:
+    if isinstance(hidden, str) or not isinstance(hidden, Iterable):
+        raise InvalidValueError(
+            f"imitate: expected the width of each layer, such as (32, 32), as hidden, got {hidden!r:.60}"
+        )
+    widths = (learned.inputs.shape[1], *hidden)
+    if not learned.are_picks:
+        return checked_shape(
+            "imitate", (*widths, learned.outputs.shape[1]), activation, "linear", inputs, outputs
+        )
+    picks = np.concatenate([learned.outputs, unseen.outputs])
+    options = outputs if isinstance(outputs, str) else tuple(outputs) or np.unique(picks).tolist()
+    shape = checked_shape("imitate", (*widths, len(options)), activation, "softmax", inputs, options)
+    check_options("imitate", picks, shape.output_names)
+    return shape
+
+
+def _tested(test: Callable[[Network], float], network: Network) -> float:
+    if not _is_finite(given := test(network)):
+        raise InvalidValueError(f"imitate: expected test to give a finite number, got {given!r:.60}")
+    return float(given)
+
+
+def _plot(path: Path, scores: Numbers, target: float | None, are_picks: bool, own_test: bool) -> None:
+    rounds, measure = np.arange(1, len(scores) + 1), "share picked right" if are_picks else "R²"
+    if own_test:  # which has a scale of its own
+        curves, measure = {"test": (rounds, scores[:, 1])}, "score"
+    else:
+        curves = {"cases learned from": (rounds, scores[:, 0]), "held-out cases": (rounds, scores[:, 1])}
+    plot_curves(path, curves, x_label="round", y_label=measure, title="Imitation", target=target)
