@@ -117,7 +117,7 @@ def _widths(given: ArrayLike, count: int, place: str) -> Floats:
     widths = as_floats(given, place, "a width, or one for each point")
     if widths.shape not in ((), (count,)):
         raise InvalidValueError(
-            f"{place}: expected one width, or one for each of the {count} points, got the shape {widths.shape}."
+            f"{place}: expected one width, or one for each of the {count} points, got {widths.size}."
         )
     each = np.broadcast_to(widths, count).copy()
     for index in np.flatnonzero(~((each >= MIN_WIDTH) & (each <= MAX_WIDTH)))[:1]:

@@ -106,7 +106,7 @@ def _row_at(main: Road, point: Floats, place: str) -> int:
     row = int(distances.argmin())
     if distances[row] > main.half_width[row] + 0.5:
         raise InvalidValueError(
-            f"{place}, {shown(point)}, is not on the main road. The nearest place that is: {shown(main.xy[row])}."
+            f"{place}, {shown(point)}, is not on the main road. Its centre passes {shown(main.xy[row])}."
         )
     return row
 

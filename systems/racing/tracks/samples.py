@@ -11,6 +11,8 @@ from rabble.systems.racing.tracks.curves import Floats, Ints, norms, running, sh
 from rabble.systems.racing.tracks.roads import Road
 from rabble.systems.racing.tracks.sectors import Sector, turns
 
+_BESIDE = 24.0  # cells
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -77,15 +79,23 @@ def _route(roads: Sequence[Road], number: int, sectors: list[Ints]) -> dict[str,
         road = roads[index]
         route["fork"][road.leaves : road.rejoins] = index - 1
         if number >> (index - 1) & 1:
-            along = running(norms(np.diff(road.xy, axis=0)))
-            start, end = progress[road.leaves], progress[road.rejoins]
-            side = _columns(road, start + along * ((end - start) / along[-1]), sectors[index], index - 1)
+            along = _progress_on(road, progress[road.leaves], progress[road.rejoins])
+            side = _columns(road, along, sectors[index], index - 1)
             for name, column in route.items():
                 parts = [column[: road.leaves], side[name][: len(along) - 1], column[road.rejoins :]]
                 route[name] = np.concatenate(parts)
     route["step"], route["tangent"], route["curvature"] = shape_of_loop(route["xy"])
     route["gain"] = np.diff(route["progress"], append=progress[-1])
     return route
+
+
+def _progress_on(shortcut: Road, start: float, end: float) -> Floats:
+    """Near its ends a shortcut runs beside the main road, so there it counts as that does."""
+    along = running(norms(np.diff(shortcut.xy, axis=0)))
+    beside = min(_BESIDE, along[-1] / 3, (end - start) / 3)
+    return np.interp(
+        along, [0, beside, along[-1] - beside, along[-1]], [start, start + beside, end - beside, end]
+    )
 
 
 def _columns(road: Road, progress: Floats, sector: Ints, fork: int) -> dict[str, Any]:
