@@ -19,7 +19,8 @@ from rabble.lab.evolution.state import State
 FIRST_SEED = 1_000_000  # so that the seeds that people type stay unseen
 KEPT_FAILURES = 100
 _CHALLENGERS = 3
-_DRAWS = 3  # of cases, before a generation in which every game fails ends the run
+_HOPELESS_CASES = 3  # on which every genome fails, before the run ends
+_PROBES = 4
 
 
 class _Stream(enum.IntEnum):
@@ -45,7 +46,7 @@ class Search:
 
         evaluations = before.history[-1].evaluations if before.history else 0
         rng = self._rng(_Stream.CASES, number)
-        for _ in range(_DRAWS):
+        for _ in range(math.ceil(_HOPELESS_CASES / settings.cases)):
             seeds = self._training_seeds(settings.cases, rng)
             table, failures = self.scorer.table(population, seeds, number)
             evaluations += table.size
@@ -80,7 +81,7 @@ class Search:
         seeds = self._training_seeds(len(test_seeds), self._rng(_Stream.PLAY_OFF, point.number))
         table, failures = self.scorer.table(field, seeds, point.number)
         state = self._noting(state, failures)
-        winner = int(ranking(fitness_of(table, self.settings.aim))[0])
+        winner = int(ranking(table, self.settings.aim)[0])
         if winner >= len(state.champion):
             champion = field[winner : winner + 1]
             on_tests, failures = self.scorer.table(champion, test_seeds, point.number)
@@ -91,7 +92,8 @@ class Search:
 
     def scores_as_before(self, state: State) -> bool:
         """Plays a few of the last games again. A fitness that never repeats itself has to be trusted."""
-        genomes = state.population[: self.settings.genomes_per_call]
+        size = self.settings.genomes_per_call
+        genomes = state.population[: size * math.ceil(_PROBES / size)]
 
         def agree(one: Array, other: Array) -> bool:
             one, other = one.mean(axis=1), other.mean(axis=1)
@@ -103,7 +105,7 @@ class Search:
         return not agree(now, self.scorer.table(genomes, state.seeds, 0)[0])
 
     def _ranked(self, state: State) -> Array:
-        return np.asarray(state.population[ranking(fitness_of(state.table, self.settings.aim))])
+        return np.asarray(state.population[ranking(state.table, self.settings.aim)])
 
     def _bred(self, state: State, rng: Generator) -> Array:
         settings, ranked = self.settings, self._ranked(state)

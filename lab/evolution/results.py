@@ -20,7 +20,7 @@ class Generation:
 
 @dataclass(frozen=True)
 class FailedCase:
-    """`kind` is "error", "crash", "hang" or "nan". `fitness(genome[None], [seed])` repeats it."""
+    """`kind` is "error", "crash", "hang" or "nan"."""
 
     generation: int
     seed: int

@@ -4,7 +4,8 @@ import contextlib
 import itertools
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,7 @@ from rabble.engine.kinds import Array
 from rabble.lab.evolution.generations import Search, has_reached
 from rabble.lab.evolution.genomes import Bounds, Breeder, own_copy, species_of
 from rabble.lab.evolution.results import Evolved, FailedCase
-from rabble.lab.evolution.scoring import Fitness, InTwoSteps, Scorer
+from rabble.lab.evolution.scoring import Fitness, Scorer
 from rabble.lab.evolution.settings import Settings, number, seed_list, whole
 from rabble.lab.evolution.state import AFRESH, State, load, save
 from rabble.lab.progress import Progress, plot_path
@@ -50,6 +51,7 @@ def evolve(
     cases_per_call: int | None = None,
     timeout: float | None = 600,
     checkpoint: FilePath | None = None,
+    about: Mapping[str, object] | None = None,
     plot: FilePath | None = None,
     progress: bool = True,
     on_generation: Callable[[Evolved], object] | None = None,
@@ -62,6 +64,12 @@ def evolve(
     """
     if not callable(fitness):
         raise InvalidValueError(f"The fitness must be a function of genomes and seeds, not {fitness!r:.60}.")
+    if not isinstance(workers, Workers | None):
+        raise InvalidValueError(f"workers must be a Workers, such as Workers(4), not {workers!r:.60}.")
+    if not isinstance(about, Mapping | None):
+        raise InvalidValueError(f"about must be a dict, not {about!r:.60}.")
+    if not (on_generation is None or callable(on_generation)):
+        raise InvalidValueError(f"on_generation must be a function, not {on_generation!r:.60}.")
     settings = Settings(
         method=method,
         seed=whole("seed", seed, 0),
@@ -80,6 +88,7 @@ def evolve(
         aim=None if aim is None else number("aim", aim),
         genomes_per_call=whole("genomes_per_call", genomes_per_call, 1),
         cases_per_call=None if cases_per_call is None else whole("cases_per_call", cases_per_call, 1),
+        about={str(name): str(value) for name, value in (about or {}).items()},
     )
     generations = whole("generations", generations, 1)
     target = None if target is None else number("target", target)
@@ -89,7 +98,7 @@ def evolve(
             f"To stop within that distance, give target={-target:g}."
         )
     species = species_of(start, settings)
-    identity = species.identity() | (fitness.identity if isinstance(fitness, InTwoSteps) else {})
+    identity = species.identity()
     saved = None if checkpoint is None else writable(checkpoint, "checkpoint")
     picture = None if plot is None else plot_path(plot)
     if saved and saved == picture:
@@ -180,5 +189,8 @@ class _Watcher:
         if last and result.reached:
             self._bar.note(f"Reached the target of {result.target:g}.")
         if self._plot and (last or time.monotonic() - self._plotted >= _SECONDS_BETWEEN_PLOTS):
-            result.plot(self._plot)
+            try:
+                result.plot(self._plot)
+            except InvalidValueError as error:  # a viewer may hold the file, which is not worth the run
+                warnings.warn(str(error), stacklevel=3)
             self._plotted = time.monotonic()

@@ -17,18 +17,6 @@ from rabble.lab.workers import Workers
 Fitness: TypeAlias = Callable[[Array, list[int]], ArrayLike]
 
 
-@dataclass(frozen=True)
-class InTwoSteps:
-    """A fitness of which `play` runs on a worker, and `read` here, where it need not be picklable."""
-
-    play: Callable[[Array, list[int]], Any]
-    read: Callable[[Any], ArrayLike]
-    identity: dict[str, Array]  # what else a checkpoint must agree with
-
-    def __call__(self, genomes: Array, seeds: list[int]) -> ArrayLike:
-        return self.read(self.play(genomes, seeds))
-
-
 class _Call(NamedTuple):
     """Which genomes meet which cases in one call of the fitness."""
 
@@ -73,25 +61,23 @@ class Scorer:
         failed: dict[tuple[int, int], tuple[str, str, str]],
     ) -> list[_Call]:
         """Fills `table` and `failed`, and returns the smaller calls that the failed ones must be cut into."""
-        staged = self.fitness if isinstance(self.fitness, InTwoSteps) else None
-        play = staged.play if staged else self.fitness
-        jobs = [(play, genomes[rows], [seeds[column] for column in columns]) for rows, columns in calls]
+        jobs = [(self.fitness, genomes[rows], [seeds[each] for each in columns]) for rows, columns in calls]
         again: list[_Call] = []
         for done in self.workers.run(_play, jobs, timeout=self.timeout):
             rows, columns = call = calls[done.index]
             if failure := done.failure:
                 if len(rows) == len(columns) == 1:
                     failed[rows[0], columns[0]] = (
-                        str(failure.kind),
+                        failure.kind,
                         failure.message,
-                        failure.traceback or "",
+                        failure.traceback,
                     )
                 elif len(rows) > 1:
                     again += [_Call(row, columns) for row in _cut(rows, 1)]
                 else:
                     again += [_Call(rows, column) for column in _cut(columns, 1)]
                 continue
-            scores = _scores(staged.read(done.value) if staged else done.value, call)
+            scores = _scores(done.value, call)
             usable = scores < np.inf
             table[np.ix_(rows, columns)] = np.where(usable, scores, np.nan)
             for row, column in np.argwhere(~usable).tolist():
@@ -133,6 +119,8 @@ def fitness_of(table: Array, aim: float | None) -> Array:
     return means if aim is None else 0.0 - abs(means - aim)
 
 
-def ranking(scores: Array) -> Array:
-    """The best first and the failed last. Of equals, the earlier comes first."""
-    return np.argsort(-scores, kind="stable")
+def ranking(table: Array, aim: float | None) -> Array:
+    """The rows with the fewest failures first, and of those the best. Of equals, the earlier comes first."""
+    played = ~np.isnan(table)
+    means = np.where(played, table, 0).sum(axis=1) / np.maximum(played.sum(axis=1), 1)
+    return np.lexsort((-means if aim is None else abs(means - aim), -played.sum(axis=1)))

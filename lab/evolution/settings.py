@@ -31,6 +31,7 @@ class Settings:
     aim: float | None
     genomes_per_call: int
     cases_per_call: int | None
+    about: dict[str, str]
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

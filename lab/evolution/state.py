@@ -83,13 +83,19 @@ def load(path: Path, settings: Settings, identity: dict[str, Array]) -> State:
         return state
 
 
+def _flat(settings: dict[str, Any]) -> dict[str, Any]:
+    about = {f"`{name}`": value for name, value in settings["about"].items()}
+    return {name: value for name, value in settings.items() if name != "about"} | about
+
+
 def _refuse_others(
     saved: dict[str, Any], saved_identity: dict[str, Array], settings: Settings, identity: dict[str, Array]
 ) -> None:
+    before, now = _flat(saved), _flat(dataclasses.asdict(settings))
     differences = [
-        f"{name} was {saved[name]!r:.60} and is now {value!r:.60}"
-        for name, value in dataclasses.asdict(settings).items()
-        if saved[name] != value
+        f"{name} was {before.get(name)!r:.60} and is now {now.get(name)!r:.60}"
+        for name in before | now
+        if before.get(name) != now.get(name)
     ]
     differences += [
         f"the {name} changed"

@@ -1,0 +1,21 @@
+# The units of tune_an_archer.py.
+archetypes:
+  archer:
+    components:
+      Faction: archers
+      Health: 40
+      Steering: {max_speed: 2}
+      Sight: {range: 20}
+      Weapon: {damage: 5, reach: 3}
+    brain: fight
+  raider:
+    components:
+      Faction: raiders
+      Health: 60
+      Steering: {max_speed: 4}
+      Sight: {range: 20}
+      Weapon: {damage: 15}
+    brain: fight
+
+trees:
+  fight: [can_see, attack]
