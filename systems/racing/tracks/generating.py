@@ -107,7 +107,7 @@ def _warped(rng: np.random.Generator, corners: Floats) -> Floats:
     lean, taper, fan, arch = rng.uniform(-1, 1, 4) * (0.35, 0.07, 0.08, 0.06)
     xy = np.stack([x + lean * y + fan * x * y, y + taper * x * y + arch * x * x], axis=1)
     xy = (xy + rng.uniform(-0.24, 0.24, xy.shape)) * _CELL * rng.choice([-1, 1], 2)
-    return xy[:: rng.choice([-1, 1])]
+    return np.asarray(xy[:: rng.choice([-1, 1])])
 
 
 def _rounded(rng: np.random.Generator, corners: Floats) -> Floats | None:

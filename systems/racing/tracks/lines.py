@@ -32,8 +32,7 @@ def line_at(samples: Samples, offset: Floats) -> Line:
     xy = samples.xy + rights(samples.tangent) * offset[:, None]
     shapes = zip(*(shape_of_loop(xy[span]) for span in samples.spans()), strict=True)
     step, tangent, curvature = map(np.concatenate, shapes)
-    line: Line = sealed(Line(offset, xy, tangent, curvature, step))
-    return line
+    return sealed(Line(offset, xy, tangent, curvature, step))
 
 
 def racing_offsets(samples: Samples) -> Floats:

@@ -41,7 +41,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and not math.isnan(value)
 
 
-_GRIPS = {"asphalt": 1.0, "wet": 0.75, "dirt": 0.7, "grass": 0.6, "ice": 0.45}
+GRIPS = {"asphalt": 1.0, "wet": 0.75, "dirt": 0.7, "grass": 0.6, "ice": 0.45}
 
 Surfaces: TypeAlias = str | Surface | Sequence[str | Surface]
 
@@ -78,9 +78,9 @@ def as_surface(given: object, place: str) -> Surface:
         return Surface(given.name, given.grip)  # one from a save has not been checked
     if not isinstance(given, str):
         raise InvalidValueError(f"{place}: expected a Surface or the name of one, got {given!r:.60}.")
-    if given not in _GRIPS:
-        raise InvalidValueError(f"{place}: unknown surface {given!r:.60}. {suggest(given, _GRIPS)}")
-    return Surface(given, _GRIPS[given])
+    if given not in GRIPS:
+        raise InvalidValueError(f"{place}: unknown surface {given!r:.60}. {suggest(given, GRIPS)}")
+    return Surface(given, GRIPS[given])
 
 
 def as_floats(given: ArrayLike, place: str, expected: str) -> Floats:

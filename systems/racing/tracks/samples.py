@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rabble.systems.racing.tracks.curves import Floats, Ints, norms, running, shape_of_loop
 from rabble.systems.racing.tracks.roads import Road
 from rabble.systems.racing.tracks.sectors import Sector, turns
+
+T = TypeVar("T")
 
 _BESIDE = 24.0  # cells
 
@@ -62,7 +64,7 @@ def sample(roads: Sequence[Road], grips: Floats, sectors: Sequence[Sector], of_r
     return sealed(Samples(**arrays, first=first))
 
 
-def sealed(holder: Any) -> Any:
+def sealed(holder: T) -> T:
     """Tracks that are alike share their arrays, so none may be written."""
     for value in vars(holder).values():
         if isinstance(value, np.ndarray):

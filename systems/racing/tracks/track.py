@@ -244,7 +244,8 @@ class Track:
         )
         xy = xy + rights(tangent) * (aside / norms(tangent))[..., None]
         # Rounded, since processors differ in the last bit of an arc tangent.
-        return xy, np.round(np.arctan2(tangent[..., 1], tangent[..., 0]), 6)
+        heading: Floats = np.arctan2(tangent[..., 1], tangent[..., 0])
+        return xy, heading.round(6)
 
 
 def _indices(given: ArrayLike, count: int, what: str) -> Ints:

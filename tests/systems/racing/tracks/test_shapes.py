@@ -74,7 +74,7 @@ def test_sectors_form_a_graph_with_one_way_round_for_each_route():
 def test_the_distance_to_a_bend_counts_down_along_a_straight():
     end = circle(20, 36)
     side = np.arange(5, 100, 5)[:, None] * [1, 0]
-    half = np.concatenate([side + (0, -20), np.roll(end, 9, axis=0)[:19] + (100, 0)])
+    half = np.concatenate([np.add(side, (0, -20)), np.add(np.roll(end, 9, axis=0)[:19], (100, 0))])
     track = Track(np.concatenate([half, (100, 0) - half]))
     rows = track.locate([(30, -20), (70, -20), (120, 0), (60, 20)]).row
     assert track.samples.to_bend[rows] == pytest.approx([70, 30, 0, 60], abs=3)
