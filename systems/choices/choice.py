@@ -65,7 +65,7 @@ class Choice:
 
     def scores(self, world: World, units: Batch) -> Numbers:
         """A row for each unit, and a column for each of `names`. Reading them changes nothing."""
-        scores = self._scores(self.read(world, units), len(units))
+        scores = self._scores_in(world, units, self.read(world, units), len(units))
         if WITNESSES:
             for witness in witnesses(world):
                 witness._scored(units, scores)
@@ -79,6 +79,12 @@ class Choice:
     def _scores(self, values: Mapping[str, Array], count: int) -> Numbers:
         """A row for each option."""
         raise NotImplementedError
+
+    def _scores_in(
+        self, world: World, units: Batch | None, values: Mapping[str, Array], count: int
+    ) -> Numbers:
+        """For a kind that keeps part of its definition in the world. A commander has no units."""
+        return self._scores(values, count)
 
     def _pick(self, world: World, units: Batch) -> Indices:
         raise NotImplementedError

@@ -189,9 +189,10 @@ class FuzzyRules(Choice):
 
 @dataclass(frozen=True, eq=False)
 class Crisp:
-    """What a trace is told is being asked, for `value`."""
+    """What a trace is told is being asked, for `value`, or for these `outputs` of a network."""
 
-    choice: FuzzyRules
+    choice: Choice
+    outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rabble.systems.choices import Ask, Choice, DecisionTree, Utility
+from rabble.systems.choices.fuzzy import Crisp
 from rabble.systems.explain.notebook import Notebook
 from rabble.systems.explain.records import DecisionKind, Reason, Scores
 from rabble.systems.standard.details import number, value_of, versus
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Chosen:
     name: str
-    pick: str  # "" for the crisp value of fuzzy rules
+    pick: str  # "" for the crisp value of fuzzy rules, and for the outputs of a network
     summary: str
 
     def reason(self) -> Reason:
@@ -49,12 +50,14 @@ def note_choice(
 
 
 def note_value(
-    book: Notebook, choice: Choice, value: float, scores: Sequence[float] | None, inputs: Sequence["Asked"]
+    book: Notebook, crisp: Crisp, value: float, scores: Sequence[float] | None, inputs: Sequence["Asked"]
 ) -> Chosen:
-    values = {each.input: each.value for each in inputs}
-    chosen = Chosen(choice.name, "", f"{choice.name} is {number(value, 3)}, as {_inputs_in_words(values)}")
-    old = book.pages.get(("choice", choice.name))
+    choice, values = crisp.choice, {each.input: each.value for each in inputs}
     table = dict(zip(choice.names, scores or (), strict=False))
+    given = {f"{choice.name}.{each}": table[each] for each in crisp.outputs} or {choice.name: value}
+    said = " and ".join(f"{name} is {number(each, 3)}" for name, each in given.items())
+    chosen = Chosen(choice.name, "", f"{said}, as {_inputs_in_words(values)}")
+    old = book.pages.get(("choice", choice.name))
     book.pages["choice", choice.name] = (
         Scores(book.world.tick, old[0].pick if old else "", table, values),
         chosen,

@@ -93,7 +93,7 @@ class Questions:
         if isinstance(function, Choice | Crisp):
             inputs = [each for each in asked.parts if each.input]
             if isinstance(function, Crisp):
-                asked.chosen = note_value(self._book, function.choice, asked.value, asked.scores, inputs)
+                asked.chosen = note_value(self._book, function, asked.value, asked.scores, inputs)
             else:
                 asked.chosen = note_choice(self._book, function, asked.value, asked.scores, inputs)
         else:

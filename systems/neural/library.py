@@ -14,7 +14,7 @@ from rabble.systems.neural.files import load_network
 from rabble.systems.neural.network import Network, Population, of_shape
 
 
-@dataclass
+@dataclass(eq=False)
 class StoredNetwork:
     """`added` is the digest of what the app was given. It tells a later load whether that has changed."""
 
@@ -35,6 +35,14 @@ class Networks:
     by_name: dict[str, StoredNetwork] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class ReloadNetwork:
+    """A command: its file has changed."""
+
+    name: str
+    stored: StoredNetwork
+
+
 class Added:
     """A transient resource: what `add_network` was given."""
 
@@ -48,6 +56,7 @@ def neural_plugin(app: App) -> None:
     check_app(app, "neural_plugin")
     app.add_resource(Networks())
     app._load_previews.append(functools.partial(_preview_load, app.add_resource(Added(), transient=True)))
+    app.add_command(ReloadNetwork, _handle_reload)
     app.on_load(_on_load)
 
 
@@ -81,6 +90,28 @@ def get_network(world: World, name: str) -> Network | Population:
         stored.made = _made(name, stored)
     made: Network | Population = stored.made
     return made
+
+
+def send_network(world: World, name: str, network: Network) -> None:
+    """As `add_network`, but by a command, so that a recording has it. The same weights send none."""
+    world.resource(Added).by_name[name] = network
+    if _last_added(world, name) != network.digest:
+        world.send(ReloadNetwork(name, _stored(network, network.digest)))
+
+
+def _waiting(world: World, name: str) -> list[ReloadNetwork]:
+    return [each for each in world._commands if isinstance(each, ReloadNetwork) and each.name == name]
+
+
+def _last_added(world: World, name: str) -> str | None:
+    waiting = _waiting(world, name)
+    latest = waiting[-1].stored if waiting else world.resource(Networks).by_name.get(name)
+    return latest.added if latest else None
+
+
+def _handle_reload(world: World, command: ReloadNetwork) -> None:
+    stored = _stored(_made(command.name, command.stored), command.stored.added)
+    world.resource(Networks).by_name[command.name] = stored
 
 
 def _loaded(path: Any) -> Network:
@@ -124,7 +155,9 @@ def _on_load(trial: World) -> None:
     """A replay keeps its weights. A save takes the app's, where those have changed since it was made."""
     added, networks = trial.resource(Added), trial.resource(Networks).by_name
     for name, network in () if added.loading_replay else added.by_name.items():
-        if name not in networks or networks[name].added != network.digest:
+        if _last_added(trial, name) != network.digest:
+            for command in _waiting(trial, name):
+                trial._commands.remove(command)
             networks[name] = _stored(network, network.digest)
     for name in networks:
         get_network(trial, name)

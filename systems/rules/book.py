@@ -50,6 +50,7 @@ class Book:
         self.sources: list[Path] = []
         self.paths: dict[str, str] = {}
         self.on_disk: dict[str, str] = {}  # the files as they last were without a problem
+        self.weights: dict[str, object] = {}  # the stamp of each network's file, when it was last read
         self.problems: list[Problem] = []  # of the latest edit
         self.accepted_at = -1e9
         self._compiled: list[tuple[dict[str, str], Rules]] = []

@@ -16,7 +16,7 @@ from rabble.systems.rules.vocabulary import Vocabulary
 from rabble.systems.standard import all_of, do_all, is_not
 
 CONDITION, EFFECT, ACTION, INPUT = "condition", "effect", "action", "input"
-CHOICES = ("decision_trees", "utilities", "fuzzy_rules")
+CHOICES = ("decision_trees", "utilities", "fuzzy_rules", "neural_choices")
 
 
 @dataclass
@@ -269,6 +269,11 @@ def _operand(text: str, at: Value, scope: Scope) -> Any:
         from rabble.systems.rules.choosing import crisp_value
 
         return crisp_value(at.holding(text), scope)
+    owner, _, output = text.partition(".")
+    if owner in scope.reading.sections["neural_choices"]:
+        from rabble.systems.rules.choosing import neural_output
+
+        return neural_output(at.holding(owner), at.holding(output), scope)
     word = words_of(scope.reading.vocabulary).get(text)
     return word.use(at, None, {}, scope) if word and word.makes == INPUT else None
 

@@ -15,12 +15,13 @@ from rabble.systems.rules.keys import Declaration
 from rabble.systems.rules.problems import Problem
 from rabble.systems.rules.shapes import Definitions, MapOf, Record, Shape
 from rabble.systems.rules.vocabulary import vocabulary_of
+from rabble.systems.rules.weights import read_weights
 
 
 def read_rules(app: App, *paths: FilePath, assets: bool = False) -> Rules:
     files = Files(paths)
     rules = compile_rules({files.paths[name]: text for name, text in files.texts.items()}, vocabulary_of(app))
-    rules.problems = files.problems + rules.problems
+    rules.problems = files.problems + sorted([*rules.problems, *read_weights(app.world, rules).problems])
     if assets:
         rules.problems += unknown_assets(app.world, rules.mentions, paint=True)
     return rules

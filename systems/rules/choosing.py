@@ -1,15 +1,17 @@
-"""Reads decision trees, utilities and fuzzy rules."""
+"""Reads decision trees, utilities, fuzzy rules and neural choices."""
 
 import contextlib
 from typing import Any
 
 from rabble.engine import Vec2
 from rabble.systems import choices
-from rabble.systems.callbacks import Question
+from rabble.systems.callbacks import Effect, Question
 from rabble.systems.decision import Node
+from rabble.systems.neural import NeuralChoice
 from rabble.systems.rules.calls import CHOICES, CONDITIONS, INPUTS, NODES, Call
 from rabble.systems.rules.document import Value
 from rabble.systems.rules.hints import DATA
+from rabble.systems.rules.neural import NEURAL, neural_choice
 from rabble.systems.rules.operands import titled
 from rabble.systems.rules.scope import Scope, SpoiltError, each
 from rabble.systems.rules.shapes import (
@@ -71,7 +73,7 @@ _FUZZY = Record(
     },
     required=["variables", "output", "rules"],
 )
-SHAPES = dict(zip(CHOICES, (_BRANCH, _UTILITY, _FUZZY), strict=True))
+SHAPES = dict(zip(CHOICES, (_BRANCH, _UTILITY, _FUZZY, NEURAL), strict=True))
 
 
 def choice_named(name: Value, scope: Scope) -> choices.Choice:
@@ -79,7 +81,7 @@ def choice_named(name: Value, scope: Scope) -> choices.Choice:
     section = next((each for each in CHOICES if name.held in sections[each]), None)
     if section is None:
         known = [key for each in CHOICES for key in sections[each]]
-        scope.unknown(name, "decision tree, utility or fuzzy rules", known)
+        scope.unknown(name, "choice", known)
     source, scope = sections[section][name.held], scope.within(name, name.held, {})
     given = SHAPES[section].read(source, scope)
     with scope.making(source.name):
@@ -88,6 +90,8 @@ def choice_named(name: Value, scope: Scope) -> choices.Choice:
         if section == "utilities":
             options = [choices.Option(key, **each) for key, each in given.pop("options").items()]
             return choices.Utility(name.held, options, **given)
+        if section == "neural_choices":
+            return neural_choice(name.held, given, scope)
         return _fuzzy(name.held, given, scope)
 
 
@@ -123,11 +127,29 @@ def picks(name: Value, option: Value, scope: Scope) -> Question:
 
 def crisp_value(name: Value, scope: Scope) -> Any:
     choice = choice_named(name, scope)
+    if isinstance(choice, NeuralChoice):
+        scope.refuse(name, f"Say which of its outputs, as in `{choice.name}.{choice.names[0]}`.")
     if not isinstance(choice, choices.FuzzyRules):
         scope.refuse(name, f"Only fuzzy rules give a number. Write `{choice.name} == {choice.names[0]}`.")
     function = titled(lambda world, units: choice.value(world, units), choice.name, [choice])
     vars(function)["choice"] = choice
     return function
+
+
+def _neural(name: Value, scope: Scope) -> NeuralChoice:
+    choice = choice_named(name, scope)
+    if not isinstance(choice, NeuralChoice):
+        scope.refuse(name, f"Expected a neural choice, and {choice.name} is not one.")
+    return choice
+
+
+def neural_output(name: Value, output: Value, scope: Scope) -> Any:
+    choice = _neural(name, scope)
+    return choice.output(_check_option(choice, output, scope))
+
+
+def act_on(name: Value, scope: Scope) -> Effect:
+    return _neural(name, scope).act
 
 
 def switch(name: Value, written: Value, scope: Scope) -> Node:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from rabble.systems.rules.minds import Minds
 
 _NOWHERE = Value(None, "", 0, 0)
-_MINDS = ("machines", "trees", "decision_trees", "utilities", "fuzzy_rules")
+_MINDS = ("machines", "trees", "decision_trees", "utilities", "fuzzy_rules", "neural_choices")
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Rules:
     plugins: dict[Plugin, Value] = field(default_factory=dict)  # each with a place that needs it
     places: dict[tuple[str, str], Value] = field(default_factory=dict)  # by "archetype", "brain" or "tuning"
     mentions: list[Mention] = field(default_factory=list)
+    networks: list[tuple[Value, Any]] = field(default_factory=list)  # each with the choice that names it
     problems: list[Problem] = field(default_factory=list)
 
     def checked(self) -> "Rules":
@@ -58,6 +59,7 @@ def compile_rules(texts: Mapping[str, str], vocabulary: Vocabulary) -> Rules:
         if all([_gather(file, text, scope) for file, text in texts.items()]):  # noqa: C419 - read them all
             _compile(dataclasses.replace(scope, stats=scope.reading.sections["stats"]), rules)
     rules.problems, rules.mentions = sorted(scope.reading.problems), scope.reading.mentions
+    rules.networks = scope.reading.networks
     return rules
 
 
@@ -118,7 +120,29 @@ def _compile(scope: Scope, rules: Rules) -> None:
     if not scope.reading.problems:  # or else what is spoilt would seem to be missing
         _check_expected(scope, rules)
         _check_named_archetypes(scope, rules)
+        _check_pilots(scope, rules)
         _check_tuning(scope, rules)
+    if scope.reading.networks:
+        from rabble.systems.rules.weights import written_networks_plugin
+
+        rules.plugins.setdefault(written_networks_plugin, scope.reading.networks[0][0])
+
+
+def _check_pilots(scope: Scope, rules: Rules) -> None:
+    for at in (each.at for each in scope.reading.mentions if each.what == "pilot"):
+        from rabble.systems.neural.pilots import Pilots, trouble_with
+
+        in_python = (scope.reading.vocabulary._world._resources.get(Pilots) or Pilots()).by_name
+        written = scope.reading.sections["neural_choices"]
+        with contextlib.suppress(SpoiltError):
+            if at.held not in written and at.held not in in_python:
+                scope.unknown(at, "neural choice", [*written, *in_python])
+            if at.held in written and at.held not in rules.choices:
+                scope.refuse(
+                    at, f"A pilot is the same for all, so {at.shown()} cannot use an archetype's stats."
+                )
+            if at.held in written and (trouble := trouble_with(rules.choices[at.held])):
+                scope.refuse(at, f"Here {trouble}")
 
 
 def _check_tuning(scope: Scope, rules: Rules) -> None:

@@ -133,7 +133,7 @@ def _node(drawing: Drawing, group: Box, node: Node) -> Box:
 
 
 def _choice(drawing: Drawing, group: Box, choice: Any) -> None:
-    from rabble.systems import choices
+    from rabble.systems import choices, neural
 
     if not isinstance(choice, choices.Choice):
         raise TypeError(f"diagram: expected a machine, a tree or a choice, got {choice!r:.60}")
@@ -155,6 +155,18 @@ def _choice(drawing: Drawing, group: Box, choice: Any) -> None:
     elif isinstance(choice, choices.FuzzyRules):
         for text, rule in zip(choice.rules, choice._parsed, strict=True):
             drawing.arrow(drawing.box(group, "plain", text), options[rule.option])
+    elif isinstance(choice, neural.NeuralChoice):
+        network = choice.network
+        middle = drawing.box(
+            group,
+            "question",
+            "network",
+            network if isinstance(network, str) else "-".join(map(str, network.sizes)),
+        )
+        for name in choice.sense_names:
+            drawing.arrow(drawing.box(group, "plain", name), middle)
+        for option in options.values():
+            drawing.arrow(middle, option)
 
 
 def _branch(drawing: Drawing, group: Box, branch: Any, drawn: dict[int, Box]) -> Box:

@@ -10,6 +10,7 @@ import typing
 from typing import Annotated, Any, Literal, TypeAlias
 
 from rabble.components import Animator, BrainFSM, BTree, Emitter, Firearm, Sprite, Steering, Weapon
+from rabble.components.neural import NeuralPilot
 from rabble.engine import Angle, Column, Component, Vec2
 from rabble.engine.component import stored_name
 from rabble.engine.encoding import state_names
@@ -47,6 +48,7 @@ _NAMES = {
     "machine": (BrainFSM.machine,),
     "state": (BrainFSM.state,),
     "tree": (BTree.tree,),
+    "pilot": (NeuralPilot.choice,),
 }
 _KEPT_BY_BRAINS = (BrainFSM.entered, BrainFSM.entered_machine, BTree.running, BTree.running_tree)
 

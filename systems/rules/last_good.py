@@ -4,6 +4,7 @@ from rabble.engine import World
 from rabble.systems.rules.assets import unknown_assets
 from rabble.systems.rules.book import Book
 from rabble.systems.rules.files import Files
+from rabble.systems.rules.weights import read_weights
 
 # By their sources. It outlives the scenes, which share nothing else.
 _last_good: dict[tuple[object, ...], Files] = {}
@@ -32,6 +33,7 @@ def to_start_with(world: World, files: Files) -> Files:
     in_doubt = (
         files.problems
         or new.problems
+        or read_weights(world, new).problems
         or old.archetypes.keys() - new.archetypes.keys()  # the scene may be about to spawn one
         or unknown_assets(world, brought_in, paint=False)
     )

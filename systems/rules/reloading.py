@@ -25,6 +25,7 @@ from rabble.systems.rules.updating import (
     update_units,
 )
 from rabble.systems.rules.vocabulary import Brain
+from rabble.systems.rules.weights import read_weights, send_weights
 
 
 def rules_text(world: World) -> dict[str, str]:
@@ -41,8 +42,10 @@ def reload_rules(world: World, texts: Mapping[str, str]) -> None:
     ):
         raise TypeError(f"reload_rules: expected a dict of files' names and texts, got {texts!r:.60}")
     whole = rules_text(world) | dict(texts)
-    if problems := objections(world, whole) or lacking_assets(world, whole):
+    weights = read_weights(world, book_of(world).rules(whole))
+    if problems := objections(world, whole) or lacking_assets(world, whole) or weights.problems:
         raise RulesError(problems)
+    send_weights(world, weights)
     world.send(ReloadRules(whole, from_disk=False))
 
 

@@ -30,6 +30,7 @@ SECTIONS = (
     "decision_trees",
     "utilities",
     "fuzzy_rules",
+    "neural_choices",
     "blackboard",
     "squad_blackboard",
     "tuning",
@@ -84,6 +85,7 @@ class Reading:
     keys: dict[str, Any] = field(default_factory=dict)  # of the blackboards; None for one that is spoilt
     reached: dict[Value, bool] = field(default_factory=dict)  # whether any machine can get to a state
     mentions: list[Mention] = field(default_factory=list)
+    networks: list[tuple[Value, Any]] = field(default_factory=list)  # each with the choice that names it
     steps: int = 0
     brain_began: int | None = None  # at which step
     nesting: int = 0

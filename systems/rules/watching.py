@@ -14,6 +14,7 @@ from rabble.systems.rules.book import Book, ReloadRules
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem
 from rabble.systems.rules.reloading import lacking_assets, objections
+from rabble.systems.rules.weights import read_weights, send_weights, stamp
 
 if TYPE_CHECKING:
     from rabble.engine.graphics import Canvas
@@ -47,30 +48,34 @@ class Watch:
         if any(path.is_fifo() or path.is_char_device() for path in book.sources):  # it can be read only once
             return
         files = Files(book.sources)
-        if (files.texts, files.problems) == (self._seen or (book.on_disk, [])):
+        stamps = {path: stamp(path) for path in book.weights}
+        if (files.texts, files.problems) == (self._seen or (book.on_disk, [])) and stamps == book.weights:
             self._unsettled = None
             return
-        if not self._has_settled(files):
+        if not self._has_settled(files, stamps):
             return
         self._seen, self._unsettled = (files.texts, files.problems), None
         book.paths |= files.paths
         problems = files.problems or objections(app.world, files.texts)
-        problems = problems or lacking_assets(app.world, files.texts)
+        weights = read_weights(app.world, book.rules(files.texts))
+        book.weights = weights.stamps
+        problems = problems or lacking_assets(app.world, files.texts) or weights.problems
         book.report(problems)
         if not problems:
             book.on_disk = files.texts
             last_good.remember(files)
+            send_weights(app.world, weights)
             app.send(ReloadRules(files.texts, from_disk=True))
 
-    def _has_settled(self, files: Files) -> bool:
-        read = files.texts, files.problems
+    def _has_settled(self, files: Files, stamps: dict[str, object]) -> bool:
+        read = files.texts, files.problems, stamps
         if self._unsettled is None or self._unsettled[0] != read:
             self._unsettled = read, time.monotonic()
         if time.monotonic() - self._unsettled[1] >= SETTLING:
             return True
         # A file that is missing has no stamp, and may be about to come back.
         all_there = not files.problems and files.texts.keys() >= self._book.on_disk.keys()
-        return all_there and all(map(_is_old, files.paths.values()))
+        return all_there and all(map(_is_old, [*files.paths.values(), *stamps]))
 
     def knows(self, files: Files, texts: dict[str, str]) -> None:
         """The game has been given these texts, so where the files hold them that is no change."""

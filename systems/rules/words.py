@@ -134,9 +134,16 @@ def _referring() -> Iterator[Word]:
         lambda given, scope: decision.RunMachine(brains.machine_named(given["of"], scope).machine),
     )
     yield Word(
+        "act_on",
+        EFFECT,
+        "Puts a neural choice's outputs in the keys and fields that it `writes`.",
+        lambda: Record("act_on", {"choice": NAME}, ["choice"]),
+        lambda given, scope: choosing.act_on(given["choice"], scope),
+    )
+    yield Word(
         "choose",
         ACTION,
-        "Runs the one of `branches` that a decision tree, a utility or fuzzy rules pick.",
+        "Runs the one of `branches` that a decision tree, a utility, fuzzy rules or a network pick.",
         lambda: Record("choose", {"by": NAME, "branches": Later(MapOf(NODES))}, ["by", "branches"]),
         lambda given, scope: choosing.switch(given["by"], given["branches"], scope),
     )

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable, Mapping
 from numbers import Real
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rabble.components import Outlook
-from rabble.engine import Column, InvalidValueError
+from rabble.engine import Column, InvalidValueError, World
 from rabble.engine.errors import suggest
-from rabble.systems.choices import Choice, Consideration, Option, Piecewise, Utility
+from rabble.systems.choices import Choice, Consideration, FuzzyRules, Option, Piecewise, Utility
+from rabble.systems.choices.inputs import Numbers
+from rabble.systems.neural.choice import Output
 from rabble.systems.strategy.spending.roles import named, stock_of_bases, workers_wanted
 from rabble.systems.strategy.state import PURPOSES
 from rabble.systems.strategy.turns import Turn
@@ -56,8 +58,15 @@ def trouble_with(choice: Choice) -> str:
     for option in choice.names:
         if option not in PURPOSES:
             return f"a commander has no purpose {option!r:.60}. {suggest(option, PURPOSES)}"
+    return _trouble_with_inputs(choice)
+
+
+def _trouble_with_inputs(choice: Choice) -> str:
     for name, source in choice.inputs.items():
-        if _feature(source) not in FEATURES:
+        if inner := _inner(source):
+            if trouble := _trouble_with_inputs(inner):
+                return trouble
+        elif _feature(source) not in FEATURES:
             return f"the input {name!r:.60} is not a field of Outlook, which is all that a commander knows."
     return ""
 
@@ -70,13 +79,36 @@ def _feature(source: object) -> str:
     return name if owner == "Outlook" else ""
 
 
-def shares(name: str, policy: Policy, outlook: Mapping[str, float]) -> dict[str, float]:
+def _inner(source: Any) -> Choice | None:
+    """The choice that gives this input: as a network's output, or as the value of fuzzy rules."""
+    if isinstance(source, Output):
+        return source.choice
+    owner = getattr(source, "__self__", None) or getattr(source, "choice", None)
+    is_value = isinstance(owner, FuzzyRules) and source.__name__ in ("value", owner.name)
+    return owner if is_value else None
+
+
+def _scores(world: World | None, choice: Choice, outlook: Mapping[str, float]) -> Numbers:
+    values = {}
+    for name, source in choice.inputs.items():
+        if isinstance(source, Output):
+            values[name] = source.of_scores(_scores(world, source.choice, outlook))
+        elif isinstance(inner := _inner(source), FuzzyRules):
+            values[name] = inner.centroid(_scores(world, inner, outlook).T)
+        else:
+            values[name] = np.array([outlook[_feature(source)]])
+    return choice._scores_in(world, None, values, 1) if world is not None else choice._scores(values, 1)
+
+
+def shares(
+    name: str, policy: Policy, outlook: Mapping[str, float], world: World | None = None
+) -> dict[str, float]:
     """What the policy gives each purpose, scaled to add up to 1."""
     if isinstance(policy, Choice):
         if trouble := trouble_with(policy):
             raise InvalidValueError(f"In the policy {name!r}: {trouble}")
-        values = {key: np.array([outlook[_feature(each)]]) for key, each in policy.inputs.items()}
-        weights: object = dict(zip(policy.names, policy._scores(values, 1)[:, 0].tolist(), strict=True))
+        scores = _scores(world, policy, outlook)[:, 0].clip(0)  # only a network's can be lower
+        weights: object = dict(zip(policy.names, scores.tolist(), strict=True))
     else:
         weights = policy(dict(outlook))
     if not isinstance(weights, Mapping):

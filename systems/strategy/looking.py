@@ -402,5 +402,5 @@ class _View(Picture):
 
 
 def written_choices(world: World) -> dict[str, Any]:
-    """The utilities and fuzzy rules in the game's files."""
+    """The choices in the game's files."""
     return rules_of(world).choices

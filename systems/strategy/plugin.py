@@ -16,6 +16,7 @@ from rabble.systems.economy import Economy, economy_plugin
 from rabble.systems.fog import fog_plugin
 from rabble.systems.influence import influence_plugin
 from rabble.systems.inspector import Inspection, add_panel
+from rabble.systems.neural import Network, Population
 from rabble.systems.rules import add_vocabulary
 from rabble.systems.strategy import effort
 from rabble.systems.strategy.effort import Policy
@@ -90,10 +91,12 @@ def commander(world: World, faction: str) -> Commander:
 
 
 def add_policy(app: App, name: str, policy: Policy) -> None:
-    """Name a utility, fuzzy rules, or a function from a dict of features to a dict of weights."""
+    """Name a choice, such as a utility, or a function from a dict of features to a dict of weights."""
     check_app(app, "add_policy")
     if not isinstance(name, str) or not name:
         raise InvalidValueError(f"add_policy: expected a name, got {name!r:.60}")
+    if isinstance(policy, Network | Population):
+        raise TypeError("add_policy: a network needs its senses. Give NeuralChoice(name, network, senses).")
     if not isinstance(policy, Choice):
         check_callable(policy, "policy", "outlook")
     elif trouble := effort.trouble_with(policy):
@@ -138,7 +141,7 @@ def _policy(world: World, name: str) -> Policy:
 
 
 def _shares(world: World, name: str, outlook: Mapping[str, float]) -> dict[str, float]:
-    return effort.shares(name, _policy(world, name), outlook)
+    return effort.shares(name, _policy(world, name), outlook, world)
 
 
 def take_turns(world: World, dt: float) -> None:
