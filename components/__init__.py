@@ -40,6 +40,7 @@ from rabble.components.encounters import EncounterMember
 from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.footprint import Footprint
 from rabble.components.formation import Formation, InFormation, LeftFormation
+from rabble.components.neural import NeuralPilot, PopulationMember
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.racing import (
     Car,
@@ -157,6 +158,7 @@ __all__ = [
     "Lifetime",
     "MeleeBlow",
     "Mover",
+    "NeuralPilot",
     "Noisy",
     "OrderKind",
     "OrderQueue",
@@ -167,6 +169,7 @@ __all__ = [
     "PlanStatus",
     "PlannedOutcome",
     "PlayerBot",
+    "PopulationMember",
     "Position",
     "ProductionQueue",
     "Projectile",

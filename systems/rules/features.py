@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from rabble.components import Ferry, HitReactions, LeavesBody, TopDownPlayer
+from rabble.components import Car, Driver, Ferry, HitReactions, LeavesBody, TopDownPlayer
 from rabble.engine import Plugin, RabbleError, World
 
 # By name, since these packages import the rules, and a game should load only those that it uses.
@@ -22,6 +22,8 @@ TUNING = {
     "ResourceDirector": ("director", "resource_director_plugin"),
 }
 _COMPONENTS: dict[type, tuple[str, str]] = {
+    Car: ("racing", "racing_plugin"),
+    Driver: ("racing", "racing_plugin"),
     Ferry: ("transport", "transport_plugin"),
     HitReactions: ("reactions", "reactions_plugin"),
     LeavesBody: ("reactions", "bodies_plugin"),
