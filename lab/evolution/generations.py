@@ -91,18 +91,17 @@ class Search:
         return replace(state, history=(*state.history[:-1], point))
 
     def scores_as_before(self, state: State) -> bool:
-        """Plays a few of the last games again. A fitness that never repeats itself has to be trusted."""
+        """Plays a few of the last games again, and the champion's tests, whose scores would be kept."""
         size = self.settings.genomes_per_call
-        genomes = state.population[: size * math.ceil(_PROBES / size)]
+        few = slice(size * math.ceil(_PROBES / size))
+        return self._repeats(state.population[few], state.seeds, state.table[few]) and self._repeats(
+            state.champion, self._test_seeds(), state.champion_table
+        )
 
-        def agree(one: Array, other: Array) -> bool:
-            one, other = one.mean(axis=1), other.mean(axis=1)
-            return bool((np.isclose(one, other, rtol=1e-6, atol=0) | np.isnan(one) | np.isnan(other)).all())
-
-        now, _ = self.scorer.table(genomes, state.seeds, 0)
-        if agree(now, state.table[: len(genomes)]):
-            return True
-        return not agree(now, self.scorer.table(genomes, state.seeds, 0)[0])
+    def _repeats(self, genomes: Array, seeds: list[int], table: Array) -> bool:
+        now, _ = self.scorer.table(genomes, seeds, 0)
+        # A fitness that does not even agree with itself has to be trusted.
+        return _agree(now, table) or not _agree(now, self.scorer.table(genomes, seeds, 0)[0])
 
     def _ranked(self, state: State) -> Array:
         return np.asarray(state.population[ranking(state.table, self.settings.aim)])
@@ -141,6 +140,11 @@ class Search:
         if pool := self.settings.train_on:
             return [pool[index] for index in rng.permutation(len(pool))[:count]]
         return _drawn(count, self._test_seeds(), rng)
+
+
+def _agree(table: Array, other_table: Array) -> bool:
+    one, other = table.mean(axis=1), other_table.mean(axis=1)
+    return bool((np.isclose(one, other, rtol=1e-6, atol=0) | np.isnan(one) | np.isnan(other)).all())
 
 
 def _drawn(count: int, but_not: list[int], rng: Generator) -> list[int]:

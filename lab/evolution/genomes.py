@@ -22,6 +22,10 @@ class Bounds:
     def __init__(
         self, low: ArrayLike, high: ArrayLike, *, whole: ArrayLike = False, start: ArrayLike | None = None
     ) -> None:
+        if np.asarray(whole).dtype != bool:  # a list of indices would pass for marks
+            raise InvalidValueError(
+                f"Bounds: whole must be True or False, for all or each, not {whole!r:.60}."
+            )
         given = {"low": low, "high": high, "whole": whole, "start": low if start is None else start}
         arrays = {name: _numbers(f"Bounds: {name}", value) for name, value in given.items()}
         try:
