@@ -71,7 +71,11 @@ class Catalogue:
         }
         if tuple(place) in namesakes:
             return namesakes[tuple(place)]
-        candidates = [kind for kind in namesakes.values() if kind in self._met] or list(namesakes.values())
+        # A new built-in must not make the name that a game has renamed its own class to ambiguous.
+        own = [kind for kind in namesakes.values() if _is_rabbles(kind.__module__) == _is_rabbles(place[1])]
+        candidates = (
+            [kind for kind in namesakes.values() if kind in self._met] or own or [*namesakes.values()]
+        )
         if len(candidates) > 1:
             listed = " and ".join(f"{kind.__module__}.{kind.__qualname__}" for kind in candidates)
             raise NotFoundError(

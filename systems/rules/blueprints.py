@@ -65,7 +65,7 @@ class _Components(Shape):
 
     def _schema(self, definitions: Definitions) -> Json:
         vocabulary = definitions.vocabulary
-        kinds = {name: vocabulary.components_named(name)[-1] for name in vocabulary.component_names()}
+        kinds = vocabulary.all_components()
         properties = {name: _component_schema(kind, definitions) for name, kind in kinds.items()}
         return {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
 

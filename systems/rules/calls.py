@@ -132,7 +132,7 @@ class Call(Shape):
 
     def _made(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
         words = self.words(scope.reading.vocabulary)
-        if isinstance(value.held, str) and value.held not in words:
+        if isinstance(value.held, str) and (value.held not in words or self._is_hidden(value.held, scope)):
             return self._other(value, scope)
         if isinstance(value.held, str):
             return words[value.held].makes, words[value.held].use(value, None, {}, scope)
@@ -154,6 +154,14 @@ class Call(Shape):
         if self._wanted == ACTION and "name" not in word.record.fields:
             beside.pop("name", None)
         return word.makes, word.use(given[word.name].name, given[word.name], beside, scope)
+
+    def _is_hidden(self, name: str, scope: Scope) -> bool:
+        """A key or fuzzy rules that fit here hide a built-in word, so that a new word breaks no file."""
+        reading = scope.reading
+        if name in reading.vocabulary.entries or not {CONDITION, INPUT} & set(self._roles):
+            return False
+        held = getattr(reading.keys.get(name), "type", "number" * (name in reading.sections["fuzzy_rules"]))
+        return held == "flag" or (self._wanted == INPUT and held in ("number", "whole", "angle"))
 
     def _other(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
         """A bare name that is not one of its words."""

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rabble.engine import Angle, Column, Component, InvalidValueError
+from rabble.engine.component import stored_name
 from rabble.systems.callbacks import AnyEffect, AnyQuestion, Effect, Question, batched
 from rabble.systems.choices import Input
 from rabble.systems.decision import Action, BehaviourTree, Node, Subtree
@@ -61,13 +62,15 @@ class _ClassName(Text):
         self._base = base
 
     def _kinds(self, vocabulary: Vocabulary) -> dict[str, type]:
-        kinds = {name: vocabulary.components_named(name)[-1] for name in vocabulary.component_names()}
+        kinds = vocabulary.all_components()
         return {name: kind for name, kind in kinds.items() if issubclass(kind, self._base)}
 
     def _read(self, value: Value, scope: Scope) -> Any:
         kinds = self._kinds(scope.reading.vocabulary)
         name = super()._read(value, scope)
-        return kinds[name] if name in kinds else scope.unknown(value, "component", kinds)
+        if name not in kinds:
+            scope.unknown(value, "component", kinds)
+        return scope.reading.vocabulary.components_named(name)[-1]
 
     def _schema(self, definitions: Definitions) -> Json:
         return {"enum": list(self._kinds(definitions.vocabulary))}
@@ -82,6 +85,11 @@ class _Instance(Call):
 
     def words(self, vocabulary: Vocabulary) -> dict[str, Word]:
         return {name: _class_word(name, kind) for name, kind in self._names._kinds(vocabulary).items()}
+
+    def _made(self, value: Value, scope: Scope) -> tuple[str | type, Any]:
+        kind, made = super()._made(value, scope)
+        scope.reading.vocabulary.components_named(stored_name(type(made)))  # so that it keeps this meaning
+        return kind, made
 
 
 @functools.lru_cache(maxsize=1024)

@@ -115,7 +115,7 @@ def field_names(text: str, scope: Scope) -> list[str]:
 def field_hint(text: str, scope: Scope) -> str:
     """For a component or a field that stands alone, as in `health < 30`."""
     vocabulary, word = scope.reading.vocabulary, text.lower()
-    kinds = {name: vocabulary.components_named(name)[-1] for name in vocabulary.component_names()}
+    kinds = vocabulary.all_components()
     fields = {name: [each.name for each in getattr(kind, "_fields", ())] for name, kind in kinds.items()}
     meant = [f"{name}.{own[0]}" for name, own in fields.items() if own and name.lower() == word]
     meant = meant or [f"{name}.{word}" for name, own in fields.items() if word in own]

@@ -19,7 +19,8 @@ class Vocabulary:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.components: dict[str, type] = {}
+        self.components: dict[str, type] = {}  # those of add_vocabulary
+        self._settled: dict[str, type] = {}  # those that files have named, which keep their meaning
         self.tuning: dict[str, tuple[type, Any]] = {}  # with the resource as it was, if the game made one
         self.entries: dict[str, tuple[str, Any]] = {}  # the game's own words, each with its role
         self.expected: dict[str, list[type]] = {}
@@ -33,31 +34,43 @@ class Vocabulary:
 
     def components_named(self, name: str) -> list[type]:
         """More than one means that the name is ambiguous."""
-        if name not in self.components:
+        if name not in self.components and name not in self._settled:
             found = self._visible().get(name, [])
             if len(found) != 1:
                 return found
-            self.components[name] = found[0]
-        return [self.components[name]]
+            self._settled[name] = found[0]
+        return [self.components.get(name) or self._settled[name]]
+
+    def all_components(self) -> dict[str, type]:
+        """By name. Listing them settles nothing, so a class that is defined later can still take a name."""
+        visible = {name: kinds[-1] for name, kinds in self._visible().items()}
+        return dict(sorted((visible | self._settled | self.components).items()))
 
     def component_names(self) -> list[str]:
-        return sorted({*self._visible(), *self.components})
+        return list(self.all_components())
 
     def _visible(self) -> dict[str, list[type]]:
-        """Every Component defined so far. The world's win over the built-in, and those over the rest."""
+        """Every Component defined so far. A game's own hide the built-in, so that a new one breaks no game.
+
+        The world's hide both, since it can hold no other of their names.
+        """
         found: dict[str, list[type]] = {}
         # Of two definitions of one class, as in a notebook, the later holds.
         latest = {(kind.__module__, kind.__qualname__): kind for kind in _subclasses(Component)}
         for kind in latest.values():
             if not kind.__module__.startswith("rabble."):
                 found.setdefault(stored_name(kind), []).append(kind)
-        public = (getattr(built_in, name) for name in built_in.__all__)
-        met = (kind for kind in self._world._stores if not kind.__module__.startswith("rabble.systems.rules"))
-        for kind in (*public, *met):
+        for kind in (getattr(built_in, name) for name in built_in.__all__):
             if isinstance(kind, type) and issubclass(kind, Component):
+                found.setdefault(stored_name(kind), [kind])
+        for kind in self._world._stores:
+            is_own = not kind.__module__.startswith("rabble.")
+            if is_own and not issubclass(kind, Component):  # a tag or a dataclass, which must be given
+                found.pop(stored_name(kind), None)
+            elif issubclass(kind, Component) and not kind.__module__.startswith("rabble.systems.rules"):
                 found[stored_name(kind)] = [kind]
         for name in ("Archetype", "Behaviour", "Controller", "AnimationLayer"):
-            if found[name][0].__module__.startswith("rabble."):
+            if name in found and found[name][0].__module__.startswith("rabble."):
                 del found[name]
         return found
 

@@ -299,10 +299,10 @@ def test_what_cannot_change_may_be_shared(world):
 
 
 def test_a_component_brings_those_it_needs_and_overwrites_none(world):
-    class Legs(Component, requires=(Position,)):
+    class Stilts(Component, requires=(Position,)):
         pass
 
-    class Rider(Component, requires=Legs):
+    class Rider(Component, requires=Stilts):
         pass
 
     bare, placed = world.spawn(Rider()), world.spawn(Rider(), Position(1, 2))
@@ -312,8 +312,8 @@ def test_a_component_brings_those_it_needs_and_overwrites_none(world):
     world.get(bare, Position).x = 9
     world.spawn_batch(1, Rider())
     expected = [[9, 0], [1, 2], [3, 4], [5, 6], [0, 0], [0, 0]]
-    assert world.query(Rider, Legs)[Position.xy].tolist() == expected
-    assert world.has(placed, Legs)
+    assert world.query(Rider, Stilts)[Position.xy].tolist() == expected
+    assert world.has(placed, Stilts)
 
 
 def test_a_needed_component_with_no_default_must_be_given_or_be_there(world):

@@ -5,6 +5,7 @@ import math
 
 from imgui_bundle import imgui
 
+from rabble.components.neural import NeuralPilot
 from rabble.systems.explain import Scores, outlines
 from rabble.systems.inspector import style
 from rabble.systems.inspector.inspection import Inspection
@@ -26,6 +27,8 @@ def draw_mind(inspection: Inspection) -> None:
     choices: dict[str, Scores | None] = {
         choice.name: None for outline in outlines(inspection.world, entity) for choice in outline.choices
     }
+    if pilot := inspection.world.try_get(entity, NeuralPilot):
+        choices.setdefault(pilot.choice, None)
     choices.update(trace.choices if trace else {})
     inspection.keep(Ledger, inspection).is_seen |= bool(choices)  # so that the trace is filled in
     if not (sections or forces or choices):

@@ -63,7 +63,7 @@ class Mood(enum.Enum):
     CROSS = 2
 
 
-class Errand(Controller):
+class Quest(Controller):
     ticks: Column[int] = column(10)
     note: Column[str] = column("")
     mood: Column[Mood] = column(Mood.CALM)
@@ -71,17 +71,17 @@ class Errand(Controller):
 
 
 def errand(world, units):
-    return units[Errand.age] >= units[Errand.ticks]
+    return units[Quest.age] >= units[Quest.ticks]
 
 
 def start_errand(world, units):
-    units[Errand.starts] += 1
+    units[Quest.starts] += 1
 
 
 def build(grid=None):
     app = App(grid)
     app.add_plugins(*default_plugins())
-    add_controller(app, Errand, errand, start=start_errand)
+    add_controller(app, Quest, errand, start=start_errand)
     return app
 
 
@@ -250,17 +250,17 @@ def test_a_journey_goes_on_once_the_controller_is_done(app):
 @pytest.mark.parametrize("ending", ["done", "detached", "removed", "replaced"])
 def test_the_held_go_with_their_holder(app, ending):
     world = app.world
-    unit, other = world.spawn_batch(2, Flight(), Errand(5), FacePoint())
-    attach(world, unit, Turn(100), holder=Errand)
+    unit, other = world.spawn_batch(2, Flight(), Quest(5), FacePoint())
+    attach(world, unit, Turn(100), holder=Quest)
     attach(world, unit, Throttle(), holder="Turn")
     attach(world, other, Turn(100))
     app.step(2)
     assert world.has(unit, Turn, Throttle)
     {
         "done": lambda: app.step(3),
-        "detached": lambda: detach(world, [unit, other], "Errand"),
-        "removed": lambda: world.remove([unit, other], Errand),
-        "replaced": lambda: attach(world, [unit, other], Errand()),
+        "detached": lambda: detach(world, [unit, other], "Quest"),
+        "removed": lambda: world.remove([unit, other], Quest),
+        "replaced": lambda: attach(world, [unit, other], Quest()),
     }[ending]()
     assert not world.has(unit, Turn) and not world.has(unit, Throttle)
     assert world.has(unit, FacePoint) and world.has(other, Turn)
@@ -272,7 +272,7 @@ def test_pushes_and_pops_agree_with_a_stack_of_lists(app):
     stacks = {unit: [{}] for unit in units}
     for step in range(150):
         some = units.where(rng.random(len(units)) < 0.4)
-        made = [Turn(step), Errand(step, f"note {step}", Mood(1 + step % 2)), FacePoint((step, 1))][step % 3]
+        made = [Turn(step), Quest(step, f"note {step}", Mood(1 + step % 2)), FacePoint((step, 1))][step % 3]
         action = rng.choice(["attach", "attach", "push", "pop", "detach"])
         {
             "attach": lambda: attach(world, some, made),  # noqa: B023
@@ -291,22 +291,22 @@ def test_pushes_and_pops_agree_with_a_stack_of_lists(app):
                 stack.pop()
         for unit, stack in stacks.items():
             assert world.get(unit, Helm).pushed == len(stack) - 1
-            for kind in (Turn, Errand, FacePoint):
+            for kind in (Turn, Quest, FacePoint):
                 assert world.try_get(unit, kind) == stack[-1].get(kind)
     assert max(map(len, stacks.values())) > 3
 
 
 def test_a_popped_set_keeps_its_progress_and_its_holders(app):
     world = app.world
-    unit = world.spawn(Helm(1.5), Errand(20))
-    attach(world, unit, Turn(3), holder=Errand)
+    unit = world.spawn(Helm(1.5), Quest(20))
+    attach(world, unit, Turn(3), holder=Quest)
     app.step(10)
     push(world, unit)
     app.step(50)
     assert facing(world, unit) == pytest.approx(0.5)
     pop(world, unit)
     app.step(9)
-    assert world.get(unit, Errand).starts == 1 and world.has(unit, Turn)
+    assert world.get(unit, Quest).starts == 1 and world.has(unit, Turn)
     app.step(20)
     assert not world.has(unit, Turn)
     assert facing(world, unit) == pytest.approx(0.95)
@@ -315,7 +315,7 @@ def test_a_popped_set_keeps_its_progress_and_its_holders(app):
 def test_the_despawned_leave_nothing_pushed():
     def checksum(pushing):
         with build() as app:
-            units = app.world.spawn_batch(3, Turn(), Errand())
+            units = app.world.spawn_batch(3, Turn(), Quest())
             push(app.world, units if pushing else [])
             app.world.despawn(units)
             return app.checksum()
@@ -326,8 +326,8 @@ def test_the_despawned_leave_nothing_pushed():
 def test_a_save_in_mid_turn_with_pushed_sets(app):
     world = app.world
     for body in BODIES.values():
-        units = world.spawn_batch(3, *body(), Errand(50, "é", Mood.CROSS))
-        attach(world, units, Turn(4), Throttle(0.5), holder=Errand)
+        units = world.spawn_batch(3, *body(), Quest(50, "é", Mood.CROSS))
+        attach(world, units, Turn(4), Throttle(0.5), holder=Quest)
     everyone = world.query(Helm)
     everyone[Position.x] = everyone.ids * 3
     for angle in (-2, 3):
@@ -341,7 +341,7 @@ def test_a_save_in_mid_turn_with_pushed_sets(app):
             pop(app.world, app.world.query(Helm))
 
     assert_survives_save(app, build, ticks=40, play=play)
-    assert (everyone[Errand.mood] == Mood.CROSS).all() and (everyone[Errand.age] == 28).all()
+    assert (everyone[Quest.mood] == Mood.CROSS).all() and (everyone[Quest.age] == 28).all()
 
 
 def test_pushed_controllers_follow_renames(app, tmp_path):
@@ -351,16 +351,16 @@ def test_pushed_controllers_follow_renames(app, tmp_path):
         starts: Column[int] = column(0)
         pay: Column[float] = column(2.5)
 
-    unit = app.world.spawn(Errand(33, "old", Mood.CROSS))
-    attach(app.world, unit, Turn(), holder=Errand)
+    unit = app.world.spawn(Quest(33, "old", Mood.CROSS))
+    attach(app.world, unit, Turn(), holder=Quest)
     push(app.world, unit)
     app.save(tmp_path / "old.save")
     with App() as later:
         later.add_plugins(*default_plugins())
         add_controller(later, Chore, lambda world, units: None)
-        with pytest.raises(NotFoundError, match="controller Errand"):
+        with pytest.raises(NotFoundError, match="controller Quest"):
             later.load(tmp_path / "old.save")
-        later.add_renames({"Errand": "Chore", "Errand.ticks": "length", "Errand.note": None})
+        later.add_renames({"Quest": "Chore", "Quest.ticks": "length", "Quest.note": None})
         later.load(tmp_path / "old.save")
         pop(later.world, unit)
         assert later.world.get(unit, Chore) == Chore(33, Mood.CROSS)
@@ -478,24 +478,24 @@ def test_mistakes_are_explained(app):
         pass
 
     world = app.world
-    unit = world.spawn(Errand())
-    attach(world, unit, Turn(), holder=Errand)
+    unit = world.spawn(Quest())
+    attach(world, unit, Turn(), holder=Quest)
     for error, words, mistake in [
         (TypeError, r"Write Turn\(\)", lambda: attach(world, unit, Turn)),
         (TypeError, "expected a controller", lambda: attach_controllers(Health())),
         (TypeError, "subclass of Controller", lambda: add_controller(app, Health, errand)),
         (NotFoundError, "Turn", lambda: detach(world, unit, "Trun")),
-        (NotFoundError, "Errand", lambda: world.spawn(Turn(holder="Erand"))),
+        (NotFoundError, "Quest", lambda: world.spawn(Turn(holder="Qust"))),
         (NotFoundError, "not given 'Stray'", lambda: attach(world, unit, Stray())),
         (NotFoundError, "has no Throttle", lambda: attach(world, unit, Turn(), holder=Throttle)),
-        (InvalidValueError, "hold itself", lambda: attach(world, unit, Errand(), holder=Turn)),
+        (InvalidValueError, "hold itself", lambda: attach(world, unit, Quest(), holder=Turn)),
         (InvalidValueError, "two of Turn", lambda: attach_controllers([Turn(), Turn()])),
-        (InvalidValueError, "already", lambda: add_controller(app, Errand, errand)),
+        (InvalidValueError, "already", lambda: add_controller(app, Quest, errand)),
         (InvalidValueError, "min_speed", lambda: Flight(min_speed=5, max_speed=3)),
     ]:
         with pytest.raises(error, match=words):
             mistake()
-    assert world.has(unit, Errand, Turn)
+    assert world.has(unit, Quest, Turn)
     with pytest.raises(InvalidValueError, match="each push have a pop"):
         for _ in range(65):
             push(world, unit)
