@@ -117,7 +117,7 @@ class Vectors:
         return self._legal(genomes + steps * (rng.random(genomes.shape) < self._rate))
 
     def _random_steps(self, count: int, rng: Generator) -> Array:
-        sizes = 10 ** rng.uniform(*_STEP_DECADES, (count, 1))
+        sizes = (10 ** rng.uniform(*_STEP_DECADES, (count, 1))).round(5)  # its last bit varies by processor
         return np.asarray(rng.standard_normal((count, len(self._steps))) * sizes * self._steps)
 
     def _legal(self, genomes: Array) -> Array:
