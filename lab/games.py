@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
-from rabble.engine import App, InvalidValueError, NotFoundError, Plugin, Scenes, World
+from rabble.engine import App, InvalidValueError, NotFoundError, Plugin, RabbleError, Scenes, World
 from rabble.engine.errors import suggest
+from rabble.engine.files import rehearsing
 from rabble.engine.scenes.stack import by_name, top_app
 from rabble.systems.rules import RulesError, overriding
+from rabble.systems.rules.overrides import Overrides
 
 __all__ = ["Game", "Trial"]
 
@@ -83,25 +85,22 @@ class Game:
                 ticks += 1
             has_no_end = self.is_over is None and isinstance(game, App)
             report = self._report(game)
+            _try_other_scenes(game, overrides)
         if ENDED in report:
             report[f"report.{ENDED}"] = report.pop(ENDED)
         return {**report, "ticks": report.get("ticks", ticks), ENDED: ended or has_no_end}
 
     def check(self, values: Mapping[str, Any]) -> None:
         """Raise if the rules refuse these values, or have no place for one."""
-        has_scenes = False
-        try:
-            with overriding(values), self._start(0) as game:
-                has_scenes = isinstance(game, Scenes)
-        except RulesError:
-            if not has_scenes:
-                raise
-            self(0, values)  # only playing shows the rules of later scenes
+        with rehearsing(), overriding(values) as overrides, self._start(0) as game:
+            _try_other_scenes(game, overrides)
+            if isinstance(game, Scenes) and overrides._unplaced():
+                self(0)  # only playing opens the scenes that take arguments
 
-    def identity(self) -> object:
-        """What a sweep tells this game from another by: its code, and its state at the start."""
-        with self._start(0) as game:
-            return [getattr(self, each.name) for each in dataclasses.fields(self)], game.checksum()
+    def identity(self) -> str:
+        """The checksum at the start, by which a sweep notices another map or other rules."""
+        with rehearsing(), self._start(0) as game:
+            return game.checksum()
 
     def _start(self, seed: int) -> App | Scenes:
         parameter = inspect.signature(self.build).parameters.get("seed")
@@ -132,6 +131,19 @@ class Game:
         played = [each for each in game.names if isinstance(self.bot, Mapping) and each in self.bot]
         own = flatten(self.report((game[played[-1]] if played else game.app).world)) if self.report else {}
         return {"scene": game.name, **flatten(game._top.arguments), **own}
+
+
+def _try_other_scenes(game: App | Scenes, overrides: Overrides) -> None:
+    """A value may belong to the rules of a scene that this game has not come to."""
+    for build in game._builders.values() if isinstance(game, Scenes) else ():
+        if overrides._unplaced():
+            try:
+                with rehearsing():
+                    build(0).close()
+            except RulesError:
+                raise
+            except (TypeError, RabbleError):  # it needs arguments, or a save
+                continue
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,16 @@
 
 import contextlib
 import contextvars
+import math
+import numbers
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rabble.engine import InvalidValueError, NotFoundError
-from rabble.systems.rules import features
+from rabble.engine import InvalidValueError
 from rabble.systems.rules.book import Book
-from rabble.systems.rules.document import parse
+from rabble.systems.rules.document import MAX_DEPTH
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem, RulesError
-from rabble.systems.rules.rewriting import Rewriter, as_plain, as_yaml, held
-
-_PROBE = "overriding_probe"
 
 
 class Overrides:
@@ -28,8 +26,11 @@ class Overrides:
     def check(self) -> None:
         """Raise if a value has had no place in the rules so far."""
         unread = "The game has read no rules: it did not call add_rules."
-        if lost := [path for path in self._values if path not in self.written]:
-            raise RulesError(_problem(path, self._misses.get(path, unread)) for path in lost)
+        if lost := self._unplaced():
+            raise RulesError(problem_of(path, self._misses.get(path, unread)) for path in lost)
+
+    def _unplaced(self) -> list[str]:
+        return [path for path in self._values if path not in self.written]
 
 
 _open: contextvars.ContextVar[tuple[Overrides, ...]] = contextvars.ContextVar("overriding", default=())
@@ -53,17 +54,38 @@ def overriding(values: Mapping[str, Any]) -> Iterator[Overrides]:
 def checked_values(values: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(values, Mapping) or not all(isinstance(path, str) for path in values):
         raise InvalidValueError(f"Expected a dict of dotted paths and their values, got {values!r:.60}.")
-    plain = {}
+    checked = {}
     for path, value in values.items():
         if not all(path.split(".")):
             raise InvalidValueError(f"{path!r:.200} is no dotted path, such as 'archetypes.orc.stats.speed'.")
         if inner := next((each for each in values if each.startswith(f"{path}.")), None):
             raise InvalidValueError(f"{inner!r:.200} is a part of {path!r:.200}. Give only one of them.")
         try:
-            plain[path] = as_plain(value)
+            checked[path] = as_plain(value)
         except InvalidValueError as error:
             raise InvalidValueError(f"The value of {path!r:.200}: {error}.") from None
-    return plain
+    return checked
+
+
+def as_plain(value: object, depth: int = 0) -> Any:
+    """`value` as a file could hold it: numpy's numbers become Python's, and tuples lists."""
+    if depth > MAX_DEPTH:
+        raise InvalidValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real) and not math.isnan(value):
+        return float(value)
+    if isinstance(value, list | tuple):
+        return [as_plain(each, depth + 1) for each in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {str(key): as_plain(each, depth + 1) for key, each in value.items()}
+    raise InvalidValueError(f"expected a number, text, true or false, a list or a mapping, got {value!r:.60}")
 
 
 def overridden(book: Book, files: Files) -> dict[str, str] | None:
@@ -72,66 +94,16 @@ def overridden(book: Book, files: Files) -> dict[str, str] | None:
     for block in blocks:
         block._files |= {files.paths[name]: text for name, text in files.texts.items()}
     values = {path: value for block in blocks for path, value in block._values.items()}
-    if not values or any(parse(files.paths[name], text)[1] for name, text in files.texts.items()):
+    if not values:
         return None
-    rewriter, placed = _rewriter(book, files), {}
-    for path, value in values.items():
-        try:
-            old = rewriter.put(path, value)
-            _check_that_it_counts(book, files, path)
-        except NotFoundError as error:  # other files may yet be added
-            for block in blocks:
-                block._misses[path] = str(error)
-        else:
-            placed[path] = value
-            for block in blocks:
-                if path in block._values:
-                    block.written[path] = old and held(old)
-    if not placed:
-        return None
-    texts = rewriter.texts()
-    if problems := book.rules(texts).problems:
-        raise RulesError(_blamed(book, files, placed, problems))
-    return texts
+    from rabble.systems.rules.rewriting import rewritten  # it loads the editor
+
+    texts, written, misses = rewritten(book, files, values)
+    for block in blocks:
+        block.written |= {path: as_plain(old) for path, old in written.items() if path in block._values}
+        block._misses |= misses  # other files may yet be added
+    return texts if written else None
 
 
-def _rewriter(book: Book, files: Files) -> Rewriter:
-    return Rewriter(files.texts, files.paths, {*features.TUNING, *book.vocabulary.tuning})
-
-
-def _check_that_it_counts(book: Book, files: Files, path: str) -> None:
-    """What is only there to be inherited may be overridden by every heir.
-
-    So a stat that no real archetype has is put in its place: whoever reads that objects.
-    """
-    probe = _rewriter(book, files)
-    file, keys, _ = probe.find(path)
-    archetypes = {name: held(value) for name, (_, value) in probe.section("archetypes").items()}
-    abstract = {name for name, each in archetypes.items() if isinstance(each, dict) and each.get("abstract")}
-    is_inherited = keys[0] == "stats" or (keys[0] == "archetypes" and keys[1] in abstract)
-    if is_inherited and len(abstract) < len(archetypes):
-        probe.write(file, keys, f"${_PROBE}")
-        probe.write(file, ["archetypes", _PROBE], {"abstract": True, "stats": {_PROBE: 0}})
-        if not book.rules(probe.texts()).problems:
-            raise NotFoundError(
-                "It would change nothing: every archetype that could inherit it has a value of its own."
-            )
-
-
-def _blamed(book: Book, files: Files, values: dict[str, Any], problems: list[Problem]) -> list[Problem]:
-    """Each problem under the value that brings it, or else under them all."""
-    own = book.rules(files.texts).problems
-    if own:
-        return own
-    found = []
-    for path, value in values.items():
-        alone = _rewriter(book, files)
-        alone.put(path, value)
-        messages = {each.message for each in book.rules(alone.texts()).problems}
-        found += [_problem(f"{path}={as_yaml(value):.60}", message) for message in messages]
-    together = " with ".join(f"{path}={as_yaml(value):.60}" for path, value in values.items())
-    return found or [_problem(together, each.message) for each in problems]
-
-
-def _problem(subject: str, message: str) -> Problem:
+def problem_of(subject: str, message: str) -> Problem:
     return Problem("", 0, 0, f"{subject}: {message}")

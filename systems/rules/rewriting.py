@@ -1,50 +1,52 @@
 """Puts a value into the text of a set of rules, by its dotted path."""
 
-import dataclasses
-import math
-import numbers
+import functools
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from rabble.engine import InvalidValueError, NotFoundError
-from rabble.systems.rules.document import MAX_DEPTH, Value, parse
+from rabble.systems.editing.spelling import Hex, plain, read_typed, spell
+from rabble.systems.editing.text import put
+from rabble.systems.rules import features
+from rabble.systems.rules.book import Book
+from rabble.systems.rules.document import Value, parse
+from rabble.systems.rules.files import Files
+from rabble.systems.rules.overrides import problem_of
+from rabble.systems.rules.problems import Problem, RulesError
 from rabble.systems.rules.scope import SECTIONS, near
 
+Keys: TypeAlias = tuple[str | int, ...]
 
-def as_plain(value: object, depth: int = 0) -> Any:
-    """`value` as a file could hold it: numpy's numbers become Python's, and tuples lists."""
-    if depth > MAX_DEPTH:
-        raise InvalidValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, numbers.Real) and not math.isnan(value):
-        return float(value)
-    if isinstance(value, list | tuple):
-        return [as_plain(each, depth + 1) for each in value]
-    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-        return {str(key): as_plain(each, depth + 1) for key, each in value.items()}
-    raise InvalidValueError(f"expected a number, text, true or false, a list or a mapping, got {value!r:.60}")
+_PROBE = "overriding_probe"
 
 
-def held(value: Value) -> Any:
-    if isinstance(value.held, dict):
-        return {key: held(each) for key, each in value.held.items()}
-    return [held(each) for each in value.held] if isinstance(value.held, list) else value.held
+def rewritten(
+    book: Book, files: Files, values: dict[str, Any]
+) -> tuple[dict[str, str], dict[str, Any], dict[str, str]]:
+    """The new texts, what was written at each path that has a place, and why each other has none."""
+    if any(parse(files.paths[name], text)[1] for name, text in files.texts.items()):
+        raise RulesError(book.rules(files.texts).problems)
+    rewriter, written, misses = _rewriter(book, files), {}, {}
+    for path, value in values.items():
+        try:
+            _check_that_it_counts(book, files, path)
+            old = rewriter.put(path, value)
+            written[path] = old and plain(old)
+        except NotFoundError as error:
+            misses[path] = str(error)
+        except InvalidValueError as error:
+            raise RulesError([problem_of(path, str(error))]) from None
+    if problems := book.rules(rewriter.texts).problems:
+        raise RulesError(_blamed(book, files, {path: values[path] for path in written}, problems))
+    return rewriter.texts, written, misses
 
 
 class Rewriter:
     """A set of files that can be parsed. `tunings` are the names that may be added under `tuning`."""
 
     def __init__(self, texts: Mapping[str, str], paths: Mapping[str, str], tunings: Collection[str]) -> None:
-        self._texts, self._tunings = dict(texts), tunings
-        self._roots = {name: parse(paths[name], text)[0] or _new(None) for name, text in texts.items()}
-        self._changed: set[str] = set()
+        self.texts, self._tunings = dict(texts), tunings
+        self._roots = {name: parse(paths[name], text)[0] for name, text in texts.items()}
 
     def section(self, title: str) -> dict[str, tuple[str, Value]]:
         """Its entries in all the files, each with the name of its file."""
@@ -54,7 +56,7 @@ class Rewriter:
             for key, value in _entries(_entries(root).get(title)).items()
         }
 
-    def find(self, path: str) -> tuple[str, list[str], Value | None]:
+    def find(self, path: str) -> tuple[str, Keys, Value | None]:
         """The file, the keys that lead to the value, and the value if one is written there."""
         title, _, rest = path.partition(".")
         if title not in SECTIONS:
@@ -65,21 +67,22 @@ class Rewriter:
             known = [*entries, *(self._tunings if title == "tuning" else ())]
             raise NotFoundError(f"There is no {name!r:.60} under `{title}`. {near(name, known)}")
         file, at = entries.get(name, (next(iter(self._roots)), None))
-        keys = [title, name]
+        keys: list[str | int] = [title, name]
         while rest:
-            key, rest = _first_key(rest, _entries(at))
+            (key, rest), above = _first_key(rest, _entries(at)), ".".join(map(str, keys))
             if at and isinstance(at.held, list):
                 if key not in map(str, range(len(at.held))):
-                    raise NotFoundError(f"{'.'.join(keys)} is {at.shown()}, whose items count from 0.")
+                    raise NotFoundError(f"{above} is {at.shown()}, whose items count from 0.")
                 at = at.held[int(key)]
+                keys.append(int(key))
             elif at and not isinstance(at.held, dict | None):
-                raise NotFoundError(f"It is written {at.shown()}, with no {key!r:.60}. Use {'.'.join(keys)}.")
+                raise NotFoundError(f"It is written {at.shown()}, with no {key!r:.60}. Use {above}.")
             else:
                 at = _entries(at).get(key)
-            keys.append(key)
-        if at is None and keys[0] == "archetypes" and keys[2] == "stats" and len(keys) > 3:
-            self._check_stat(keys[3])
-        return file, keys, at
+                keys.append(key)
+        if at is None and title == "archetypes" and len(keys) > 3 and keys[2] == "stats":
+            self._check_stat(str(keys[3]))
+        return file, tuple(keys), at
 
     def _check_stat(self, name: str) -> None:
         known = {*self.section("stats")}
@@ -92,7 +95,7 @@ class Rewriter:
         """The section may be misspelt, or left out with more of the path."""
         written: list[str] = []
 
-        def walk(value: Value, prefix: str) -> None:
+        def walk(value: Value | None, prefix: str) -> None:
             for key, each in _entries(value).items():
                 written.append(prefix + key)
                 walk(each, f"{prefix}{key}.")
@@ -110,16 +113,53 @@ class Rewriter:
         file, keys, old = self.find(path)
         if old and old.held and isinstance(old.held, dict) and type(value) in (int, float):
             raise NotFoundError(f"It is a mapping. Name one of its values: {', '.join(old.held):.200}.")
-        if old is None or repr(held(old)) != repr(value):
+        if old and old.hex_digits and type(value) is int and value >= 0:
+            value = Hex(value)
+            value.digits = old.hex_digits
+        if old is None or spell(plain(old)) != spell(value):
             self.write(file, keys, value)
         return old
 
-    def write(self, file: str, keys: list[str], value: Any) -> None:
-        self._roots[file] = _with(self._roots[file], keys, value)
-        self._changed.add(file)
+    def write(self, file: str, keys: Keys, value: Any) -> None:
+        self.texts[file] = _edited(self.texts[file], keys, spell(value))
 
-    def texts(self) -> dict[str, str]:
-        return self._texts | {name: _text_of(self._roots[name]) for name in self._changed}
+
+def _rewriter(book: Book, files: Files) -> Rewriter:
+    return Rewriter(files.texts, files.paths, {*features.TUNING, *book.vocabulary.tuning})
+
+
+def _check_that_it_counts(book: Book, files: Files, path: str) -> None:
+    """What is only there to be inherited may be overridden by every heir.
+
+    So a stat that no real archetype has is put in its place: whoever reads that objects.
+    """
+    probe = _rewriter(book, files)
+    file, keys, _ = probe.find(path)
+    archetypes = {name: plain(value) for name, (_, value) in probe.section("archetypes").items()}
+    abstract = {name for name, each in archetypes.items() if isinstance(each, dict) and each.get("abstract")}
+    is_inherited = keys[0] == "stats" or (keys[0] == "archetypes" and keys[1] in abstract)
+    if is_inherited and len(abstract) < len(archetypes):
+        probe.write(file, keys, f"${_PROBE}")
+        probe.write(file, ("archetypes", _PROBE), {"abstract": True, "stats": {_PROBE: 0}})
+        if not book.rules(probe.texts).problems:
+            raise NotFoundError(
+                "It would change nothing: every archetype that could inherit it has a value of its own."
+            )
+
+
+def _blamed(book: Book, files: Files, values: dict[str, Any], problems: list[Problem]) -> list[Problem]:
+    """Each problem under the value that brings it, or else under them all."""
+    own = book.rules(files.texts).problems
+    if own:
+        return own
+    found = []
+    for path, value in values.items():
+        alone = _rewriter(book, files)
+        alone.put(path, value)
+        messages = {each.message for each in book.rules(alone.texts).problems}
+        found += [problem_of(f"{path}={spell(value):.60}", message) for message in messages]
+    together = " with ".join(f"{path}={spell(value):.60}" for path, value in values.items())
+    return found or [problem_of(together, each.message) for each in problems]
 
 
 def _entries(value: Value | None) -> dict[str, Value]:
@@ -133,67 +173,7 @@ def _first_key(path: str, keys: Collection[str]) -> tuple[str, str]:
     return key, path[len(key) + 1 :]
 
 
-def _new(value: Any) -> Value:
-    if isinstance(value, dict):
-        value = {key: _new(each) for key, each in value.items()}
-    return Value([_new(each) for each in value] if isinstance(value, list) else value, "", 0, 0)
-
-
-def _with(old: Value | None, keys: list[str], value: Any) -> Value:
-    """A copy. What an alias shares with it stays as it was."""
-    old = old or _new(None)
-    if not keys:
-        digits = old.hex_digits if type(value) is int and value >= 0 else 0
-        return dataclasses.replace(old, held=_new(value).held, hex_digits=digits)
-    if isinstance(old.held, list):
-        items = list(old.held)
-        items[int(keys[0])] = _with(items[int(keys[0])], keys[1:], value)
-        return old.holding(items)
-    return old.holding(_entries(old) | {keys[0]: _with(_entries(old).get(keys[0]), keys[1:], value)})
-
-
-def _text_of(root: Value) -> str:
-    """In flow style, with each value on the line that it had, so that the lines that are quoted stay true."""
-    parts: list[str] = []
-    line = 1
-
-    def go_to(wanted: int) -> None:
-        nonlocal line
-        parts.append("\n" * (wanted - line))
-        line = max(line, wanted)
-
-    def write(value: Value) -> None:
-        if isinstance(value.held, dict):
-            parts.append("{")
-            for key, each in value.held.items():
-                go_to(each.name.line)
-                parts.append(f"{as_yaml(key)}: ")
-                write(each)
-                parts.append(", ")
-            parts.append("}")
-        elif isinstance(value.held, list):
-            parts.append("[")
-            for each in value.held:
-                go_to(each.line)
-                write(each)
-                parts.append(", ")
-            parts.append("]")
-        else:
-            parts.append(f"0x{value.held:0{value.hex_digits}X}" if value.hex_digits else as_yaml(value.held))
-
-    write(root)
-    return "".join(parts) + "\n"
-
-
-def as_yaml(value: Any) -> str:
-    """A plain value on one line."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_yaml, value))}]"
-    if isinstance(value, str):
-        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
-        return '"' + "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in escaped) + '"'
-    if value is None or isinstance(value, bool):
-        return "null" if value is None else str(value).lower()
-    return repr(value).replace("inf", ".inf").replace("nan", ".nan")
+@functools.lru_cache(maxsize=64)
+def _edited(text: str, keys: Keys, spelt: str) -> str:
+    """Kept, since each seed of a sweep asks for the same edit."""
+    return put(text, keys, read_typed(spelt))
