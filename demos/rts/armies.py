@@ -32,6 +32,8 @@ from rabble.systems.rules import add_vocabulary, spawn_batch
 
 TEAMS = BLUE, RED = "blue", "red"
 KINDS = ("soldier", "archer", "elephant")
+MIXED = "mixed"
+SOLDIER_SHARES = {"soldier": 1.0, "archer": 0.0}  # in an army of one kind
 DOTS_BELOW = 5.0  # pixels to a cell, under which the interface draws a dot in place of a unit
 STRIKE_FPS = {"soldier": 3 / 0.3, "archer": 3 / 0.4, "elephant": 3 / 0.5}
 
@@ -85,10 +87,17 @@ def fighter_rig(team: str, kind: str) -> Rig:
 
 
 def raise_army(
-    world: World, team: str, places: NDArray[np.float64], herd: NDArray[np.float64], facing: Vec2, wings: int
+    world: World,
+    team: str,
+    places: NDArray[np.float64],
+    herd: NDArray[np.float64],
+    facing: Vec2,
+    wings: int,
+    made_of: str = MIXED,
 ) -> None:
     """`places` run from the front rank to the rear: soldiers, then archers. `herd` are the elephants'."""
-    soldiers, on_foot = math.ceil(len(places) * world.resource(Armies).soldier_share), len(places)
+    soldier_share = SOLDIER_SHARES.get(made_of, world.resource(Armies).soldier_share)
+    soldiers, on_foot = math.ceil(len(places) * soldier_share), len(places)
     places = np.concatenate([places, herd])
     ahead = np.subtract(facing, places.mean(axis=0))
     across = places @ (-ahead[1], ahead[0])

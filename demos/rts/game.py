@@ -7,14 +7,24 @@ import numpy as np
 
 from rabble.components import Position, Steering
 from rabble.demos.rts import battlefield
-from rabble.demos.rts.armies import BLUE, RED, TEAMS, Unit, armies_plugin, army, raise_army
+from rabble.demos.rts.armies import (
+    BLUE,
+    MIXED,
+    RED,
+    SOLDIER_SHARES,
+    TEAMS,
+    Unit,
+    armies_plugin,
+    army,
+    raise_army,
+)
 from rabble.demos.rts.art import art_plugin
 from rabble.demos.rts.commander import Bots, commander_plugin
 from rabble.demos.rts.orders import commands_plugin
 from rabble.demos.rts.outcome import Battle, declare_winner
 from rabble.demos.rts.tuning import RULES, Armies, Tactics
 from rabble.demos.rts.ui import Interface, ui_plugin
-from rabble.engine import App, Phase, World, load_map
+from rabble.engine import App, InvalidValueError, Phase, World, load_map
 from rabble.systems import default_plugins
 from rabble.systems.rules import add_rules, archetype
 
@@ -26,8 +36,17 @@ def build(
     units: int = 2000,
     map_path: str | os.PathLike[str] | None = None,
     rules: str | os.PathLike[str] | None = None,
+    blue: str = MIXED,
+    red: str = MIXED,
 ) -> App:
-    """A battle at its start. The player is blue; with `bot`, a bot leads blue too."""
+    """A battle at its start. The player is blue; with `bot`, a bot leads blue too.
+
+    `blue` and `red` are what each army is made of: "mixed", or only "soldier" or "archer".
+    """
+    made_of = {BLUE: blue, RED: red}
+    for team, kind in made_of.items():
+        if kind not in (MIXED, *SOLDIER_SHARES):
+            raise InvalidValueError(f"The {team} army is mixed, soldier or archer, not {kind!r:.60}.")
     if map_path is None:
         field = battlefield.generate(units, seed)
     else:
@@ -48,7 +67,9 @@ def build(
     pairs = min(units // armies.units_to_a_pair, armies.most_elephants)
     herds = battlefield.elephant_places(field, pairs, _elephant_radius(world))
     for team, places, herd, enemy_camp in zip(TEAMS, field.places, herds, field.camps[::-1], strict=True):
-        raise_army(world, team, places[: len(places) - len(herd)], herd, enemy_camp, wings)
+        elephants = herd if made_of[team] == MIXED else herd[:0]
+        on_foot = places[: len(places) - len(elephants)]
+        raise_army(world, team, on_foot, elephants, enemy_camp, wings, made_of[team])
     return app
 
 
