@@ -1,0 +1,107 @@
+"""The system of the drivers that are neural networks."""
+
+import functools
+import math
+
+import numpy as np
+
+from rabble.components import Car, Facing, NeuralDriver, Pedals, Position, Racer
+from rabble.engine import Batch, InvalidValueError, World
+from rabble.engine.errors import suggest
+from rabble.engine.kernels import lean_kernel
+from rabble.engine.kinds import Array
+from rabble.systems.neural import Network, Population, get_network
+from rabble.systems.racing.race import Race, race_time
+from rabble.systems.racing.senses import ROAD_SENSES, sense_road, survey_of, track_rows
+
+_PATIENCE, _REVERSING = 1.0, 1.1  # seconds
+_STILL = 1.5
+
+
+def drive_by_networks(world: World, dt: float) -> None:
+    race = world.resource(Race)
+    if race.track is None or not (cars := world.query(NeuralDriver, Car, Pedals, Racer, Position, Facing)):
+        return
+    track, rows = race.track, cars.rows
+    if track.routes > 1:
+        routes = np.array([survey_of(track).fastest, track.routes - 1, 0])  # as `Shortcuts` lists them
+        wanted = routes.take(world.array(NeuralDriver.shortcuts).take(rows))
+        if (track.samples.route.take(places := track_rows(track, cars)) != wanted).any():
+            cars[Racer.row] = track.reroute(places, wanted)
+    senses, time = sense_road(world, cars), race_time(world)
+    waiting = (cars[Racer.false_start] & (time < (race.penalty or 0))) | (time < 0)
+    pedals = world.array(Pedals.throttle), world.array(Pedals.brake), world.array(Pedals.steer)
+    motion = world.array(Car.speed), world.array(NeuralDriver.stuck_for)
+    _press(rows, _outputs(world, cars, senses), senses[:, ROAD_SENSES.index("heading")], waiting, *motion, *pedals, dt)
+
+
+def _outputs(world: World, cars: Batch, senses: Array) -> Array:
+    codes, members = world.array(NeuralDriver.network).take(cars.rows), cars[NeuralDriver.member]
+    if codes.min() == codes.max():
+        return _asked(world, world.names[codes[0]], senses, members)
+    outputs = np.empty((len(cars), 2), np.float32)
+    for code in np.unique(codes).tolist():
+        theirs = codes == code
+        outputs[theirs] = _asked(world, world.names[code], senses[theirs], members[theirs])
+    return outputs
+
+
+def _asked(world: World, name: str, senses: Array, members: Array) -> Array:
+    network = get_network(world, name)
+    if columns := _columns(name, network.sizes, network.input_names):
+        senses = senses.take(columns, axis=1)
+    return network(senses, members) if isinstance(network, Population) else network(senses)
+
+
+def check_driver(network: Network | Population, name: str = "driver") -> None:
+    """Raise unless this network can drive. `name` is what the error calls it."""
+    _columns(name, network.sizes, network.input_names)
+
+
+@functools.lru_cache(maxsize=64)
+def _columns(name: str, sizes: tuple[int, ...], inputs: tuple[str, ...]) -> tuple[int, ...]:
+    """The senses that a network takes, unless it takes them all as they come."""
+    place = f"The network {name!r:.200} cannot drive"
+    if sizes[-1] != 2:
+        raise InvalidValueError(f"{place}: it has {sizes[-1]} outputs, and a driver has 2, pedal and steer.")
+    if not inputs and sizes[0] != len(ROAD_SENSES):
+        raise InvalidValueError(
+            f"{place}: it has {sizes[0]} inputs. Give it all {len(ROAD_SENSES)} of ROAD_SENSES, "
+            "or choose some by its input_names."
+        )
+    for sense in inputs:
+        if sense not in ROAD_SENSES:
+            raise InvalidValueError(f"{place}: there is no sense {sense!r:.60}. {suggest(sense, ROAD_SENSES)}")
+    return () if inputs == ROAD_SENSES else tuple(map(ROAD_SENSES.index, inputs))
+
+
+@lean_kernel
+def _press(
+    rows: Array,
+    outputs: Array,
+    heading: Array,
+    waiting: Array,
+    speed: Array,
+    stuck_for: Array,
+    throttle: Array,
+    brake: Array,
+    steer: Array,
+    dt: float,
+) -> None:
+    """A network has no memory, so backing out of a dead stop is a reflex."""
+    for index in range(len(rows)):
+        row = rows[index]
+        pedal, wheel = float(outputs[index, 0]), float(outputs[index, 1])
+        if waiting[index] or math.isnan(pedal + wheel):
+            pedal, wheel, stuck_for[row] = -1.0, 0.0, 0.0
+        elif stuck_for[row] < 0:
+            stuck_for[row] = min(stuck_for[row] + dt, 0.0)
+        elif pedal > 0 and abs(speed[row]) < _STILL:
+            stuck_for[row] = stuck_for[row] + dt if stuck_for[row] < _PATIENCE else -_REVERSING
+        else:
+            stuck_for[row] = 0.0
+        if stuck_for[row] < 0:
+            throttle[row], brake[row], steer[row] = -1.0, 0.0, min(max(float(heading[index]), -1.0), 1.0)
+        else:
+            throttle[row], brake[row] = min(max(pedal, 0.0), 1.0), min(max(-pedal, 0.0), 1.0)
+            steer[row] = min(max(wheel, -1.0), 1.0)
