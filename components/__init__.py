@@ -41,6 +41,7 @@ from rabble.components.faction import Faction, Relations, Stance
 from rabble.components.footprint import Footprint
 from rabble.components.formation import Formation, InFormation, LeftFormation
 from rabble.components.neural import NeuralPilot, PopulationMember
+from rabble.components.neural_driver import NeuralDriver
 from rabble.components.orders import OrderKind, OrderQueue, Place, Surrounding
 from rabble.components.racing import (
     Car,
@@ -158,6 +159,7 @@ __all__ = [
     "Lifetime",
     "MeleeBlow",
     "Mover",
+    "NeuralDriver",
     "NeuralPilot",
     "Noisy",
     "OrderKind",

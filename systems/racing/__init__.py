@@ -11,9 +11,11 @@ from rabble.systems.racing.events import (
     RaceStarted,
     Skidded,
 )
+from rabble.systems.racing.neural_driver import check_driver
 from rabble.systems.racing.planning import earliest_finish
 from rabble.systems.racing.plugin import racing_plugin
 from rabble.systems.racing.race import Race, place_cars, race_is_over, race_time, standings, start_race
+from rabble.systems.racing.senses import ROAD_SENSES, sense_road
 from rabble.systems.racing.tracks import (
     Line,
     Located,
@@ -28,6 +30,7 @@ from rabble.systems.racing.tracks import (
 )
 
 __all__ = [
+    "ROAD_SENSES",
     "Bumped",
     "CarFinished",
     "FalseStart",
@@ -45,6 +48,7 @@ __all__ = [
     "Skidded",
     "Surface",
     "Track",
+    "check_driver",
     "draw_racing",
     "earliest_finish",
     "generate_track",
@@ -53,6 +57,7 @@ __all__ = [
     "race_is_over",
     "race_time",
     "racing_plugin",
+    "sense_road",
     "standings",
     "start_race",
 ]

@@ -32,7 +32,15 @@ def drive_by_networks(world: World, dt: float) -> None:
     waiting = (cars[Racer.false_start] & (time < (race.penalty or 0))) | (time < 0)
     pedals = world.array(Pedals.throttle), world.array(Pedals.brake), world.array(Pedals.steer)
     motion = world.array(Car.speed), world.array(NeuralDriver.stuck_for)
-    _press(rows, _outputs(world, cars, senses), senses[:, ROAD_SENSES.index("heading")], waiting, *motion, *pedals, dt)
+    _press(
+        rows,
+        _outputs(world, cars, senses),
+        senses[:, ROAD_SENSES.index("heading")],
+        waiting,
+        *motion,
+        *pedals,
+        dt,
+    )
 
 
 def _outputs(world: World, cars: Batch, senses: Array) -> Array:
@@ -71,7 +79,9 @@ def _columns(name: str, sizes: tuple[int, ...], inputs: tuple[str, ...]) -> tupl
         )
     for sense in inputs:
         if sense not in ROAD_SENSES:
-            raise InvalidValueError(f"{place}: there is no sense {sense!r:.60}. {suggest(sense, ROAD_SENSES)}")
+            raise InvalidValueError(
+                f"{place}: there is no sense {sense!r:.60}. {suggest(sense, ROAD_SENSES)}"
+            )
     return () if inputs == ROAD_SENSES else tuple(map(ROAD_SENSES.index, inputs))
 
 

@@ -4,6 +4,7 @@ from rabble.engine import App, Phase
 from rabble.systems.arguments import check_app
 from rabble.systems.racing.driving import drive_cars
 from rabble.systems.racing.moving import move_cars
+from rabble.systems.racing.neural_driver import drive_by_networks
 from rabble.systems.racing.race import Race
 
 
@@ -12,4 +13,5 @@ def racing_plugin(app: App) -> None:
     check_app(app, "racing_plugin")
     app.add_resource(Race())
     app.add_system(drive_cars, phase=Phase.DECISION, label="drivers")
+    app.add_system(drive_by_networks, phase=Phase.DECISION, label="drivers")
     app.add_system(move_cars, phase=Phase.STEERING, label="cars")

@@ -14,7 +14,12 @@ from rabble.systems.racing.senses_kernels import OF_THE_CAR, OF_THE_TRAFFIC, sen
 from rabble.systems.racing.tracks import Track
 from rabble.systems.racing.tracks.curves import Floats
 
-_CURVATURES = {"curvature": (0, 6), "curvature_6": (6, 14), "curvature_14": (14, 24), "curvature_24": (24, 38)}
+_CURVATURES = {
+    "curvature": (0, 6),
+    "curvature_6": (6, 14),
+    "curvature_14": (14, 24),
+    "curvature_24": (24, 38),
+}
 _SHARPNESSES = {"sharpness": (0, 8), "sharpness_8": (8, 18), "sharpness_18": (18, 32)}
 _OF_THE_ROAD = (*_CURVATURES, *_SHARPNESSES, "to_bend", "bend", "surface_ahead", "width")
 _TIGHT = 10.0  # the radius that reads as 1

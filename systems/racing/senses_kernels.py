@@ -46,7 +46,9 @@ def sense_own(
         car, row = cars[index], rows[index]
         cos, sin = math.cos(float(angle[index])), math.sin(float(angle[index]))
         vx, vy, tx, ty = velocity[car, 0], velocity[car, 1], road[row, 2], road[row, 3]
-        turned = math.sqrt(max(2 - 2 * (cos * tx + sin * ty), 0.0))  # the chord, which grows all the way round
+        turned = math.sqrt(
+            max(2 - 2 * (cos * tx + sin * ty), 0.0)
+        )  # the chord, which grows all the way round
         # Measured against what the tyres can do, so that one network suits many cars.
         senses[index, 0] = _within((vx * cos + vy * sin) / math.sqrt(30 * grip[index]), 2.0)
         senses[index, 1] = _within((vy * cos - vx * sin) / 5, 2.0)

@@ -1,0 +1,73 @@
+"""What a neural driver is trained on: a short run from somewhere on a track, often among obstacles."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Car, Facing, NeuralDriver, Position, Racer, RoadObstacle
+from rabble.engine import App, Batch, World
+from rabble.systems.neural import Population, add_network
+from rabble.systems.racing import Track, generate_track, place_cars, racing_plugin, start_race
+
+SECONDS = 16
+FIRST_TRAINING_TRACK = 1_000_000  # evolution's own cases start there too, so lower seeds are never trained on
+TRAINING_TRACKS = 120
+TEST_CASES = tuple(range(900_000, 900_024))
+
+_BUMP_COST = 1.5  # in cells, for each cell a second of an impact
+_VERGE_COST = 12.0  # in cells, for each second off the road
+
+
+def track_for(case: int) -> Track:
+    return _track(case if case < FIRST_TRAINING_TRACK else FIRST_TRAINING_TRACK + case % TRAINING_TRACKS)
+
+
+@functools.lru_cache(maxsize=2 * TRAINING_TRACKS)
+def _track(seed: int) -> Track:
+    return generate_track(seed)
+
+
+def set_up(world: World, cars: Batch, case: int) -> None:
+    """Put all these ghosts at one place. Some cases start them at rest, off the road or facing astray."""
+    track, rng = track_for(case), np.random.default_rng(case)
+    start = rng.uniform(0, track.length)
+    count = rng.choice([0, 3, 6])
+    ahead = start + 30 + (np.arange(count) + 0.7 * rng.random(count)) * 280 / max(count, 1)
+    for x, y in track.place(ahead, rng.uniform(-3, 3, count))[0].tolist():
+        world.spawn(Position(x, y), RoadObstacle(radius=rng.uniform(0.5, 0.9)))
+    start_race(world, track, cars, laps=0, countdown=0)
+    if rng.random() < 0.2:
+        place_cars(world, cars, start, rng.uniform(-5, 5))
+        cars[Facing.angle] += rng.uniform(-3, 3)
+    else:
+        place_cars(world, cars, start, rng.uniform(-2.5, 2.5), speed=rng.uniform(0, 10))
+
+
+def paces(drivers: Population, cases: Sequence[int]) -> NDArray[np.float64]:
+    """Each driver's speed in each case, as a share of the ideal lap's, less fines for bumps and the verge."""
+    return np.column_stack([_pace(drivers, case) for case in cases])
+
+
+def _pace(drivers: Population, case: int) -> NDArray[np.float64]:
+    with App() as app:
+        app.add_plugins(racing_plugin)
+        add_network(app, "driver", drivers)
+        world = app.world
+        cars = world.spawn_batch(len(drivers), Car(ghost=True), NeuralDriver())
+        cars[NeuralDriver.member] = np.arange(len(drivers))
+        set_up(world, cars, case)
+        start, impacts, ticks_off = cars[Racer.progress], np.zeros(len(cars)), np.zeros(len(cars))
+        for _ in range(world.ticks(SECONDS)):
+            app.step()
+            impacts += cars[Car.impact]
+            ticks_off += ~cars[Racer.on_road]
+        distance = cars[Racer.progress] - start - _BUMP_COST * impacts - _VERGE_COST * world.dt * ticks_off
+    return np.asarray(distance / (SECONDS * _ideal_speed(track_for(case))), np.float64)
+
+
+def _ideal_speed(track: Track) -> float:
+    car = Car()
+    machine = {"grip": car.grip, "power": car.acceleration, "brakes": car.braking, "top_speed": car.top_speed}
+    return track.length / min(track.lap_time("racing", **machine, route=each) for each in range(track.routes))
