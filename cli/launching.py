@@ -1,5 +1,6 @@
 """`launch`: the command line of a user's own game."""
 
+import contextvars
 import gc
 import sys
 from collections.abc import Callable, Mapping
@@ -38,7 +39,18 @@ class OwnGame:
     plugins: "tuple[Plugin | str, ...]"
 
 
+class Launched(BaseException):  # like SystemExit, which `launch` otherwise ends with
+    def __init__(self, game: OwnGame) -> None:
+        self.game = game
+
+
+# While it is set, `launch` raises `Launched` in place of playing. So a sweep gets at a script's game.
+intercepting = contextvars.ContextVar("intercepting", default=False)
+
+
 def run_command_line(describe: Callable[[], OwnGame], title: str) -> None:
+    if intercepting.get():
+        raise Launched(describe())
     command = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
     @command.command(help=f"Play {title}.", context_settings={"help_option_names": ["-h", "--help"]})

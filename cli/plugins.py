@@ -1,5 +1,6 @@
 """Finds the code that `--plugin` and `--game` name."""
 
+import contextlib
 import hashlib
 import importlib
 import importlib.util
@@ -10,7 +11,7 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -64,19 +65,35 @@ def load_game(spec: str) -> Callable[..., object]:
     return found
 
 
-def _find(what: str, spec: str, could_be_meant: Callable[[Any], bool]) -> Any:
-    flag, (where, _, name) = f"--{what} {spec}", spec.rpartition(":")
+def load_trial(spec: str) -> Any:
+    """What the GAME of a sweep names. The sweep checks it."""
+    return _find("game", spec, callable, flag=spec)
+
+
+def load_file(spec: str) -> ModuleType:
+    with _readable(spec):
+        return _import_file(spec, Path(spec))
+
+
+@contextlib.contextmanager
+def _readable(flag: str) -> Iterator[None]:
+    try:
+        yield
+    except SyntaxError as error:  # none of its code ran, so the traceback would hold only ours
+        shown = "".join(traceback.format_exception_only(error)).rstrip()
+        raise InvalidValueError(f"{flag}: Python cannot read it.\n{shown}") from None
+
+
+def _find(what: str, spec: str, could_be_meant: Callable[[Any], bool], flag: str = "") -> Any:
+    flag, (where, _, name) = flag or f"--{what} {spec}", spec.rpartition(":")
     if spec.endswith(".py"):
         raise InvalidValueError(f"{flag}: name the {what} in that file too, as in {spec}:my_{what}.")
     if not _is_dotted_name(name) or not (where.endswith(".py") or _is_dotted_name(where)):
         installed = ", or an installed plugin's name" if what == "plugin" else ""
         raise InvalidValueError(f"{flag}: expected MODULE:NAME or FILE.py:NAME{installed}.")
 
-    try:
+    with _readable(flag):
         module = _import_file(flag, Path(where)) if where.endswith(".py") else _import_module(flag, where)
-    except SyntaxError as error:  # none of its code ran, so the traceback would hold only ours
-        shown = "".join(traceback.format_exception_only(error)).rstrip()
-        raise InvalidValueError(f"{flag}: Python cannot read it.\n{shown}") from None
     found: Any = module
     for part in name.split("."):
         if not hasattr(found, part):
