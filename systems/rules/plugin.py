@@ -9,7 +9,7 @@ from rabble.engine import App
 from rabble.engine.assets.paths import asset_or_given
 from rabble.engine.files import FilePath
 from rabble.systems.arguments import check_app
-from rabble.systems.rules import last_good, reloading
+from rabble.systems.rules import last_good, reloading, weights
 from rabble.systems.rules.book import Book, ReloadRules, RulesText, digest
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.overrides import overridden
@@ -41,6 +41,7 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     other_texts = overridden(book, files)
     texts = other_texts or files.texts
     new = book.rules(texts).checked()
+    weights.add_weights(app, new)
     last_good.remember(files)
     book.sources, book.on_disk = sources, texts
     state.texts, state.on_disk = dict(texts), digest(texts)
