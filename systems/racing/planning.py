@@ -75,7 +75,7 @@ def earliest_finish(world: World, cars: EntityIds) -> NDArray[np.float64]:
 
 
 def keep_to_plans(world: World, race: Race, course: Course) -> None:
-    """When each driver could finish on an empty track, given its skill and its planned faults."""
+    """Sets each effort to what would finish on time from here, so that a delay is made up gradually."""
     if not (planned := world.query(PlannedOutcome, Driver, Car, Racer)):
         return
     if (world.tick - race.start_tick) % max(1, world.ticks(_INTERVAL)):
