@@ -4,7 +4,7 @@ import math
 
 from rabble.components import DriverMode
 from rabble.engine.kernels import inlined, lean_kernel
-from rabble.systems.racing._motion import COASTING, OVERLOCK, VERGE_DRAG
+from rabble.systems.racing._motion import COASTING, OVERLOCK, VERGE_DRAG, YAW_GRIP
 from rabble.systems.racing._traffic import (
     AHEAD,
     BESIDE,
@@ -25,8 +25,8 @@ NEEDS_ROUTE, MISTAKE = 1, 2
 _WAITING, _RACING, _BRAKING, _FOLLOWING, _OVERTAKING, _AVOIDING, _GIVING_ROOM = map(int, list(DriverMode)[:7])
 _SKIDDING, _REJOINING, _TURNING, _REVERSING, _JUMPING, _ERRING, _COOLING = map(int, list(DriverMode)[7:])
 _CENTRE = 1
-_LAG = 0.15  # seconds from the wheel to the car's path
-_RETURN, _ALIGN, _DAMPING = 1.8, 5.0, 0.6  # gains on the errors of place, course and spin
+_LAG = 0.08  # seconds from the wheel to the car's path
+_RETURN, _ALIGN = 3.0, 5.0  # gains on the errors of place and of heading
 _SIDESTEP = 4.0
 _SLIDE = 0.35  # the slip at which a driver stops racing and catches the car
 _PATIENCE = 0.8
@@ -126,7 +126,7 @@ def drive(
         if len(advice):
             told = advice[index]
             if drivers.lane[car] != drivers.line[car] and told[PASSING] >= 0:
-                mode, cause = _OVERTAKING if told[PASSING_SPEED] > 2 else _AVOIDING, told[PASSING]
+                mode, cause = _OVERTAKING if told[PASSING_SPEED] > 2 or time < 1 else _AVOIDING, told[PASSING]
             allowed = min(max(goal, told[LEFTMOST]), told[RIGHTMOST])
             if told[LEFTMOST] > told[RIGHTMOST]:
                 allowed = (told[LEFTMOST] + told[RIGHTMOST]) / 2
@@ -173,15 +173,15 @@ def drive(
 
         # The wheel: the lane's own bend, and a correction towards the lane.
         heading = guide[row]["heading"] + guide[row]["curvature"] * along
-        heading += math.atan(_within(_RETURN * (goal - offset), _SIDESTEP) / max(speed, 3.5))
+        sidestep = min(_SIDESTEP, math.sqrt(0.4 * traction * abs(goal - offset)))  # one that it can stop
+        heading += math.atan(_within(_RETURN * (goal - offset), sidestep) / max(speed, 3.5))
         error = _wrapped(heading - bodies.angle[car] - (slip if forward > 1 else 0.0))
         bend = guide[first + (row - first + int(along + speed * _LAG / here["step"] + 0.5)) % count][
             "curvature"
         ]
         rolling = max(speed, 2.0)
-        turning = rolling * bend + _ALIGN * error
+        turning = rolling * bend + _within(_ALIGN * error, math.sqrt(YAW_GRIP * traction * abs(error)))
         turning = _within(turning, 1.08 * traction / rolling)
-        turning += _DAMPING * (turning - bodies.spin[car]) * min(1.0, speed / 8)
         lock = min(1 / cars.turn_radius[car], OVERLOCK * cars.grip[car] / (rolling * rolling))
         steer = turning / (lock * rolling)
 

@@ -9,12 +9,12 @@ from rabble.systems.racing.columns import Array, Bodies, Machines, Racers
 COASTING = 2.0  # the slowing with no throttle
 OVERLOCK = 1.35  # full lock asks for this much of the grip, so that a car can be thrown into a slide
 VERGE_DRAG = 0.7  # the part of its speed that a car off the road loses in a second
-REVERSE_SPEED = 6.0
+YAW_GRIP = 0.55  # angular acceleration for each unit of traction
 
+_REVERSE_SPEED = 6.0
 _WHEEL_RATE = 8.0  # locks a second, which makes keys gentle
-_YAW_RESPONSE = 12.0
-_YAW_GRIP = 0.55  # angular acceleration for each unit of traction
-_STIFFNESS = 15.0  # how quickly tyres that hold stop a sideways motion
+_YAW_LAG = 0.05  # seconds
+_TYRE_LAG = 1 / 30  # seconds in which tyres that hold stop a sideways motion
 _STRAIGHTENING = 1.3  # how strongly a sliding car's nose is drawn back to its motion
 _HELD_SLIP = 0.1
 _SLIDING_LOSS = 0.1
@@ -50,9 +50,9 @@ def move(
         if cars.speed[row] > 0:
             sliding = cars.slip[row] - min(max(cars.slip[row], -_HELD_SLIP), _HELD_SLIP)
             wanted += _STRAIGHTENING * sliding * min(1.0, cars.speed[row] / 5)
-        most = _YAW_GRIP * traction * dt
+        most = YAW_GRIP * traction * dt
         spin = bodies.spin[row]
-        spin += min(max((wanted - spin) * min(1.0, _YAW_RESPONSE * dt), -most), most)
+        spin += min(max((wanted - spin) * dt / (dt + _YAW_LAG), -most), most)
         angle += spin * dt
         angle -= math.tau * math.floor(angle / math.tau + 0.5)
         cos, sin = math.cos(angle), math.sin(angle)
@@ -60,7 +60,7 @@ def move(
 
         if throttle * forward < 0 and abs(forward) > 1:  # against its motion, the throttle is a brake
             throttle, brake = 0.0, max(brake, abs(throttle))
-        top = cars.top_speed[row] if throttle >= 0 else min(cars.top_speed[row], REVERSE_SPEED)
+        top = cars.top_speed[row] if throttle >= 0 else min(cars.top_speed[row], _REVERSE_SPEED)
         fade = (forward / top) ** 2
         push = throttle * cars.acceleration[row] * max(1 - fade * fade, -1.0)
         if throttle * forward >= 0 and abs(forward) < top:
@@ -71,7 +71,7 @@ def move(
                 1.0, abs(forward)
             )
         push -= min(max(forward / dt + push, -slowing), slowing)
-        hold = min(max(-sideways * min(_STIFFNESS, 1 / dt), -2 * traction), 2 * traction)
+        hold = min(max(-sideways / (dt + _TYRE_LAG), -2 * traction), 2 * traction)
         asked = math.sqrt(push * push + hold * hold) / max(traction, 1e-9)
         given = dt if asked <= 1 else dt * (1 - _SLIDING_LOSS * min(1.0, asked - 1)) / asked
         forward += push * given
