@@ -3,18 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rabble.demos.squads.game import build, check_settings
-from rabble.demos.squads.senses import NEAREST, SIZE, Shown, look
-from rabble.demos.squads.state import HEADINGS, TEAMS, Battle, Fighter, Learner, Orders
+from rabble.demos.squads.senses import SIZE, observe
+from rabble.demos.squads.state import ORDERS, TEAMS, Battle, Doubles, Fighter, Ints, Learner, Orders
 from rabble.engine import Batch, World
 from rabble.lab.environments import Task
-
-# By action: the heading, whether it is an attack, and on which of the enemies in sight.
-_WAYS = np.append(np.arange(len(HEADINGS)), np.zeros(NEAREST, np.int64))
-_ATTACKS = np.arange(len(_WAYS)) >= len(HEADINGS)
-_SLOTS = np.maximum(np.arange(len(_WAYS)) - len(HEADINGS), 0)
 
 
 def squad_battle(
@@ -32,7 +26,7 @@ def squad_battle(
         max_agents=dict.fromkeys(TEAMS[:1] if versus_ai else TEAMS, size),
         observation_space=Box(-1, 1, (SIZE,), np.float32),
         observe=observe,
-        action_space=Discrete(len(HEADINGS) + NEAREST),
+        action_space=Discrete(ORDERS),
         act=act,
         reward=reward,
         is_over=is_over,
@@ -41,24 +35,13 @@ def squad_battle(
     )
 
 
-def observe(world: World, agents: Batch) -> NDArray[np.float32]:
-    shown = world.resource(Shown)
-    seen, shown.enemies = look(world, agents)
-    shown.to = agents.ids
-    return seen
+def act(world: World, agents: Batch, actions: Ints) -> None:
+    world.send(Orders(actions))
 
 
-def act(world: World, agents: Batch, actions: NDArray[np.int64]) -> None:
-    """An order to attack is about the enemy that the agent was shown in that place."""
-    shown = world.resource(Shown)
-    rows = np.arange(len(agents)) if shown.to is agents.ids else shown.to.searchsorted(agents.ids)
-    targets = shown.enemies[rows, _SLOTS.take(actions)] * _ATTACKS.take(actions)
-    world.send(Orders(agents.ids, _WAYS.take(actions), targets))
-
-
-def reward(world: World, agents: Batch) -> NDArray[np.float64]:
+def reward(world: World, agents: Batch) -> Doubles:
     battle = world.resource(Battle)
-    return battle.earned.take(agents.ids - battle.first)
+    return battle.earned.take(agents.ids - battle.ids.item(0))
 
 
 def is_over(world: World) -> bool:

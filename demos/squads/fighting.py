@@ -1,138 +1,158 @@
 """The rules: orders, the built-in AI, and what each unit earns. Steering and combat do the rest."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Health, Position, Sight, Steering, SteerMode, Weapon
-from rabble.demos.squads.state import FULL_HEALTH, HEADINGS, HURT_COSTS, TEAMS, VICTORY, Battle, Fighter, Orders
-from rabble.engine import NO_ENTITY, InvalidValueError, World, kernel
-from rabble.systems.combat import Hit
+from rabble.components import Health, Position, Steering, SteerMode, Weapon
+from rabble.demos.squads.nearest import find_nearest
+from rabble.demos.squads.state import (
+    FULL_HEALTH,
+    ORDERS,
+    SIGHT,
+    TEAMS,
+    Battle,
+    Doubles,
+    Fighter,
+    Floats,
+    Ints,
+    Learner,
+    Mask,
+    Orders,
+)
+from rabble.engine import InvalidValueError, World, kernel
 
-Ints, Floats, Mask = NDArray[np.int64], NDArray[np.float32], NDArray[np.bool_]
+HURT_COSTS = 0.5  # as a part of what the same damage earns. Under 1, so that an even fight beats hiding
+VICTORY = 1.0
+ATTACK = 9  # the first of the orders to attack
 
 _SEEK, _HOLD = int(SteerMode.SEEK), int(SteerMode.HOLD)
+_SLANT = math.sqrt(0.5)
+_AHEAD = (0.0, 1.0, _SLANT, 0.0, -_SLANT, -1.0, -_SLANT, 0.0, _SLANT)
+_DOWN = (0.0, 0.0, _SLANT, 1.0, _SLANT, 0.0, -_SLANT, -1.0, -_SLANT)
 
 
-def take_orders(world: World, orders: Orders) -> None:
-    rows, headings = world.rows(orders.units), np.asarray(orders.headings, np.int64)
-    target_rows, array = world.rows(orders.targets), world.array
-    if rows.shape != headings.shape or rows.shape != target_rows.shape:
-        raise InvalidValueError("Orders: expected as many headings and targets as units.")
-    if not _take_orders(
-        rows, headings, target_rows, HEADINGS, world.row_ids, world.present(Fighter), array(Fighter.red),
-        array(Fighter.heading), array(Weapon.target),
-    ):  # fmt: skip
-        raise InvalidValueError(f"Orders: expected each heading to be from 0 to {len(HEADINGS) - 1}.")
+def take_orders(world: World, command: Orders) -> None:
+    rows, orders = world.query(Learner).rows, np.asarray(command.orders, np.int64)
+    if rows.shape != orders.shape or not _take_orders(rows, orders, ORDERS, world.array(Fighter.order)):
+        raise InvalidValueError(f"Orders: expected a number from 0 to {ORDERS - 1} for each learner.")
 
 
 @kernel
-def _take_orders(
-    rows: Ints,
-    headings: Ints,
-    target_rows: Ints,
-    ways: Floats,
-    ids: Ints,
-    fights: Mask,
-    red: Mask,
-    heading: Floats,
-    target: Ints,
-) -> bool:
-    for way in headings:
-        if not 0 <= way < len(ways):
+def _take_orders(rows: Ints, orders: Ints, count: int, order: Ints) -> bool:
+    for given in orders:
+        if not 0 <= given < count:
             return False
     for place in range(len(rows)):
-        row, other, way = rows[place], target_rows[place], headings[place]
-        if row >= 0 and fights[row]:
-            heading[row, 0], heading[row, 1] = -ways[way, 0] if red[row] else ways[way, 0], ways[way, 1]
-            target[row] = ids[other] if other >= 0 and fights[other] and red[other] != red[row] else 0
+        order[rows[place]] = orders[place]
     return True
 
 
-def lead_bots(world: World, dt: float) -> None:
-    """Each attacks the nearest enemy in its sight, and with none in sight marches on the enemy's middle."""
-    bots, enemies = world.query(Fighter, Sight), world.query(Fighter, without=Sight)
-    if bots and enemies:
-        rows, xy = bots.rows, world.array(Position.xy)
-        targets = world.array(Weapon.target)[rows] = world.array(Sight.target).take(rows)
-        way = xy.take(enemies.rows, 0).mean(0) - xy.take(rows, 0)
-        marches = (targets == NO_ENTITY) / np.maximum(np.hypot(way[:, 0], way[:, 1]), 1)
-        world.array(Fighter.heading)[rows] = (way * marches[:, None]).clip(-1, 1)
-
-
 def carry_out(world: World, dt: float) -> None:
-    rows, array = world.query(Fighter).rows, world.array
+    battle, array = world.resource(Battle), world.array
     _carry_out(
-        rows, world.rows(array(Weapon.target).take(rows)), array(Fighter.heading), array(Position.xy),
-        array(Steering.radius), array(Weapon.reach), _SEEK, _HOLD, array(Steering.mode), array(Steering.target),
+        world.rows(battle.ids), battle.ids, battle.nearest, world.present(Learner), array(Fighter.order),
+        array(Position.xy), array(Steering.radius), array(Weapon.reach), _SEEK, _HOLD,
+        array(Weapon.target), array(Steering.mode), array(Steering.target),
     )  # fmt: skip
 
 
 @kernel
 def _carry_out(
     rows: Ints,
-    target_rows: Ints,
-    heading: Floats,
+    ids: Ints,
+    nearest: NDArray[np.int32],
+    learns: Mask,
+    order: Ints,
     xy: Floats,
     radius: Floats,
     reach: Floats,
     seek: int,
     hold: int,
+    target: Ints,
     mode: NDArray[np.int32],
     goal: Floats,
 ) -> None:
-    for place in range(len(rows)):
-        row, other = rows[place], target_rows[place]
-        if other >= 0:
-            dx, dy = xy[other, 0] - xy[row, 0], xy[other, 1] - xy[row, 1]
-            walks = dx * dx + dy * dy > (0.9 * reach[row] + radius[row] + radius[other]) ** 2
-        else:
-            dx, dy = 4 * heading[row, 0], 4 * heading[row, 1]
-            walks = dx != 0 or dy != 0
-        mode[row] = seek if walks else hold
+    """The built-in AI leads red: it attacks the nearest enemy in sight, or else marches on blue's middle."""
+    size = len(rows) // 2
+    blue_x = blue_y = blues = 0.0
+    for row in rows[:size]:
+        if row >= 0:
+            blue_x, blue_y, blues = blue_x + xy[row, 0], blue_y + xy[row, 1], blues + 1
+    for number in range(len(rows)):
+        row, red = rows[number], np.int64(number >= size)
+        if row < 0:
+            continue
+        given = order[row] if learns[row] else ATTACK
+        enemy = nearest[number, 1 - red, given - ATTACK] if given >= ATTACK else -1
+        dx = dy = near_enough = 0.0
+        target[row] = 0
+        if enemy >= 0 and rows[enemy] >= 0:
+            other, target[row] = rows[enemy], ids[enemy]
+            dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
+            near_enough = 0.9 * reach[row] + radius[row] + radius[other]
+        elif given < ATTACK:
+            dx, dy = (4 - 8 * red) * _AHEAD[given], 4 * _DOWN[given]
+        elif blues > 0 and not learns[row]:
+            dx, dy = blue_x / blues - xy[row, 0], blue_y / blues - xy[row, 1]
+        mode[row] = seek if dx * dx + dy * dy > near_enough * near_enough else hold
         goal[row, 0], goal[row, 1] = xy[row, 0] + dx, xy[row, 1] + dy
 
 
-def keep_score(world: World, dt: float) -> None:
-    battle = world.resource(Battle)
-    battle.earned.fill(0)
-    struck, strikers, damage = world.event_arrays(Hit, "target", "attacker", "damage")
-    if not len(struck) or battle.winner:
-        return
-    fighters, health = world.query(Fighter), world.array(Health.current)
+def take_stock(world: World, dt: float) -> None:
+    """After the blows, and before the dead are removed: what each has earned, and whom it now sees."""
+    assert world.grid is not None
+    battle, array = world.resource(Battle), world.array
+    rows, (height, width) = world.rows(battle.ids), world.grid.costs.shape
     blue, red = _keep_score(
-        struck - battle.first, strikers - battle.first, damage, health.take(world.rows(struck)), FULL_HEALTH,
-        HURT_COSTS, fighters.rows, health, world.array(Fighter.red), battle.earned,
+        rows, battle.ids, array(Weapon.target), array(Weapon.last_attack_tick), array(Weapon.damage),
+        array(Health.current), world.tick, FULL_HEALTH, battle.earned,
     )  # fmt: skip
-    if not (blue and red):
+    if not ((blue and red) or battle.winner):
         battle.winner = TEAMS[red > 0] if blue or red else "nobody"
-        battle.earned[fighters.ids[fighters[Health.current] > 0] - battle.first] += VICTORY
+        battle.earned[rows >= 0] += VICTORY
+    find_nearest(rows, array(Position.xy), width, height, SIGHT, battle.nearest)
 
 
 @kernel
 def _keep_score(
-    struck: Ints,
-    strikers: Ints,
-    damage: NDArray[np.float64],
-    left: NDArray[np.float64],
-    full: float,
-    hurt_costs: float,
     rows: Ints,
-    health: NDArray[np.float64],
-    red: Mask,
-    earned: NDArray[np.float64],
+    ids: Ints,
+    target: Ints,
+    last_attack: Ints,
+    damage: Doubles,
+    health: Doubles,
+    tick: int,
+    full: float,
+    earned: Doubles,
 ) -> tuple[int, int]:
-    """Damage counts only as far as there was health to take. Returns how many of each squad still stand."""
-    totals = np.zeros(len(earned))
-    for hit in range(len(struck)):
-        if 0 <= struck[hit] < len(earned):
-            totals[struck[hit]] += damage[hit]
-    for hit in range(len(struck)):
-        if 0 <= struck[hit] < len(earned) and 0 <= strikers[hit] < len(earned) and damage[hit] > 0:
-            taken = damage[hit] * max(1 + min(left[hit], 0.0) / totals[struck[hit]], 0.0) / full
-            earned[strikers[hit]] += taken
-            earned[struck[hit]] -= hurt_costs * taken
+    """Sets the rows of the dying to -1, and returns how many of each squad still stand.
+
+    The weapons have no wind-up, so an attack that began in this tick has landed. Damage counts only as far
+    as there was health to take.
+    """
+    suffered = np.zeros(len(rows))
+    for turn in range(2):
+        for number in range(len(rows)):
+            row = rows[number]
+            if turn == 0:
+                earned[number] = 0
+            if row < 0 or last_attack[row] != tick:
+                continue
+            struck = target[row] - ids[0]
+            if not (0 <= struck < len(rows) and rows[struck] >= 0 and damage[row] > 0):
+                continue
+            if turn == 0:
+                suffered[struck] += damage[row]
+            else:
+                taken = damage[row] * max(1 + min(health[rows[struck]], 0.0) / suffered[struck], 0.0) / full
+                earned[number] += taken
+                earned[struck] -= HURT_COSTS * taken
     standing = reds = 0
-    for row in rows:
-        standing += health[row] > 0
-        reds += health[row] > 0 and red[row]
+    for number in range(len(rows)):
+        if rows[number] >= 0 and health[rows[number]] > 0:
+            standing, reds = standing + 1, reds + (2 * number >= len(rows))
+        else:
+            rows[number] = -1
     return standing - reds, reds

@@ -32,13 +32,18 @@ def picture_plugin(app: App) -> None:
 
 
 def _looks(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    looks: NDArray[np.int64] = 2 * world.array(Fighter.red).take(rows) + world.array(Fighter.archer).take(rows)
+    looks: NDArray[np.int64] = 2 * world.array(Fighter.red).take(rows) + world.array(Fighter.archer).take(
+        rows
+    )
     return looks
 
 
 def _images(world: World, poses: list[str]) -> NDArray[np.int64]:
     """By look, and then by pose."""
-    atlas, kinds = world.resource(Atlas), [f"{team}/{kind}" for team in TEAMS for kind in ("soldier", "archer")]
+    atlas, kinds = (
+        world.resource(Atlas),
+        [f"{team}/{kind}" for team in TEAMS for kind in ("soldier", "archer")],
+    )
     return np.array([[atlas.index(f"{kind}/{pose}") for pose in poses] for kind in kinds])
 
 

@@ -162,7 +162,9 @@ class Episode:
     def _is_over(self, is_over: Callable[[World], object]) -> bool:
         given = is_over(self.app.world)
         if isinstance(given, np.ndarray) and given.size != 1:
-            raise self._refusal("is_over", "one bool for the whole game; is_done gives one for each agent", given)
+            raise self._refusal(
+                "is_over", "one bool for the whole game; is_done gives one for each agent", given
+            )
         return bool(given)
 
     def _refusal(self, role: str, wanted: str, given: object) -> InvalidValueError:

@@ -52,4 +52,6 @@ class GymEnv(Host, gymnasium.Env[Any, Any]):  # type: ignore[misc]
         layout, name_of = self.task._actions, self.task._names.__getitem__
         if self._count == 1:
             return layout.join([action], name_of)
-        return layout.take(layout.check(action, self._count, name_of), episode._roster.numbers(episode.agents.ids))
+        return layout.take(
+            layout.check(action, self._count, name_of), episode._roster.numbers(episode.agents.ids)
+        )

@@ -16,7 +16,9 @@ class Host:
         if not isinstance(task, Task):
             raise TypeError(f"{type(self).__name__}: expected a Task, got {task!r:.60}")
         if render_mode not in (None, "rgb_array"):
-            raise InvalidValueError(f'Expected render_mode to be "rgb_array" or None, got {render_mode!r:.60}')
+            raise InvalidValueError(
+                f'Expected render_mode to be "rgb_array" or None, got {render_mode!r:.60}'
+            )
         self.task, self.render_mode = task, render_mode
         self.metadata: dict[str, Any] = {"name": task.name, "render_modes": ["rgb_array"]}
         self._episode: Episode | None = None
@@ -38,7 +40,9 @@ class Host:
             raise RabbleError("The environment has no episode yet. Call reset first.")
         return self._episode
 
-    def _start(self, seed: int | None, rng: np.random.Generator, options: Mapping[str, Any] | None) -> Episode:
+    def _start(
+        self, seed: int | None, rng: np.random.Generator, options: Mapping[str, Any] | None
+    ) -> Episode:
         self.close()
         seed = int(rng.integers(2**63)) if seed is None else seed
         self._episode = Episode(self.task, seed, replay=(options or {}).get("replay"))

@@ -1,5 +1,6 @@
 """The values of one space for many agents: an array with a row for each, or a dict or a tuple of such."""
 
+import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -31,7 +32,7 @@ class Flat:
         self._shape, self._dtype = space.shape or (), np.dtype(space.dtype)
         low, high = _bounds(space)
         self._low, self._high = np.broadcast_to(low, self._shape), np.broadcast_to(high, self._shape)
-        self._safe = self._low.max(), self._high.min()
+        self._safe = self._low.max().item(), self._high.min().item()
         self._blank = np.clip(np.zeros(self._shape, self._dtype), self._low, self._high)
         self._whole = self._dtype.kind != "f"
         # A policy that draws from a normal distribution cannot keep within bounds.
@@ -55,7 +56,9 @@ class Flat:
             values = values.clip(self._low, self._high)
         if not self._whole:  # before the test, as rounding may bring a value onto its bound
             values = values.astype(self._dtype, order="C")
-        if not (values.min() >= self._safe[0] and values.max() <= self._safe[1]):
+        if not (
+            values.item(values.argmin()) >= self._safe[0] and values.item(values.argmax()) <= self._safe[1]
+        ):
             outside = ~((values >= self._low) & (values <= self._high))
             if outside.any():
                 row, *place = np.argwhere(outside)[0].tolist()
@@ -68,6 +71,11 @@ class Flat:
 
     def join(self, rows: Sequence[Any], name_of: NameOf) -> Any:
         """One value for each agent, as one array."""
+        if self._whole and not self._shape:
+            try:  # quicker than numpy, and it refuses a fraction
+                return np.frombuffer(array.array("q", rows), np.int64)
+            except (TypeError, OverflowError):
+                pass
         values = _as_array(rows)
         if values.shape != (len(rows), *self._shape):
             self._refuse_first(rows, name_of)
@@ -109,7 +117,9 @@ class Nested:
         parts: Iterable[tuple[Any, Any]] = (
             space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces)
         )
-        self._parts: dict[Any, Layout] = {key: layout_of(part, what, f"{path}[{key!r}]") for key, part in parts}
+        self._parts: dict[Any, Layout] = {
+            key: layout_of(part, what, f"{path}[{key!r}]") for key, part in parts
+        }
 
     def _pack(self, values: Iterable[Any]) -> Any:
         return dict(zip(self._parts, values, strict=True)) if self._named else tuple(values)

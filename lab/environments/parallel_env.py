@@ -46,10 +46,14 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _known(self, agent: str) -> str:
         if agent not in self.action_spaces:
-            raise NotFoundError(f"There is no agent {agent!r:.60}. {suggest(str(agent), self.possible_agents)}")
+            raise NotFoundError(
+                f"There is no agent {agent!r:.60}. {suggest(str(agent), self.possible_agents)}"
+            )
         return agent
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
         if seed is not None:
             self.np_random, seed = seeding.np_random(int(seed) if isinstance(seed, np.integer) else seed)
         episode = self._start(seed, self.np_random, options)
@@ -93,7 +97,9 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
         try:
             return [actions[name] for name in self._acting]
         except KeyError as error:
-            raise InvalidValueError(f"step: there is no action for {error.args[0]}, which is in the game.") from None
+            raise InvalidValueError(
+                f"step: there is no action for {error.args[0]}, which is in the game."
+            ) from None
 
     def _follow(self, episode: Episode) -> None:
         self._acting = self._names_of(episode, episode.agents.ids)

@@ -49,7 +49,9 @@ class Task:
 
     def __post_init__(self) -> None:
         if not callable(self.build):
-            raise TypeError(f"Task: build is a function of (seed) that returns an App, got {self.build!r:.60}")
+            raise TypeError(
+                f"Task: build is a function of (seed) that returns an App, got {self.build!r:.60}"
+            )
         if not isinstance(self.agents, type):
             check_callable(self.agents, "task's agents, if not a component's class,", "world")
         for field, arguments in _ARGUMENTS.items():

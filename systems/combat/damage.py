@@ -29,7 +29,8 @@ def remove_dead(world: World, dt: float) -> None:
     mortals = living(world, Health)
     if not mortals:
         return
-    if dead := mortals.where(world.array(Health.current).take(mortals.rows) <= 0):
+    health = world.array(Health.current).take(mortals.rows)
+    if not health.item(health.argmin()) > 0 and (dead := mortals.where(health <= 0)):
         announce_deaths(world, dead)
         world.despawn(dead)
 
