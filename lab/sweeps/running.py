@@ -13,7 +13,7 @@ from rabble.engine import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.files import FilePath
 from rabble.lab.games import Trial, flatten
 from rabble.lab.progress import Progress
-from rabble.lab.sweeps.identity import digest, identity_of
+from rabble.lab.sweeps.identity import identity_of
 from rabble.lab.sweeps.results import Results
 from rabble.lab.sweeps.runs import Grid, Run, Values, check_count, key_of, points_of, seeds_of
 from rabble.lab.sweeps.store import Store
@@ -133,10 +133,10 @@ class Runner(contextlib.ExitStack):
 
 
 def _play(trial: Trial, job: tuple[int, Values]) -> tuple[dict[str, Any], dict[str, str]]:
-    """The report, and a digest of each file of rules that was read."""
+    """The report, and a digest of each file that its rules were made from."""
     with overriding({}) as reading:
         report = flatten(trial(job[0], copy.deepcopy(job[1])))
-    return report, {os.path.normpath(path): digest(text.encode()) for path, text in reading._files.items()}
+    return report, reading._files
 
 
 def _refusal(trial: Any, values: Values) -> str | None:

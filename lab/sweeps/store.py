@@ -1,18 +1,17 @@
 """The file that keeps a sweep's runs: a line of JSON for each, added as it ends."""
 
 import codecs
+import functools
 import json
 import os
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from rabble.engine import InvalidValueError, RabbleError
+from rabble.engine import InvalidValueError
 from rabble.engine.files import FilePath, replacing, writable
-from rabble.engine.textfiles import read_text
-from rabble.lab.sweeps.identity import digest
 from rabble.lab.sweeps.runs import Run, key_of
-from rabble.systems.rules.document import MAX_BYTES
+from rabble.systems.rules.overrides import file_digest
 
 FORMAT, VERSION = "rabble sweep", 1
 MAX_LINE = 2**20
@@ -28,7 +27,7 @@ class Store:
         self.of_others = self.damaged = 0
         self.rules: dict[str, str] = {}  # the digest of each file that the runs in use have read
         self._game = ""
-        self._on_disk: dict[str, str | None] = {}
+        self._digest = functools.cache(file_digest)
         self._reports: dict[tuple[int, str], dict[str, Any]] = {}
         if not self._is_new():
             next(self._lines(), None)  # another kind of file is refused at once
@@ -80,17 +79,6 @@ class Store:
             return os.path.relpath(path, self.path.parent)
         except ValueError:  # on another drive
             return path
-
-    def _digest(self, path: str) -> str | None:
-        if path not in self._on_disk:
-            try:
-                is_file = os.path.isfile(path)  # noqa: PTH113 - it never raises
-                self._on_disk[path] = (
-                    digest(read_text(path, max_bytes=MAX_BYTES).encode()) if is_file else None
-                )
-            except RabbleError:
-                self._on_disk[path] = None
-        return self._on_disk[path]
 
     def _is_new(self) -> bool:
         return not self.path.exists() or self.path.stat().st_size == 0

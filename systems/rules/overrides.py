@@ -2,9 +2,12 @@
 
 import contextlib
 import contextvars
+import hashlib
 import math
 import numbers
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from rabble.engine import InvalidValueError
@@ -12,6 +15,8 @@ from rabble.systems.rules.book import Book
 from rabble.systems.rules.document import MAX_DEPTH
 from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import Problem, RulesError
+
+_LARGEST_FILE = 2**30
 
 
 class Overrides:
@@ -21,7 +26,7 @@ class Overrides:
         self.written: dict[str, Any] = {}
         self._values = values
         self._misses: dict[str, str] = {}
-        self._files: dict[str, str] = {}  # the text of each that was read, by its path
+        self._files: dict[str, str] = {}  # a digest of each that the rules were made from, by its path
 
     def check(self) -> None:
         """Raise if a value has had no place in the rules so far."""
@@ -91,8 +96,6 @@ def as_plain(value: object, depth: int = 0) -> Any:
 def overridden(book: Book, files: Files) -> dict[str, str] | None:
     """The files' texts with the values in force put in, or None if these files have no place for any."""
     blocks = _open.get()
-    for block in blocks:
-        block._files |= {files.paths[name]: text for name, text in files.texts.items()}
     values = {path: value for block in blocks for path, value in block._values.items()}
     if not values:
         return None
@@ -103,6 +106,24 @@ def overridden(book: Book, files: Files) -> dict[str, str] | None:
         block.written |= {path: as_plain(old) for path, old in written.items() if path in block._values}
         block._misses |= misses  # other files may yet be added
     return texts if written else None
+
+
+def note_files(paths: Iterable[str]) -> None:
+    """So that a sweep can tell which of its runs these files have been edited since."""
+    if blocks := _open.get():
+        digests = {os.path.normpath(path): each for path in paths if (each := file_digest(path))}
+        for block in blocks:
+            block._files |= digests
+
+
+def file_digest(path: str) -> str | None:
+    try:
+        if Path(path).is_file() and Path(path).stat().st_size <= _LARGEST_FILE:
+            with Path(path).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except (OSError, ValueError):
+        pass
+    return None
 
 
 def problem_of(subject: str, message: str) -> Problem:

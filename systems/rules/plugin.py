@@ -12,7 +12,7 @@ from rabble.systems.arguments import check_app
 from rabble.systems.rules import last_good, reloading, weights
 from rabble.systems.rules.book import Book, ReloadRules, RulesText, digest
 from rabble.systems.rules.files import Files
-from rabble.systems.rules.overrides import overridden
+from rabble.systems.rules.overrides import note_files, overridden
 from rabble.systems.rules.problems import RulesError
 from rabble.systems.rules.updating import update_tuning
 from rabble.systems.rules.vocabulary import vocabulary_of
@@ -42,6 +42,7 @@ def add_rules(app: App, *paths: FilePath, watch: bool | None = None) -> None:
     texts = other_texts or files.texts
     new = book.rules(texts).checked()
     weights.add_weights(app, new)
+    note_files([*files.paths.values(), *book.weights])
     last_good.remember(files)
     book.sources, book.on_disk = sources, texts
     state.texts, state.on_disk = dict(texts), digest(texts)

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -224,3 +226,14 @@ def test_more_units_than_a_map_holds_is_a_clear_error(tmp_path):
     (tmp_path / "yard.map").write_text("..........\n" * 5)
     with pytest.raises(InvalidValueError, match=r"yard.map: this 10 x 5 map holds \d+ units, not 2,000"):
         rts.build(map_path=tmp_path / "yard.map")
+
+
+def test_an_army_may_be_of_one_kind():
+    def kinds(**made_of):
+        with rts.build(units=400, **made_of) as app:
+            return [Counter(army(app.world, team)[Unit.kind].tolist()) for team in (BLUE, RED)]
+
+    assert kinds(blue="archer", red="soldier") == [{"archer": 200}, {"soldier": 200}]
+    assert kinds(red="archer") == [{"soldier": 130, "archer": 69, "elephant": 1}, {"archer": 200}]
+    with pytest.raises(InvalidValueError, match="The red army is mixed, soldier or archer, not 'archers'"):
+        rts.build(red="archers")
