@@ -1,24 +1,29 @@
 """A commander whose strategy layer is learned. Watch it play blue against the scripted rush.
 
-The policy is a linear layer and a softmax. Any model would do, if it is a function of its input alone.
+The policy is a network of one layer, with a softmax.
 With --fit, it is learned afresh by the cross-entropy method, which plays 40 games and takes some minutes.
 """
 
 import sys
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rabble.components import Outlook
 from rabble.demos import skirmish
 from rabble.demos.skirmish.state import Records
 from rabble.engine import App
+from rabble.systems.choices import Consideration, Linear
+from rabble.systems.neural import Network, NeuralChoice, add_network
 from rabble.systems.strategy import Commanders, add_policy
 
 Weights = NDArray[np.float64]
 
 PURPOSES = ("economy", "development", "army", "repair")
-# From a run of --fit: a row for each purpose, and a column for each of `features`.
+SENSES = (Outlook.minutes, Outlook.staffing, Consideration(Outlook.danger, Linear(0, 1)))
+POLICY = NeuralChoice("learned", "effort", SENSES, PURPOSES)
+USUAL, SPREAD = np.array([2, 0.75, 0]), np.array([2, 1, 1])  # of each sense
+# From a run of --fit: a row for each purpose, with its bias and then a weight for each sense.
 FITTED = np.array(
     [
         [-1.41, -0.16, -1.52, 0.17],
@@ -29,20 +34,16 @@ FITTED = np.array(
 )
 
 
-def features(outlook: dict[str, float]) -> Weights:
-    return np.array([1, outlook["minutes"] / 2 - 1, outlook["staffing"] - 0.75, min(outlook["danger"], 1)])
-
-
-def policy_of(weights: Weights) -> Callable[[dict[str, float]], dict[str, float]]:
-    def policy(outlook: dict[str, float]) -> dict[str, float]:
-        return dict(zip(PURPOSES, np.exp(weights @ features(outlook)).tolist(), strict=True))
-
-    return policy
+def network_of(weights: Weights) -> Network:
+    """The search goes better on senses that are near 0 and of one size. That scaling is folded in."""
+    scaled = weights[:, 1:] / SPREAD
+    return Network([scaled.T], [weights[:, 0] - (scaled * USUAL).sum(axis=1)], output="softmax")
 
 
 def build(weights: Weights, seed: int = 0, tick_rate: int = 20) -> App:
     app = skirmish.build(seed=seed, blue="hard", red="rush", tick_rate=tick_rate)
-    add_policy(app, "learned", policy_of(weights))
+    add_network(app, "effort", network_of(weights))
+    add_policy(app, "learned", POLICY)
     app.world.resource(Commanders).hard.policy = "learned"
     return app
 

@@ -91,10 +91,6 @@ class Fit:
                 if isinstance(warning.__context__, KeyboardInterrupt):
                     raise KeyboardInterrupt from None
                 raise
-            except ValueError as error:
-                raise InvalidValueError(
-                    f"imitate: the fit failed. Try a lower learning_rate. {error}"
-                ) from error
 
     @property
     def state(self) -> Numbers:

@@ -79,10 +79,9 @@ def imitate(
             scores, best = standing.scores, best.with_parameters(standing.best)
     with Progress("Imitating", max(rounds, len(scores)), done=len(scores), shown=progress) as shown:
         while len(scores) < rounds and not (stop_at is not None and (scores[:, 1] >= stop_at).any()):
-            fit.run(len(scores))
-            network = fit.network()
+            network, trained = _next_round(fit, len(scores), learned)
             tested = _tested(test, network) if test else score_on(network, unseen)
-            now = Round(len(scores) + 1, network, score_on(network, learned), tested)
+            now = Round(len(scores) + 1, network, trained, tested)
             if (now.unseen > scores[:, 1]).all():
                 best = network
             scores = np.vstack([scores, [now.trained, now.unseen]])
@@ -94,6 +93,15 @@ def imitate(
     if picture:
         _plot(picture, scores, stop_at, cases.are_picks, bool(test))
     return best
+
+
+def _next_round(fit: Fit, number: int, learned: Cases) -> tuple[Network, float]:
+    try:
+        fit.run(number)
+        network = fit.network()
+        return network, score_on(network, learned)
+    except ValueError as error:  # the cases are sound, so the weights have run away
+        raise InvalidValueError(f"imitate: the fit failed. Try a lower learning_rate. ({error})") from error
 
 
 def _is_finite(value: object) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rabble.components.neural import PopulationMember
+from rabble.components import PopulationMember
 from rabble.engine import Batch, Column, Entity, InvalidValueError, World
 from rabble.engine.errors import suggest
 from rabble.engine.kinds import FloatKind, IntKind

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from rabble.components import Facing, Helm
-from rabble.components.neural import NeuralPilot
+from rabble.components import Facing, Helm, NeuralPilot
+from rabble.components.controllers import NO_WISH
 from rabble.components.space import FAR
 from rabble.engine import App, Batch, InvalidValueError, NotFoundError, World
 from rabble.engine.errors import suggest
@@ -85,6 +85,8 @@ def _pilot(world: World, choice: NeuralChoice, units: Batch) -> Mask | bool:
     heading = units[Facing.angle].astype(np.float64)
     if "turn" in asked:
         units[Helm.heading] = heading = heading + asked["turn"].clip(-1, 1) * helm.most_turn(world, units)
+    elif "pace" in asked or "sideways" in asked:  # left alone, a walker would turn to face the way it goes
+        units[Helm.heading] = np.where(units[Helm.heading] < NO_WISH, units[Helm.heading], heading)
     if "sideways" in asked:
         ahead, right = asked.get("pace", 0.0), asked["sideways"]
         units[Helm.course] = heading + np.arctan2(right, ahead)

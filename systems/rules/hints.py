@@ -9,8 +9,17 @@ import types
 import typing
 from typing import Annotated, Any, Literal, TypeAlias
 
-from rabble.components import Animator, BrainFSM, BTree, Emitter, Firearm, Sprite, Steering, Weapon
-from rabble.components.neural import NeuralPilot
+from rabble.components import (
+    Animator,
+    BrainFSM,
+    BTree,
+    Emitter,
+    Firearm,
+    NeuralPilot,
+    Sprite,
+    Steering,
+    Weapon,
+)
 from rabble.engine import Angle, Column, Component, Vec2
 from rabble.engine.component import stored_name
 from rabble.engine.encoding import state_names

@@ -5,7 +5,7 @@ import math
 
 from imgui_bundle import imgui
 
-from rabble.components.neural import NeuralPilot
+from rabble.components import NeuralPilot
 from rabble.systems.explain import Scores, outlines
 from rabble.systems.inspector import style
 from rabble.systems.inspector.inspection import Inspection
