@@ -1,12 +1,19 @@
 """Jobs on a real Dask cluster. The tests share it, and the last ones take it apart."""
 
+import functools
 import os
 import signal
 import socket
 import time
 
+import numpy as np
 import pytest
 
+from rabble.components import Health
+from rabble.demos import rts
+from rabble.lab.evolution import Bounds, evolve
+from rabble.lab.games import Game
+from rabble.lab.sweeps import sweep
 from rabble.lab.workers import Workers, WorkersError
 from rabble.lab.workers import cluster as cluster_module
 
@@ -46,6 +53,40 @@ def test_an_address_with_no_scheduler_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(WorkersError, match=f"Cannot reach a Dask scheduler at {address}"):
             Workers(scheduler=address)
+
+
+def test_evolution_gives_the_local_result(workers):
+    def nearness(genomes, seeds):
+        return -np.square(genomes).sum(axis=1, keepdims=True) + np.sin(seeds)
+
+    here, there = (
+        evolve(nearness, Bounds([-5] * 3, [5] * 3), generations=3, workers=each, progress=False)
+        for each in (Workers(0), workers)
+    )
+    assert here.history == there.history and here.best.tolist() == there.best.tolist()
+
+
+def test_a_sweep_that_loses_a_worker_gives_the_local_results(workers, cluster, tmp_path):
+    battle = Game(
+        functools.partial(rts.build, units=12),
+        rts.is_over,
+        lambda world: {**rts.report(world), "health": world.query(Health)[Health.current].sum()},
+        ticks=300,
+    )
+    grid, killed = {"archetypes.soldier.stats.health": [40, 100]}, tmp_path / "killed"
+    dask_workers = [each.pid for each in cluster.workers]
+
+    def battle_that_kills_a_worker(seed, values):
+        if (seed, *values.values()) == (2, 40) and not killed.exists() and os.getppid() in dask_workers:
+            killed.touch()
+            os.kill(os.getppid(), signal.SIGKILL)
+        return battle(seed, values)
+
+    local = sweep(battle, grid, seeds=4, workers=Workers(0))
+    remote = sweep(battle_that_kills_a_worker, grid, seeds=4, workers=workers)
+    assert {each.poll() for each in cluster.workers} == {None, -signal.SIGKILL}
+    assert not remote.failures and remote.runs == local.runs
+    assert len({run.report["health"] for run in remote.runs}) > 4  # so a run in another's place would show
 
 
 def test_the_loss_of_the_scheduler_is_an_error_not_a_wait(workers, cluster):
