@@ -7,8 +7,8 @@ import numpy as np
 from annotated_types import Interval, MaxLen
 from numpy.typing import ArrayLike, NDArray
 
-from rabble.components import Car, NeuralDriver, PlannedOutcome
-from rabble.engine import Column, Component, InvalidValueError, World, column
+from rabble.components import Car, PlannedOutcome
+from rabble.engine import Column, Component, InvalidValueError, column
 from rabble.systems.rules import ArchetypeName
 
 DIFFICULTIES = ("easy", "normal", "hard")
@@ -75,13 +75,6 @@ def check_choices(difficulty: str, laps: int) -> None:
         raise InvalidValueError(f"The difficulty must be easy, normal or hard, not {difficulty!r:.60}.")
     if type(laps) is not int or not 1 <= laps <= MOST_LAPS:
         raise InvalidValueError(f"A race has 1 to {MOST_LAPS} laps, not {laps!r:.60}.")
-
-
-def kind_of(world: World, car: int) -> str:
-    for component, kind in ((Player, "player"), (NeuralDriver, "neural"), (PlannedOutcome, "plan")):
-        if world.has(car, component):
-            return kind
-    return "rules"
 
 
 def ahead(angles: ArrayLike) -> Floats:

@@ -38,7 +38,11 @@ def draw_cars(world: World, canvas: Canvas) -> None:
         canvas.sprites("race/barrel", at, scale=radius)
     if not (cars := world.query(Car)):
         return
-    at, angle, scale = drawn_positions(world, canvas, cars), drawn_angles(world, canvas, cars), cars[Car.length] / 2
+    at, angle, scale = (
+        drawn_positions(world, canvas, cars),
+        drawn_angles(world, canvas, cars),
+        cars[Car.length] / 2,
+    )
     atlas = world.resource(Atlas)
     bodies = np.array([atlas.index(f"race/car/{number}") for number in range(len(LIVERIES))])
     canvas.sprites("race/car_shadow", at + 0.14, angle=angle, scale=scale, tint=0x00000080)

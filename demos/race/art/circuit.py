@@ -4,7 +4,7 @@ import math
 import zlib
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rabble.demos.race.art.layers import Props, Strokes, faded
 from rabble.demos.race.art.pictures import TILE
@@ -12,8 +12,8 @@ from rabble.demos.race.state import Floats, Mask, heading, right_of
 from rabble.engine.graphics import Atlas, Canvas, TileLayer
 from rabble.systems.racing import Road, Track
 
-ASPHALT, SHADOW = 0x4A4D55FF, 0x08140C58
-SURFACES = {"wet": 0x3A526CFF, "dirt": 0x94683EFF, "ice": 0xB4DAECFF, "grass": 0x6CA650FF}
+ASPHALT, SHADOW = 0x595C64FF, 0x08140C58
+SURFACES = {"wet": 0x3C4858FF, "dirt": 0x94683EFF, "ice": 0xB4DAECFF, "grass": 0x6CA650FF}
 _PAINT, _KERB, _SAND, _RAIL = 0xECECE6FF, 0xD8342EFF, 0xD6C08AFF, 0xC4CAD2FF
 _KERBED, _SHARP = 1 / 45, 1 / 24  # curvatures
 _SURROUND = 400  # cells of grass round the track
@@ -40,7 +40,9 @@ class Circuit:
         self.overhead = Strokes()  # over the cars
         self._trees = [KDTree(road.xy) for road in track.roads]
         left, top, right, bottom = track.bounds
-        tiles = np.zeros([math.ceil((side + 2 * _SURROUND) / TILE) for side in (bottom - top, right - left)], int)
+        tiles = np.zeros(
+            [math.ceil((side + 2 * _SURROUND) / TILE) for side in (bottom - top, right - left)], int
+        )
         self._grass, self._grain = (
             TileLayer([f"race/{name}"], tiles, (left - _SURROUND, top - _SURROUND), TILE)
             for name in ("grass", "grain")
@@ -77,31 +79,30 @@ class Circuit:
         inner = road.half_width - 0.5
         places = beside(road, side * (inner + width / 2))
         self.ground.ribbon(places, width, _SAND, share > 0.99)
-        for row in np.flatnonzero((share > 0) & (np.minimum(share, np.roll(share, -1)) <= 0.99)):
-            ends = [row, (row + 1) % len(share)]  # a tapering end is its outline, filled from the road's side
-            rim = beside(road, side * (inner + width))[ends]
-            for depth in np.linspace(0, 1, 12):
-                line = rim + depth * (beside(road, side * inner)[ends] - rim)
-                line -= side * 0.2 * right_of(road.tangent[ends])
-                self.ground.add(line[:1], line[1:] + 0.1 * (line[1:] - line[:1]), 0.4, _SAND)
+        tapers = spread((share > 0) & (share <= 0.99), 1, 1) > 0
+        for depth in np.linspace(0, 1, 12):  # in thin strips, as one wide one would have steps
+            self.ground.ribbon(beside(road, side * (inner + depth * width - 0.2)), 0.4, _SAND, tapers)
         self._scatter("pebbles", places[share > 0.99][::2], 0.2, min(self.runoff / 3, 1), 0xCDB47EFF)
 
     def _pave(self, road: Road) -> None:
         names = np.array([each.name for each in self.track.palette])[road.surface]
-        width, whole = 2 * road.half_width, self._whole(road)
         if not road.closed:
-            self._scatter("blot", np.concatenate([road.left, road.right]), 0.12, 1.7, 0x7C6A3AFF)
+            edges = np.concatenate([road.left, road.right])
+            self._scatter("blot", edges[self.clearance(edges, slice(1)) > 0.7], 0.12, 1.6, 0x7C6A3AFF)
+            names[self.clearance(road.xy, slice(1)) <= 0] = names[
+                len(names) // 2
+            ]  # the main road covers those
         colors = np.array([SURFACES.get(name, ASPHALT) for name in names])
-        # Every piece has its own two ends, since an open road must not be joined up into a loop.
-        self.ground.ribbon(road.xy, width, colors, whole)
-        for name in SURFACES.keys() & set(names):
-            is_it = names == name
-            ends = is_it & ~(np.roll(is_it, 1) & np.roll(is_it, -1)) & road.closed
-            for across in np.linspace(-0.8, 0.8, 9):  # a ragged start and end
-                self._scatter("blot", beside(road, across * road.half_width)[ends], 0.3, 2.2, SURFACES[name])
-        self._dress(road, names, whole)
+        self.ground.ribbon(road.xy, 2 * road.half_width, colors, self._whole(road))
+        for name in SURFACES if road.closed else ():
+            changes = (names == name) != np.roll(names == name, 1)
+            for across in np.linspace(-0.8, 0.8, 9) if changes.any() else ():  # a ragged start and end
+                self._scatter(
+                    "blot", beside(road, across * road.half_width)[changes], 0.25, 2, SURFACES[name]
+                )
+        self._dress(road, names, self._whole(road))
 
-    def _dress(self, road: Road, names: np.ndarray, whole: Mask) -> None:
+    def _dress(self, road: Road, names: NDArray[np.str_], whole: Mask) -> None:
         def anywhere(name: str, margin: float) -> Floats:
             room = np.maximum(road.half_width - margin, 0)
             places = beside(road, room * self.rng.uniform(-1, 1, len(names)))[names == name]
@@ -114,9 +115,12 @@ class Circuit:
         for _ in range(2):
             self._scatter("pebbles", anywhere("dirt", 1), 0.3, 0.9, 0xB88C5CFF)
             self._scatter("blot", anywhere("ice", 1.4), 0.3, 2.6, 0xFFFFFF48)
-        puddles = anywhere("wet", 1.6)[::2]
-        self._scatter("blot", puddles, 0, 3.2, 0x5C88B090)
-        self._scatter("blot", puddles - 0.2, 0, 1.5, 0x9CC4E450)
+        puddles = anywhere("wet", 2)[::4]
+        for _ in range(4):
+            self._scatter("blot", puddles, 0.55, 2.2, 0x587898FF)
+        for _ in range(2):
+            self._scatter("puff", puddles, 0.4, 1.8, 0xC0DCF440)
+            self._scatter("pebbles", anywhere("wet", 1), 0, 0.8, 0xA0C8F040)
         cracks = anywhere("ice", 1.6)
         self.fences.add(cracks, cracks + self.rng.uniform(-1.3, 1.3, cracks.shape), 0.06, 0xFFFFFFC0)
 

@@ -58,7 +58,9 @@ class Strokes(_Layer):
         widths = np.broadcast_to(width, len(points))
         turn = np.hypot(*(way - np.roll(way, -1, axis=0)).T) * np.roll(kept, -1)
         extra = way * (0.12 + np.minimum(turn, 0.3) * widths * 0.55)[:, None] * joined
-        self.add(points[kept], (onward + extra)[kept], widths[kept], np.broadcast_to(color, len(points))[kept])
+        self.add(
+            points[kept], (onward + extra)[kept], widths[kept], np.broadcast_to(color, len(points))[kept]
+        )
 
     def draw(self, canvas: Canvas) -> None:
         rows = self._in_view(canvas)

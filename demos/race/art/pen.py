@@ -35,7 +35,9 @@ def clouds(rng: np.random.Generator, side: int, counts: Sequence[int]) -> NDArra
     total = np.zeros((side, side), np.float32)
     for count in counts:
         coarse = Image.fromarray(np.pad(rng.standard_normal((count, count), np.float32), 2, "wrap"))
-        total += np.asarray(coarse.resize((side, side), Image.Resampling.BICUBIC, (2, 2, count + 2, count + 2)))
+        total += np.asarray(
+            coarse.resize((side, side), Image.Resampling.BICUBIC, (2, 2, count + 2, count + 2))
+        )
     return total / np.float32(len(counts) ** 0.5)
 
 

@@ -73,17 +73,17 @@ def _car(body: Colour, trim: Colour) -> Image.Image:
         pen.box(_INK, REAR_AXLE - 0.22, REAR_AXLE + 0.22, side * 0.3, side * 0.56, 0.07)
         pen.box((62, 62, 68), REAR_AXLE - 0.09, REAR_AXLE + 0.09, side * 0.33, side * 0.53, 0.03)
     pen.polygon(_CARBON, mirrored([(0.34, 0.2), (0.24, 0.45), (-0.34, 0.45), (-0.42, 0.26), (-0.9, 0.22)]))
-    pen.polygon(trim, mirrored([(1.07, 0.08), (0.99, 0.48), (0.82, 0.48), (0.85, 0.08)]), _INK)
-    hull = [(1.06, 0.04), (0.92, 0.1), (0.5, 0.15), (0.27, 0.19), (0.2, 0.38), (0.02, 0.41), (-0.24, 0.37)]
-    hull += [(-0.48, 0.22), (-0.86, 0.12)]
-    pen.polygon(shade(body, 0.68), mirrored(hull), _INK)
-    for narrower, light in ((0.86, 0.88), (0.68, 1.0)):
+    pen.polygon(body, mirrored([(1.07, 0.08), (0.99, 0.48), (0.82, 0.48), (0.85, 0.08)]), _INK)
+    hull = [(1.06, 0.07), (0.92, 0.14), (0.5, 0.2), (0.32, 0.23), (0.26, 0.42), (0.02, 0.46), (-0.28, 0.42)]
+    hull += [(-0.48, 0.27), (-0.86, 0.18)]
+    pen.polygon(shade(body, 0.8), mirrored(hull), _INK)
+    for narrower, light in ((0.88, 1.0), (0.5, 1.15)):
         pen.polygon(shade(body, light), mirrored([(x * 0.98, y * narrower) for x, y in hull]))
     pen.polygon(trim, mirrored([(0.98, 0.02), (0.3, 0.055), (-0.8, 0.045)]))
     for side in (-1, 1):
         pen.box(_INK, 0.13, 0.19, side * 0.22, side * 0.35, 0.02)
         pen.line(shade(body, 1.5), 0.035, (0.06, side * 0.27), (-0.2, side * 0.25), (-0.42, side * 0.14))
-        pen.box(body, 0.8, 1.02, side * 0.43, side * 0.5, 0.02)
+        pen.box(trim, 0.8, 1.02, side * 0.43, side * 0.5, 0.02)
     pen.oval(_INK, 0.06, 0, 0.24, 0.135)
     pen.oval((90, 170, 220), 0.05, 0, 0.1)
     pen.oval(_WHITE, 0.01, 0, 0.1)
@@ -130,7 +130,13 @@ def _tyres() -> Image.Image:
 def _barrel() -> Image.Image:
     """Two cells across, so that its scale is an obstacle's radius."""
     pen, orange = Pen(2.1, 2.1, _FINE), (255, 110, 20)
-    for colour, radius in ((_INK, 1), (orange, 0.9), (_WHITE, 0.68), (shade(orange, 1.1), 0.46), (_INK, 0.14)):
+    for colour, radius in (
+        (_INK, 1),
+        (orange, 0.9),
+        (_WHITE, 0.68),
+        (shade(orange, 1.1), 0.46),
+        (_INK, 0.14),
+    ):
         pen.oval(colour, (radius - 1) * 0.1, (radius - 1) * 0.1, radius)
     return pen.picture()
 

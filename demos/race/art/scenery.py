@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.demos.race.art.circuit import SHADOW, Circuit, beside, spread
 from rabble.demos.race.art.pictures import TREES
-from rabble.demos.race.state import Floats, ahead, heading, right_of
+from rabble.demos.race.state import Floats, Mask, ahead, heading, right_of
 
 _SEASONS = (
     (0x58B040FF, 0x78C448FF, 0x3E9848FF, 0x9CCC50FF),
@@ -19,7 +19,7 @@ _CORNERS = np.array([(x, y) for x in (-8, -4, 0, 4, 8) for y in (-3.5, 3.5)])
 
 def add_scenery(circuit: Circuit) -> None:
     taken = _buildings(circuit)
-    _signs(circuit)
+    _signs(circuit, taken)
     _woods(circuit, taken)
     _gantry(circuit)
 
@@ -28,7 +28,9 @@ def _buildings(circuit: Circuit) -> Floats:
     """Along the start, and wherever else a stand fits by a straight. Returns their middles."""
     road, taken = circuit.track.roads[0], np.full((1, 2), np.inf)
     rows = [(row, side) for row in (-25, -8, 9) for side in (-1, 1)]
-    rows += [(row, side) for row in range(60, len(road.xy) - 60, 35) for side in circuit.rng.choice([-1, 1], 1)]
+    rows += [
+        (row, side) for row in range(60, len(road.xy) - 60, 55) for side in circuit.rng.choice([-1, 1], 1)
+    ]
     for row, side in rows:
         row %= len(road.xy)
         out = side * right_of(road.tangent[row])
@@ -45,12 +47,18 @@ def _buildings(circuit: Circuit) -> Floats:
     return taken
 
 
-def _signs(circuit: Circuit) -> None:
+def _away_from(buildings: Floats, places: Floats) -> Mask:
+    away: Mask = np.all([np.hypot(*(places - middle).T) > 10.5 for middle in buildings], axis=0)
+    return away
+
+
+def _signs(circuit: Circuit, taken: Floats) -> None:
     """Boards of arrows behind the outside of each sharp bend."""
     road = circuit.track.roads[0]
     for side in (-1, 1):
         places = beside(road, side * (road.half_width + circuit.runoff + 2.2))
         sharp = (spread(-side * road.curvature, 2, 2) > 1 / 20) & (np.arange(len(places)) % 3 == 0)
+        sharp &= _away_from(taken, places)
         rows = np.flatnonzero(sharp & (circuit.clearance(places) > circuit.runoff + 2))
         at, way = places[rows], road.tangent[rows]
         circuit.fences.add(at - way + 0.25, at + way + 0.25, 1.3, SHADOW)
@@ -65,9 +73,7 @@ def _woods(circuit: Circuit, taken: Floats) -> None:
     places = 3.6 * np.unique(np.round(near / 3.6), axis=0)
     places += rng.uniform(-1.3, 1.3, places.shape)
     room = circuit.clearance(places) - circuit.runoff
-    free = room > 3.6
-    for middle in taken:
-        free &= np.hypot(*(places - middle).T) > 10.5
+    free = (room > 4.4) & _away_from(taken, places)
     waves = ahead(rng.uniform(0, math.tau, 5)) * rng.uniform(0.06, 0.2, (5, 1))
     wooded = np.sin(places @ waves.T + np.arange(5)).sum(axis=1) + rng.normal(0, 0.7, len(places))
 
@@ -84,7 +90,9 @@ def _woods(circuit: Circuit, taken: Floats) -> None:
     props.add("tree_shadow", trees + 0.8 * sizes[:, None], 0, sizes, SHADOW)
     for kind in range(TREES):
         these = kinds == kind
-        props.add(f"tree/{kind}", trees[these], rng.uniform(-0.4, 0.4, these.sum()), sizes[these], tints[these])
+        props.add(
+            f"tree/{kind}", trees[these], rng.uniform(-0.4, 0.4, these.sum()), sizes[these], tints[these]
+        )
 
 
 def _gantry(circuit: Circuit) -> None:

@@ -20,15 +20,29 @@ _MOST_CARS = 32  # that leave any: a whole population would only bury the road
 
 def _cloud(color: int, size: float, life: float) -> Particles:
     tints = color, color & 0xFFFFFF00
-    return Particles(("race/puff",), (0.6, size), tints, count=1, life=life, speed=5, spread=2, drag=3, most=400)
+    return Particles(
+        images=("race/puff",),
+        scales=(0.6, size),
+        tints=tints,
+        count=1,
+        life=life,
+        speed=5,
+        spread=2,
+        drag=3,
+        most=400,
+    )
 
 
 PARTICLES = {
     "smoke": _cloud(0xF0F0F470, 2.6, 0.9),
     "dust": _cloud(0xD0A87068, 3.0, 1.0),
     "spray": _cloud(0xD0E6FF48, 2.0, 0.5),
-    "clods": Particles(scales=(0.22, 0.1), tints=(0x3C5424FF, 0x6C5A3080), count=2, life=0.5, speed=5, most=300),
-    "sparks": Particles(scales=(0.22, 0.06), tints=(0xFFF8C0FF, 0xFF8020C0), count=12, speed=14, drag=4, most=200),
+    "clods": Particles(
+        scales=(0.22, 0.1), tints=(0x3C5424FF, 0x6C5A3080), count=2, life=0.5, speed=5, most=300
+    ),
+    "sparks": Particles(
+        scales=(0.22, 0.06), tints=(0xFFF8C0FF, 0xFF8020C0), count=12, speed=14, drag=4, most=200
+    ),
 }
 # For each surface: the colour of a mark, what a rolling tyre throws up, and what a sliding one does.
 _ON_ASPHALT = (0x0C0C1060, "", "smoke")
@@ -64,7 +78,12 @@ class Traces:
         moving = (np.hypot(*velocity.T) > 4) & (np.arange(len(cars)) < _MOST_CARS)
         if not (shown := moving & (skidding | (cars[Racer.surface_grip] < 1))).any():
             return
-        cars, velocity, skidding, surface = cars.where(shown), velocity[shown], skidding[shown], surface[shown]
+        cars, velocity, skidding, surface = (
+            cars.where(shown),
+            velocity[shown],
+            skidding[shown],
+            surface[shown],
+        )
         xy, angle, scale = cars[Position.xy], cars[Facing.angle], cars[Car.length] / 2
         now = wheels(xy, angle, scale, REAR_AXLE)
         before = wheels(xy - velocity * world.dt, angle - cars[Car.spin] * world.dt, scale, REAR_AXLE)
