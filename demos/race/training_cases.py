@@ -1,4 +1,4 @@
-"""What a neural driver is trained on: a short run from somewhere on a track, often among obstacles."""
+"""What a neural driver is trained on: short runs from four places on a track, often among obstacles."""
 
 import functools
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from rabble.engine import App, Batch, World
 from rabble.systems.neural import Population, add_network
 from rabble.systems.racing import Track, generate_track, place_cars, racing_plugin, start_race
 
-SECONDS = 16
+SECONDS = 10
+STARTS = 4
 FIRST_TRAINING_TRACK = 1_000_000  # evolution's own cases start there too, so lower seeds are never trained on
 TRAINING_TRACKS = 120
 TEST_CASES = tuple(range(900_000, 900_024))
@@ -30,19 +31,22 @@ def _track(seed: int) -> Track:
 
 
 def set_up(world: World, cars: Batch, case: int) -> None:
-    """Put all these ghosts at one place. Some cases start them at rest, off the road or facing astray."""
+    """Deal these ghosts out to the starts. In some cases one start is off the road, or faces astray."""
     track, rng = track_for(case), np.random.default_rng(case)
-    start = rng.uniform(0, track.length)
-    count = rng.choice([0, 3, 6])
-    ahead = start + 30 + (np.arange(count) + 0.7 * rng.random(count)) * 280 / max(count, 1)
-    for x, y in track.place(ahead, rng.uniform(-3, 3, count))[0].tolist():
+    stretch = track.length / STARTS
+    starts = rng.uniform(0, stretch) + stretch * np.arange(STARTS)
+    each = rng.choice([0, 1, 2])
+    ahead = 30 + (np.arange(each) + 0.8 * rng.random((STARTS, each))) * (stretch - 35) / max(each, 1)
+    spots, _ = track.place((starts[:, None] + ahead).ravel(), rng.uniform(-3.2, 3.2, ahead.size))
+    for x, y in spots.tolist():
         world.spawn(Position(x, y), RoadObstacle(radius=rng.uniform(0.5, 0.9)))
+    offsets, speeds, turns = rng.uniform(-2.5, 2.5, STARTS), rng.uniform(5, 13, STARTS), np.zeros(STARTS)
+    if rng.random() < 0.5:
+        offsets[0], speeds[0], turns[0] = rng.uniform(-5, 5), 0, rng.uniform(-3, 3)
+    dealt = np.arange(len(cars)) % STARTS
     start_race(world, track, cars, laps=0, countdown=0)
-    if rng.random() < 0.2:
-        place_cars(world, cars, start, rng.uniform(-5, 5))
-        cars[Facing.angle] += rng.uniform(-3, 3)
-    else:
-        place_cars(world, cars, start, rng.uniform(-2.5, 2.5), speed=rng.uniform(0, 10))
+    place_cars(world, cars, starts[dealt], offsets[dealt], speeds[dealt])
+    cars[Facing.angle] += turns[dealt]
 
 
 def paces(drivers: Population, cases: Sequence[int]) -> NDArray[np.float64]:
@@ -55,8 +59,8 @@ def _pace(drivers: Population, case: int) -> NDArray[np.float64]:
         app.add_plugins(racing_plugin)
         add_network(app, "driver", drivers)
         world = app.world
-        cars = world.spawn_batch(len(drivers), Car(ghost=True), NeuralDriver())
-        cars[NeuralDriver.member] = np.arange(len(drivers))
+        cars = world.spawn_batch(len(drivers) * STARTS, Car(ghost=True), NeuralDriver())
+        cars[NeuralDriver.member] = np.arange(len(cars)) // STARTS
         set_up(world, cars, case)
         start, impacts, ticks_off = cars[Racer.progress], np.zeros(len(cars)), np.zeros(len(cars))
         for _ in range(world.ticks(SECONDS)):
@@ -64,7 +68,7 @@ def _pace(drivers: Population, case: int) -> NDArray[np.float64]:
             impacts += cars[Car.impact]
             ticks_off += ~cars[Racer.on_road]
         distance = cars[Racer.progress] - start - _BUMP_COST * impacts - _VERGE_COST * world.dt * ticks_off
-    return np.asarray(distance / (SECONDS * _ideal_speed(track_for(case))), np.float64)
+    return np.asarray(distance.reshape(-1, STARTS).mean(axis=1) / (SECONDS * _ideal_speed(track_for(case))), np.float64)
 
 
 def _ideal_speed(track: Track) -> float:

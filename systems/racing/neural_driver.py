@@ -12,7 +12,7 @@ from rabble.engine.kernels import lean_kernel
 from rabble.engine.kinds import Array
 from rabble.systems.neural import Network, Population, get_network
 from rabble.systems.racing.race import Race, race_time
-from rabble.systems.racing.senses import ROAD_SENSES, sense_road, survey_of, track_rows
+from rabble.systems.racing.senses import ROAD_SENSES, senses_at, survey_of, track_rows
 
 _PATIENCE, _REVERSING = 1.0, 1.1  # seconds
 _STILL = 1.5
@@ -23,13 +23,14 @@ def drive_by_networks(world: World, dt: float) -> None:
     if race.track is None or not (cars := world.query(NeuralDriver, Car, Pedals, Racer, Position, Facing)):
         return
     track, rows = race.track, cars.rows
+    places, time = track_rows(world, track, rows), race_time(world)
     if track.routes > 1:
-        routes = np.array([survey_of(track).fastest, track.routes - 1, 0])  # as `Shortcuts` lists them
-        wanted = routes.take(world.array(NeuralDriver.shortcuts).take(rows))
-        if (track.samples.route.take(places := track_rows(track, cars)) != wanted).any():
-            cars[Racer.row] = track.reroute(places, wanted)
-    senses, time = sense_road(world, cars), race_time(world)
-    waiting = (cars[Racer.false_start] & (time < (race.penalty or 0))) | (time < 0)
+        wanted = world.array(NeuralDriver.shortcuts).take(rows)
+        places = world.array(Racer.row)[rows] = survey_of(track).rerouted[wanted, places]
+    senses = senses_at(world, track, rows, places)
+    waiting = world.array(Racer.false_start).take(rows)
+    if not 0 <= time < (race.penalty or 0):
+        waiting[:] = time < 0
     pedals = world.array(Pedals.throttle), world.array(Pedals.brake), world.array(Pedals.steer)
     motion = world.array(Car.speed), world.array(NeuralDriver.stuck_for)
     _press(
@@ -44,7 +45,7 @@ def drive_by_networks(world: World, dt: float) -> None:
 
 
 def _outputs(world: World, cars: Batch, senses: Array) -> Array:
-    codes, members = world.array(NeuralDriver.network).take(cars.rows), cars[NeuralDriver.member]
+    codes, members = world.array(NeuralDriver.network).take(cars.rows), world.array(NeuralDriver.member).take(cars.rows)
     if codes.min() == codes.max():
         return _asked(world, world.names[codes[0]], senses, members)
     outputs = np.empty((len(cars), 2), np.float32)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Car, Facing, Position, Racer, RoadObstacle
+from rabble.components import Car, Facing, Position, Racer, RoadObstacle, Shortcuts
 from rabble.engine import Batch, World
+from rabble.engine.kinds import Array
 from rabble.systems.arguments import check_world
 from rabble.systems.racing.race import track_of
 from rabble.systems.racing.senses_kernels import OF_THE_CAR, OF_THE_TRAFFIC, sense_own, sense_traffic
@@ -29,11 +30,11 @@ ROAD_SENSES: tuple[str, ...] = (*OF_THE_CAR, *OF_THE_TRAFFIC, *_OF_THE_ROAD)
 
 
 class Survey(NamedTuple):
-    """What is the same for every car at a row, and the route that suits an ordinary car."""
+    """What is the same for every car at a row. The faster route is that of an ordinary car."""
 
     road: Floats  # x, y, the tangent, and half the width
     senses: NDArray[np.float32]
-    fastest: int
+    rerouted: Array  # [a member of Shortcuts, row]
 
 
 _surveys: dict[int, Survey] = {}
@@ -45,24 +46,30 @@ def sense_road(world: World, cars: Batch) -> NDArray[np.float32]:
     if not isinstance(cars, Batch):
         raise TypeError(f"sense_road: expected a batch of cars, such as world.batch(ids), got {cars!r:.60}.")
     track = track_of(world, "sense_road")
-    survey, rows = survey_of(track), track_rows(track, cars)
+    for column in (Car.ghost, Racer.row, Position.x, Facing.angle):
+        cars[column]  # raises for a member that is gone, or no car
+    return senses_at(world, track, cars.rows, track_rows(world, track, cars.rows))
+
+
+def senses_at(world: World, track: Track, cars: Array, rows: Array) -> NDArray[np.float32]:
+    survey = survey_of(track)
     senses = survey.senses.take(rows, axis=0)
-    xy, velocity, angle = world.array(Position.xy), world.array(Car.velocity), cars[Facing.angle]
-    own = cars[Car.grip], cars[Car.spin], cars[Racer.surface_grip]
-    sense_own(cars.rows, rows, survey.road, xy, velocity, angle, *own, senses)
+    xy, velocity = world.array(Position.xy), world.array(Car.velocity)
+    own = map(world.array, (Facing.angle, Car.grip, Car.spin, Racer.surface_grip))
+    sense_own(cars, rows, survey.road, xy, velocity, *own, senses)
     others, obstacles = world.query(Car, Position).rows, world.query(RoadObstacle, Position).rows
     ghost = world.array(Car.ghost)
     sizes = world.array(Car.length), world.array(Car.width), world.array(RoadObstacle.radius)
     solid, road = others[~ghost.take(others)], (survey.road, track.samples.ahead, track.samples.behind)
-    sense_traffic(cars.rows, rows, solid, obstacles, *road, xy, velocity, ghost, *sizes, senses)
+    sense_traffic(cars, rows, solid, obstacles, *road, xy, velocity, ghost, *sizes, senses)
     return senses
 
 
-def track_rows(track: Track, cars: Batch) -> NDArray[np.int64]:
+def track_rows(world: World, track: Track, cars: Array) -> Array:
     """A car that has not yet been through a tick has no row."""
-    rows = cars[Racer.row].astype(np.int64)
-    if len(rows) and (rows.min() < 0 or rows.max() >= len(track.samples.xy)):
-        return track.locate(cars[Position.xy], rows).row
+    rows = world.array(Racer.row).take(cars)
+    if len(rows) and rows.view(np.uint64).max() >= len(track.samples.xy):
+        return track.locate(world.array(Position.xy)[cars], rows).row
     return rows
 
 
@@ -94,4 +101,6 @@ def _surveyed(track: Track) -> Survey:
     car = Car()
     machine = {"grip": car.grip, "power": car.acceleration, "brakes": car.braking, "top_speed": car.top_speed}
     fastest = min(range(track.routes), key=lambda route: track.lap_time("racing", **machine, route=route))
-    return Survey(np.column_stack([samples.xy, samples.tangent, samples.half_width]), senses, fastest)
+    routes = {Shortcuts.IF_FASTER: fastest, Shortcuts.ALWAYS: track.routes - 1, Shortcuts.NEVER: 0}
+    rerouted = np.stack([track.reroute(coming[0], routes[choice]) for choice in Shortcuts])
+    return Survey(np.column_stack([samples.xy, samples.tangent, samples.half_width]), senses, rerouted)

@@ -44,18 +44,18 @@ def sense_own(
 ) -> None:
     for index in range(len(cars)):
         car, row = cars[index], rows[index]
-        cos, sin = math.cos(float(angle[index])), math.sin(float(angle[index]))
+        cos, sin = math.cos(float(angle[car])), math.sin(float(angle[car]))
         vx, vy, tx, ty = velocity[car, 0], velocity[car, 1], road[row, 2], road[row, 3]
         turned = math.sqrt(
             max(2 - 2 * (cos * tx + sin * ty), 0.0)
         )  # the chord, which grows all the way round
         # Measured against what the tyres can do, so that one network suits many cars.
-        senses[index, 0] = _within((vx * cos + vy * sin) / math.sqrt(30 * grip[index]), 2.0)
+        senses[index, 0] = _within((vx * cos + vy * sin) / math.sqrt(30 * grip[car]), 2.0)
         senses[index, 1] = _within((vy * cos - vx * sin) / 5, 2.0)
-        senses[index, 2] = _within(spin[index] / 2, 2.0)
+        senses[index, 2] = _within(spin[car] / 2, 2.0)
         senses[index, 3] = _within(_offset(road, row, xy[car, 0], xy[car, 1]) / road[row, 4], 2.0)
         senses[index, 4] = _within(2 * (turned if sin * tx >= cos * ty else -turned), 2.0)
-        senses[index, 5] = _within(1 - surface[index], 2.0)
+        senses[index, 5] = _within(1 - surface[car], 2.0)
 
 
 @lean_kernel
