@@ -37,6 +37,7 @@ _ARCHER = (
     Health(55),
     Weapon(damage=12, reach=6, cooldown=1.6, windup=0),
 )
+_LOOKS = HealthBar(width=0.8), Sprite("")  # with no image, since `picture_plugin` draws it
 
 
 def build(*, seed: int = 0, size: int = 8, archers: float = 0.25, versus_ai: bool = False) -> App:
@@ -89,11 +90,5 @@ def _raise_squad(world: World, team: str, places: np.ndarray, archers: int, is_b
     red, soldiers = team == TEAMS[1], len(places) - archers
     mind = () if is_bot else (Learner(),)
     for kind, own in ((_SOLDIER, places[:soldiers]), (_ARCHER, places[soldiers:])):
-        marks = (
-            Fighter(red, kind is _ARCHER),
-            Faction(team),
-            Facing(math.pi * red),
-            HealthBar(width=0.8),
-            Sprite(""),
-        )
-        world.spawn_batch(len(own), *marks, *kind, *mind)[Position.xy] = own
+        marks = Fighter(red, kind is _ARCHER), Faction(team), Facing(math.pi * red)
+        world.spawn_batch(len(own), *marks, *kind, *mind, *_LOOKS)[Position.xy] = own

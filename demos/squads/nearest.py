@@ -69,10 +69,9 @@ def find_nearest(
             for side in range(2):
                 filled = 0
                 for near in range(max(top - RANGE, 0) // LINE, min((bottom + RANGE) // LINE + 1, lines)):
-                    start = 3 * starts[(side * lines + near) * columns + west]
-                    length = min(
-                        3 * starts[(side * lines + near) * columns + east] - start, 3 * SLOTS - filled
-                    )
+                    cell = (side * lines + near) * columns
+                    start = 3 * starts[cell + west]
+                    length = min(3 * starts[cell + east] - start, 3 * SLOTS - filled)
                     for place in range(length):
                         block[np.uint64(_ITS + filled + place)] = units[np.uint64(start + place)]
                     filled += length
@@ -82,12 +81,11 @@ def find_nearest(
                 # Given LANES as a constant, the compiler would unroll the loop that it should make SIMD.
                 _rank(block, filled // 3, found.shape[1] * found.shape[2])
                 for lane in range(members):
+                    number = np.uint32(block[_NUMBER + lane])
                     for place in range(NEAREST):
                         rank = block[place * LANES + lane]
                         nearest = block[_ITS + 3 * (rank & (SLOTS - 1)) + 2]
-                        found[np.uint32(block[_NUMBER + lane]), side, place] = (
-                            -1 if rank == NOBODY else nearest
-                        )
+                        found[number, side, place] = -1 if rank == NOBODY else nearest
 
 
 @kernel

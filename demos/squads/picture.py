@@ -32,18 +32,14 @@ def picture_plugin(app: App) -> None:
 
 
 def _looks(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    looks: NDArray[np.int64] = 2 * world.array(Fighter.red).take(rows) + world.array(Fighter.archer).take(
-        rows
-    )
-    return looks
+    red, archer = world.array(Fighter.red).take(rows), world.array(Fighter.archer).take(rows)
+    return np.asarray(2 * red + archer)
 
 
 def _images(world: World, poses: list[str]) -> NDArray[np.int64]:
     """By look, and then by pose."""
-    atlas, kinds = (
-        world.resource(Atlas),
-        [f"{team}/{kind}" for team in TEAMS for kind in ("soldier", "archer")],
-    )
+    atlas = world.resource(Atlas)
+    kinds = [f"{team}/{kind}" for team in TEAMS for kind in ("soldier", "archer")]
     return np.array([[atlas.index(f"{kind}/{pose}") for pose in poses] for kind in kinds])
 
 
@@ -81,3 +77,10 @@ def _draw_fighters(world: World, canvas: Canvas) -> None:
     canvas.sprites(_images(world, _LEGS)[looks, legs], xy, angle=facing, scale=SCALE)
     turned = np.where(aims, units[Weapon.aim], facing)
     canvas.sprites(_images(world, _TORSOS)[looks, torso], xy, angle=turned, scale=SCALE)
+
+    # A shot lands at once, so its arrow is drawn well on the way, and then at its mark.
+    shot = units[Fighter.archer] & (since_blow < 2) & world.exists(units[Weapon.target])
+    way = world.gather(Position.xy, units[Weapon.target][shot]) - xy[shot]
+    flown = xy[shot] + way * (0.45 + 0.4 * since_blow[shot, None])
+    canvas.sprites("arrow", flown, angle=np.arctan2(way[:, 1], way[:, 0]))
+    canvas.sprites("hit/1", xy[hurt], angle=units.ids[hurt], scale=SCALE)

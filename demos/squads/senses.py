@@ -30,8 +30,9 @@ def observe(world: World, units: Batch) -> Floats:
     seen = np.empty((len(units), SIZE), np.float32)
     _describe(
         units.ids - battle.ids[0], world.rows(battle.ids), battle.nearest, array(Position.xy),
-        array(Steering.velocity), array(Fighter.archer), array(Health.current), array(Weapon.last_attack_tick),
-        array(Weapon.cooldown), world.tick, world.dt, width, height, SIGHT, TOP_SPEED, FULL_HEALTH, seen,
+        array(Steering.velocity), array(Fighter.archer), array(Health.current),
+        array(Weapon.last_attack_tick), array(Weapon.cooldown), world.tick, world.dt, width, height,
+        SIGHT, TOP_SPEED, FULL_HEALTH, seen,
     )  # fmt: skip
     return seen
 

@@ -41,7 +41,7 @@ class Episode:
             self.agents: Batch = task._find_agents(world)
             if not self.agents:
                 raise InvalidValueError(
-                    "The game starts with no agents. If a tick or a command spawns them, step the app in build."
+                    "The game starts with no agents. If a tick spawns them, step the app in build."
                 )
             self._roster.enrol(world, self.agents)
             self.observations: Any = self._observe(self.agents)
@@ -77,9 +77,12 @@ class Episode:
             self.app.step()
             if task.reward is not None:
                 earned = self._numbers("reward", task.reward, going)
-                rewards[slice(None) if going is acted else acted.ids.searchsorted(going.ids)] += earned
+                if going is acted:
+                    rewards += earned
+                else:
+                    rewards[acted.ids.searchsorted(going.ids)] += earned
             there = task._find_agents(world)
-            if not same(going.ids, there.ids):
+            if not same(going, there):
                 going = going.where(among(going.ids, there.ids))
             if task.is_done is not None and going:
                 going = going.where(~self._done(task.is_done, going))
@@ -92,12 +95,12 @@ class Episode:
         task, acted = self.task, self.agents
         self.steps += 1
         late = task.max_steps is not None and self.steps >= task.max_steps
-        if going is acted and not (over or late) and same(acted.ids, there.ids):  # the usual case
+        if going is acted and not (over or late) and same(acted, there):  # the usual case
             self.agents, self.observations = there, self._observe(there)
             if task.score is not None:
                 before, self._scores = self._scores, self._score(there)
                 rewards += self._scores - before
-            count = len(there)
+            count = len(rewards)
             return Step(there.ids, self.observations, rewards, np.zeros(count, bool), np.zeros(count, bool))
 
         ids, seen, before = acted.ids, among(there.ids, acted.ids), self._scores
@@ -147,8 +150,7 @@ class Episode:
         values = np.asarray(given)
         if values.dtype.kind not in "fiub" or values.shape not in ((len(agents),), ()):
             raise self._refusal(role, f"one number, or one for each of {len(agents)} agents", given)
-        if not math.isfinite(values.sum()):
-            row = int(np.argmin(np.isfinite(values)))
+        if (row := np.isfinite(values).tobytes().find(0)) >= 0:
             raise self._refusal(role, f"a finite number for {self._name_of(agents)(row)}", values.item(row))
         return values
 
@@ -162,9 +164,7 @@ class Episode:
     def _is_over(self, is_over: Callable[[World], object]) -> bool:
         given = is_over(self.app.world)
         if isinstance(given, np.ndarray) and given.size != 1:
-            raise self._refusal(
-                "is_over", "one bool for the whole game; is_done gives one for each agent", given
-            )
+            raise self._refusal("is_over", "one bool. For one for each agent, use is_done", given)
         return bool(given)
 
     def _refusal(self, role: str, wanted: str, given: object) -> InvalidValueError:

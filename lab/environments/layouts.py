@@ -21,7 +21,7 @@ def layout_of(space: object, what: str, path: str = "") -> "Layout":
     if isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
         return Flat(space, what, path)
     raise InvalidValueError(
-        f"Task: {what}_space{path} must be a Box, Discrete, MultiDiscrete or MultiBinary of gymnasium.spaces, "
+        f"Task: {what}_space{path} must be a Box, Discrete, MultiDiscrete or MultiBinary, "
         f"or a Dict or a Tuple of them. Got {space!r:.60}"
     )
 
@@ -56,9 +56,8 @@ class Flat:
             values = values.clip(self._low, self._high)
         if not self._whole:  # before the test, as rounding may bring a value onto its bound
             values = values.astype(self._dtype, order="C")
-        if not (
-            values.item(values.argmin()) >= self._safe[0] and values.item(values.argmax()) <= self._safe[1]
-        ):
+        least, most = values.item(values.argmin()), values.item(values.argmax())  # NaN, if there is one
+        if not self._safe[0] <= least <= most <= self._safe[1]:
             outside = ~((values >= self._low) & (values <= self._high))
             if outside.any():
                 row, *place = np.argwhere(outside)[0].tolist()

@@ -36,7 +36,7 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.action_spaces = dict.fromkeys(task._names, copy.deepcopy(task.action_space))
         self.np_random, _ = seeding.np_random()
         self._acting: list[str] = []  # as `agents`, which its user may change
-        self._all_false: dict[str, bool] = {}
+        self._prepare([])
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[self._known(agent)]
@@ -57,7 +57,9 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
         if seed is not None:
             self.np_random, seed = seeding.np_random(int(seed) if isinstance(seed, np.integer) else seed)
         episode = self._start(seed, self.np_random, options)
-        self._follow(episode)
+        self._acting = self._names_of(episode, episode.agents.ids)
+        self.agents = self._acting.copy()
+        self._prepare(self._acting)
         observations = self.task._observations.split(episode.observations)
         return dict(zip(self._acting, observations, strict=True)), {name: {} for name in self._acting}
 
@@ -67,19 +69,22 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
         step = episode.step(self.task._actions.join(self._in_order(actions), names.__getitem__))
         if len(step.ids) != len(names):
             names = self._names_of(episode, step.ids)
-            self._all_false = dict.fromkeys(names, False)
-        # A copy of a dict is many times quicker than a new one, and so is a change to a key that is there.
+            self._prepare(names)
         keys = self._all_false
         observations: ByAgent = keys.copy()
         observations.update(zip(names, self.task._observations.split(step.observations), strict=False))
-        rewards: ByAgent = keys.copy()
-        rewards.update(zip(names, step.rewards.tolist(), strict=False))
+        rewards, earners = self._all_zero.copy(), step.rewards.nonzero()[0]
+        if 3 * len(earners) > len(names):
+            rewards.update(zip(names, step.rewards.tolist(), strict=False))
+        else:
+            for row in earners.tolist():
+                rewards[names[row]] = step.rewards.item(row)
         terminated, truncated = keys.copy(), keys.copy()
         if len(episode.agents) < len(names):
             for flags, ended in ((terminated, step.terminated), (truncated, step.truncated)):
                 for row in ended.nonzero()[0].tolist():
                     flags[names[row]] = True
-                    del keys[names[row]]
+                    del keys[names[row]], self._all_zero[names[row]]
         if len(keys) != len(names) or names is not self._acting:
             self._acting = list(keys)
         self.agents = self._acting.copy()
@@ -101,9 +106,9 @@ class ParallelEnv(Host, pettingzoo.ParallelEnv):  # type: ignore[misc]
                 f"step: there is no action for {error.args[0]}, which is in the game."
             ) from None
 
-    def _follow(self, episode: Episode) -> None:
-        self._acting = self._names_of(episode, episode.agents.ids)
-        self.agents, self._all_false = self._acting.copy(), dict.fromkeys(self._acting, False)
+    def _prepare(self, names: list[str]) -> None:
+        """A copy of a dict is many times quicker than a new one, and so is a change to a key that it has."""
+        self._all_false, self._all_zero = dict.fromkeys(names, False), dict.fromkeys(names, 0.0)
 
     def _names_of(self, episode: Episode, ids: Ints) -> list[str]:
         names: list[str] = self._names.take(episode._roster.numbers(ids)).tolist()

@@ -32,7 +32,7 @@ class Roster:
             if taken > most:
                 whose = f" of the faction {team!r}" if self._by_faction else ""
                 raise InvalidValueError(
-                    f"By tick {world.tick} the episode has had {taken} agents{whose}, and max_agents is {most}. "
+                    f"By tick {world.tick} there have been {taken} agents{whose}, and max_agents is {most}. "
                     "It counts all that ever take part, the dead too."
                 )
             numbers[places] = np.arange(first + self._taken[team], first + taken)
@@ -55,5 +55,5 @@ def among(ids: Ints, ascending: Ints) -> Mask:
     return found
 
 
-def same(one: Ints, other: Ints) -> bool:
-    return one is other or (len(one) == len(other) and one.tobytes() == other.tobytes())
+def same(one: Batch, other: Batch) -> bool:
+    return one is other or (len(one) == len(other) and one.ids.tobytes() == other.ids.tobytes())
