@@ -48,7 +48,7 @@ class SweepFlags:
         None
     )
     search_runs: Annotated[
-        int | None, Option(metavar="N", help="Runs to spend on a search: 240 by default.")
+        int | None, Option(metavar="N", help="Runs to spend on a search: 400 by default.")
     ] = None
     json: Json = False
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write a row for each point.")] = None

@@ -39,7 +39,11 @@ class Answer:
 
     @property
     def reached(self) -> bool:
-        """Whether the target is inside the estimate's interval."""
+        """Whether the target is inside the estimate's interval, or for a mean within 1% of it."""
+        mean = None if self.estimate.is_rate else self.estimate.value
+        return self._is_inside() or (mean is not None and abs(mean - self.target) <= abs(self.target) / 100)
+
+    def _is_inside(self) -> bool:
         low, high = self.estimate.low, self.estimate.high
         return low is not None and high is not None and low <= self.target <= high
 
@@ -50,9 +54,15 @@ class Answer:
     def warnings(self) -> list[str]:
         found = self._all().warnings(self.metric)
         if not self.reached:
+            ends = [point.metrics[self.metric].value for point in self.tried.summary(self.metric)]
+            is_between = (
+                ends[0] is None or ends[-1] is None or (ends[0] < self.target) != (ends[-1] < self.target)
+            )
             found.append(
-                "The target may lie outside the range, in a jump, or between two whole numbers (write an end "
-                "as 10.0 to try fractions). Or the search needs more runs. A sweep shows which."
+                "The search may need more runs. Or the target lies in a jump, or between two whole numbers: "
+                "to try fractions, write an end as 10.0."
+                if is_between
+                else "Both ends of the range were on the same side of the target. Try a wider range."
             )
         return found
 
@@ -85,7 +95,7 @@ class Answer:
 
     def verdict(self) -> str:
         target = f"{self.target * 100:g}%" if self.estimate.is_rate else f"{self.target:g}"
-        side = "inside" if self.reached else "outside"
+        side = "inside" if self._is_inside() else "within 1% of" if self.reached else "outside"
         lines = [
             f"{'Found' if self.reached else 'Not reached. The nearest'}: {described(self.values)}",
             f"On {self.estimate.count:,} fresh seeds, {self.metric} is {self.estimate}.",
@@ -109,7 +119,7 @@ def search(
     target: float,
     *,
     fixed: Mapping[str, Any] | None = None,
-    runs: int = 240,
+    runs: int = 400,
     seeds: int | Iterable[int] = 100,
     confidence: float = 0.95,
     workers: Workers | None = None,

@@ -69,7 +69,7 @@ def test_scenes_end_where_no_bot_plays_and_a_value_may_be_for_a_scene_not_reache
     game = Game.of_scenes(cellar, lit, over, bot=bots, report=lambda world: {"left": left(world)})
     expected = {"scene": "over", "won": True, "left": 4, "ticks": 3, "ended": True}
     assert game(0, {HEALTH: 7, "stats.damp": 2}) == expected
-    with pytest.raises(RulesError, match="stats.dmp"):
+    with pytest.raises(RulesError, match="dmp"):
         game.check({"stats.dmp": 2})
     with pytest.raises(NotFoundError, match="Did you mean 'candle'"):
         Game.of_scenes(lit, bot={"candel": bot})

@@ -139,7 +139,7 @@ def test_a_refused_value_stops_the_sweep_before_any_run(run, folder, tmp_path):
 def test_an_edit_of_code_counts_wherever_it_is_imported_but_a_comment_does_not(tmp_path, monkeypatch):
     (tmp_path / "swept_parts").mkdir()
     files = {
-        "swept.py": "def trial(seed, values):\n    from swept_parts import a\nif __name__ == '__main__':\n    n = 1\n",
+        "swept.py": "def trial(*_):\n    import swept_parts.a\nif __name__ == '__main__':\n    n = 1\n",
         "swept_parts/__init__.py": "",
         "swept_parts/a.py": "from . import b\n",
         "swept_parts/b.py": "SPEED = 1  # slow\n",

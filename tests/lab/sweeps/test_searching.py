@@ -34,7 +34,7 @@ def test_the_true_rate_at_the_answer_is_near_the_target(chance, target):
     answers = [
         find(duel(chance, world), {"x": (0.0, 100)}, "winner=blue", target, seeds=2) for world in range(5)
     ]
-    # 240 runs, all at the very place, would have a standard error of 0.03.
+    # 400 runs, all at the very place, would have a standard error of 0.025.
     assert np.median([abs(chance(each.values["x"]) - target) for each in answers]) < 0.05
 
 
@@ -48,11 +48,11 @@ def test_the_answer_is_confirmed_on_seeds_that_it_never_saw_and_resumes(tmp_path
     answer = again()
     assert answer.values == {"x": 50, "y": pytest.approx(1.5, abs=0.01), "z": 2} and answer.reached
     assert [run.values for run in answer.confirmation.runs] == [answer.values] * 100
-    assert len({run.seed for run in answer.tried.runs + answer.confirmation.runs}) == 340
+    assert len({run.seed for run in answer.tried.runs + answer.confirmation.runs}) == 500
     assert answer.estimate.value == pytest.approx(
         np.mean([run.report["time"] for run in answer.confirmation.runs])
     )
-    assert (resumed := again()) == answer and resumed.as_dict()["reused"] == 340
+    assert (resumed := again()) == answer and resumed.as_dict()["reused"] == 500
 
 
 @pytest.mark.parametrize(("chance", "nearest"), [(lambda x: x / 400, 100), (lambda x: x > 30.5, 30.5)])
@@ -68,7 +68,7 @@ def test_values_that_fail_are_reported_and_take_few_of_the_runs():
         return expit((x - 50) / 3)
 
     answer = find(duel(chance), {"x": (0, 100)}, "winner=blue", 0.5)
-    assert abs(answer.values["x"] - 50) <= 2 and 0 < len(answer.failures) < 40
+    assert abs(answer.values["x"] - 50) <= 2 and 0 < len(answer.failures) < 50
 
 
 @pytest.mark.parametrize(
