@@ -5,17 +5,8 @@ import math
 from rabble.components import DriverMode
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.racing._motion import COASTING, OVERLOCK, VERGE_DRAG, YAW_GRIP
-from rabble.systems.racing._traffic import (
-    AHEAD,
-    BESIDE,
-    LEFTMOST,
-    PASSING,
-    PASSING_SPEED,
-    RIGHTMOST,
-    SPEED_LIMIT,
-)
 from rabble.systems.racing.columns import Array, Bodies, Drivers, Machines, Plans, Racers
-from rabble.systems.racing.course import Course
+from rabble.systems.racing.course import CENTRE, Course
 
 CORNERING = 0.95  # the part of its grip that a driver plans to use; the rest is for corrections
 BRAKING = 0.92
@@ -24,7 +15,6 @@ NEEDS_ROUTE, MISTAKE = 1, 2
 
 _WAITING, _RACING, _BRAKING, _FOLLOWING, _OVERTAKING, _AVOIDING, _GIVING_ROOM = map(int, list(DriverMode)[:7])
 _SKIDDING, _REJOINING, _TURNING, _REVERSING, _JUMPING, _ERRING, _COOLING = map(int, list(DriverMode)[7:])
-_CENTRE = 1
 _LAG = 0.08  # seconds from the wheel to the car's path
 _RETURN, _ALIGN = 3.0, 5.0  # gains on the errors of place and of heading
 _SIDESTEP = 4.0
@@ -104,7 +94,7 @@ def drive(
             continue
 
         effort = LEAST_EFFORT + (1 - LEAST_EFFORT) * drivers.skill[car]
-        mode, cause = _RACING, -1.0
+        mode, cause = _RACING, -1
         if racers.finished[car]:
             effort, mode = _COOLING_EFFORT, _COOLING
         elif has_plan[car]:
@@ -122,20 +112,22 @@ def drive(
         goal = here["offset"] + (onward["offset"] - here["offset"]) * along
         if drivers.skill[car] < 1:
             goal += 0.6 * (1 - drivers.skill[car]) * math.sin(racers.progress[car] / 11 + ids[car])
-        guide, is_squeezed, limit = lane, False, math.inf
+        guide, is_squeezed, limit, level_with = lane, False, math.inf, math.nan
         if len(advice):
             told = advice[index]
-            if drivers.lane[car] != drivers.line[car] and told[PASSING] >= 0:
-                mode, cause = _OVERTAKING if told[PASSING_SPEED] > 2 or time < 1 else _AVOIDING, told[PASSING]
-            allowed = min(max(goal, told[LEFTMOST]), told[RIGHTMOST])
-            if told[LEFTMOST] > told[RIGHTMOST]:
-                allowed = (told[LEFTMOST] + told[RIGHTMOST]) / 2
+            if drivers.lane[car] != drivers.line[car] and told["passing"] >= 0:
+                mode, cause = _OVERTAKING if told["passing_speed"] > 2 or time < 1 else _AVOIDING, told["passing"]
+            allowed = min(max(goal, told["leftmost"]), told["rightmost"])
+            if told["leftmost"] > told["rightmost"]:
+                allowed = (told["leftmost"] + told["rightmost"]) / 2
             allowed = _within(allowed, max(node["half_width"] - 0.4, abs(goal)))
-            if abs(allowed - goal) > 0.3:  # squeezed off its lane: it runs level with the road
-                guide, is_squeezed = lanes[_CENTRE], True
-                if cause < 0:
-                    mode, cause = _GIVING_ROOM, told[BESIDE]
-            goal, limit = allowed, told[SPEED_LIMIT]
+            if allowed != goal:  # it runs level with what is beside it
+                level_with = told["right_drift"] if allowed < goal else told["left_drift"]
+            if abs(allowed - goal) > 1.2:
+                guide, is_squeezed = lanes[CENTRE], True
+            if cause < 0 and told["beside"] >= 0 and (allowed != goal or drivers.lane[car] != drivers.line[car]):
+                mode, cause = _GIVING_ROOM, told["beside"]
+            goal, limit = allowed, told["speed_limit"]
 
         # How fast: braking for what is ahead, with more in hand when it is off its lane.
         scale = effort * effort
@@ -154,13 +146,13 @@ def drive(
             part = racers.progress[car] / course.length - (plans.mistake_lap[car] - 1)
             if plans.erring_side[car] == 0 and 0.1 + 0.03 * (ids[car] * 7 % 10) < part < 1:
                 ahead = nodes[first + (row - first + int(4 + 0.5 * speed)) % count]
-                bend = lanes[_CENTRE, ahead["ahead"]]["curvature"]
+                bend = lanes[CENTRE, ahead["ahead"]]["curvature"]
                 is_clear = node["fork"] < 0 and ahead["fork"] < 0 and racers.on_road[car]
                 if (is_clear and abs(bend) > 0.04) or part > 0.7:
                     plans.erring_side[car] = -1.0 if bend > 0 else 1.0
             if plans.erring_side[car] != 0:  # it brakes late and too little, and runs wide
                 plans.erring_for[car] += dt
-                mode, cause, target = _ERRING, -1.0, max(target, speed - 0.3 * brakes * response)
+                mode, cause, target = _ERRING, -1, max(target, speed - 0.3 * brakes * response)
                 goal = plans.erring_side[car] * (node["half_width"] + 3)
                 if not racers.on_road[car] or plans.erring_for[car] > 6:
                     plans.mistake_made[car] = True
@@ -169,10 +161,13 @@ def drive(
         if limit < target:
             target = limit
             if limit < speed + 0.5 and mode != _ERRING:
-                mode, cause = _FOLLOWING if cause < 0 or mode == _GIVING_ROOM else mode, advice[index, AHEAD]
+                mode, cause = _FOLLOWING if cause < 0 or mode == _GIVING_ROOM else mode, advice[index]["ahead"]
 
         # The wheel: the lane's own bend, and a correction towards the lane.
         heading = guide[row]["heading"] + guide[row]["curvature"] * along
+        if not math.isnan(level_with):
+            heading = lanes[CENTRE, row]["heading"] + lanes[CENTRE, row]["curvature"] * along
+            heading += math.atan(level_with / max(speed, 3.5))
         sidestep = min(_SIDESTEP, math.sqrt(0.4 * traction * abs(goal - offset)))  # one that it can stop
         heading += math.atan(_within(_RETURN * (goal - offset), sidestep) / max(speed, 3.5))
         error = _wrapped(heading - bodies.angle[car] - (slip if forward > 1 else 0.0))
@@ -186,15 +181,15 @@ def drive(
         steer = turning / (lock * rolling)
 
         if speed > 4 and (abs(slip) > _SLIDE or forward < -1) and drivers.stuck_for[car] >= 0:
-            mode, cause = _SKIDDING, -1.0
+            mode, cause = _SKIDDING, -1
             steer, target = (2.0 * slip + 0.5 * error, speed - 0.1) if forward > 0 else (0.0, 0.0)
         elif abs(error) > 1.2:
-            mode, cause, target = _TURNING, -1.0, min(max(target, 2.5), 5.0)
+            mode, cause, target = _TURNING, -1, min(max(target, 2.5), 5.0)
             if abs(error) > 2.3:  # either way round would do: take that with more road
                 steer = 1.0 if offset < 0 else -1.0
                 steer = -steer if abs(offset) > 1 else math.copysign(1.0, cars.wheel[car] + 0.01 * error)
         elif not racers.on_road[car] and mode != _ERRING:
-            mode, cause = _REJOINING, -1.0
+            mode, cause = _REJOINING, -1
         if abs(error) > 0.35 and mode != _ERRING and mode != _SKIDDING:
             target = min(target, max(5.0, speed - 0.5 * brakes * response, 4.0 / abs(error)))
 
@@ -227,7 +222,7 @@ def drive(
             stuck = max(0.0, stuck - dt)
 
         cars.throttle[car], cars.brake[car], cars.steer[car] = throttle, brake, _within(steer, 1.0)
-        drivers.mode[car], drivers.because_of[car] = mode, ids[int(cause)] if cause >= 0 else 0
+        drivers.mode[car], drivers.because_of[car] = mode, ids[cause] if cause >= 0 else 0
         drivers.stuck_for[car], drivers.effort[car], drivers.target_speed[car] = stuck, effort, target
         aimed = first + (row - first + int(3 + 0.4 * speed)) % count
         across = goal + guide[aimed]["offset"] - guide[row]["offset"]

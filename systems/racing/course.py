@@ -1,5 +1,6 @@
 """A track as the kernels read it: a record for each row, and one for each row of each lane."""
 
+import math
 import weakref
 from typing import NamedTuple
 
@@ -7,16 +8,22 @@ import numpy as np
 
 from rabble.systems.racing.columns import Array
 from rabble.systems.racing.tracks import Samples, Track
+from rabble.systems.racing.tracks.lines import line_at, speeds_along
+from rabble.systems.racing.tracks.track import LineName
 
-LINES = ("racing", "centre", "overtaking")  # the first lanes; a DrivingLine is its lane's number
-_SIDE_LANES = (-1.0, -0.5, 0.5, 1.0)  # the rest, as parts of the way from the centre to the edge
+# The lanes are these lines, of which a DrivingLine is the number, and then a left and a right for each shift.
+_LINES: tuple[LineName, ...] = ("racing", "centre", "overtaking")
+_SHIFTS = (1.0, 2.0, math.inf)  # for two abreast, to get by, and along the edges
+RACING, CENTRE, OVERTAKING, ABREAST_LEFT, ABREAST_RIGHT = range(5)
 _EDGE_MARGIN = 0.9
+_OUTLOOK = 40  # rows, of which a lane's `time` is that of a typical car
+_TYPICAL_CAR = 20.0, 11.0, 18.0, 26.0
 
 _NODE = np.dtype(
     [(name, "f8") for name in ("x", "y", "tx", "ty", "half_width", "grip", "progress", "gain")]
     + [(name, "i8") for name in ("ahead", "behind", "twin", "first", "count", "fork")]
 )
-_LANE = np.dtype([(name, "f8") for name in ("offset", "heading", "curvature", "step", "grip")])
+_LANE = np.dtype([(name, "f8") for name in ("offset", "heading", "curvature", "step", "grip", "time")])
 
 
 class Course(NamedTuple):
@@ -74,26 +81,24 @@ def _twins(track: Track) -> Array:
 
 
 def _lanes(track: Track) -> Array:
-    samples = track.samples
-    ahead, behind = samples.ahead, samples.behind
+    samples, racing = track.samples, track.line("racing").offset
+    room = np.clip(samples.half_width - _EDGE_MARGIN, 0.01, 0.75 / np.maximum(np.abs(samples.curvature), 1e-6))
+    for _ in range(8):
+        room = np.minimum(room, np.minimum(room[samples.behind], room[samples.ahead]))
+    for _ in range(60):
+        room = (room[samples.behind] + room + room[samples.ahead]) / 3
+    lines = [track.line(name) for name in _LINES]
+    for shift in _SHIFTS:
+        # The racing line, squeezed into the road that is left when a strip is taken off one side.
+        part = np.minimum(shift / room, 1)
+        lines += [line_at(samples, racing * (1 - part) + side * part * room) for side in (-1, 1)]
 
-    def smoothed(values: Array, passes: int) -> Array:
-        for _ in range(passes):
-            values = (values[behind] + values + values[ahead]) / 3
-        return values
-
-    lanes = np.zeros((len(LINES) + len(_SIDE_LANES), len(ahead)), _LANE)
-    lanes["grip"] = np.minimum(samples.grip, samples.grip[ahead])
-    for lane, line in zip(lanes, map(track.line, LINES), strict=False):
+    lanes = np.zeros((len(lines), len(racing)), _LANE)
+    lanes["grip"] = np.minimum(samples.grip, samples.grip[samples.ahead])
+    for lane, line in zip(lanes, lines, strict=True):
         lane["offset"], lane["curvature"], lane["step"] = line.offset, line.curvature, line.step
         lane["heading"] = np.arctan2(line.tangent[:, 1], line.tangent[:, 0])
-    room = smoothed(np.maximum(samples.half_width - _EDGE_MARGIN, 0), 30)
-    points, tangents = samples.xy @ (1, 1j), samples.tangent @ (1, 1j)
-    for lane, side in zip(lanes[len(LINES) :], _SIDE_LANES, strict=True):
-        lane["offset"] = side * room
-        path = points + 1j * tangents * side * room
-        steps = path[ahead] - path
-        lane["step"] = np.maximum(np.abs(steps), 0.05)
-        lane["heading"] = np.angle(steps + steps[behind])
-        lane["curvature"] = smoothed(np.angle(steps * steps[behind].conj()) / lane["step"], 2)
+        times = line.step / speeds_along(samples, line, *_TYPICAL_CAR)
+        for _ in range(_OUTLOOK):
+            lane["time"] = times + lane["time"][samples.ahead]
     return lanes

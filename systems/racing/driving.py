@@ -5,7 +5,7 @@ import numpy as np
 from rabble.components import Car, Driver, Facing, Pedals, PlannedOutcome, Position, Racer, RoadObstacle
 from rabble.engine import Batch, World
 from rabble.systems.racing._driving import MISTAKE, NEEDS_ROUTE, drive
-from rabble.systems.racing._traffic import ADVICE, advise
+from rabble.systems.racing._traffic import ADVICE, MOST_SEEN, SEEN, advise
 from rabble.systems.racing.columns import Bodies, Discs, Drivers, Machines, Plans, Racers, fetch
 from rabble.systems.racing.course import course_of
 from rabble.systems.racing.events import MistakeMade
@@ -13,7 +13,7 @@ from rabble.systems.racing.planning import choose_routes, keep_to_plans
 from rabble.systems.racing.race import Race
 from rabble.systems.racing.tracks import Track
 
-_NO_ADVICE = np.empty((0, ADVICE))
+_NO_ADVICE = np.empty(0, ADVICE)
 _RETHINK = 5.0  # seconds between looks at the routes, which an edit to the car or driver may have changed
 
 
@@ -32,10 +32,10 @@ def drive_cars(world: World, dt: float) -> None:
     advice = _NO_ADVICE
     if obstacles or (len(cars) > 1 and not bodies.ghost[rows].all()):
         _find_obstacles(world, race.track, obstacles)
-        advice = np.empty((len(rows), ADVICE))
-        scratch = np.empty(len(cars) + len(obstacles) + int(course.length) + 1, np.int32)
+        advice = np.empty(len(rows), ADVICE)
+        chains = np.empty(len(cars) + len(obstacles) + int(course.length) + 1, np.int32)
         columns = bodies, machines, racers, drivers, fetch(world, Discs)
-        advise(rows, cars.rows, obstacles.rows, *columns, course, scratch, advice)
+        advise(rows, cars.rows, obstacles.rows, *columns, course, chains, np.empty(MOST_SEEN, SEEN), advice)
 
     time, news = ticks * dt, np.empty(len(rows), np.uint8)
     plans, are_held = (world.present(PlannedOutcome), fetch(world, Plans)), time < (race.penalty or 0)

@@ -15,6 +15,7 @@ from rabble.systems.arguments import check_world
 from rabble.systems.racing.course import course_of
 from rabble.systems.racing.tracks import Track
 
+_WIDEST_RUNOFF = 8  # with more, a car could cut from one stretch to another
 # What `place_cars` puts back to its default. All of a Racer goes too.
 _RESET: dict[type, str] = {
     Car: "spin slip wheel skidding impact struck",
@@ -69,13 +70,10 @@ def start_race(
         raise InvalidValueError(
             f"start_race: laps must be a whole number, or 0 for no end, got {laps!r:.40}."
         )
-    for name, value in (
-        ("countdown", countdown),
-        ("penalty", 0 if penalty is None else penalty),
-        ("runoff", runoff),
-    ):
-        if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1e6:
-            raise InvalidValueError(f"start_race: {name} must be from 0 to 1,000,000, got {value!r:.40}.")
+    waits = ("countdown", countdown, 3600), ("penalty", 0 if penalty is None else penalty, 3600)
+    for name, value, most in (*waits, ("runoff", runoff, _WIDEST_RUNOFF)):
+        if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
+            raise InvalidValueError(f"start_race: {name} must be from 0 to {most}, got {value!r:.40}.")
     everyone = world.query(Car, Racer, Position, Facing).ids
     ids = everyone if cars is None else cars_among(world, cars, "start_race")
     ids = np.concatenate([ids, np.setdiff1d(everyone, ids)])

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from rabble.components import Car, Driver, Ferry, HitReactions, LeavesBody, TopDownPlayer
+from rabble.components import Car, Driver, Ferry, HitReactions, LeavesBody, NeuralDriver, TopDownPlayer
 from rabble.engine import Plugin, RabbleError, World
 
 # By name, since these packages import the rules, and a game should load only those that it uses.
@@ -27,6 +27,7 @@ _COMPONENTS: dict[type, tuple[str, str]] = {
     Ferry: ("transport", "transport_plugin"),
     HitReactions: ("reactions", "reactions_plugin"),
     LeavesBody: ("reactions", "bodies_plugin"),
+    NeuralDriver: ("racing", "racing_plugin"),
     TopDownPlayer: ("topdown", "topdown_plugin"),
 }
 BRAINS = {
