@@ -62,6 +62,7 @@ _EDITABLE = {
     "MeleeBlow": "damage cooldown reach arc finishing_reach loudness",
     "Mover": "velocity turns",
     "Noisy": "footsteps attacks stride",
+    "NeuralDriver": "shortcuts",
     "Pedals": "throttle brake steer",
     "PlannedOutcome": "finish_time false_start mistake_lap",
     "PlayerBot": "skill",

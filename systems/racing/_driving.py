@@ -116,7 +116,10 @@ def drive(
         if len(advice):
             told = advice[index]
             if drivers.lane[car] != drivers.line[car] and told["passing"] >= 0:
-                mode, cause = _OVERTAKING if told["passing_speed"] > 2 or time < 1 else _AVOIDING, told["passing"]
+                mode, cause = (
+                    _OVERTAKING if told["passing_speed"] > 2 or time < 1 else _AVOIDING,
+                    told["passing"],
+                )
             allowed = min(max(goal, told["leftmost"]), told["rightmost"])
             if told["leftmost"] > told["rightmost"]:
                 allowed = (told["leftmost"] + told["rightmost"]) / 2
@@ -125,7 +128,11 @@ def drive(
                 level_with = told["right_drift"] if allowed < goal else told["left_drift"]
             if abs(allowed - goal) > 1.2:
                 guide, is_squeezed = lanes[CENTRE], True
-            if cause < 0 and told["beside"] >= 0 and (allowed != goal or drivers.lane[car] != drivers.line[car]):
+            if (
+                cause < 0
+                and told["beside"] >= 0
+                and (allowed != goal or drivers.lane[car] != drivers.line[car])
+            ):
                 mode, cause = _GIVING_ROOM, told["beside"]
             goal, limit = allowed, told["speed_limit"]
 
@@ -161,7 +168,10 @@ def drive(
         if limit < target:
             target = limit
             if limit < speed + 0.5 and mode != _ERRING:
-                mode, cause = _FOLLOWING if cause < 0 or mode == _GIVING_ROOM else mode, advice[index]["ahead"]
+                mode, cause = (
+                    _FOLLOWING if cause < 0 or mode == _GIVING_ROOM else mode,
+                    advice[index]["ahead"],
+                )
 
         # The wheel: the lane's own bend, and a correction towards the lane.
         heading = guide[row]["heading"] + guide[row]["curvature"] * along

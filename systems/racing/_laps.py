@@ -10,6 +10,7 @@ LAP, FINISH, FALSE_START, BUMP = 1, 2, 4, 8
 NOTABLE_BUMP = 1.0  # gentler ones send no event
 
 _JUMP = 3.0  # a move this much longer than its speed explains was not driven
+_HOP = 5.0  # the most that a jump may gain, so that a game can set a car back on the road
 _GRID_SLACK = 0.25
 _BARRIER_BOUNCE, _BARRIER_FRICTION = 0.2, 0.4
 _BARRIER_TURN = 0.35  # the spin, for each unit of closing speed, that swings a car along the barrier
@@ -100,8 +101,10 @@ def follow(
 
         before = racers.progress[car]
         gained = node["progress"] + along * node["gain"] - before
-        # A jump counts as going back to where the car now is, so that none gains anything.
-        gained -= length * (math.ceil((gained - 1) / length) if jumped else math.floor(gained / length + 0.5))
+        # A jump counts as having driven backwards to where the car now is.
+        gained -= length * (
+            math.ceil((gained - _HOP) / length) if jumped else math.floor(gained / length + 0.5)
+        )
         progress = before + gained
         if is_new:
             racers.placed_at[car], racers.lap_began[car] = progress, max(time, 0.0)

@@ -7,18 +7,18 @@ from rabble.systems.racing.columns import Array, Bodies, Machines, Racers
 
 # Drivers work backwards from these. Their kernel keeps its own copy on disk: clear the cache after an edit.
 COASTING = 2.0  # the slowing with no throttle
-OVERLOCK = 1.35  # full lock asks for this much of the grip, so that a car can be thrown into a slide
+OVERLOCK = 1.25  # full lock asks for this much of the grip, so that a car can be thrown into a slide
 VERGE_DRAG = 0.7  # the part of its speed that a car off the road loses in a second
 YAW_GRIP = 0.55  # angular acceleration for each unit of traction
 
 _REVERSE_SPEED = 6.0
-_WHEEL_RATE = 8.0  # locks a second, which makes keys gentle
+_WINDING, _UNWINDING = 4.0, 10.0  # locks a second: a tap of a key steers gently, and letting go is prompt
 _YAW_LAG = 0.05  # seconds
 _TYRE_LAG = 1 / 30  # seconds in which tyres that hold stop a sideways motion
 _STRAIGHTENING = 1.3  # how strongly a sliding car's nose is drawn back to its motion
 _HELD_SLIP = 0.1
 _SLIDING_LOSS = 0.1
-_SKID_BEGINS, _SKID_ENDS = 1.3, 1.05  # what is asked of the tyres, over what they have
+_SKID_BEGINS, _SKID_ENDS = 1.7, 1.2  # what is asked of the tyres, over what they have
 
 
 @lean_kernel
@@ -39,7 +39,7 @@ def move(
         throttle, brake = cars.throttle[row], cars.brake[row]
         if all_held or (offenders_held and racers.false_start[row]):
             throttle, brake = 0.0, 1.0
-        turn = _WHEEL_RATE * dt
+        turn = (_UNWINDING if (cars.steer[row] - cars.wheel[row]) * cars.wheel[row] < 0 else _WINDING) * dt
         wheel = min(max(cars.steer[row], cars.wheel[row] - turn), cars.wheel[row] + turn)
         vx, vy, angle = bodies.velocity[row, 0], bodies.velocity[row, 1], float(bodies.angle[row])
         squared = vx * vx + vy * vy

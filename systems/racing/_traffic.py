@@ -12,7 +12,10 @@ from rabble.systems.racing.course import ABREAST_LEFT, ABREAST_RIGHT, OVERTAKING
 # For each driver: the offsets that it must keep within and how fast those move, a speed limit, and the rows
 # (or -1) of what is beside it, what holds it up, and what it has left its line for.
 ADVICE = np.dtype(
-    [(name, "f8") for name in ("leftmost", "rightmost", "left_drift", "right_drift", "speed_limit", "passing_speed")]
+    [
+        (name, "f8")
+        for name in ("leftmost", "rightmost", "left_drift", "right_drift", "speed_limit", "passing_speed")
+    ]
     + [(name, "i8") for name in ("beside", "ahead", "passing")]
 )
 # A thing as one driver sees it, along and across the road. `long` and `wide` are the gaps at which the two
@@ -31,7 +34,9 @@ _TIME_COST = 1.5  # of a second lost in a slower lane, where being blocked costs
 
 
 @lean_kernel
-def _size_up(thing: Any, car: int, speed: float, row: int, nodes: Array, racing: Array, bodies: Bodies) -> None:
+def _size_up(
+    thing: Any, car: int, speed: float, row: int, nodes: Array, racing: Array, bodies: Bodies
+) -> None:
     """Adds the driver's own size to the thing's, and foresees their meeting."""
     thing["long"] += bodies.length[car] / 2
     thing["wide"] += bodies.width[car] / 2
@@ -82,7 +87,9 @@ def _clash(thing: Any, goal: float, astray: float, speed: float) -> float:
 
 
 @lean_kernel
-def _keep_distance(told: Any, thing: Any, goal: float, astray: float, offset: float, speed: float, braking: float) -> None:
+def _keep_distance(
+    told: Any, thing: Any, goal: float, astray: float, offset: float, speed: float, braking: float
+) -> None:
     onward, wide, room = max(0.0, thing["speed"]), thing["wide"], thing["gap"] - thing["long"]
     sidestep = min(0.7 * _SIDESTEP * thing["when"], 0.3 * max(room, 0.0) + onward)
     reached = goal + astray - min(max(astray, -sidestep), sidestep)
@@ -140,7 +147,9 @@ def advise(
         if not 0 <= row < len(nodes):
             continue
         first, count, offset = nodes[row]["first"], nodes[row]["count"], racers.offset[car]
-        speed = max(0.0, bodies.velocity[car, 0] * nodes[row]["tx"] + bodies.velocity[car, 1] * nodes[row]["ty"])
+        speed = max(
+            0.0, bodies.velocity[car, 0] * nodes[row]["tx"] + bodies.velocity[car, 1] * nodes[row]["ty"]
+        )
         braking = 0.6 * min(machines.braking[car], machines.grip[car] * max(racers.surface_grip[car], 0.01))
 
         found, back = 0, 4 + int(bodies.length[car])
@@ -164,7 +173,10 @@ def advise(
                         continue
                     thing["gap"] = step + dx * tx + dy * ty - racers.along[car]
                     if abs(thing["gap"]) < 6:  # rows crowd together on the inside of a bend
-                        dx, dy = bodies.xy[other, 0] - bodies.xy[car, 0], bodies.xy[other, 1] - bodies.xy[car, 1]
+                        dx, dy = (
+                            bodies.xy[other, 0] - bodies.xy[car, 0],
+                            bodies.xy[other, 1] - bodies.xy[car, 1],
+                        )
                         thing["gap"] = (dx * (tx + nodes[row]["tx"]) + dy * (ty + nodes[row]["ty"])) / 2
                     thing["speed"] = thing["drift"] = 0.0
                     thing["brakes"] = is_car and machines.brake[other] > 0.1

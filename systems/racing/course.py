@@ -82,7 +82,9 @@ def _twins(track: Track) -> Array:
 
 def _lanes(track: Track) -> Array:
     samples, racing = track.samples, track.line("racing").offset
-    room = np.clip(samples.half_width - _EDGE_MARGIN, 0.01, 0.75 / np.maximum(np.abs(samples.curvature), 1e-6))
+    room = np.clip(
+        samples.half_width - _EDGE_MARGIN, 0.01, 0.75 / np.maximum(np.abs(samples.curvature), 1e-6)
+    )
     for _ in range(8):
         room = np.minimum(room, np.minimum(room[samples.behind], room[samples.ahead]))
     for _ in range(60):
