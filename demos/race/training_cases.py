@@ -15,10 +15,16 @@ SECONDS = 10
 STARTS = 4
 FIRST_TRAINING_TRACK = 1_000_000  # evolution's own cases start there too, so lower seeds are never trained on
 TRAINING_TRACKS = 120
-TEST_CASES = tuple(range(900_000, 900_024))
 
 _BUMP_COST = 1.5  # in cells, for each cell a second of an impact
 _VERGE_COST = 12.0  # in cells, for each second off the road
+
+
+def unseen_cases(count: int) -> tuple[int, ...]:
+    return tuple(range(900_000, 900_000 + count))
+
+
+TEST_CASES = unseen_cases(16)
 
 
 def track_for(case: int) -> Track:

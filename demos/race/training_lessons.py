@@ -1,0 +1,70 @@
+"""Recorded driving, for a network to imitate: what was sensed, and what the driver did about it."""
+
+import os
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rabble.components import Car, Driver, Pedals
+from rabble.demos.race.training_cases import FIRST_TRAINING_TRACK, SECONDS, STARTS, set_up
+from rabble.demos.race.training_genomes import MIRRORED_OUTPUTS, MIRRORED_SENSES
+from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.systems.racing import racing_plugin, sense_road
+
+RULES = "rules"
+Table = NDArray[np.floating]
+
+_CASES = 20
+_GHOSTS = 3 * STARTS
+_EVERY = 3  # ticks
+_JOG = 0.35  # how hard the teacher's wheel is pulled about
+_FEWEST = 150  # ticks
+
+
+def lessons(teachers: Iterable[str | os.PathLike[str]], seed: int = 0) -> tuple[Table, Table]:
+    """A teacher is "rules", or the path of a replay. Each case comes with its mirror image."""
+    pairs = [pair for each in teachers for pair in (_of_rules(seed) if each == RULES else _of_a_player(each))]
+    senses, outputs = map(np.concatenate, zip(*pairs, strict=True))
+    senses = np.concatenate([senses, senses * MIRRORED_SENSES])
+    return senses, np.concatenate([outputs, outputs * MIRRORED_OUTPUTS])
+
+
+def _outputs(cars: Batch) -> Table:
+    return np.column_stack([np.maximum(cars[Pedals.throttle] - cars[Pedals.brake], -1), cars[Pedals.steer]])
+
+
+def _of_rules(seed: int) -> list[tuple[Table, Table]]:
+    """The teacher's wheel is jogged, or it would never show how to put an error right."""
+    rng, pairs, jog = np.random.default_rng(seed), [], np.zeros(_GHOSTS)
+
+    def watch(world: World, dt: float) -> None:
+        cars = world.query(Driver)
+        if world.tick % _EVERY == 0:
+            forwards = cars.where(cars[Pedals.throttle] >= 0)  # backing out is not the network's job
+            pairs.append((sense_road(world, forwards), _outputs(forwards)))
+        if world.tick % 10 == 0:
+            jog[:] = rng.normal(0, _JOG, _GHOSTS)
+        cars[Pedals.steer] = np.clip(cars[Pedals.steer] + jog, -1, 1)
+
+    for case in rng.integers(FIRST_TRAINING_TRACK, 2**31, _CASES).tolist():
+        with App() as app:
+            app.add_plugins(racing_plugin)
+            app.add_system(watch, phase=Phase.DECISION, after="drivers")
+            set_up(app.world, app.world.spawn_batch(_GHOSTS, Car(ghost=True), Driver()), case)
+            app.step(app.world.ticks(SECONDS))
+    return list(pairs)
+
+
+def _of_a_player(replay: str | os.PathLike[str]) -> list[tuple[Table, Table]]:
+    from rabble.demos.race.recorded import player_ticks
+
+    senses, outputs = [], []
+    for world, car in player_ticks(replay):
+        senses.append(sense_road(world, car))
+        outputs.append(_outputs(car))
+    if len(senses) < _FEWEST:
+        raise InvalidValueError(
+            f"{replay} has {len(senses)} ticks of the player's driving. Record a few laps to learn from."
+        )
+    return list(zip(senses[:-1], outputs[1:], strict=True))  # a tick's pedals answer what came before it
