@@ -42,7 +42,9 @@ def race(
     checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="Resume from here, and keep this file to train on later.")
     ] = None,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the curve, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the curve, as .png, .svg or .pdf.")
+    ] = None,
     tracks: Annotated[
         int, Option(min=1, max=1000, metavar="N", help="Unseen tracks for each test, and for the last races.")
     ] = 16,

@@ -74,7 +74,9 @@ def _pace(drivers: Population, case: int) -> NDArray[np.float64]:
             impacts += cars[Car.impact]
             ticks_off += ~cars[Racer.on_road]
         distance = cars[Racer.progress] - start - _BUMP_COST * impacts - _VERGE_COST * world.dt * ticks_off
-    return np.asarray(distance.reshape(-1, STARTS).mean(axis=1) / (SECONDS * _ideal_speed(track_for(case))), np.float64)
+    return np.asarray(
+        distance.reshape(-1, STARTS).mean(axis=1) / (SECONDS * _ideal_speed(track_for(case))), np.float64
+    )
 
 
 def _ideal_speed(track: Track) -> float:

@@ -43,7 +43,9 @@ def _race(network: Network, seed: int, laps: int, obstacles: int) -> tuple[int, 
         app.add_plugins(racing_plugin)
         add_network(app, "driver", network)
         world = app.world
-        ahead = 40 + (np.arange(obstacles) + 0.7 * rng.random(obstacles)) * (track.length - 60) / max(obstacles, 1)
+        ahead = 40 + (np.arange(obstacles) + 0.7 * rng.random(obstacles)) * (track.length - 60) / max(
+            obstacles, 1
+        )
         for x, y in track.place(ahead, rng.uniform(-3, 3, obstacles))[0].tolist():
             world.spawn(Position(x, y), RoadObstacle())
         cars = [world.spawn(Car(ghost=True), driver) for driver in (NeuralDriver(), Driver())]

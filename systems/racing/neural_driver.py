@@ -45,7 +45,10 @@ def drive_by_networks(world: World, dt: float) -> None:
 
 
 def _outputs(world: World, cars: Batch, senses: Array) -> Array:
-    codes, members = world.array(NeuralDriver.network).take(cars.rows), world.array(NeuralDriver.member).take(cars.rows)
+    codes, members = (
+        world.array(NeuralDriver.network).take(cars.rows),
+        world.array(NeuralDriver.member).take(cars.rows),
+    )
     if codes.min() == codes.max():
         return _asked(world, world.names[codes[0]], senses, members)
     outputs = np.empty((len(cars), 2), np.float32)
