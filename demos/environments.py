@@ -2,20 +2,27 @@
 
 from typing import Any
 
+from rabble.demos.race.environment import race
 from rabble.demos.squads.environment import squad_battle
 from rabble.lab.environments import GymEnv
 
-__all__ = ["squad_battle"]
+__all__ = ["race", "squad_battle"]
 
 
-def _squad_battle(render_mode: str | None = None, **settings: Any) -> GymEnv:
-    return GymEnv(squad_battle(**{"versus_ai": True, **settings}), render_mode)
+def _race(render_mode: str | None = None, **settings: Any) -> GymEnv:
+    return GymEnv(race(**settings), render_mode)
+
+
+def _squad_battle(render_mode: str | None = None, versus_ai: bool = True, **settings: Any) -> GymEnv:
+    return GymEnv(squad_battle(versus_ai=versus_ai, **settings), render_mode)
 
 
 def _register() -> None:
-    import gymnasium
+    import gymnasium  # by now `rabble.lab.environments` has said how to install it, if it is missing
 
-    gymnasium.register("rabble/SquadBattle-v0", f"{__name__}:_squad_battle")
+    for name, make in (("Race", _race), ("SquadBattle", _squad_battle)):
+        vars(make)["metadata"] = GymEnv.metadata  # by which Gymnasium offers its own ways to render too
+        gymnasium.register(f"rabble/{name}-v0", f"{__name__}:{make.__name__}")
 
 
 _register()

@@ -25,7 +25,6 @@ from rabble.engine import InvalidValueError, World, kernel
 
 HURT_COSTS = 0.5  # as a part of what the same damage earns. Under 1, so that an even fight beats hiding
 VICTORY = 1.0
-MEETING = 3.0  # cells
 ATTACK = 9  # the first of the orders to attack
 
 _SEEK, _HOLD = int(SteerMode.SEEK), int(SteerMode.HOLD)
@@ -93,9 +92,6 @@ def _carry_out(
             other, target[row] = rows[enemy], ids[enemy]
             dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
             near_enough = 0.9 * reach[row] + radius[row] + radius[other]
-            # Two that walk at each other would both dodge, and drift off side by side. So one stands to meet it.
-            waits = (number + enemy) % 2 == red and target[other] == ids[number] and mode[other] == seek
-            near_enough = max(near_enough, MEETING) if waits else near_enough
         elif given < ATTACK:
             dx, dy = (4 - 8 * red) * _AHEAD[given], 4 * _DOWN[given]
         elif blues > 0 and not learns[row]:
