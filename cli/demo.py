@@ -102,6 +102,8 @@ class RtsFlags(TunedFlags):
             "--map", metavar="FILE", help="Fight on this Tiled, Moving AI or ASCII map, not a generated one."
         ),
     ] = None
+    blue: Annotated[str, typer.Option(metavar="KIND", help="Your army: mixed, soldier or archer.")] = "mixed"
+    red: Annotated[str, typer.Option(metavar="KIND", help="The enemy's: mixed, soldier or archer.")] = "mixed"
 
 
 @_demo("skirmish")
@@ -170,3 +172,21 @@ class ZombiesFlags(SceneFlags):
 @dataclass(frozen=True)
 class KeycardFlags(SceneFlags):
     """Find the keycard and get out, against a director that learns what hurts you."""
+
+
+@_demo("race")
+@dataclass(frozen=True)
+class RaceFlags(TunedFlags):
+    """Drive against rule-based and neural drivers, on a generated circuit."""
+
+    difficulty: Annotated[
+        str, typer.Option(metavar="NAME", help="How fast the rivals are: easy, normal or hard.")
+    ] = "normal"
+    laps: Annotated[int, typer.Option(metavar="N", help="Laps in a race: 1 to 20.")] = 3
+    weights: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The neural drivers' network, as `rabble train race` writes it."),
+    ] = None
+    track: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Race on this track, not a generated one.")
+    ] = None

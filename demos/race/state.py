@@ -82,7 +82,7 @@ def ahead(angles: ArrayLike) -> Floats:
 
 
 def right_of(ways: Floats) -> Floats:
-    return ways[..., ::-1] * np.array([-1.0, 1.0])
+    return np.stack([-ways[..., 1], ways[..., 0]], axis=-1)
 
 
 def heading(ways: Floats) -> Floats:

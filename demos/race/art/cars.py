@@ -28,7 +28,8 @@ def drawn_angles(world: World, canvas: Canvas, cars: Batch) -> Floats:
 def wheels(places: Floats, angles: Floats, scales: Floats, axle: float) -> Floats:
     """The left wheel of each car, and then the right of each."""
     ways = ahead(angles) * scales[:, None]
-    return (places + axle * ways + _SIDES * right_of(ways)).reshape(-1, 2)
+    both: Floats = places + axle * ways + _SIDES * right_of(ways)
+    return both.reshape(-1, 2)
 
 
 def draw_cars(world: World, canvas: Canvas) -> None:

@@ -20,7 +20,8 @@ _SURROUND = 400  # cells of grass round the track
 
 
 def beside(road: Road, offset: ArrayLike) -> Floats:
-    return road.xy + right_of(road.tangent) * np.reshape(offset, (-1, 1))
+    places: Floats = road.xy + right_of(road.tangent) * np.reshape(offset, (-1, 1))
+    return places
 
 
 def spread(values: Floats | Mask, before: int, after: int) -> Floats:
@@ -105,7 +106,7 @@ class Circuit:
     def _dress(self, road: Road, names: NDArray[np.str_], whole: Mask) -> None:
         def anywhere(name: str, margin: float) -> Floats:
             room = np.maximum(road.half_width - margin, 0)
-            places = beside(road, room * self.rng.uniform(-1, 1, len(names)))[names == name]
+            places: Floats = beside(road, room * self.rng.uniform(-1, 1, len(names)))[names == name]
             return places if road.closed else places[self.clearance(places, slice(1)) > margin]
 
         for rut in (-1.6, -0.7, 0.7, 1.6):

@@ -51,7 +51,7 @@ class Strokes(_Layer):
     def ribbon(
         self, points: Floats, width: ArrayLike, color: ArrayLike, where: Mask, joined: bool = True
     ) -> None:
-        """From each point to the next, if both are `where`. Joined ones overlap, so that bends have no gaps."""
+        """From each point to the next, if both are `where`. Joined ones overlap, to leave no gaps."""
         onward = np.roll(points, -1, axis=0)
         way = (onward - points) / np.maximum(np.hypot(*(onward - points).T), 1e-6)[:, None]
         kept = where & np.roll(where, -1)

@@ -105,5 +105,5 @@ class Traces:
         rows = np.flatnonzero((x > left - 2) & (x < right + 2) & (y > top - 2) & (y < bottom + 2))
         if len(rows):
             colors, left_to_live = self._colors[rows], (rows - self._made) % _MOST_MARKS
-            colors = faded(colors, (colors & 0xFF) / 255 * np.minimum(left_to_live / 500, 1))
-            canvas.line(self._ends[0, rows], self._ends[1, rows], colors, 0.24 * zoom_of(canvas))
+            worn = faded(colors, (colors & 0xFF) / 255 * np.minimum(left_to_live / 500, 1))
+            canvas.line(self._ends[0, rows], self._ends[1, rows], worn, 0.24 * zoom_of(canvas))
