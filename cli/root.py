@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rabble.cli import analyse, check, demo, explain, graph, installed, new, replay, schedule, sweep
+from rabble.cli import analyse, check, demo, explain, graph, installed, new, replay, schedule, sweep, train
 
 rabble = typer.Typer(
     help="Rabble: a 2D entity-component-system engine, built around game AI.",
@@ -17,6 +17,7 @@ rabble = typer.Typer(
 rabble.command("new")(new.command)
 rabble.add_typer(demo.command, name="demo")
 rabble.add_typer(sweep.command, name="sweep")
+rabble.add_typer(train.command, name="train")
 rabble.command("replay")(replay.command)
 rabble.command("explain")(explain.command)
 rabble.command("check")(check.command)
