@@ -35,9 +35,8 @@ class Cases:
 
 def checked_cases(place: str, inputs: ArrayLike, outputs: ArrayLike) -> Cases:
     given = _table(place, "inputs", inputs)
-    wanted = _picks(outputs)
-    if wanted is None:
-        wanted = _table(place, "outputs", outputs)
+    picks = _picks(outputs)
+    wanted: NDArray[Any] = _table(place, "outputs", outputs) if picks is None else picks
     if len(given) != len(wanted):
         raise InvalidValueError(
             f"{place}: there are {len(given)} rows of inputs and {len(wanted)} of outputs"

@@ -136,16 +136,24 @@ class NeuralChoice(Choice):
                 f"In {self._place}: only a world knows the network {self.network!r}. "
                 "For bare arrays, make the choice with the network itself."
             )
-        return self._run(self.network, None, values, count)
+        return self._run(self.network, None, values, count, None)
 
     def _scores_in(
         self, world: World, units: Batch | None, values: Mapping[str, Array], count: int
     ) -> Numbers:
         network = get_network(world, self.network) if isinstance(self.network, str) else self.network
-        return self._run(network, units, values, count)
+        members = (
+            world.gather(PopulationMember.index, units) if units and isinstance(network, Population) else None
+        )
+        return self._run(network, units, values, count, members)
 
     def _run(
-        self, network: Network | Population, units: Batch | None, values: Mapping[str, Array], count: int
+        self,
+        network: Network | Population,
+        units: Batch | None,
+        values: Mapping[str, Array],
+        count: int,
+        members: Array | None,
     ) -> Numbers:
         into, out_of = self._fit(network._shape)
         table = self._sensed.table(values, count)
@@ -153,10 +161,8 @@ class NeuralChoice(Choice):
         try:
             if isinstance(network, Network):
                 outputs = network(table)
-            elif units is None:
-                outputs = network(table, np.zeros(count, np.int64))
             else:
-                outputs = network(table, units._world.gather(PopulationMember.index, units))
+                outputs = network(table, np.zeros(count, np.int64) if members is None else members)
         except RowError as error:
             who = f"row {error.row}" if units is None else f"entity {units.ids[error.row]}"
             if error.column is not None:
@@ -178,7 +184,7 @@ class NeuralChoice(Choice):
 
         def first(some: Batch) -> Array:
             found.append(self.scores(world, some).T)
-            return found[0][0]
+            return np.asarray(found[0][0])
 
         before_witnesses(world, Crisp(self, used), units, first)
         return found[0]

@@ -20,6 +20,7 @@ Whole = NDArray[np.int64]
 
 LANES = 64  # rows that share a network are side by side
 SIDE_BY_SIDE = 8  # a row with a network of its own has this many outputs so, and reads past the last
+_MANY = 4 * SIDE_BY_SIDE  # where there are enough, since one short run waits for each of its sums
 LINEAR, RELU, TANH, SIGMOID, SOFTMAX = range(5)
 
 ir = cgutils.ir  # llvmlite's, which comes with numba
@@ -61,7 +62,7 @@ def _adder(width: int) -> Any:
     return intrinsic(add)
 
 
-_add_for_rows, _add_for_outputs = _adder(LANES), _adder(SIDE_BY_SIDE)
+_add_for_rows, _add_for_few, _add_for_many = _adder(LANES), _adder(SIDE_BY_SIDE), _adder(_MANY)
 
 if TYPE_CHECKING:
 
@@ -161,12 +162,15 @@ def forward(
                     _add_for_rows(target, at, source, 0, LANES, parameters, weights + output, width, fan_in)
             else:
                 for lane in range(rows):
-                    own = starts[first + lane]
+                    own, most = starts[first + lane], width - width % _MANY
                     for at in range(0, width, SIDE_BY_SIDE):
                         for output in range(SIDE_BY_SIDE):
                             spare[_U(at + output)] = parameters[_U(own + biases + at + output)]
-                        run = own + weights + at
-                        _add_for_outputs(spare, at, parameters, run, width, source, lane, LANES, fan_in)
+                    run = own + weights
+                    for at in range(0, most, _MANY):
+                        _add_for_many(spare, at, parameters, run + at, width, source, lane, LANES, fan_in)
+                    for at in range(most, width, SIDE_BY_SIDE):
+                        _add_for_few(spare, at, parameters, run + at, width, source, lane, LANES, fan_in)
                     for output in range(width):
                         target[_U(output * LANES + lane)] = spare[_U(output)]
             _bend(target, width, layers[layer, 2], spare)

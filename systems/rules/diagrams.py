@@ -165,8 +165,8 @@ def _choice(drawing: Drawing, group: Box, choice: Any) -> None:
         )
         for name in choice.sense_names:
             drawing.arrow(drawing.box(group, "plain", name), middle)
-        for option in options.values():
-            drawing.arrow(middle, option)
+        for output in options.values():
+            drawing.arrow(middle, output)
 
 
 def _branch(drawing: Drawing, group: Box, branch: Any, drawn: dict[int, Box]) -> Box:
