@@ -110,8 +110,10 @@ def _width(value: "Value | None", default: float) -> float:
 def _surface(value: "Value | None", default: Surface, known: dict[str, Surface]) -> Surface:
     if value is None:
         return default
-    if not isinstance(value.held, str) or value.held not in known:
-        hint = suggest(value.held if isinstance(value.held, str) else "", known)
+    if not isinstance(value.held, str):
+        raise _fault(value, f"Expected the name of a surface, got {value.shown()}.")
+    if value.held not in known:
+        hint = suggest(value.held.lower(), known)
         raise _fault(value, f"Unknown surface {value.shown()}. {hint}")
     return known[value.held]
 

@@ -12,6 +12,8 @@ from rabble.systems.racing.tracks.samples import Samples, sealed
 MARGIN = 1.0  # between a line and the edge of the road
 PASSING_GAP = 2.2  # between the overtaking line and the racing line
 _TENSION = 1 / 40**2  # on open ground, the line would round a cone at this radius
+_ORDINARY_CAR = 20.0, 11.0, 18.0, 26.0  # grip, power, brakes and top speed
+_CLEAR_GAIN = 0.96
 _STRIDE = 3  # rows between the points that are moved; those between follow a cubic
 _ROUNDS = 1500
 _CROSSING = 10  # rows either side of a swap of sides in which the two lines may be close
@@ -36,30 +38,45 @@ def line_at(samples: Samples, offset: Floats) -> Line:
 
 
 def racing_offsets(samples: Samples) -> Floats:
-    room = _room(samples)
-    return np.concatenate([_smoothest(samples, span, -room[span], room[span]) for span in samples.spans()])
+    """On a track that is nearly all one bend, the smoothest line is the long way round, and a tauter wins."""
+    low, high = _room(samples)
+
+    def pulled(tension: float) -> Floats:
+        return np.concatenate(
+            [_smoothest(samples, span, low[span], high[span], tension) for span in samples.spans()]
+        )
+
+    def time(offset: Floats) -> float:
+        line = line_at(samples, offset)
+        return float((line.step / speeds_along(samples, line, *_ORDINARY_CAR)).sum())
+
+    smooth, centre = pulled(_TENSION), np.zeros(len(low))
+    if time(smooth) < _CLEAR_GAIN * time(centre):
+        return smooth
+    return min([smooth, pulled(4 * _TENSION), pulled(16 * _TENSION), pulled(64 * _TENSION), centre], key=time)
 
 
 def overtaking_offsets(samples: Samples, racing: Floats) -> Floats:
-    room = _room(samples)
+    low, high = _room(samples)
     return np.concatenate(
-        [_smoothest(samples, span, *_beside(racing[span], room[span])) for span in samples.spans()]
+        [_smoothest(samples, span, *_beside(racing[span], low[span], high[span])) for span in samples.spans()]
     )
 
 
-def _room(samples: Samples) -> Floats:
-    """How far a line may stray. It stays well short of the centre of a bend, where the rows would bunch."""
-    curvature = np.maximum(np.abs(samples.curvature), 1e-6)
-    return np.minimum(samples.half_width - MARGIN, 0.7 / curvature)
+def _room(samples: Samples) -> tuple[Floats, Floats]:
+    """How far a line may stray each way. It stays short of a bend's centre, where the rows would bunch."""
+    room = samples.half_width - MARGIN
+    left, right = (np.minimum(room, 0.7 / np.maximum(way * samples.curvature, 1e-6)) for way in (-1, 1))
+    return -left, right
 
 
-def _beside(racing: Floats, room: Floats) -> tuple[Floats, Floats]:
+def _beside(racing: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """Bounds that keep to the roomier side of the racing line, and swap sides only where they must."""
     count = len(racing)
-    gap = np.minimum(PASSING_GAP, room)
-    forced = np.where(racing + gap > room, -1.0, np.where(racing - gap < -room, 1.0, 0.0))
+    gap = np.minimum(PASSING_GAP, (high - low) / 2)
+    forced = np.where(racing + gap > high, -1.0, np.where(racing - gap < low, 1.0, 0.0))
     if not forced.any():
-        return racing + gap, room
+        return racing + gap, high
     rows = np.flatnonzero(forced).tolist()
     side = forced.copy()
     swaps = []
@@ -71,21 +88,21 @@ def _beside(racing: Floats, room: Floats) -> tuple[Floats, Floats]:
             swaps.append(middle)
     for middle in swaps:
         side[np.arange(middle - _CROSSING, middle + _CROSSING) % count] = 0
-    return np.where(side > 0, racing + gap, -room), np.where(side < 0, racing - gap, room)
+    return np.where(side > 0, racing + gap, low), np.where(side < 0, racing - gap, high)
 
 
-def _smoothest(samples: Samples, span: slice, low: Floats, high: Floats) -> Floats:
+def _smoothest(samples: Samples, span: slice, low: Floats, high: Floats, tension: float = _TENSION) -> Floats:
     xy, right = samples.xy[span], rights(samples.tangent[span])
     count = len(xy)
     moved = max(count // _STRIDE, min(count, 24))
     rows = np.arange(moved) * count // moved
     work = np.zeros((5, moved))
     work[:2] = np.clip(0, low[rows], high[rows])
-    relax(xy[rows], right[rows], low[rows], high[rows], _TENSION, _ROUNDS, work)
+    relax(xy[rows], right[rows], low[rows], high[rows], tension, _ROUNDS, work)
     # The offsets between are found in place, on a finer strip, which needs only a few rounds by now.
     work_fine = np.zeros((5, count))
     work_fine[:2] = np.clip(blurred(np.interp(np.arange(count), rows, work[0], period=count), 1), low, high)
-    relax(xy.copy(), right, low, high, _TENSION, _ROUNDS // 5, work_fine)
+    relax(xy.copy(), right, low, high, tension, _ROUNDS // 5, work_fine)
     offsets: Floats = work_fine[0]
     return offsets
 

@@ -26,7 +26,7 @@ def test_the_manuals_file_is_the_track_that_it_describes(tmp_path, encoding):
         ("width: 9", "widht: 9", "line 2.*Did you mean 'width'"),
         ("width: 7", "width: .nan", "line 10.*a width from 2 to 100"),
         ("surface: oil", "surface: oill", "line 11.*Did you mean 'oil'"),
-        ("surface: oil", "surface: [oil]", "line 11.*Unknown surface"),
+        ("surface: oil", "surface: [oil]", "line 11.*name of a surface"),
         ("oil: 0.3", "oil: yes", "line 5.*a grip"),
         ("[60, 0]", "60, 0", "line 8.*a point as .x, y."),
         ("[60, 0]", "[60, 0", "line 9"),

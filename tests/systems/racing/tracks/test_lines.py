@@ -22,6 +22,11 @@ def test_on_a_circle_speed_is_the_root_of_grip_times_radius(surface, grip):
     assert ring(200, surface).speeds("centre", **CAR) == pytest.approx(26)
 
 
+@pytest.mark.parametrize("radius", [12, 25, 80])
+def test_the_fastest_way_round_a_circle_is_the_inside(radius):
+    assert np.hypot(*ring(radius).line("racing").xy.T) == pytest.approx(radius - 3, abs=0.01)
+
+
 def test_before_a_bend_speed_falls_as_the_brakes_allow():
     angles = np.radians(np.arange(-90, 91, 10))
     end = 10 * np.stack([np.cos(angles), np.sin(angles)], axis=1) + (150, 0)
