@@ -13,6 +13,7 @@ from rabble.systems.rules.files import Files
 from rabble.systems.rules.problems import RulesError
 from rabble.systems.rules.reloading import lacking_assets, objections, rules_text
 from rabble.systems.rules.watching import Watch
+from rabble.systems.rules.weights import read_weights, send_weights
 
 MOST_STEPS = 200
 
@@ -117,7 +118,8 @@ class RulesEditor:
         app, book, present = self._app, self._book, self.texts
         check_editable(app)
         whole = present | texts
-        if problems := objections(app.world, whole) or lacking_assets(app.world, whole):
+        weights = read_weights(app.world, book.rules(whole))
+        if problems := objections(app.world, whole) or lacking_assets(app.world, whole) or weights.problems:
             raise RulesError(problems)
         for name, text in texts.items():
             if replaced:
@@ -131,6 +133,8 @@ class RulesEditor:
             book.problems = []
             last_good.remember(files)
         app.world.resource(Watch).knows(files, texts)
+        book.weights |= weights.stamps
+        send_weights(app.world, weights)
         app.send(ReloadRules(whole, from_disk=book.on_disk == whole))
 
     def _save(self, name: str, expected: tuple[str | None, ...], text: str) -> None:

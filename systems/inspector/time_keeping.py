@@ -6,6 +6,7 @@ from rabble.engine import NO_ENTITY, App
 from rabble.engine.input.reader import Reader
 from rabble.engine.saving.timeline import MAX_BYTES, Timeline
 from rabble.systems.arguments import check_app
+from rabble.systems.neural.library import ReloadNetwork, send_network
 from rabble.systems.rules.book import Book, ReloadRules
 
 
@@ -41,7 +42,7 @@ def timeline_of(app: App) -> Timeline:
 
 def _start(app: App, max_bytes: int) -> Timeline:
     timeline = Timeline(app, max_bytes=max_bytes)
-    timeline._edits |= {ReloadRules}  # a file that is saved is an edit too
+    timeline._edits |= {ReloadRules, ReloadNetwork}  # a file that is saved is an edit too
     timeline._on_live.append(lambda: _catch_up_with_keys(app))
     timeline._on_fork.append(lambda lost: _read_keys_anew(app))
     timeline._on_fork.append(lambda lost: _keep_saved_rules(app, lost))
@@ -54,6 +55,8 @@ def _keep_saved_rules(app: App, lost: list[object]) -> None:
     if Book in world._resources and not any(isinstance(each, ReloadRules) for each in world._commands):
         saved = ReloadRules(world.resource(Book).on_disk, from_disk=True)
         if any(isinstance(each, ReloadRules) and each == saved for each in lost):
+            for name in dict.fromkeys(each.name for each in lost if isinstance(each, ReloadNetwork)):
+                send_network(world, name)
             app.send(saved)
 
 

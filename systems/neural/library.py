@@ -92,9 +92,12 @@ def get_network(world: World, name: str) -> Network | Population:
     return made
 
 
-def send_network(world: World, name: str, network: Network) -> None:
-    """As `add_network`, but by a command, so that a recording has it. The same weights send none."""
-    world.resource(Added).by_name[name] = network
+def send_network(world: World, name: str, network: Network | Population | None = None) -> None:
+    """As `add_network`, but by a command, so that a recording has it. With none, the last that was given."""
+    added = world.resource(Added).by_name
+    if (network := network or added.get(name)) is None:  # it came with a replay
+        return
+    added[name] = network
     if _last_added(world, name) != network.digest:
         world.send(ReloadNetwork(name, _stored(network, network.digest)))
 

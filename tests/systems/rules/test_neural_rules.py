@@ -5,6 +5,8 @@ from ruamel.yaml import YAML
 from rabble.components import Facing, Health
 from rabble.engine import load_replay
 from rabble.engine.testing import assert_survives_save
+from rabble.systems.editing.editor import RulesEditor
+from rabble.systems.inspector.time_keeping import timeline_of
 from rabble.systems.neural import Network, add_network, get_network
 from rabble.systems.rules import (
     RulesError,
@@ -107,6 +109,32 @@ def test_new_weights_are_reloaded_and_a_replay_has_them_all(game, tmp_path, caps
     with pytest.raises(RulesError, match=r"later\.npz"):
         reload_rules(app.world, {})
     load_replay(tmp_path / "hawk.replay").verify(game(""))
+
+
+@pytest.mark.parametrize("saved_in_the_past", [False, True])
+def test_saved_weights_are_tried_in_the_inspectors_new_future(game, tmp_path, saved_in_the_past):
+    app = game(RULES)
+    timeline = timeline_of(app)
+    app.step(6)
+    turning(-1).save(tmp_path / "circling.npz")
+    app.step(0 if saved_in_the_past else 2)
+    timeline.seek(3)
+    assert get_network(app.world, "circling.npz") == turning(1)
+    if not saved_in_the_past:
+        timeline.take_over()
+    app.step(2)
+    assert (get_network(app.world, "circling.npz"), timeline.forks) == (turning(-1), [3])
+
+
+def test_the_editor_checks_and_brings_weights(game, tmp_path):
+    app = game(RULES, watch=False)
+    editor, edited = RulesEditor.of(app), {"rules.yaml": RULES.replace("circling.npz", "later.npz")}
+    with pytest.raises(RulesError, match=r"later\.npz"):
+        editor.apply("other weights", edited)
+    turning(0.5).save(tmp_path / "later.npz")
+    editor.apply("other weights", edited)
+    app.step()
+    assert get_network(app.world, "later.npz") == turning(0.5)
 
 
 def test_a_file_can_name_a_network_of_the_games_code(game):
