@@ -16,7 +16,7 @@ from rabble.lab.games import Game
 from rabble.lab.sweeps import search, sweep
 from rabble.lab.workers import Workers
 
-SEARCHES, RUNS = 100, 400
+SEARCHES, RUNS = 400, 400
 CURVES: dict[str, Callable[[float], float]] = {
     "gentle": lambda x: expit((x - 40) / 10),
     "steep": lambda x: expit((x - 71) / 2),
@@ -55,7 +55,12 @@ def searches() -> Iterator[Row]:
         ]
         result = f"{reached} of {SEARCHES} confirmed; {covered} intervals hold the truth"
         yield Row(
-            f"Search for 50%, {curve}", shown[0], f"bisection {shown[1]}", result, "90 hold", covered >= 90
+            f"Search for 50%, {curve}",
+            shown[0],
+            f"bisection {shown[1]}",
+            result,
+            "92% hold",
+            bool(covered >= 0.92 * SEARCHES),
         )
 
 

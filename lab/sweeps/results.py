@@ -70,7 +70,8 @@ class Results:
         self, metrics: Names = None, *, by: Names = None, confidence: float = 0.95, width: int = 120
     ) -> str:
         """A column for each metric if that fits in `width`, and else a line."""
-        return tables.table(self.summary(metrics, by=by, confidence=confidence), confidence, width)
+        shown, constant = self._telling(metrics)
+        return tables.table(self.summary(shown, by=by, confidence=confidence), confidence, width, constant)
 
     def write_csv(
         self, path: FilePath, metrics: Names = None, *, by: Names = None, confidence: float = 0.95
@@ -86,7 +87,9 @@ class Results:
         self, path: FilePath, metrics: Names = None, *, by: Names = None, confidence: float = 0.95
     ) -> None:
         """A panel for each metric, over the first name that varies, with a line for each of the rest."""
-        plots.plot_points(path, self.summary(metrics, by=by, confidence=confidence), confidence)
+        plots.plot_points(
+            path, self.summary(self._telling(metrics)[0], by=by, confidence=confidence), confidence
+        )
 
     def as_dict(self, metrics: Names = None, *, by: Names = None, confidence: float = 0.95) -> dict[str, Any]:
         return {
@@ -106,6 +109,18 @@ class Results:
         return "\n".join(
             [self.table(), *map(tables.printable, self.warnings()), *tables.failure_lines(self.failures)]
         )
+
+    def _telling(self, metrics: Names) -> tuple[Names, list[str]]:
+        """Unless it is asked for, text that every run reports alike takes no column."""
+        reports = self._reports()
+        found = metrics_of(reports) if metrics is None else []
+        constant = [
+            each.name
+            for each in found
+            if each.name != each.key and all(report.get(each.key) in each.equals for report in reports)
+        ]
+        rest = [each.name for each in found if each.name not in constant]
+        return (rest, constant) if rest else (metrics, [])
 
     def _reports(self) -> list[dict[str, Any]]:
         return [run.report for run in self.runs if not run.failure]

@@ -58,7 +58,7 @@ def short_names(paths: Sequence[str]) -> list[str]:
     return [printable(each) for each in (short if len(set(short)) == len(short) else paths)]
 
 
-def table(points: Sequence["Point"], confidence: float, width: int) -> str:
+def table(points: Sequence["Point"], confidence: float, width: int, constant: Sequence[str]) -> str:
     names, metrics = varying(points), list(points[0].metrics)
     counts = ["runs", *(each for each in ("failed", "unended") if any(getattr(at, each) for at in points))]
     head = [*short_names(names), *counts]
@@ -82,7 +82,8 @@ def table(points: Sequence["Point"], confidence: float, width: int) -> str:
         text = _rendered([*head, "metric", "estimate"], rows, len(head))
     fixed = {name: value for name, value in points[0].values.items() if name not in names}
     above = [printable(f"With {described(fixed)}")] if fixed else []
-    return "\n".join([*above, text, f"In brackets: {confidence * 100:g}% confidence intervals."])
+    below = [printable(f"In every run: {', '.join(constant)}")] if constant else []
+    return "\n".join([*above, text, *below, f"In brackets: {confidence * 100:g}% confidence intervals."])
 
 
 def _cell(point: "Point", metric: str) -> str:

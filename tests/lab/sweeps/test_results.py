@@ -76,6 +76,7 @@ def test_a_tournament_pools_its_games_and_does_not_count_one_seed_twice():
 def test_a_misspelt_metric_gets_a_near_match():
     results = run(lambda seed, values: {"winner": "blue", "kills": seed % 2, "id": f"game {seed}"})
     assert list(results.summary()[0].metrics) == ["winner=blue", "kills"]
+    assert "In every run: winner=blue" in results.table() and "100%" in results.table("winner=blue")
     assert results.summary("kills=0")[0].metrics["kills=0"].value == 0.5
     assert results.warnings("winner=bleu") == ["No run had winner=bleu. Did you mean 'blue'?"]
     with pytest.raises(NotFoundError, match="Did you mean 'winner'"):
