@@ -88,14 +88,22 @@ def _clash(thing: Any, goal: float, astray: float, speed: float) -> float:
 
 @lean_kernel
 def _keep_distance(
-    told: Any, thing: Any, goal: float, astray: float, offset: float, speed: float, braking: float
+    told: Any,
+    thing: Any,
+    goal: float,
+    astray: float,
+    offset: float,
+    speed: float,
+    braking: float,
+    queues: bool,
 ) -> None:
     onward, wide, room = max(0.0, thing["speed"]), thing["wide"], thing["gap"] - thing["long"]
     sidestep = min(0.7 * _SIDESTEP * thing["when"], 0.3 * max(room, 0.0) + onward)
     reached = goal + astray - min(max(astray, -sidestep), sidestep)
     reached = min(max(reached, told["leftmost"]), told["rightmost"])
     is_in_line = room < 0.5 + 0.15 * (speed - onward) and abs(offset - thing["offset"]) < wide
-    if not is_in_line and (abs(reached - thing["then"]) > wide + 0.15 or room < 0):
+    is_clear = not is_in_line and (abs(reached - thing["then"]) > wide + 0.15 or room < 0)
+    if is_clear and not (queues and onward > _STOPPED):
         return
     room -= 1.5 if onward < _STOPPED else 0.3 + 0.02 * speed
     limit = math.sqrt(max(0.0, onward * onward + 2 * braking * room))  # from which it stops behind the other
@@ -225,4 +233,4 @@ def advise(
             thing = seen[each]
             if thing["gap"] > 0.5 * thing["long"]:
                 goal = lanes[best, thing["meeting"]]["offset"]
-                _keep_distance(told, thing, goal, astray, offset, speed, braking)
+                _keep_distance(told, thing, goal, astray, offset, speed, braking, not drivers.overtakes[car])

@@ -3,7 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.components import Car, Driver, PlannedOutcome, PlanStatus, Racer, Shortcuts
+from rabble.components import (
+    Car,
+    Driver,
+    DriverMode,
+    PlannedOutcome,
+    PlanStatus,
+    Racer,
+    RoadObstacle,
+    Shortcuts,
+)
 from rabble.engine import Batch, InvalidValueError, NotFoundError, World
 from rabble.engine.entities import EntityIds
 from rabble.systems.racing._driving import LEAST_EFFORT
@@ -17,7 +26,8 @@ TOLERANCE = 0.02  # of a planned time, within which the plan counts as kept
 _INTERVAL = 0.25  # seconds between looks at the clock
 _IN_HAND = 0.03  # the part of the time left by which a driver keeps ahead of its plan, against hold-ups
 _MISTAKE_COST, _MISTAKE_IN_HAND = 0.8, 2.5  # seconds: the least that one costs, and what is set aside for it
-_SLACK = 1.0  # what a driver takes, over the time of a car that is exactly on its line
+_IN_HAND_FOR_TRAFFIC = 0.14  # and more at the start, dwindling to the finish, if there are others on the road
+_SPURT = 1.1  # on its effort, to get past
 _LEAST_PLANNED_EFFORT = 0.05
 
 
@@ -42,7 +52,6 @@ def _outlook(world: World, race: Race, course: Course, driven: Batch) -> tuple[A
     if (undecided := drivers.route[rows] < 0).any():
         choose_routes(world, course, driven.where(undecided))
     times_to_go(rows, fetch(world, Machines), racers, drivers, course, race.laps, _limits(course), needed)
-    needed *= _SLACK
     time = race_time(world)
     will_jump = (
         world.present(PlannedOutcome)[rows] & world.array(PlannedOutcome.false_start)[rows] & (time < 0)
@@ -56,6 +65,12 @@ def _will_err(world: World, race: Race, rows: Array) -> Array:
     lap = world.array(PlannedOutcome.mistake_lap)[rows] * world.present(PlannedOutcome)[rows]
     to_come = (world.array(Racer.laps)[rows] < lap) & (lap <= race.laps)
     return np.asarray(to_come & ~world.array(PlannedOutcome.mistake_made)[rows])
+
+
+def _meets_traffic(world: World, rows: Array) -> Array:
+    ghost = world.array(Car.ghost)
+    has_rivals = np.count_nonzero(~ghost[world.query(Car).rows]) > 1
+    return np.asarray((~ghost[rows] & has_rivals) | bool(world.query(RoadObstacle)))
 
 
 def earliest_finish(world: World, cars: EntityIds) -> NDArray[np.float64]:
@@ -91,8 +106,10 @@ def keep_to_plans(world: World, race: Race, course: Course) -> None:
         *(each[is_found] for each in (free_at, needed, earliest)),
     )
     goal, rows = planned[PlannedOutcome.finish_time], planned.rows
-    left = (goal - free_at) * (1 - _IN_HAND) - _MISTAKE_IN_HAND * _will_err(world, race, rows)
-    effort = np.clip(needed / np.maximum(left, 1e-6), _LEAST_PLANNED_EFFORT, 1)
+    in_hand = _IN_HAND + _IN_HAND_FOR_TRAFFIC * _meets_traffic(world, rows) * (1 - free_at / goal).clip(0)
+    left = (goal - free_at) * (1 - in_hand) - _MISTAKE_IN_HAND * _will_err(world, race, rows)
+    spurt = np.where((world.array(Driver.mode)[rows] == DriverMode.OVERTAKING) & (left > 3), _SPURT, 1)
+    effort = np.clip(spurt * needed / np.maximum(left, 1e-6), _LEAST_PLANNED_EFFORT, 1)
     # In the last moments the sums swing wildly and can change nothing, so it holds its pace to the line.
     is_open = (needed > 0.3) | (left > 1)
     world.array(PlannedOutcome.effort)[rows[is_open]] = effort[is_open]

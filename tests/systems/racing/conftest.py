@@ -29,8 +29,9 @@ def stadium():
     """Straights of 100 along y = 20 and y = 50, driven clockwise from (50, 20), and bends of radius 15."""
     turn = np.linspace(-np.pi / 2, np.pi / 2, 7)[1:-1]
     bend = 15 * np.column_stack([np.cos(turn), np.sin(turn)])
+    middles = np.array([(30, 35), (130, 35)])
     top, bottom = [(x, 20) for x in range(30, 131, 10)], [(x, 50) for x in range(130, 29, -10)]
-    return Track([*top[2:], *((130, 35) + bend), *bottom, *((30, 35) - bend), *top[:2]], widths=9)
+    return Track([*top[2:], *(bend + middles[1]), *bottom, *(middles[0] - bend), *top[:2]], widths=9)
 
 
 @pytest.fixture
