@@ -70,7 +70,7 @@ def on_a_function(error: Callable[[Array], Array], reach: float, noise: float = 
 
 def on_an_archetype() -> Row:
     with Workers() as workers:
-        options = {"population": 16, "generations": 15, "cases": 1, "test_cases": 6, "test_every": 15}
+        options = {"population": 12, "generations": 12, "cases": 2, "test_cases": 8, "test_every": 12}
         run = functools.partial(tune, GAME, BOUNDS, worth, whole=[HEALTH, DAMAGE], progress=False, **options)
         runs = [
             [run(seed=seed, method=each, workers=workers) for seed in range(GAME_SEEDS)] for each in METHODS

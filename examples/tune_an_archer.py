@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rabble.components import Archetype, Health, Position, Weapon
+from rabble.components import Archetype, Health, Position, Steering, Weapon
 from rabble.engine import App, World
 from rabble.lab.evolution import tune
 from rabble.lab.games import Game
@@ -16,10 +16,15 @@ from rabble.lab.workers import Workers
 from rabble.systems import default_plugins
 from rabble.systems.rules import add_rules, archetype, spawn_batch
 
-HEALTH = "archetypes.archer.components.Health"
-DAMAGE = "archetypes.archer.components.Weapon.damage"
-REACH = "archetypes.archer.components.Weapon.reach"
-BOUNDS = {HEALTH: (10, 200), DAMAGE: (2, 60), REACH: (1, 12)}
+ARCHER = "archetypes.archer.components"
+HEALTH, DAMAGE = f"{ARCHER}.Health", f"{ARCHER}.Weapon.damage"
+BOUNDS = {
+    HEALTH: (10, 200),
+    DAMAGE: (2, 60),
+    f"{ARCHER}.Weapon.reach": (1, 12),
+    f"{ARCHER}.Weapon.cooldown": (0.2, 2),
+    f"{ARCHER}.Steering.max_speed": (0.5, 6),
+}
 
 
 def build(seed: int) -> App:
@@ -38,8 +43,10 @@ def is_over(world: World) -> bool:
 
 def report(world: World) -> dict[str, float]:
     left, archer = world.query(Archetype)[Archetype.name].tolist(), archetype(world, "archer")
-    weapon = archer.get(Weapon)
-    price = archer.get(Health).current + 3 * weapon.damage + 10 * weapon.reach
+    weapon, speed = archer.get(Weapon), archer.get(Steering).max_speed
+    price = (
+        archer.get(Health).current + 3 * weapon.damage + 20 / weapon.cooldown + 10 * (weapon.reach + speed)
+    )
     return {"lead": left.count("archer") - left.count("raider"), "price": price}
 
 

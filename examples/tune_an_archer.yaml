@@ -6,7 +6,7 @@ archetypes:
       Health: 40
       Steering: {max_speed: 2}
       Sight: {range: 20}
-      Weapon: {damage: 5, reach: 3}
+      Weapon: {damage: 5, reach: 3, cooldown: 1}
     brain: fight
   raider:
     components:
