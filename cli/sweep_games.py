@@ -60,6 +60,12 @@ class _Demo:
 
 def _launched_by(script: str) -> OwnGame:
     """It is imported under its own name, so that workers can too, and then its main block is run."""
+    no_game = InvalidValueError(
+        f"{script} does not call launch. Name a Game, or a function (seed, values), as in {script}:NAME."
+    )
+    with contextlib.suppress(OSError):  # which loading it reports
+        if b"launch" not in Path(script).read_bytes():  # running it might open a window
+            raise no_game
     with _not_launching(script):
         module = load_file(script)
     file = str(module.__file__)
@@ -69,9 +75,7 @@ def _launched_by(script: str) -> OwnGame:
             exec(compile(block, file, "exec", dont_inherit=True), {**vars(module), "__name__": "__main__"})
     except Launched as launched:
         return launched.game
-    raise InvalidValueError(
-        f"{script} does not call launch. Name a Game, or a function (seed, values), as in {script}:NAME."
-    )
+    raise no_game
 
 
 @contextlib.contextmanager

@@ -55,7 +55,8 @@ def run_sweep(game: str, flags: SweepFlags, own: dict[str, Any], game_words: lis
         raise
     print_result(text, out)
     _write_files(found, flags)
-    return DIFFERS if found.failures or (isinstance(found, Answer) and not found.reached) else 0
+    in_vain = not found.reached if isinstance(found, Answer) else found._idle_names()
+    return DIFFERS if found.failures or in_vain else 0
 
 
 def _usual_store(game: str) -> Path:

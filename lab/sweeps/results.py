@@ -54,8 +54,7 @@ class Results:
         found = [never_seen(metric, reports) for metric in metrics_of(reports, metrics)]
         found += [
             f"{name} changed nothing: on each seed, all its values gave the same report."
-            for name in self._names()
-            if self._is_idle(name)
+            for name in self._idle_names()
         ]
         if unended := sum(report.get(ENDED) is False for report in reports):
             found.append(
@@ -139,6 +138,9 @@ class Results:
             values = {name: run.values[name] for name in names if name in run.values}
             groups.setdefault(key_of(values), (values, []))[1].append(run)
         return list(groups.values())
+
+    def _idle_names(self) -> list[str]:
+        return list(filter(self._is_idle, self._names()))
 
     def _is_idle(self, name: str) -> bool:
         """Whether runs that differ only in this were made, and all agree."""

@@ -64,7 +64,14 @@ def test_a_replay_verifies_from_another_folder_with_its_map_gone(rabble):
     played = json.loads(rabble.battle("--headless", "--json", "--ticks", 90, *flags).stdout)
     assert load_replay(rabble.folder / "a.replay").setup == {
         "demo": "rts",
-        "flags": {"seed": 4, "units": 40, "map_path": "field.txt", "rules": None},
+        "flags": {
+            "seed": 4,
+            "units": 40,
+            "map_path": "field.txt",
+            "rules": None,
+            "blue": "mixed",
+            "red": "mixed",
+        },
         "bot": True,
         "plugins": ["mods:plugin"],
     }

@@ -123,3 +123,9 @@ def test_no_output_takes_the_place_of_another_file_that_is_named(tmp_path):
     for flags in (SweepFlags(csv=mine), SweepFlags(runs_csv=store)):
         with pytest.raises(InvalidValueError, match="another flag names that file"):
             _check(flags, {}, store, {"rules": mine})
+
+
+def test_a_script_that_launches_nothing_is_not_run(tmp_path):
+    (tmp_path / "plain.py").write_text("raise SystemExit('it ran')")
+    with pytest.raises(InvalidValueError, match="does not call launch"):
+        trial_of(str(tmp_path / "plain.py"), {"scene": None}, (), None)
