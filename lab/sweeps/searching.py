@@ -23,6 +23,7 @@ from rabble.lab.workers import Workers
 LEAST_RUNS = 24
 _LEVELS = 6  # values tried in each round
 _MOST_ROUNDS = 10
+_MARKS = 12
 
 
 @dataclass(frozen=True)
@@ -78,20 +79,24 @@ class Answer:
 
     def plot(self, path: FilePath) -> None:
         """What was tried, over the first name that was searched, with the target and the confirmation."""
-        points = self.tried.summary(self.metric, confidence=self.confidence)
-        along = next(iter(self.values))
+        along, runs = next(iter(self.values)), [run for run in self.tried.runs if not run.failure]
+        metric, size = metrics_of([run.report for run in runs], self.metric)[0], math.ceil(len(runs) / _MARKS)
+        neighbours = [runs[first : first + size] for first in range(0, len(runs), size)]  # each alone has few
+        tried = [
+            (float(np.mean([run.values[along] for run in some])), metric.estimate(some, self.confidence))
+            for some in neighbours
+        ]
         with plotting(path) as figure:
             axes = figure.subplots()
-            tried = [(point.values[along], point.metrics[self.metric]) for point in points]
             lines = [
-                plots.draw_estimates(axes, tried, marker="o", linestyle="", alpha=0.4),
+                plots.draw_estimates(axes, tried, marker="o", linestyle="", alpha=0.7),
                 plots.draw_estimates(
                     axes, [(self.values[along], self.estimate)], marker="D", color="C3", zorder=5
                 ),
                 axes.axhline(self.target, color="0.4", linestyle="--", linewidth=1),
             ]
             plots.finish(axes, tables.short_names([along])[0], self.metric, self.estimate.is_rate)
-            axes.legend(lines, ["tried", "the answer, on fresh seeds", "target"])
+            axes.legend(lines, [f"tried, in groups of {size} runs", "the answer, on fresh seeds", "target"])
 
     def verdict(self) -> str:
         target = f"{self.target * 100:g}%" if self.estimate.is_rate else f"{self.target:g}"

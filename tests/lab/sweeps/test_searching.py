@@ -52,6 +52,8 @@ def test_the_answer_is_confirmed_on_seeds_that_it_never_saw_and_resumes(tmp_path
     assert answer.estimate.value == pytest.approx(
         np.mean([run.report["time"] for run in answer.confirmation.runs])
     )
+    answer.plot(tmp_path / "search.svg")
+    assert "groups of 34 runs" in (tmp_path / "search.svg").read_text()
     assert (resumed := again()) == answer and resumed.as_dict()["reused"] == 500
 
 
