@@ -109,12 +109,12 @@ class _Walk:
     def _definition(self, thing: type | types.FunctionType) -> object:
         """One that is at the top of a file goes by that file. Any other goes by its own code and data."""
         module = sys.modules.get(thing.__module__)
-        is_named = functools.reduce(
+        named: object = functools.reduce(
             lambda on, name: getattr(on, name, None), thing.__qualname__.split("."), module
         )
         has_source = self._read_module(thing.__module__)
         top = thing.__qualname__.partition(".")[0]
-        if has_source and is_named is thing and top not in _defined_by_script(module):
+        if has_source and named is thing and top not in _defined_by_script(module):
             return thing.__qualname__, "" if thing.__module__ == "__main__" else thing.__module__
         if isinstance(thing, type):
             own = {

@@ -50,7 +50,7 @@ def plot_points(path: FilePath, points: Sequence["Point"], confidence: float) ->
                 lines.append(draw_estimates(axes, marks, **style))
             finish(axes, x_label, metric, points[0].metrics[metric].is_rate)
             if not is_numeric:
-                slant = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 36 else {}
+                slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 36 else {}
                 axes.set_xticks(range(len(labels)), [f"{each:.40}" for each in labels], **slant)
                 axes.set_xlim(-0.5, len(labels) - 0.5)
         if others:
