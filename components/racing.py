@@ -141,6 +141,7 @@ class PlannedOutcome(Component, requires=(Driver,)):
     status: Column[PlanStatus] = column(PlanStatus.PENDING)
     earliest: Column[float] = column(0.0)
     effort: Column[float] = column(1.0, low=0, high=1)
+    hurrying: Column[bool] = column(False)  # if so it has little time to spare, and other drivers let it by
     # The seconds for which it has been running wide, on which side (1 is right), and whether that is over.
     erring_for: Column[float] = column(0.0, low=0)
     erring_side: Column[float] = column(0.0, low=-1, high=1)

@@ -169,7 +169,7 @@ def drive(
             target = limit
             if limit < speed + 0.5 and mode != _ERRING:
                 mode, cause = (
-                    _FOLLOWING if cause < 0 or mode == _GIVING_ROOM else mode,
+                    _FOLLOWING if cause < 0 else mode,
                     advice[index]["ahead"],
                 )
 

@@ -72,6 +72,17 @@ def _leave_room(told: Any, seen: Array, found: int, speed: float, offset: float)
 
 
 @lean_kernel
+def _let_by(told: Any, thing: Any, offset: float) -> int:
+    """Lifts off for a car that is coming past. Returns the side to leave it, as `_leave_room` does."""
+    if not -6 < thing["gap"] < thing["long"]:
+        return 0
+    apart, told["beside"] = thing["offset"] - offset, thing["row"]
+    if abs(apart) > thing["wide"]:
+        told["speed_limit"], told["ahead"] = min(told["speed_limit"], 0.85 * thing["speed"]), thing["row"]
+    return 2 if (apart > 0 if abs(apart) > 0.5 else offset < 0) else 1
+
+
+@lean_kernel
 def _clash(thing: Any, goal: float, astray: float, speed: float) -> float:
     """How much the thing is in the way of a lane that is at `goal` where they meet."""
     then, when, is_stopped = thing["then"], thing["when"], thing["speed"] < _STOPPED
@@ -126,6 +137,7 @@ def advise(
     racers: Racers,
     drivers: Drivers,
     discs: Discs,
+    hurrying: Array,
     course: Course,
     chains: Array,
     seen: Array,
@@ -198,11 +210,16 @@ def advise(
                     _size_up(thing, car, speed, row, nodes, lanes[RACING], bodies)
                     found += 1
 
-        own = best = np.int64(drivers.line[car])
+        own = best = drivers.line[car] + 0  # as a whole word, whatever the column's width
         if found == 0:
             drivers.lane[car] = own
             continue
         sides, soon = _leave_room(told, seen, found, speed, offset), first + (row - first + 6) % count
+        for each in range(found):
+            other = seen[each]["row"]
+            has_priority = hurrying[other] or (racers.finished[car] and not racers.finished[other])
+            if has_priority and seen[each]["speed"] > _STOPPED and not hurrying[car]:
+                sides |= _let_by(told, seen[each], offset)
         least, worst = math.inf, 0.0
         for lane in range(len(lanes)):
             astray = offset - lanes[lane, row]["offset"]

@@ -9,12 +9,13 @@ from rabble.engine import World
 from rabble.systems.racing.columns import Array
 from rabble.systems.racing.race import Race, race_of
 from rabble.systems.racing.tracks import Track
+from rabble.systems.racing.tracks.track import LineName
 
 if TYPE_CHECKING:
     from rabble.engine.graphics import Canvas
 
 _EDGE, _BARRIER, _SECTOR, _LOOSE = 0xE8E8E8FF, 0xE8E8E840, 0x8F9BB3C0, 0xC8964670
-_LINES = {"centre": 0x8F9BB360, "overtaking": 0xFFA53CC0, "racing": 0x50DC78FF}
+_LINES: dict[LineName, int] = {"centre": 0x8F9BB360, "overtaking": 0xFFA53CC0, "racing": 0x50DC78FF}
 _CAR, _GHOST, _SKIDDING, _OBSTACLE = 0x5AB4FFFF, 0x5AB4FF70, 0xFF5050FF, 0xFF7832FF
 _MODES = np.array([mode.name.lower().replace("_", " ") for mode in DriverMode])
 _MOST_LABELS = 40

@@ -35,7 +35,18 @@ def drive_cars(world: World, dt: float) -> None:
         advice = np.empty(len(rows), ADVICE)
         chains = np.empty(len(cars) + len(obstacles) + int(course.length) + 1, np.int32)
         columns = bodies, machines, racers, drivers, fetch(world, Discs)
-        advise(rows, cars.rows, obstacles.rows, *columns, course, chains, np.empty(MOST_SEEN, SEEN), advice)
+        hurrying = world.present(PlannedOutcome) & world.array(PlannedOutcome.hurrying)
+        advise(
+            rows,
+            cars.rows,
+            obstacles.rows,
+            *columns,
+            hurrying,
+            course,
+            chains,
+            np.empty(MOST_SEEN, SEEN),
+            advice,
+        )
 
     time, news = ticks * dt, np.empty(len(rows), np.uint8)
     plans, are_held = (world.present(PlannedOutcome), fetch(world, Plans)), time < (race.penalty or 0)

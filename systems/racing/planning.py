@@ -27,6 +27,7 @@ _INTERVAL = 0.25  # seconds between looks at the clock
 _IN_HAND = 0.03  # the part of the time left by which a driver keeps ahead of its plan, against hold-ups
 _MISTAKE_COST, _MISTAKE_IN_HAND = 0.8, 2.5  # seconds: the least that one costs, and what is set aside for it
 _IN_HAND_FOR_TRAFFIC = 0.14  # and more at the start, dwindling to the finish, if there are others on the road
+_TIGHT = 0.12  # with less than this part of its time to spare, a driver is let by
 _SPURT = 1.1  # on its effort, to get past
 _LEAST_PLANNED_EFFORT = 0.05
 
@@ -97,6 +98,7 @@ def keep_to_plans(world: World, race: Race, course: Course) -> None:
         return
     is_timed = (planned[PlannedOutcome.finish_time] > 0) & ~planned[Racer.finished] & (race.laps > 0)
     world.array(PlannedOutcome.effort)[planned.rows[~is_timed]] = 1
+    world.array(PlannedOutcome.hurrying)[planned.rows] = False
     if not (planned := planned.where(is_timed)):
         return
     free_at, needed, earliest = _outlook(world, race, course, planned)
@@ -119,6 +121,8 @@ def keep_to_plans(world: World, race: Race, course: Course) -> None:
     was_impossible = status[rows] == PlanStatus.IMPOSSIBLE
     is_impossible = earliest > goal * np.where(was_impossible, 1, 1 + TOLERANCE / 2)
     status[rows] = np.where(is_impossible, PlanStatus.IMPOSSIBLE, PlanStatus.ON_COURSE)
+    is_tight = goal - earliest < _TIGHT * (goal - free_at)
+    world.array(PlannedOutcome.hurrying)[rows] = is_tight & (earliest < goal * (1 + 2 * TOLERANCE))
     if (fresh := is_impossible & ~was_impossible).any():
         world.emit_many(PlanImpossible, car=planned.ids[fresh], planned=goal[fresh], earliest=earliest[fresh])
 

@@ -22,7 +22,7 @@ _RESET: dict[type, str] = {
     Pedals: "throttle brake steer",
     Racer: "last_lap best_lap finished finish_time place false_start wrong_way",
     Driver: "mode because_of target_speed effort route lane stuck_for",
-    PlannedOutcome: "status earliest effort erring_for erring_side mistake_made",
+    PlannedOutcome: "status earliest effort hurrying erring_for erring_side mistake_made",
 }
 
 

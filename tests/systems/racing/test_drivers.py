@@ -184,6 +184,18 @@ def test_plans_are_kept_in_traffic_by_pacing_throughout(app):
     assert at_half == pytest.approx(generate_track(2).length, rel=0.15) and (slowest_late > 6).all()
 
 
+def test_a_driver_that_is_short_of_time_is_let_by(app, play, stadium):
+    world = app.world
+    rival, late = world.spawn(Driver(skill=0.9)), world.spawn(PlannedOutcome())
+    start_race(world, stadium, laps=2, countdown=0)
+    place_cars(world, [rival, late], [4, 0], speed=15)
+    world.get(late, PlannedOutcome).finish_time = 1.03 * float(earliest_finish(world, late)[0])
+    driver = world.get(rival, Driver)
+    play(app, 8, until=lambda _: (driver.mode, driver.because_of) == (DriverMode.GIVING_ROOM, late))
+    finish(app)
+    assert world.get(late, Racer).place == 1 and world.get(late, PlannedOutcome).status is PlanStatus.KEPT
+
+
 def test_an_impossible_time_is_told_before_the_start_and_driven_flat_out(app, play, stadium):
     world = app.world
     free, hasty = world.spawn(Driver(), Car(ghost=True)), world.spawn(PlannedOutcome(10), Car(ghost=True))
