@@ -1,4 +1,4 @@
-"""The squad battle beside magent2's battle, both through PettingZoo; and whether the rewards can be learned."""
+"""The squad battle beside magent2's, both through PettingZoo; and whether the rewards can be learned."""
 
 import statistics
 import time
@@ -144,7 +144,9 @@ def ranking(
         earned = np.mean([sum(step[3].sum() for step in steps) / len(steps[0][0]) for steps, _ in games])
         shown = f"earns {earned:.2f}", "", f"{sum(wins(report) for _, report in games)} of {len(games)}"
         yield Row(
-            f"{name}: {label}", *shown, *(("", None) if base is None else ("over random", earned > base))
+            f"{name}: {label}",
+            *shown,
+            *(("", None) if base is None else ("over random", bool(earned > base))),
         )
         base = earned if base is None else base
 

@@ -60,9 +60,9 @@ class Episode:
         self.app.activate()
         self.task.act(self.app.world, self.agents, actions)
         step = self._conclude(*self._run_ticks())
-        if not self.agents and self._recorder is not None:
-            self._recorder.close()
         self._stopped = "" if self.agents else "The episode has ended"
+        if self._stopped and self._recorder is not None:
+            self._recorder.close()
         return step
 
     def _check_running(self) -> None:

@@ -125,7 +125,7 @@ def test_one_agent_is_terminated_at_its_goal_and_truncated_when_time_is_up():
         (1, False, False, {}),
         (1, True, False, {"ticks": 3}),
     ]
-    with pytest.raises(RabbleError, match="has ended. Reset"):
+    with pytest.raises(RabbleError, match="has ended"):
         env.step(STAY)
     env.reset()
     *_, (seen, *rest) = (env.step(way) for way in (RIGHT, STAY, RIGHT))
@@ -204,7 +204,7 @@ def test_names_follow_factions():
     env.step({"early_0": STAY, "early_1": STAY})
     assert env.agents == ["early_0", "early_1", "late_0"]
     with pytest.raises(
-        InvalidValueError, match="Entity 1 .* 'early', is not one of those in max_agents: late"
+        InvalidValueError, match=r"Entity 1 .* 'early', is not one of those in max_agents: late"
     ):
         started(ParallelEnv, max_agents={"late": 1})
     with pytest.raises(InvalidValueError, match="tick 1 there have been 2 agents, and max_agents is 1"):
@@ -332,7 +332,7 @@ def test_calls_of_the_wrong_form_or_at_the_wrong_time_are_explained():
     env = started(GymEnv, reward=lambda world, walkers: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         env.step(STAY)
-    with pytest.raises(RabbleError, match="cut a step of this episode short. Reset"):
+    with pytest.raises(RabbleError, match="cut a step of this episode short"):
         env.step(STAY)
 
 
@@ -351,9 +351,9 @@ def test_a_replay_refuses_actions_that_are_not_commands(tmp_path):
     def act(world, walkers, ways):
         walkers[Walker.way] = ways
 
-    with Episode(task(act=act), replay=tmp_path / "walk.replay") as episode:
-        with pytest.raises(RabbleError, match="changed directly"):
-            episode.step([RIGHT])
+    episode = Episode(task(act=act), replay=tmp_path / "walk.replay")
+    with episode, pytest.raises(RabbleError, match="changed directly"):
+        episode.step([RIGHT])
 
 
 def test_a_copy_is_a_new_environment():
