@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from rabble.demos.squads.state import Floats, Ints
 from rabble.engine import kernel
 
-Four, Point = tuple[int, int, int, int], tuple[int, int, int]
+Four = tuple[int, int, int, int]
+Point = tuple[int, int, int]  # x, y and a number
 
 NEAREST = 4
 LANES, BUNCH = 8, 4  # the units that search together, and the candidates that they rank in one go

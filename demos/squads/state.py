@@ -7,7 +7,10 @@ from numpy.typing import NDArray
 
 from rabble.engine import Column, Component, column
 
-Ints, Floats, Doubles, Mask = NDArray[np.int64], NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 TEAMS = BLUE, RED = "blue", "red"
 SIGHT = 8.0  # cells

@@ -1,5 +1,6 @@
 """What the two kinds of environment share: one episode after another, and their pictures."""
 
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,6 +23,7 @@ class Host:
         self.task, self.render_mode = task, render_mode
         self.metadata: dict[str, Any] = {"name": task.name, "render_modes": ["rgb_array"]}
         self._episode: Episode | None = None
+        self._drawn = False
         if render_mode:  # a video's wrapper asks before the first reset
             with task._build(0) as app:
                 self.metadata["render_fps"] = 1 / app.world.dt / task.ticks_per_step
@@ -54,9 +56,16 @@ class Host:
         return self.task._observations.spread(episode.observations, numbers, len(self.task._names))
 
     def render(self) -> NDArray[np.uint8] | None:
-        return self._started().render() if self.render_mode else None
+        if not self.render_mode:
+            return None
+        self._drawn = True
+        return self._started().render()
 
     def close(self) -> None:
         episode, self._episode = self._episode, None
         if episode is not None:
             episode.close()
+            if self._drawn:  # an app is few objects, which seldom prompt a collection, but its art is large
+                del episode
+                self._drawn = False
+                gc.collect()
