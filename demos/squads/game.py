@@ -70,7 +70,7 @@ def _check_battle(world: World) -> None:
     """The kernels trust these arrays."""
     battle = world.resource(Battle)
     count, arrays = battle.ids.size, (battle.ids, battle.earned, battle.nearest)
-    forms = [((count,), np.int64), ((count,), np.float64), ((count, 2, NEAREST), np.int32)]
+    forms: list[object] = [((count,), np.int64), ((count,), np.float64), ((count, 2, NEAREST), np.int32)]
     if (
         [(each.shape, each.dtype) for each in arrays] != forms
         or not count

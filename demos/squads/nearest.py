@@ -1,5 +1,7 @@
 """Each unit's four nearest of either squad. Eight neighbouring units search together, as one SIMD vector."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -53,7 +55,7 @@ def find_nearest(
 
     block = np.empty(_ITS + 3 * (SLOTS + BUNCH), np.int32)
     for line in range(2 * lines):
-        first, end = np.int64(starts[line * columns]), np.int64(starts[(line + 1) * columns])
+        first, end = int(starts[line * columns]), int(starts[(line + 1) * columns])
         while first < end:
             left = right = units[3 * first]
             top = bottom = units[3 * first + 1]
@@ -112,7 +114,7 @@ def _insert(ranks: Four, unit: Point, other: Point, slot: int) -> Four:
     dx, dy = other[0] - unit[0], other[1] - unit[1]
     squared = np.int32(dx * dx + dy * dy)
     seen = (squared <= RANGE * RANGE) & (other[2] != unit[2])
-    rank = np.int32(squared * SLOTS + slot) if seen else np.int32(NOBODY)
+    rank: Any = np.int32(squared * SLOTS + slot) if seen else np.int32(NOBODY)
     first, rank = min(ranks[0], rank), max(ranks[0], rank)
     second, rank = min(ranks[1], rank), max(ranks[1], rank)
     third, rank = min(ranks[2], rank), max(ranks[2], rank)

@@ -11,7 +11,7 @@ from rabble.lab.environments.hosting import Host
 from rabble.lab.environments.task import Task
 
 
-class GymEnv(Host, gymnasium.Env[Any, Any]):  # type: ignore[misc]
+class GymEnv(Host, gymnasium.Env[Any, Any]):
     """With `max_agents` above 1, one policy leads them all: each has a row, and their rewards are summed."""
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012

@@ -111,11 +111,9 @@ class Flat:
 
 
 class Nested:
-    def __init__(self, space: spaces.Dict | spaces.Tuple, what: str, path: str) -> None:
+    def __init__(self, space: Any, what: str, path: str) -> None:
         self._what, self._named = what + path, isinstance(space, spaces.Dict)
-        parts: Iterable[tuple[Any, Any]] = (
-            space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces)
-        )
+        parts = space.spaces.items() if self._named else enumerate(space.spaces)
         self._parts: dict[Any, Layout] = {
             key: layout_of(part, what, f"{path}[{key!r}]") for key, part in parts
         }

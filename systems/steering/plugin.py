@@ -47,13 +47,9 @@ class Scratch:
     def fit(self, count: int) -> None:
         if not count <= self.capacity <= 4 * count + 64:
             self._allocate(count + count // 4)
-        if count != self._count:  # a small crowd would notice the making of these views at every tick
-            self._count, self.own_numbers = count, tuple(self.numbers[:, :count])
-            self.both_keys = self.keys[: 2 * count].reshape(2, count)
-            self.both_rows = self.rows[: 2 * count].reshape(2, count)
 
     def _allocate(self, capacity: int) -> None:
-        self.capacity, self._count = capacity, -1
+        self.capacity = capacity
         self.keys = np.empty(2 * capacity, np.int64)
         self.rows = np.empty(2 * capacity, np.uint32)
         self.numbers = np.empty((6, capacity), np.float32)
@@ -77,7 +73,9 @@ def steer(world: World, dt: float) -> None:
         return
     scratch = world.resource(Scratch)
     scratch.fit(count)
-    x, y, radii, limits, ranges, strains = scratch.own_numbers
+    numbers = scratch.numbers[:, :count]  # by index: to unpack an array takes three times as long
+    x, y, radii = numbers[0], numbers[1], numbers[2]
+    limits, ranges, strains = numbers[3], numbers[4], numbers[5]
     wishes, detours, velocities = scratch.wishes, scratch.detours, scratch.velocities
     roles, bodies, neighbours = scratch.roles, scratch.bodies, scratch.neighbours
     manners, dodges = scratch.manners, scratch.dodges
@@ -87,12 +85,13 @@ def steer(world: World, dt: float) -> None:
     strain, outlook = world.array(Steering.strain), world.array(Steering.outlook)
     max_speed = world.array(Steering.max_speed)
 
-    both_keys, both_rows = scratch.both_keys, scratch.both_rows
-    both_rows[0] = unit_rows = units.rows
+    both_keys = scratch.keys[: 2 * count].reshape(2, count)
+    both_rows = scratch.rows[: 2 * count].reshape(2, count)
+    both_rows[0] = units.rows
     mean_radius, largest = measure(both_rows[0], xy, velocity, target, radius, max_speed)
     if not 0 < mean_radius < math.inf:
         _refuse_unchecked_writes(units)
-    footing = find_footing(world, unit_rows)
+    footing = find_footing(world, units.rows)
     footing.leave_walls(xy, both_rows[0], radius)
     max_speed, costs = footing.speeds(xy, max_speed)
     strip, common_radius = STRIP * mean_radius, min(largest, GIANT * mean_radius)
