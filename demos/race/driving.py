@@ -1,5 +1,7 @@
 """The player's actions, what turns them into pedals, and the bot that plays by them."""
 
+import math
+
 import numpy as np
 
 from rabble.components import Car, Driver, Facing, Pedals, Position, Racer
@@ -20,7 +22,6 @@ PEDAL = AxisAction("pedal", ("down", "up"), ("s", "w"), ("left_trigger", "right_
 SLIDE = ButtonAction("slide", "space", "right_shoulder")
 RECOVER = ButtonAction("recover", "r", "pad_y")
 
-_RETURN = 2.5  # the wheel comes back so many times quicker than it goes out
 _FULL_LOCK_SPEEDS = (5.0, 9.0)  # below the first the wheel has all its travel, to turn round with
 _SLIDE_BRAKE = 0.35
 _RECOVER_BELOW = 8.0  # cells a second
@@ -36,6 +37,15 @@ def _travel(world: World, car: int) -> float:
     """The part of full lock that the tyres can hold here, so that a held key corners and does not spin."""
     held = world.get(car, Player).lock * min(world.get(car, Racer).surface_grip, 1)
     return float(np.interp(world.get(car, Car).speed, _FULL_LOCK_SPEEDS, (1, held)))
+
+
+def _within_grip(world: World, car: int, pedal: float) -> float:
+    """A key is all or nothing, so the pedals get only the grip that turning leaves."""
+    machine = world.get(car, Car)
+    traction = machine.grip * world.get(car, Racer).surface_grip
+    least = world.get(car, Player).least_grip * traction
+    spare = math.sqrt(max(traction**2 - (machine.spin * machine.speed) ** 2, least**2))
+    return min(max(pedal, -spare / machine.braking), spare / machine.acceleration)
 
 
 def press_as_bot(world: World, dt: float) -> None:
@@ -54,14 +64,14 @@ def obey_player(world: World, dt: float) -> None:
             hand_over(world, world.batch([car]))
         if not player.at_wheel:
             continue
-        wanted, swing, slides = STEER.value(world), player.swing, SLIDE.held(world)
-        most = dt / player.swing_time * (_RETURN if (wanted - swing) * swing < 0 else 1)
-        player.swing = swing = min(max(wanted, swing - most), swing + most)
-        pedals.steer = swing * (1 if slides else _travel(world, car))
+        slides = SLIDE.held(world)
+        pedals.steer = STEER.value(world) * (1 if slides else _travel(world, car))
         if race_time(world) < 0:  # nobody should lose a race by revving on the grid
             pedals.throttle, pedals.brake = 0, 1
             continue
         pedals.throttle, pedals.brake = PEDAL.value(world), _SLIDE_BRAKE * slides
+        if not slides:
+            pedals.throttle = _within_grip(world, car, pedals.throttle)
         if RECOVER.pressed(world) and abs(world.get(car, Car).speed) < _RECOVER_BELOW:
             _recover(world, car)
 

@@ -5,7 +5,7 @@ tuning:
   Entries: # read when a race starts
     rivals: [comet, synapse, viper, tempo, axon, blaze, mako] # in the order of the grid; up to 11
     player_starts: 7
-    paces: {easy: 0.78, normal: 0.88, hard: 0.98} # each multiplies the rivals' speed, on straights and in bends
+    paces: {easy: 0.72, normal: 0.86, hard: 1} # multiplies the rivals' speed in bends, and less so on straights
     barrels: 4
 
 archetypes:
@@ -21,8 +21,9 @@ archetypes:
     extends: car
     components:
       Livery: 0
-      # A key turns the wheel fully in swing_time. At speed it stops at `lock`: 0.74 asks all the tyres' grip.
-      Player: {swing_time: 0.2, lock: 0.8}
+      Player: # the aids that make keys drivable; Space switches off both
+        lock: 0.8 # at speed the wheel stops here, where it asks for all of the tyres' grip
+        least_grip: 0.35 # the pedals get the grip that turning leaves, and at least this part of it
   bot: # plays the player's part when there is no window
     extends: player
     components:
@@ -38,8 +39,8 @@ archetypes:
     extends: car
     components:
       Livery: 2
-      Car: {top_speed: 29, acceleration: 12, grip: 18}
-      Driver: {skill: 0.8, shortcuts: never}
+      Car: {top_speed: 29, acceleration: 12, grip: 19}
+      Driver: {skill: 0.9, shortcuts: never}
 
   # Neural drivers. --weights gives them a network of your own.
   synapse:
@@ -67,4 +68,5 @@ archetypes:
     extends: car
     components:
       Livery: 4
-      PlannedPace: {slowness: 1.12} # it finishes in so many times the least that it could
+      Car: {top_speed: 28, acceleration: 13, braking: 21, grip: 23} # in hand, to make up for traffic
+      PlannedPace: {slowness: 1.22} # it finishes in so many times the least that it could

@@ -26,10 +26,9 @@ class Livery(Component, requires=(Car,)):
 class Player(Component, requires=(Car,)):
     """What stands between the player's keys and the pedals."""
 
-    swing_time: Column[float] = column(0.2, low=0.01, high=5)
     lock: Column[float] = column(0.8, low=0.1, high=1)
+    least_grip: Column[float] = column(0.35, low=0.05, high=10)
     at_wheel: Column[bool] = column(True)  # not behind the title, nor after the flag
-    swing: Column[float] = column(0.0, low=-1, high=1)  # how far the steering has come
 
 
 class PlannedPace(Component, requires=(PlannedOutcome,)):

@@ -97,9 +97,9 @@ class Circuit:
         self.ground.ribbon(road.xy, 2 * road.half_width, colors, self._whole(road))
         for name in SURFACES if road.closed else ():
             changes = (names == name) != np.roll(names == name, 1)
-            for across in np.linspace(-0.8, 0.8, 9) if changes.any() else ():  # a ragged start and end
+            for across in np.linspace(-0.76, 0.76, 11) if changes.any() else ():  # a ragged start and end
                 self._scatter(
-                    "blot", beside(road, across * road.half_width)[changes], 0.25, 2, SURFACES[name]
+                    "blot", beside(road, across * road.half_width)[changes], 0.18, 1.7, SURFACES[name]
                 )
         self._dress(road, names, self._whole(road))
 
@@ -115,7 +115,7 @@ class Circuit:
             self.ground.ribbon(places, 0.3, 0x40281028, whole & (names == "dirt"), joined=False)
         for _ in range(2):
             self._scatter("pebbles", anywhere("dirt", 1), 0.3, 0.9, 0xB88C5CFF)
-            self._scatter("blot", anywhere("ice", 1.4), 0.3, 2.6, 0xFFFFFF48)
+            self._scatter("blot", anywhere("ice", 1.4), 0.3, 2.6, 0xFFFFFF24)
         puddles = anywhere("wet", 2)[::4]
         for _ in range(4):
             self._scatter("blot", puddles, 0.55, 2.2, 0x587898FF)
@@ -150,7 +150,7 @@ class Circuit:
     def _fence(self, road: Road, side: int) -> None:
         """Just outside where the cars are stopped."""
         rail = beside(road, side * (road.half_width + self.runoff + 0.15))
-        kept = self._whole(road) & (self.clearance(rail) > self.runoff - 0.25)
+        kept = self._whole(road) & (self.clearance(rail) > self.runoff + 0.06)
         self.fences.ribbon(rail + 0.22, 0.4, SHADOW, kept, joined=False)
         self.fences.ribbon(rail, 0.34, 0x565C68FF, kept)
         self.fences.ribbon(rail, 0.18, _RAIL, kept)

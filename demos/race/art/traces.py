@@ -35,7 +35,7 @@ def _cloud(color: int, size: float, life: float) -> Particles:
 
 PARTICLES = {
     "smoke": _cloud(0xF0F0F470, 2.6, 0.9),
-    "dust": _cloud(0xD0A87068, 3.0, 1.0),
+    "dust": _cloud(0xE0C49480, 3.0, 1.0),
     "spray": _cloud(0xD0E6FF48, 2.0, 0.5),
     "clods": Particles(
         scales=(0.22, 0.1), tints=(0x3C5424FF, 0x6C5A3080), count=2, life=0.5, speed=5, most=300

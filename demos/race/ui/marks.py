@@ -8,11 +8,12 @@ from rabble.demos.race.meeting import kind_of
 from rabble.demos.race.state import Floats, Player, heading, right_of
 from rabble.demos.race.ui.state import BAD, DIM, GOLD, GOOD, KINDS, PANEL, TEXT, name_of
 from rabble.engine import World
-from rabble.engine.graphics import Canvas, Hud
+from rabble.engine.graphics import Camera, Canvas, Hud
 from rabble.systems.racing import ROAD_SENSES, Track, race_time, sense_road
 from rabble.systems.rendering import drawn_positions
 
 _GUIDE_ROWS = 30
+_LABELLED = 14  # cells: a shorter sector has no room for a label
 _SAFE = 0.88  # of a car's grip and brakes, which is what a player on keys can use
 _PASSING_LINE = 0x70C8FFB0
 
@@ -48,12 +49,30 @@ def draw_names(world: World, canvas: Canvas, brains: bool) -> None:
     is_player = np.isin(cars.ids, world.query(Player).ids)
     size = 1.0 + 0.25 * np.sin(world.tick / 3) if race_time(world) < 2 else 0.6
     canvas.sprites("triangle", above[is_player] - (0, size / 2), angle=np.pi / 2, scale=size, tint=GOLD)
-    if rivals := cars.ids[seen & ~is_player].tolist():
-        labels = [name_of(world, car) + (f": {doing(world, car)}" if brains else "") for car in rivals]
-        colors = [KINDS[kind_of(world, car)] if brains else 0xFFFFFFC8 for car in rivals]
-        canvas.text(
-            labels, above[seen & ~is_player], colors, round((12 + 2 * brains) * scale), anchor="bottom"
-        )
+    rivals, above = cars.ids[seen & ~is_player].tolist(), above[seen & ~is_player]
+    if rivals and brains:
+        _draw_doings(world, canvas, rivals, above)
+    elif rivals:
+        names = [name_of(world, car) for car in rivals]
+        canvas.text(names, above, 0xFFFFFFC8, round(12 * scale), anchor="bottom")
+
+
+def _draw_doings(world: World, canvas: Canvas, rivals: list[int], above: Floats) -> None:
+    """Each label is lifted until it is clear of the cars and of the labels before it."""
+    scale, camera = Hud.scale_for(canvas.size), world.resource(Camera)
+    labels, size = [f"{name_of(world, car)}: {doing(world, car)}" for car in rivals], round(13 * scale)
+    halves = np.array([(canvas.measure_text(label, size)[0] / 2 + 5 * scale, 9 * scale) for label in labels])
+    feet, cars = camera.to_screen(above), camera.to_screen(drawn_positions(world, canvas, world.query(Car)))
+    taken = [(x, y, camera.zoom, camera.zoom) for x, y in cars.tolist()]
+    for (x, y), (wide, high) in zip(feet.tolist(), halves.tolist(), strict=True):
+        y -= high
+        while any(abs(x - a) < wide + w and abs(y - b) < high + h for a, b, w, h in taken):
+            y -= 2 * scale
+        taken.append((x, y, wide, high + scale))
+    middles, colors = np.array(taken)[len(cars) :, :2], [KINDS[kind_of(world, car)] for car in rivals]
+    canvas.screen.line(feet + np.array([0, camera.zoom / 2]), middles, colors, scale)
+    canvas.screen.rect(middles - halves, middles + halves, PANEL)
+    canvas.screen.text(labels, middles, colors, size, anchor="center")
 
 
 def doing(world: World, car: int) -> str:
@@ -84,10 +103,11 @@ def draw_lines(world: World, canvas: Canvas, track: Track, car: int) -> None:
         GOOD,
     )
     canvas.line(racing[rows], racing[onward], colors, 3 * scale)
-    if len(starts):
-        labels = [_sector_label(track, number) for number in samples.sector[starts].tolist()]
-        places = samples.xy[starts] + across + 2 * right_of(samples.tangent[starts])
-        canvas.text(labels, places, TEXT, round(13 * scale), anchor="center")
+    sectors = {number: track.sectors[number] for number in np.unique(samples.sector[rows]).tolist()}
+    if long := {number: each for number, each in sectors.items() if each.length > _LABELLED}:
+        places = [track.roads[each.road].xy[each.start + _LABELLED // 2] for each in long.values()]
+        labels = [_sector_label(track, number) for number in long]
+        canvas.text(labels, places, 0xFFFFFFC0, round(13 * scale), anchor="center")
 
     driven = world.query(Driver)
     places, causes = drawn_positions(world, canvas, driven), driven[Driver.because_of]

@@ -80,7 +80,7 @@ class Panels(Hud):
             self.text(clock(time), right - 78, y, color, 17)
 
     def _notices(self, world: World, car: int) -> None:
-        interface, middle, racer = world.resource(Interface), self.width / 2, world.get(car, Racer)
+        interface, racer = world.resource(Interface), world.get(car, Racer)
         recent = [each for each in interface.news if (world.tick - each.tick) * world.dt < _NEWS_SECONDS]
         for line, notice in enumerate(reversed(recent)):
             self._tag(notice.text, self.height - 66 - 30 * line, notice.color, 15)
@@ -98,7 +98,7 @@ class Panels(Hud):
             )
             self._tag(keys, self.height - 32, TEXT, 15)
         elif interface.brains:
-            self.text("B  hide the AI      Tab  watch the next car", middle, self.height - 26, TEXT, 14, 0.5)
+            self._tag("B  hide the AI      Tab  watch the car ahead", self.height - 32, TEXT, 15)
 
     def _tag(self, text: str, y: float, color: int, size: int) -> None:
         middle, half = self.width / 2, self.measure(text, size)[0] / 2 + size * 0.7
@@ -156,6 +156,7 @@ class Minimap:
             self._placed(np.vstack([*a, b])) for a, b in ((starts, line[0]), (ends, line[1]))
         )
         self._colors = np.concatenate([*colors, [BAD]])
+        self._backs: dict[bool, Hud] = {}
 
     def _placed(self, points: Floats) -> Floats:
         placed: Floats = points * self._zoom + self._shift
@@ -164,7 +165,11 @@ class Minimap:
     def draw(self, world: World, canvas: Canvas, on_right: bool) -> None:
         screen, cars, scale = canvas.screen, world.query(Car), self._scale
         over = np.array([(self.size[0] - self._corner[0] - self._opposite[0]) * on_right, 0])
-        screen.rect(self._corner + over, self._opposite + over, PANEL)
+        if on_right not in self._backs:
+            left, top, right, bottom = np.append(self._corner + over, self._opposite + over) / scale
+            self._backs[on_right] = Hud(canvas)
+            self._backs[on_right].fill((left, top, right, bottom), PANEL, 8)
+        self._backs[on_right].draw(canvas)
         screen.line(self._starts + over, self._ends + over, self._colors, 3.5 * scale)
         is_subject = cars.ids == subject_of(world)
         order = np.argsort(is_subject, kind="stable").repeat(2)  # each dot is a rim, and then its middle

@@ -19,9 +19,8 @@ def results(world: World, canvas: Canvas) -> Hud:
     hud.fill((left, y, right, y + height), 0x0C1018EC, 12)
     y += 26
     where = "Your track" if meeting.is_own_track else f"Track {meeting.circuit}"
-    hud.text(
-        f"{where}, {meeting.laps} lap{'s' * (meeting.laps > 1)}, {meeting.difficulty}", left + 20, y, DIM, 15
-    )
+    laps = f"{meeting.laps} lap{'s' * (meeting.laps > 1)}"
+    hud.text(f"{where}, {laps}, {meeting.difficulty}", left + 20, y, DIM, 15)
     hud.text("Time", right - 110, y, DIM, 15, 1)
     hud.text("Best lap", right - 20, y, DIM, 15, 1)
     fastest = world.query(Racer)[Racer.best_lap].min()

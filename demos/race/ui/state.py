@@ -10,7 +10,7 @@ from rabble.engine import NO_ENTITY, World
 from rabble.engine.graphics import Hud
 
 TEXT, DIM, GOLD, GOOD, BAD = 0xF6F8FCFF, 0xAEB8C8FF, 0xFFD03CFF, 0x6CF0A0FF, 0xFF5C50FF
-PANEL = 0x0C1018D8
+PANEL = 0x0C1018E4
 KINDS = {"player": GOLD, "rules": 0x70C8FFFF, "neural": 0xE09CFFFF, "plan": 0xFFA868FF}
 KPH = 9  # for each cell a second, which makes a car five metres long
 
