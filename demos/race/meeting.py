@@ -6,9 +6,9 @@ import numpy as np
 
 from rabble.components import Car, Driver, NeuralDriver, PlannedOutcome, Position, Racer, RoadObstacle
 from rabble.demos.race.state import Entries, Meeting, PlannedPace, Player, check_choices
-from rabble.engine import App, Batch, World
+from rabble.engine import App, Batch, InvalidValueError, World
 from rabble.systems.racing import Race, Track, earliest_finish, generate_track, race_time, start_race
-from rabble.systems.rules import spawn, spawn_batch
+from rabble.systems.rules import archetype, spawn, spawn_batch
 
 COUNTDOWN = 3.5  # seconds
 _CLEAR_OF_START = 60  # cells
@@ -48,6 +48,13 @@ def _new_race(world: World, command: NewRace) -> None:
 
 def begin(world: World, track: Track) -> None:
     meeting, entries = world.resource(Meeting), world.resource(Entries)
+    for name in entries.rivals:
+        parts = set(archetype(world, name).component_types)
+        if Player in parts or not parts & {Driver, NeuralDriver, PlannedOutcome, PlannedPace}:
+            raise InvalidValueError(
+                f"tuning.Entries.rivals: {name!r:.60} is no rival. "
+                "It needs a Driver, a NeuralDriver or a plan, and no Player."
+            )
     for kind in (Car, RoadObstacle):
         world.despawn(world.query(kind))
     grid = [spawn(world, name) for name in entries.rivals]
@@ -76,7 +83,6 @@ def hand_over(world: World, cars: Batch) -> None:
 
 def _set_pace(cars: Batch, pace: float) -> None:
     """It tells most in bends, so that a player wins by driving and not by out-dragging the field."""
-    cars = cars.having(Car)
     for quality, power in ((Car.top_speed, 0.5), (Car.acceleration, 0.5), (Car.braking, 2), (Car.grip, 2)):
         cars[quality] = np.clip(cars[quality] * pace**power, 1, 100 if quality is Car.top_speed else 1000)
 

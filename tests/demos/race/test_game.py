@@ -161,6 +161,11 @@ def test_bad_flags_are_named(tmp_path):
     ):
         with pytest.raises(InvalidValueError, match=words):
             race.build(**flags)
+    with (
+        overriding({"tuning.Entries.rivals": ["barrel"]}),
+        pytest.raises(InvalidValueError, match="no rival"),
+    ):
+        race.build()
 
 
 def test_a_time_trial_on_a_track_of_ones_own(tmp_path):
