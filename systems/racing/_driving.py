@@ -54,6 +54,48 @@ def _safe_speed(
 
 
 @lean_kernel
+def _pedals(
+    cars: Machines,
+    racers: Racers,
+    car: int,
+    speed: float,
+    spin: float,
+    target: float,
+    effort: float,
+    response: float,
+) -> tuple[float, float]:
+    """The pedals that reach `target` in `response` seconds, with the grip that turning leaves."""
+    forward, traction = cars.speed[car], cars.grip[car] * racers.surface_grip[car]
+    sideways = min(abs(spin) * speed, traction)
+    spare = math.sqrt(max(traction * traction - sideways * sideways, 0.05 * traction * traction))
+    fade = (max(forward, 0.0) / (cars.top_speed[car] * effort)) ** 2
+    pull = cars.acceleration[car] * (effort * effort * max(0.0, 1 - fade * fade) if forward > 2 else 1.0)
+    wanted = min(max((target - forward) / response, -max(spare, 0.5 * traction)), spare, pull)
+    wanted += 0.0 if racers.on_road[car] else VERGE_DRAG * forward
+    wanted += sideways * abs(cars.slip[car])
+    throttle = brake = 0.0
+    if target < 0.1:
+        brake = 1.0
+    elif wanted > -COASTING:
+        full = cars.acceleration[car] * max(0.0, 1 - (forward / cars.top_speed[car]) ** 4)
+        throttle = min(1.0, (wanted + COASTING) / (full + COASTING))
+    else:
+        brake = min(1.0, (-wanted - COASTING) / max(cars.braking[car] - COASTING, 0.1))
+    return throttle, brake
+
+
+@lean_kernel
+def _stuck_for(stuck: float, is_still: bool, target: float, variety: int, dt: float) -> float:
+    """Counts up while a car stands, and then from below 0 while it backs out, for varying times."""
+    if stuck < 0:
+        return min(0.0, stuck + dt)
+    if not is_still:
+        return max(0.0, stuck - dt)
+    stuck += dt if target > 0.5 else dt / 4  # one who is only waiting in a queue has more patience
+    return -(0.7 + 0.1 * (variety % 7)) if stuck > _PATIENCE else stuck
+
+
+@lean_kernel
 def drive(
     rows: Array,
     ids: Array,
@@ -116,10 +158,8 @@ def drive(
         if len(advice):
             told = advice[index]
             if drivers.lane[car] != drivers.line[car] and told["passing"] >= 0:
-                mode, cause = (
-                    _OVERTAKING if told["passing_speed"] > 2 or time < 1 else _AVOIDING,
-                    told["passing"],
-                )
+                mode = _OVERTAKING if told["passing_speed"] > 2 or time < 1 else _AVOIDING
+                cause = told["passing"]
             allowed = min(max(goal, told["leftmost"]), told["rightmost"])
             if told["leftmost"] > told["rightmost"]:
                 allowed = (told["leftmost"] + told["rightmost"]) / 2
@@ -128,11 +168,8 @@ def drive(
                 level_with = told["right_drift"] if allowed < goal else told["left_drift"]
             if abs(allowed - goal) > 1.2:
                 guide, is_squeezed = lanes[CENTRE], True
-            if (
-                cause < 0
-                and told["beside"] >= 0
-                and (allowed != goal or drivers.lane[car] != drivers.line[car])
-            ):
+            has_moved_over = allowed != goal or drivers.lane[car] != drivers.line[car]
+            if cause < 0 and told["beside"] >= 0 and has_moved_over:
                 mode, cause = _GIVING_ROOM, told["beside"]
             goal, limit = allowed, told["speed_limit"]
 
@@ -168,10 +205,7 @@ def drive(
         if limit < target:
             target = limit
             if limit < speed + 0.5 and mode != _ERRING:
-                mode, cause = (
-                    _FOLLOWING if cause < 0 else mode,
-                    advice[index]["ahead"],
-                )
+                mode, cause = _FOLLOWING if cause < 0 else mode, advice[index]["ahead"]
 
         # The wheel: the lane's own bend, and a correction towards the lane.
         heading = guide[row]["heading"] + guide[row]["curvature"] * along
@@ -181,9 +215,8 @@ def drive(
         sidestep = min(_SIDESTEP, math.sqrt(0.4 * traction * abs(goal - offset)))  # one that it can stop
         heading += math.atan(_within(_RETURN * (goal - offset), sidestep) / max(speed, 3.5))
         error = _wrapped(heading - bodies.angle[car] - (slip if forward > 1 else 0.0))
-        bend = guide[first + (row - first + int(along + speed * _LAG / here["step"] + 0.5)) % count][
-            "curvature"
-        ]
+        lead = int(along + speed * _LAG / here["step"] + 0.5)
+        bend = guide[first + (row - first + lead) % count]["curvature"]
         rolling = max(speed, 2.0)
         turning = rolling * bend + _within(_ALIGN * error, math.sqrt(YAW_GRIP * traction * abs(error)))
         turning = _within(turning, 1.08 * traction / rolling)
@@ -203,33 +236,11 @@ def drive(
         if abs(error) > 0.35 and mode != _ERRING and mode != _SKIDDING:
             target = min(target, max(5.0, speed - 0.5 * brakes * response, 4.0 / abs(error)))
 
-        # The pedals, from the acceleration that it wants. Turning comes first in the budget of grip.
-        sideways = min(abs(bodies.spin[car]) * speed, traction)
-        spare = math.sqrt(max(traction * traction - sideways * sideways, 0.05 * traction * traction))
-        fade = (max(forward, 0.0) / (cars.top_speed[car] * effort)) ** 2
-        pull = cars.acceleration[car] * (scale * max(0.0, 1 - fade * fade) if forward > 2 else 1.0)
-        wanted = min(max((target - forward) / response, -max(spare, 0.5 * traction)), spare, pull)
-        wanted += 0.0 if racers.on_road[car] else VERGE_DRAG * forward
-        wanted += sideways * abs(slip)
-        throttle = brake = 0.0
-        if target < 0.1:
-            brake = 1.0
-        elif wanted > -COASTING:
-            full = cars.acceleration[car] * max(0.0, 1 - (forward / cars.top_speed[car]) ** 4)
-            throttle = min(1.0, (wanted + COASTING) / (full + COASTING))
-        else:
-            brake = min(1.0, (-wanted - COASTING) / max(cars.braking[car] - COASTING, 0.1))
-
-        stuck = drivers.stuck_for[car]
-        if stuck < 0:
-            mode, stuck = _REVERSING, min(0.0, stuck + dt)
-            throttle, brake, steer = -0.7, 0.0, -_within(3 * error, 1.0)
-        elif speed < 0.6 * min(1.0, cars.top_speed[car] * effort):
-            stuck += dt if target > 0.5 else dt / 4  # one who is only waiting in a queue has more patience
-            if stuck > _PATIENCE:
-                stuck = -(0.7 + 0.1 * ((ids[car] * 3 + int(time)) % 7))
-        else:
-            stuck = max(0.0, stuck - dt)
+        throttle, brake = _pedals(cars, racers, car, speed, bodies.spin[car], target, effort, response)
+        if drivers.stuck_for[car] < 0:
+            mode, throttle, brake, steer = _REVERSING, -0.7, 0.0, -3 * error
+        is_still = speed < 0.6 * min(1.0, cars.top_speed[car] * effort)
+        stuck = _stuck_for(drivers.stuck_for[car], is_still, target, ids[car] * 3 + int(time), dt)
 
         cars.throttle[car], cars.brake[car], cars.steer[car] = throttle, brake, _within(steer, 1.0)
         drivers.mode[car], drivers.because_of[car] = mode, ids[cause] if cause >= 0 else 0
