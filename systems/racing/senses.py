@@ -55,8 +55,8 @@ def senses_at(world: World, track: Track, cars: Array, rows: Array) -> NDArray[n
     survey = survey_of(track)
     senses = survey.senses.take(rows, axis=0)
     xy, velocity = world.array(Position.xy), world.array(Car.velocity)
-    own = map(world.array, (Facing.angle, Car.grip, Car.spin, Racer.surface_grip))
-    sense_own(cars, rows, survey.road, xy, velocity, *own, senses)
+    own = (world.array(Facing.angle), world.array(Car.grip), world.array(Car.spin))
+    sense_own(cars, rows, survey.road, xy, velocity, *own, world.array(Racer.surface_grip), senses)
     others, obstacles = world.query(Car, Position).rows, world.query(RoadObstacle, Position).rows
     ghost = world.array(Car.ghost)
     sizes = world.array(Car.length), world.array(Car.width), world.array(RoadObstacle.radius)

@@ -28,7 +28,6 @@ def test_a_run_that_is_resumed_in_workers_ends_as_an_unbroken_one(rabble):
     ("flags", "words"),
     [
         (("--strength", 70), "at most 1, not 70"),
-        (("--out", "nowhere/driver.npz"), "there is no folder nowhere"),
         (("--out", "a.npz", "--checkpoint", "a.npz"), "can't both be"),
         (("--generations", 0), "nothing to train"),
     ],

@@ -131,7 +131,7 @@ def test_it_takes_a_shortcut_as_it_is_told(app):
     assert at.on_road.all() and track.samples.route[at.row].tolist() == [0, 1]
 
 
-def test_it_backs_away_from_a_barrier_and_that_survives_a_save(app):
+def test_it_backs_away_from_an_obstacle_and_that_survives_a_save(app):
     world, car = app.world, app.world.spawn(NeuralDriver())
     world.spawn(Position(*WIDE_RING.place(102.2)[0]), RoadObstacle(radius=1))
     start_race(world, WIDE_RING, countdown=0)

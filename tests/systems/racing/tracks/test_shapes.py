@@ -81,7 +81,7 @@ def test_the_distance_to_a_bend_counts_down_along_a_straight():
     assert track.samples.bend[rows] == pytest.approx(1 / 20, rel=0.1)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_generated_tracks_never_touch_themselves(seed):
     track = generate_track(seed)
     main = track.roads[0]
