@@ -105,9 +105,9 @@ def draw_lines(world: World, canvas: Canvas, track: Track, car: int) -> None:
     canvas.line(racing[rows], racing[onward], colors, 3 * scale)
     sectors = {number: track.sectors[number] for number in np.unique(samples.sector[rows]).tolist()}
     if long := {number: each for number, each in sectors.items() if each.length > _LABELLED}:
-        places = [track.roads[each.road].xy[each.start + _LABELLED // 2] for each in long.values()]
+        spots = [track.roads[each.road].xy[each.start + _LABELLED // 2] for each in long.values()]
         labels = [_sector_label(track, number) for number in long]
-        canvas.text(labels, places, 0xFFFFFFC0, round(13 * scale), anchor="center")
+        canvas.text(labels, spots, 0xFFFFFFC0, round(13 * scale), anchor="center")
 
     driven = world.query(Driver)
     places, causes = drawn_positions(world, canvas, driven), driven[Driver.because_of]
