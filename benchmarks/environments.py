@@ -14,6 +14,7 @@ from rabble.lab.environments import Episode, ParallelEnv, Task
 Policy = Callable[[np.ndarray], np.ndarray]
 
 # magent2's map size (45 is its default), the steps of an episode, the rounds, and the target.
+# Episodes are short so that the numbers of agents stay equal: random orders thin out our squads far sooner.
 BATTLES = ((20, 200, 15, None), (45, 200, 15, 1.0), (80, 200, 7, 1.5), (160, 100, 5, 2.0), (360, 100, 3, 2.0))
 UNSEEN = range(1_000_000, 1_000_020)
 
