@@ -10,7 +10,7 @@ from rabble.components import Car, Driver, Pedals
 from rabble.demos.race.training_cases import FIRST_TRAINING_TRACK, SECONDS, STARTS, set_up
 from rabble.demos.race.training_genomes import MIRRORED_OUTPUTS, MIRRORED_SENSES
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
-from rabble.systems.racing import racing_plugin, sense_road
+from rabble.systems.racing import ROAD_SENSES, racing_plugin, sense_road
 
 RULES = "rules"
 Table = NDArray[np.floating]
@@ -20,11 +20,16 @@ _GHOSTS = 3 * STARTS
 _EVERY = 3  # ticks
 _JOG = 0.35  # how hard the teacher's wheel is pulled about
 _FEWEST = 150  # ticks
+_COPIES = 4
+# For a sense: how far it is put wrong, and the pedal and steering that answer each unit of that.
+_ERRORS = {"speed": (0.12, (-4.0, 0.0)), "offset": (0.5, (0.0, -0.6)), "heading": (0.35, (0.0, -1.5))}
 
 
 def lessons(teachers: Iterable[str | os.PathLike[str]], seed: int = 0) -> tuple[Table, Table]:
     """A teacher is "rules", or the path of a replay. Each case comes with its mirror image."""
-    pairs = [pair for each in teachers for pair in (_of_rules(seed) if each == RULES else _of_a_player(each))]
+    pairs = [
+        pair for each in teachers for pair in (_of_rules(seed) if each == RULES else _of_a_player(each, seed))
+    ]
     senses, outputs = map(np.concatenate, zip(*pairs, strict=True))
     senses = np.concatenate([senses, senses * MIRRORED_SENSES])
     return senses, np.concatenate([outputs, outputs * MIRRORED_OUTPUTS])
@@ -56,7 +61,7 @@ def _of_rules(seed: int) -> list[tuple[Table, Table]]:
     return list(pairs)
 
 
-def _of_a_player(replay: str | os.PathLike[str]) -> list[tuple[Table, Table]]:
+def _of_a_player(replay: str | os.PathLike[str], seed: int) -> list[tuple[Table, Table]]:
     from rabble.demos.race.recorded import player_ticks
 
     senses, outputs = [], []
@@ -67,4 +72,20 @@ def _of_a_player(replay: str | os.PathLike[str]) -> list[tuple[Table, Table]]:
         raise InvalidValueError(
             f"{replay} has {len(senses)} ticks of the player's driving. Record a few laps to learn from."
         )
-    return list(zip(senses[:-1], outputs[1:], strict=True))  # a tick's pedals answer what came before it
+    # A tick's pedals answer what was sensed before it.
+    return [_with_errors(np.concatenate(senses[:-1]), np.concatenate(outputs[1:]), seed)]
+
+
+def _with_errors(senses: Table, outputs: Table, seed: int) -> tuple[Table, Table]:
+    """A good lap shows no recoveries, so add copies in which the car is astray and the pedals put that right.
+
+    Spin and drift are hidden: they follow from the steering, and a network would only echo them.
+    """
+    rng = np.random.default_rng(seed)
+    senses, outputs = np.tile(senses, (_COPIES, 1)), np.tile(outputs, (_COPIES, 1))
+    for name, (spread, correction) in _ERRORS.items():
+        error = rng.normal(0, spread, len(senses))
+        senses[:, ROAD_SENSES.index(name)] += error
+        outputs += error[:, None] * correction
+    senses[:, [ROAD_SENSES.index("spin"), ROAD_SENSES.index("drift")]] = 0
+    return senses, np.clip(outputs, -1, 1)

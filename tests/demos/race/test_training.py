@@ -116,6 +116,7 @@ def test_a_player_is_imitated_from_a_replay(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "lessons", lambda *_: (senses, outputs))
     taught = training.train(generations=0, teachers=["bot.replay"], test_cases=TEST_CASES[:1], progress=False)
     assert score(taught.network, senses, outputs) > 0.6
+    assert taught.strength > 0.2  # a network that only echoes its own spin gets nowhere
 
 
 def test_the_rules_teach_how_to_put_an_error_right(monkeypatch):
