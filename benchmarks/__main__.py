@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import importlib
 import sys
 from collections.abc import Callable, Iterator
 
@@ -304,6 +305,10 @@ def inspector() -> Iterator[Row]:
     yield Row("  a tick back", f"{found['step back']:.0f} ms", "", "", "", None)
 
 
+def rows_of(module: str) -> Iterator[Row]:
+    yield from importlib.import_module(f"benchmarks.{module}").rows()
+
+
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
     part.__name__: part
     for part in (
@@ -328,8 +333,12 @@ PARTS: dict[str, Callable[[], Iterator[Row]]] = {
         keycard,
         skirmish,
     )
+} | {
+    name: functools.partial(rows_of, name)
+    for name in ("neural", "environments", "racing", "driving", "rewards", "evolution", "sweeps")
 }
-SLOW = {"arena", "keycard", "skirmish", "zombies"}  # these play many whole games, and run only when named
+# These play many whole games, and run only when named.
+SLOW = {"arena", "keycard", "skirmish", "zombies", "racing", "driving", "rewards", "evolution", "sweeps"}
 
 
 def main() -> int:

@@ -91,7 +91,7 @@ class Cluster:
             return Failure("crash", "Each Dask worker that took it was lost.")
         except CancelledError:
             raise WorkersError(f"Lost the Dask scheduler at {self._address}.") from None
-        except WorkersError:
+        except (WorkersError, OSError):
             raise
         except Exception as error:
             raise WorkersError(

@@ -5,7 +5,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from benchmarks.environments import keep_to_the_middle, play
+from benchmarks.rewards import keep_to_the_middle, play
 from rabble.components import Driver, Pedals, Racer
 from rabble.demos.environments import race
 from rabble.demos.race.environment import build

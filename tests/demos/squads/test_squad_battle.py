@@ -7,7 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from benchmarks.environments import charge, play
+from benchmarks.rewards import charge, play
 from rabble.components import Health, Position, Weapon
 from rabble.demos.environments import squad_battle
 from rabble.demos.squads import build

@@ -4,12 +4,13 @@ from rabble.components import BrainFSM, Position
 from rabble.engine import App
 from rabble.engine.input import Bindings, StickAction
 from rabble.systems.decision import State, StateMachine, Transition, add_brains
-from rabble.systems.inspector import keep_history
+from rabble.systems.inspector import keep_history, why_ledger
 
 pytestmark = pytest.mark.gl
 
 
-def test_the_past_is_filled_in_and_a_line_leads_to_its_tick(inspect):
+def test_the_past_is_filled_in_and_a_line_leads_to_its_tick(inspect, monkeypatch):
+    monkeypatch.setattr(why_ledger, "SLICE", 1000)  # or a busy machine would need more frames
     with App(tick_rate=10) as app:
         day = State("day##1 %s", transitions=Transition("night", after=4))
         add_brains(app, StateMachine("sky", day, State("night", transitions=Transition(day.name, after=3))))
