@@ -68,11 +68,10 @@ def on_a_function(error: Callable[[Array], Array], reach: float, noise: float = 
     return compared(measure, evolved.tolist(), random.tolist(), int((evolved < random).sum()))
 
 
-def on_an_archetype(population: int = 12, generations: int = 12, cases: int = 2) -> Row:
+def on_an_archetype() -> Row:
+    """With the default budget of `tune`."""
     with Workers() as workers:
-        options = {"population": population, "generations": generations, "cases": cases}
-        options |= {"test_cases": 8, "test_every": generations}
-        run = functools.partial(tune, GAME, BOUNDS, worth, whole=[HEALTH, DAMAGE], progress=False, **options)
+        run = functools.partial(tune, GAME, BOUNDS, worth, whole=[HEALTH, DAMAGE], progress=False)
         runs = [
             [run(seed=seed, method=each, workers=workers) for seed in range(GAME_SEEDS)] for each in METHODS
         ]
