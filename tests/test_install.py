@@ -158,7 +158,7 @@ def test_the_dependencies_and_extras_are_exactly_what_the_source_imports():
 def test_the_wheel_holds_every_source_file_under_one_name(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
-    kinds = ("*.py", "py.typed", "*.glsl", "*.yaml", "*.map")
+    kinds = ("*.py", "py.typed", "*.glsl", "*.yaml", "*.map", "*.npz")
     wanted = [path for kind in kinds for path in source_files(kind)]
     wanted += [path for path in source_files() if path.parts[:2] == ("cli", "template")]
     assert names == {f"rabble/{path.as_posix()}" for path in wanted}
