@@ -86,6 +86,11 @@ class _OwnFlags(SweepFlags):
 
 
 class _Games(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> Any:
+        if args and args[0].startswith("-") and args[0] not in ctx.help_option_names:
+            ctx.fail("The game comes before the flags, as in: rabble sweep main.py --seeds 50")
+        return super().parse_args(ctx, args)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0].endswith(".py") or ":" in args[0]:
             return args[0], self.commands[_OWN], args[1:]
@@ -102,7 +107,8 @@ class _Games(TyperGroup):
 command = typer.Typer(
     cls=_Games,
     help="Play a game over many seeds and values of its rules, or search for the values that reach a target.",
-    subcommand_metavar="GAME",
+    subcommand_metavar="GAME [FLAGS]",
+    epilog="The flags come after the game. To list them: rabble sweep GAME --help",
 )
 
 

@@ -11,7 +11,7 @@ from rabble.systems.editing.spelling import read_typed
 from rabble.systems.rules.document import scalar
 
 _NUMBER = r"\s*([-+]?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?)\s*"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+_RANGE = re.compile(rf"{_NUMBER}\.\.(?!\.){_NUMBER}(?::{_NUMBER})?")  # 1...3 is not taken for 1 to .3
 
 
 def grid_of(settings: Sequence[str]) -> dict[str, list[Any]]:
@@ -56,7 +56,8 @@ def _pairs(flag: str, given: Sequence[str], example: str) -> Iterator[tuple[str,
         path, _, text = (part.strip() for part in each.partition("="))
         if not path or not text:
             raise InvalidValueError(
-                f"{flag} {each:.200}: expected a path and values, as in stats.health={example}."
+                f"{flag} {each:.200}: expected a path and values, "
+                f"as in archetypes.archer.stats.health={example}."
             )
         if path in paths:
             raise InvalidValueError(

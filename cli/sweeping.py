@@ -122,7 +122,7 @@ def _run(trial: Trial, grid: dict[str, list[Any]], flags: SweepFlags, store: Pat
             return search(
                 trial, ends, flags.metric[0], target, fixed=fixed, confidence=flags.confidence, **options
             )
-        return sweep(trial, grid, **options)
+        return sweep(trial, grid, _metrics=flags.metric or (), **options)
 
 
 def _as_text(found: Results | Answer, flags: SweepFlags, command: Callable[[Run], str]) -> str:

@@ -13,6 +13,7 @@ from rabble.engine import App, InvalidValueError, NotFoundError, Plugin, RabbleE
 from rabble.engine.errors import suggest
 from rabble.engine.files import rehearsing
 from rabble.engine.scenes.stack import by_name, top_app
+from rabble.engine.signatures import check_signature
 from rabble.systems.rules import RulesError, overriding
 from rabble.systems.rules.overrides import Overrides
 
@@ -47,6 +48,14 @@ class Game:
         for name, function in [("build", self.build), *(each for each in functions if each[1] is not None)]:
             if not callable(function):
                 raise InvalidValueError(f"Game: expected a function as {name}, got {function!r:.60}.")
+        try:
+            if not self._names_its_seed():
+                check_signature(self.build, "Game: build is a function of (seed)", "seed")
+            for name, function in functions:
+                if function is not None:
+                    check_signature(function, f"Game: {name} is a function of (world)", "world")
+        except TypeError as error:
+            raise InvalidValueError(f"{error}.") from None
         if not isinstance(self.longest, numbers.Real) or not 0 < self.longest < math.inf:
             raise InvalidValueError(f"Game: expected seconds above 0 as longest, got {self.longest!r:.60}.")
         if self.ticks is not None and (not isinstance(self.ticks, numbers.Integral) or self.ticks < 0):
@@ -102,10 +111,12 @@ class Game:
         with rehearsing(), self._start(0) as game:
             return game.checksum()
 
-    def _start(self, seed: int) -> App | Scenes:
+    def _names_its_seed(self) -> bool:
         parameter = inspect.signature(self.build).parameters.get("seed")
-        by_keyword = parameter is not None and parameter.kind is not parameter.POSITIONAL_ONLY
-        game: object = self.build(seed=seed) if by_keyword else self.build(seed)
+        return parameter is not None and parameter.kind is not parameter.POSITIONAL_ONLY
+
+    def _start(self, seed: int) -> App | Scenes:
+        game: object = self.build(seed=seed) if self._names_its_seed() else self.build(seed)
         if not isinstance(game, App | Scenes):
             raise InvalidValueError(f"Game: build must return an App or Scenes, and returned {game!r:.60}.")
         if isinstance(game, App) and isinstance(self.bot, Mapping):
@@ -122,7 +133,12 @@ class Game:
     def _has_ended(self, game: App | Scenes) -> bool:
         if isinstance(game, Scenes) and (game.has_quit or (self.bot and not self._bot_of(game))):
             return True
-        return self.is_over is not None and bool(self.is_over(top_app(game).world))
+        over = self.is_over is not None and self.is_over(top_app(game).world)
+        if isinstance(over, Mapping) or getattr(over, "size", 1) != 1:  # a report would end it at once
+            raise InvalidValueError(
+                f"Game(build, is_over, report): is_over must return one bool, and returned {over!r:.60}."
+            )
+        return bool(over)
 
     def _report(self, game: App | Scenes) -> dict[str, Any]:
         if isinstance(game, App):

@@ -176,7 +176,7 @@ class Episode:
     def report(self) -> dict[str, Any]:
         """What the task's `report` says of the game as it stands."""
         self.app.activate()
-        return {} if self.task.report is None else dict(self.task.report(self.app.world))
+        return self.task._report(self.app.world)
 
     def render(self) -> NDArray[np.uint8]:
         """The game as it stands, as an array `[y, x, RGB]`."""

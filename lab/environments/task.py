@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import numbers
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -71,6 +72,7 @@ class Task:
             raise InvalidValueError(
                 f"Task: setup is a dict of the arguments of build, without seed. Got {self.setup!r:.60}"
             )
+        self._check_build()
         frame_size(self.frame_size)
         _ = self._observations, self._actions
 
@@ -86,6 +88,21 @@ class Task:
     def _names(self) -> list[str]:
         teams = self.max_agents if isinstance(self.max_agents, Mapping) else {"agent": self.max_agents}
         return [f"{team}_{number}" for team, most in teams.items() for number in range(most)]
+
+    def _check_build(self) -> None:
+        try:
+            inspect.signature(self.build).bind(seed=0, **self.setup)
+        except TypeError as error:
+            call = ", ".join(f"{name}=..." for name in ("seed", *self.setup))
+            raise TypeError(f"Task: build is called as build({call}), which fails: {error}") from None
+        except ValueError:  # it is written in C, with no signature
+            pass
+
+    def _report(self, world: World) -> dict[str, Any]:
+        report = {} if self.report is None else self.report(world)
+        if not isinstance(report, Mapping):
+            raise TypeError(f"Task: report must return a dict, got {report!r:.60}")
+        return dict(report)
 
     def _build(self, seed: int) -> App:
         app = self.build(seed=seed, **self.setup)

@@ -14,6 +14,8 @@ from rabble.lab.sweeps.runs import Run, Values, key_of
 
 Names: TypeAlias = Sequence[str] | str | None
 
+_SUSPECT_SEEDS = 5  # fewer may well agree by chance
+
 
 @dataclass(frozen=True)
 class Point:
@@ -56,6 +58,11 @@ class Results:
             f"{name} changed nothing: on each seed, all its values gave the same report."
             for name in self._idle_names()
         ]
+        if self._ignores_seeds():
+            found.append(
+                "At each point, every seed gave the same report, so the intervals may be of one game played "
+                "over and over. Does the game take its chance from the seed?"
+            )
         if unended := sum(report.get(ENDED) is False for report in reports):
             found.append(
                 f"{unended:,} of {len(reports):,} games were stopped before they ended. They count as they "
@@ -138,6 +145,16 @@ class Results:
             values = {name: run.values[name] for name in names if name in run.values}
             groups.setdefault(key_of(values), (values, []))[1].append(run)
         return list(groups.values())
+
+    def _ignores_seeds(self) -> bool:
+        """Flags and text often agree, and so do the ticks of games that last to the limit."""
+        points = [[run.report for run in runs if not run.failure] for _, runs in self._groups(None)]
+        return all(report == reports[0] for reports in points for report in reports) and any(
+            type(value) in (int, float) and key != "ticks"
+            for reports in points
+            if len(reports) >= _SUSPECT_SEEDS
+            for key, value in reports[0].items()
+        )
 
     def _idle_names(self) -> list[str]:
         return list(filter(self._is_idle, self._names()))

@@ -13,6 +13,7 @@ from rabble.engine import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.files import FilePath
 from rabble.lab.games import Trial, flatten
 from rabble.lab.progress import Progress
+from rabble.lab.sweeps.estimates import metrics_of
 from rabble.lab.sweeps.identity import identity_of
 from rabble.lab.sweeps.results import Results
 from rabble.lab.sweeps.runs import Grid, Run, Values, check_count, key_of, points_of, seeds_of
@@ -33,6 +34,7 @@ def sweep(
     depends_on: Iterable[object] = (),
     timeout: float | None = TIMEOUT,
     progress: bool = False,
+    _metrics: Sequence[str] = (),
 ) -> Results:
     """Call `trial(seed, values)` for each of the same seeds at each point of the grid.
 
@@ -40,7 +42,7 @@ def sweep(
     """
     points, listed = points_of(grid), seeds_of(seeds)
     check_count(len(points) * len(listed))
-    with Runner(trial, workers, timeout) as runner:
+    with Runner(trial, workers, timeout, _metrics) as runner:
         runner.begin(points, store, depends_on)
         # Seed by seed, so that all points have about as many runs when it is interrupted.
         jobs = [(seed, values) for seed in listed for values in points]
@@ -50,7 +52,9 @@ def sweep(
 
 
 class Runner(contextlib.ExitStack):
-    def __init__(self, trial: Trial, workers: Workers | None, timeout: float | None) -> None:
+    def __init__(
+        self, trial: Trial, workers: Workers | None, timeout: float | None, metrics: Sequence[str]
+    ) -> None:
         super().__init__()
         _check_trial(trial)
         if workers is not None and not isinstance(workers, Workers):
@@ -58,6 +62,7 @@ class Runner(contextlib.ExitStack):
         self.reused = 0
         self._trial, self._timeout = trial, timeout
         self._workers = workers or self.enter_context(Workers())
+        self._awaited = list(metrics)
         self._store: Store | None = None
         self._rules: dict[str, str] = {}
         self._progress = Progress("", 0, shown=False)
@@ -117,8 +122,18 @@ class Runner(contextlib.ExitStack):
                     self._failed += 1
                 elif self._store:
                     self._store.add(runs[index], rules)
+                if not done.failure:
+                    self._note_missing(report)
                 self._count(1)
         return [runs[index] for index in range(len(jobs))]
+
+    def _note_missing(self, report: dict[str, Any]) -> None:
+        """Only a remark, as a game may report some things in some of its runs alone."""
+        while self._awaited:
+            try:
+                metrics_of([report], self._awaited.pop(0))
+            except NotFoundError as error:
+                self._progress.note(f"So far: {error} The runs go on, in case a later one reports it.")
 
     def _count(self, runs: int) -> None:
         self._done += runs

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,17 @@ class Answer:
                 if is_between
                 else "Both ends of the range were on the same side of the target. Try a wider range."
             )
+        elif not replace(self, estimate=(pooled := self._pooled())).reached:
+            found.append(
+                f"With the search's own runs at these values, {self.metric} is {pooled}, which leaves the "
+                "target out. Try more fresh seeds, or another range."
+            )
         return found
+
+    def _pooled(self) -> Estimate:
+        runs = [run for run in self._all().runs if run.values == self.values]
+        metric = metrics_of(self._all()._reports(), self.metric)[0]
+        return metric.estimate(runs, self.confidence)
 
     def as_dict(self) -> dict[str, Any]:
         whole = self._all().as_dict(self.metric, confidence=self.confidence)
@@ -145,7 +155,7 @@ def search(
     tried: list[Run] = []
     places: list[float] = []
     found = Crossing(0.5, 0.0, 1.0)
-    with Runner(trial, workers, timeout) as runner:
+    with Runner(trial, workers, timeout, [metric]) as runner:
         runner.begin([line.at(place) for place in np.linspace(0, 1, _LEVELS)], store, depends_on)
         runner.show("Search", runs + len(confirming), 0, progress)
         for batch in rounds:

@@ -111,7 +111,7 @@ def test_values_are_read_as_in_the_rules(text, values):
 
 
 @pytest.mark.parametrize(
-    "given", ["a", "a=", "a=0.5..2", "a=1..9:0", "a=1..3,7", "a=[1", "a=1..99999999", "a=1 a=2"]
+    "given", ["a", "a=", "a=0.5..2", "a=1..9:0", "a=1...3:1", "a=1..3,7", "a=[1", "a=1..99999999", "a=1 a=2"]
 )
 def test_bad_values_are_refused(given):
     with pytest.raises(InvalidValueError, match="--set"):
@@ -129,3 +129,14 @@ def test_a_script_that_launches_nothing_is_not_run(tmp_path):
     (tmp_path / "plain.py").write_text("raise SystemExit('it ran')")
     with pytest.raises(InvalidValueError, match="does not call launch"):
         trial_of(str(tmp_path / "plain.py"), {"scene": None}, (), None)
+
+
+def test_a_misspelt_metric_is_pointed_out_after_the_first_run(rabble):
+    (rabble.folder / "flaky.py").write_text(FLAKY)
+    ran = rabble("sweep", "flaky:trial", "--set", "mode=a", "--seeds", 3, "--workers", 0, "--metric", "wn")
+    assert ran.returncode == 2 and ran.stderr.split("Did you mean 'won'?")[0].count("chatter") == 1
+
+
+def test_flags_before_the_game_are_told_their_place():
+    with pytest.raises(Exception, match="The game comes before the flags"):
+        get_command(command).make_context("sweep", ["--seeds", "3", "main.py"])

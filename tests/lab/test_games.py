@@ -114,3 +114,13 @@ def test_a_report_is_flattened_to_plain_values():
 def test_a_bad_report_is_refused(report, words):
     with pytest.raises(InvalidValueError, match=words):
         flatten(report)
+
+
+def test_functions_of_the_wrong_kind_are_refused_by_name(lit):
+    with pytest.raises(InvalidValueError, match=r"build is a function of \(seed\)"):
+        Game(lambda: App())
+    with pytest.raises(InvalidValueError, match=r"bot is a function of \(world\)"):
+        Game(lit, bot=burn)
+    for is_over in (lambda world: {"won": False}, lambda world: np.array([False, False])):
+        with pytest.raises(InvalidValueError, match="is_over must return one bool"):
+            Game(lit, is_over)(0)

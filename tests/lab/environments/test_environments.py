@@ -366,3 +366,11 @@ def test_a_copy_is_a_new_environment():
 def test_the_sheep_of_the_example_learn():
     found = runpy.run_path(str(Path(__file__).parents[3] / "examples/an_environment.py"), run_name="__main__")
     assert found["learned"] > 3.5 > 1 > found["at_random"]
+
+
+def test_a_build_or_a_report_of_the_wrong_kind_is_refused_by_name():
+    with pytest.raises(TypeError, match=r"called as build\(seed=..., size=...\)"):
+        dataclasses.replace(task(), setup={"size": 3})
+    odd = dataclasses.replace(task(), report=lambda world: 3)
+    with Episode(odd) as episode, pytest.raises(TypeError, match="report must return a dict"):
+        episode.report()

@@ -146,3 +146,10 @@ def test_in_the_table_and_the_plot_text_stays_text(tmp_path):
     for text in (results.table(), (tmp_path / "plot.svg").read_text()):
         for words in (*names[:3], r"c\x1b[2J", "$x$", "_first", "$y^$", "[red]$n$"):
             assert words in text
+
+
+def test_a_game_that_ignores_its_seed_is_pointed_out():
+    (warning,) = run(lambda seed, values: {"won": True, "left": values["x"]}, {"x": [1, 2]}).warnings()
+    assert "every seed gave the same report" in warning
+    assert not run(lambda seed, values: {"left": seed * values["x"]}, {"x": [0, 1]}).warnings()
+    assert not run(lambda seed, values: {"won": True, "ticks": 30}).warnings()

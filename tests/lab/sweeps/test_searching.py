@@ -86,3 +86,8 @@ def test_values_that_fail_are_reported_and_take_few_of_the_runs():
 def test_a_bad_search_is_refused(ends, metric, target, words):
     with pytest.raises((InvalidValueError, NotFoundError), match=words):
         find(duel(lambda x: 0.5), {"x": ends}, metric, target)
+
+
+def test_an_answer_that_only_a_wide_interval_lets_through_is_doubted():
+    hopeless = find(duel(lambda x: x / 1000), {"x": (1, 3)}, "winner=red", 0.5, runs=48, seeds=3)
+    assert hopeless.reached and "leaves the target out" in hopeless.warnings()[-1]
