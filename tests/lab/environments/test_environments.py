@@ -22,9 +22,11 @@ from rabble.engine import (
     Component,
     InvalidValueError,
     NotFoundError,
+    PushScene,
     RabbleError,
     column,
     load_replay,
+    scenes_plugin,
 )
 from rabble.lab.environments import Episode, GymEnv, ParallelEnv, Task
 
@@ -374,3 +376,18 @@ def test_a_build_or_a_report_of_the_wrong_kind_is_refused_by_name():
     odd = dataclasses.replace(task(), report=lambda world: 3)
     with Episode(odd) as episode, pytest.raises(TypeError, match="report must return a dict"):
         episode.report()
+
+
+def test_a_scene_can_end_its_episode_by_asking_for_another():
+    def scene(seed):
+        app = build(seed)
+        app.add_plugins(scenes_plugin)
+        app.add_system(lambda world, dt: world.tick == 1 and world.send(PushScene("game_over")))
+        return app
+
+    ending = dataclasses.replace(
+        task(), build=scene, setup={}, is_over=lambda world: len(world.events(PushScene)) > 0
+    )
+    with GymEnv(ending) as env:
+        env.reset(seed=0)
+        assert [env.step(STAY)[2] for _ in range(2)] == [False, True]
