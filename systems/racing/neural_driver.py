@@ -60,22 +60,29 @@ def _outputs(world: World, cars: Batch, senses: Array) -> Array:
 
 def _asked(world: World, name: str, senses: Array, members: Array) -> Array:
     network = get_network(world, name)
-    if columns := _columns(name, network.sizes, network.input_names):
+    if columns := _columns(name, network.sizes, network.input_names, network.output_names):
         senses = senses.take(columns, axis=1)
-    return network(senses, members) if isinstance(network, Population) else network(senses)
+    outputs = network(senses, members) if isinstance(network, Population) else network(senses)
+    return outputs.take((1, 0), axis=1) if network.output_names[:1] == ("steer",) else outputs
 
 
 def check_driver(network: Network | Population, name: str = "driver") -> None:
     """Raise unless this network can drive. `name` is what the error calls it."""
-    _columns(name, network.sizes, network.input_names)
+    _columns(name, network.sizes, network.input_names, network.output_names)
 
 
 @functools.lru_cache(maxsize=64)
-def _columns(name: str, sizes: tuple[int, ...], inputs: tuple[str, ...]) -> tuple[int, ...]:
+def _columns(
+    name: str, sizes: tuple[int, ...], inputs: tuple[str, ...], outputs: tuple[str, ...]
+) -> tuple[int, ...]:
     """The senses that a network takes, unless it takes them all as they come."""
     place = f"The network {name!r:.200} cannot drive"
     if sizes[-1] != 2:
         raise InvalidValueError(f"{place}: it has {sizes[-1]} outputs, and a driver has 2, pedal and steer.")
+    if outputs and "steer" not in outputs:
+        raise InvalidValueError(
+            f"{place}: its outputs are named {outputs!r:.100}. Name the one that steers 'steer'."
+        )
     if not inputs and sizes[0] != len(ROAD_SENSES):
         raise InvalidValueError(
             f"{place}: it has {sizes[0]} inputs. Give it all {len(ROAD_SENSES)} of ROAD_SENSES, "

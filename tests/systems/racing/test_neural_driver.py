@@ -120,6 +120,16 @@ def test_each_car_has_its_own_network_or_member(app):
     assert pedals.tolist() == [[0, 0.75, 1], [1, 0, 0], [0.25, 0, -0.5]]
 
 
+@pytest.mark.parametrize("names", [("pedal", "steer"), ("steer", "throttle")])
+def test_named_outputs_may_come_in_either_order(app, names):
+    biases = [-0.5 if name == "steer" else 0.25 for name in names]
+    add_network(app, "driver", Network([[[0, 0]]], [biases], input_names=["speed"], output_names=names))
+    car = app.world.spawn(NeuralDriver())
+    start_race(app.world, WIDE_RING, countdown=0)
+    app.step()
+    assert app.world.get(car, Pedals) == Pedals(throttle=0.25, steer=-0.5)
+
+
 def test_it_takes_a_shortcut_as_it_is_told(app):
     world, track = app.world, generate_track(3, shortcut=True)
     cars = world.spawn_batch(2, Car(ghost=True), NeuralDriver())
@@ -147,6 +157,7 @@ def test_it_backs_away_from_an_obstacle_and_that_survives_a_save(app):
         (Network.random((len(ROAD_SENSES), 3)), "3 outputs"),
         (Network.random((5, 2)), "5 inputs"),
         (Network.random((1, 2), input_names=["sped"]), "Did you mean 'speed'"),
+        (Network.random((len(ROAD_SENSES), 2), output_names=["wheel", "gas"]), "that steers 'steer'"),
     ],
 )
 def test_a_network_that_cannot_drive_is_named(app, network, words):
