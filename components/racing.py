@@ -124,7 +124,7 @@ class Driver(Component, requires=(Car,)):
 
 
 class PlanStatus(enum.IntEnum):
-    PENDING = 0  # there is no finishing time to keep, or it is yet to be weighed
+    PENDING = 0  # until the finish, unless there is a finishing time to weigh
     ON_COURSE = 1
     IMPOSSIBLE = 2
     KEPT = 3

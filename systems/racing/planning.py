@@ -129,8 +129,13 @@ def keep_to_plans(world: World, race: Race, course: Course) -> None:
 
 def judge_plans(world: World, finishers: Array) -> None:
     planned = world.batch(finishers).having(PlannedOutcome)
-    if planned := planned.where(planned[PlannedOutcome.finish_time] > 0):
-        is_kept = np.abs(planned[Racer.finish_time] / planned[PlannedOutcome.finish_time] - 1) <= TOLERANCE
-        world.array(PlannedOutcome.status)[planned.rows] = np.where(
-            is_kept, PlanStatus.KEPT, PlanStatus.MISSED
-        )
+    if not planned:
+        return
+    goal, jumps = planned[PlannedOutcome.finish_time], planned[PlannedOutcome.false_start]
+    errs = planned[PlannedOutcome.mistake_lap] > 0
+    is_missed = (
+        ((goal > 0) & (np.abs(planned[Racer.finish_time] - goal) > TOLERANCE * goal))
+        | (jumps & ~planned[Racer.false_start])
+        | (errs & ~planned[PlannedOutcome.mistake_made])
+    )
+    world.array(PlannedOutcome.status)[planned.rows] = np.where(is_missed, PlanStatus.MISSED, PlanStatus.KEPT)

@@ -209,6 +209,17 @@ def test_an_impossible_time_is_told_before_the_start_and_driven_flat_out(app, pl
     assert world.get(hasty, PlannedOutcome).status is PlanStatus.MISSED
 
 
+@pytest.mark.parametrize(("penalty", "jumper"), [(1, PlanStatus.KEPT), (None, PlanStatus.MISSED)])
+def test_every_part_of_a_plan_is_judged_at_the_finish(app, stadium, penalty, jumper):
+    plans = PlannedOutcome(false_start=True), PlannedOutcome(mistake_lap=1), PlannedOutcome(20, mistake_lap=2)
+    cars = [app.world.spawn(plan, Car(ghost=True)) for plan in plans]
+    start_race(app.world, stadium, laps=1, countdown=1, penalty=penalty)
+    finish(app)
+    assert app.world.get(cars[2], Racer).finish_time == pytest.approx(20, rel=0.02)
+    statuses = [app.world.get(car, PlannedOutcome).status for car in cars]
+    assert statuses == [jumper, PlanStatus.KEPT, PlanStatus.MISSED]
+
+
 def test_a_plan_can_change_in_mid_race_and_be_very_slow(app, stadium):
     car = app.world.spawn(PlannedOutcome(20))
     start_race(app.world, stadium, laps=1, countdown=0)
