@@ -57,7 +57,12 @@ def lines(track: Track) -> tuple[float, float]:
         run(app)
         racing, centre = app.world.gather(Racer.best_lap, cars)
     car = Car()
-    limits = {"grip": car.grip, "power": car.acceleration, "brakes": car.braking, "top_speed": car.top_speed}
+    limits = {
+        "grip": car.grip,
+        "acceleration": car.acceleration,
+        "braking": car.braking,
+        "top_speed": car.top_speed,
+    }
     over = racing / track.lap_time("racing", **limits), centre / track.lap_time("centre", **limits)
     return 1 - racing / centre, max(over) - 1
 

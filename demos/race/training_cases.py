@@ -81,5 +81,10 @@ def _pace(drivers: Population, case: int) -> NDArray[np.float64]:
 
 def _ideal_speed(track: Track) -> float:
     car = Car()
-    machine = {"grip": car.grip, "power": car.acceleration, "brakes": car.braking, "top_speed": car.top_speed}
+    machine = {
+        "grip": car.grip,
+        "acceleration": car.acceleration,
+        "braking": car.braking,
+        "top_speed": car.top_speed,
+    }
     return track.length / min(track.lap_time("racing", **machine, route=each) for each in range(track.routes))

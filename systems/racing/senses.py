@@ -99,7 +99,12 @@ def _surveyed(track: Track) -> Survey:
     for name, column in columns.items():
         senses[:, ROAD_SENSES.index(name)] = np.clip(column, -2, 2)
     car = Car()
-    machine = {"grip": car.grip, "power": car.acceleration, "brakes": car.braking, "top_speed": car.top_speed}
+    machine = {
+        "grip": car.grip,
+        "acceleration": car.acceleration,
+        "braking": car.braking,
+        "top_speed": car.top_speed,
+    }
     fastest = min(range(track.routes), key=lambda route: track.lap_time("racing", **machine, route=route))
     routes = {Shortcuts.IF_FASTER: fastest, Shortcuts.ALWAYS: track.routes - 1, Shortcuts.NEVER: 0}
     rerouted = np.stack([track.reroute(coming[0], routes[choice]) for choice in Shortcuts])

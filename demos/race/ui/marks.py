@@ -18,9 +18,9 @@ _SAFE = 0.88  # of a car's grip and brakes, which is what a player on keys can u
 _PASSING_LINE = 0x70C8FFB0
 
 
-def _speeds(track: Track, car: Car, power: float, share: float = 1) -> Floats:
+def _speeds(track: Track, car: Car, acceleration: float, share: float = 1) -> Floats:
     return track.speeds(
-        grip=share * car.grip, power=power, brakes=share * car.braking, top_speed=car.top_speed
+        grip=share * car.grip, acceleration=acceleration, braking=share * car.braking, top_speed=car.top_speed
     )
 
 

@@ -12,7 +12,7 @@ from rabble.systems.racing.tracks.samples import Samples, sealed
 MARGIN = 1.0  # between a line and the edge of the road
 PASSING_GAP = 2.2  # between the overtaking line and the racing line
 _TENSION = 1 / 40**2  # on open ground, the line would round a cone at this radius
-_ORDINARY_CAR = 20.0, 11.0, 18.0, 26.0  # grip, power, brakes and top speed
+_ORDINARY_CAR = 20.0, 11.0, 18.0, 26.0  # grip, acceleration, braking and top speed
 _CLEAR_GAIN = 0.96
 _STRIDE = 3  # rows between the points that are moved; those between follow a cubic
 _ROUNDS = 1500
@@ -108,11 +108,11 @@ def _smoothest(samples: Samples, span: slice, low: Floats, high: Floats, tension
 
 
 def speeds_along(
-    samples: Samples, line: Line, grip: float, power: float, brakes: float, top_speed: float
+    samples: Samples, line: Line, grip: float, acceleration: float, braking: float, top_speed: float
 ) -> Floats:
     speed = np.minimum(np.sqrt(grip * samples.grip / np.maximum(np.abs(line.curvature), 1e-12)), top_speed)
     for span in samples.spans():
-        for push, way in ((brakes, -1), (power, 1)):
+        for push, way in ((braking, -1), (acceleration, 1)):
             if push < np.inf:
                 limit_speeds(
                     speed[span], line.curvature[span], line.step[span], samples.grip[span], grip, push, way

@@ -161,13 +161,13 @@ class Track:
         return known[name]
 
     def speeds(
-        self, line: LineName = "racing", *, grip: float, power: float, brakes: float, top_speed: float
+        self, line: LineName = "racing", *, grip: float, acceleration: float, braking: float, top_speed: float
     ) -> Floats:
         """The most speed at each row on a flying lap, for a car with these accelerations on asphalt."""
-        car = {"grip": grip, "power": power, "brakes": brakes, "top_speed": top_speed}
+        car = {"grip": grip, "acceleration": acceleration, "braking": braking, "top_speed": top_speed}
         for name, value in car.items():
             if not is_number(value) or value <= 0 or (math.isinf(value) and name in ("grip", "top_speed")):
-                raise InvalidValueError(f"Track.speeds: expected a {name} above 0, got {value!r:.60}.")
+                raise InvalidValueError(f"Track.speeds: expected {name} above 0, got {value!r:.60}.")
         path, known, key = self.line(line), self._layout.speeds, (line, *car.values())
         if key not in known:
             if len(known) >= _KEPT_PROFILES:
@@ -181,13 +181,13 @@ class Track:
         line: LineName = "racing",
         *,
         grip: float,
-        power: float,
-        brakes: float,
+        acceleration: float,
+        braking: float,
         top_speed: float,
         route: int = 0,
     ) -> float:
         """The time of a flying lap at exactly those speeds."""
-        speed = self.speeds(line, grip=grip, power=power, brakes=brakes, top_speed=top_speed)
+        speed = self.speeds(line, grip=grip, acceleration=acceleration, braking=braking, top_speed=top_speed)
         times = 2 * self.line(line).step / (speed + speed[self.samples.ahead])
         return float(times[self.samples.route == _indices(route, self.routes, "route")].sum())
 

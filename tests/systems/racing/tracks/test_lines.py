@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from rabble.engine import InvalidValueError
 from rabble.systems.racing.tracks import Track, generate_track
 
-CAR = {"grip": 20.0, "power": 10.0, "brakes": 18.0, "top_speed": 26.0}
+CAR = {"grip": 20.0, "acceleration": 10.0, "braking": 18.0, "top_speed": 26.0}
 
 
 def ring(radius, surfaces="asphalt"):
@@ -38,7 +38,7 @@ def test_before_a_bend_speed_falls_as_the_brakes_allow():
         rows = (y < 0) & (start < x) & (x < stop)
         assert np.polyfit(x[rows], squared[rows], 1)[0] == pytest.approx(slope, rel=1e-3)
     assert squared[x > 158] == pytest.approx(20 * 10, rel=0.15)
-    unlimited = track.speeds("centre", **CAR | {"power": np.inf})
+    unlimited = track.speeds("centre", **CAR | {"acceleration": np.inf})
     assert unlimited[(y < 0) & (x > 10) & (x < 100)] == pytest.approx(26)
 
 
@@ -89,7 +89,7 @@ def test_a_dirt_shortcut_pays_more_for_a_slow_car():
 def test_bad_arguments_are_named():
     with pytest.raises(InvalidValueError, match="Did you mean 'centre'"):
         ring(20).line("center")
-    with pytest.raises(InvalidValueError, match="brakes above 0, got nan"):
-        ring(20).speeds(**CAR | {"brakes": np.nan})
+    with pytest.raises(InvalidValueError, match="braking above 0, got nan"):
+        ring(20).speeds(**CAR | {"braking": np.nan})
     with pytest.raises(InvalidValueError, match="route from 0 to 0, got 1"):
         ring(20).lap_time(**CAR, route=1)
