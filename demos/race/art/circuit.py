@@ -10,13 +10,25 @@ from rabble.demos.race.art.layers import Props, Strokes, faded
 from rabble.demos.race.art.pictures import TILE
 from rabble.demos.race.state import Floats, Mask, heading, right_of
 from rabble.engine.graphics import Atlas, Canvas, TileLayer
-from rabble.systems.racing import Road, Track
+from rabble.systems.racing import Road, Surface, Track
 
 ASPHALT, SHADOW = 0x595C64FF, 0x08140C58
 SURFACES = {"wet": 0x3C4858FF, "dirt": 0x94683EFF, "ice": 0xB4DAECFF, "grass": 0x6CA650FF}
 _PAINT, _KERB, _SAND, _RAIL = 0xECECE6FF, 0xD8342EFF, 0xD6C08AFF, 0xC4CAD2FF
 _KERBED, _SHARP = 1 / 45, 1 / 24  # curvatures
+_ICY = 0.6  # of grip
 _SURROUND = 400  # cells of grass round the track
+
+
+def looks_of(track: Track) -> NDArray[np.str_]:
+    """What each surface of the palette is drawn as. One with no art of its own must still show its grip."""
+    return np.array([_look(each) for each in track.palette])
+
+
+def _look(surface: Surface) -> str:
+    if surface.name in SURFACES:
+        return surface.name
+    return "asphalt" if surface.grip >= 1 else "wet" if surface.grip >= _ICY else "ice"
 
 
 def beside(road: Road, offset: ArrayLike) -> Floats:
@@ -86,7 +98,7 @@ class Circuit:
         self._scatter("pebbles", places[share > 0.99][::2], 0.2, min(self.runoff / 3, 1), 0xCDB47EFF)
 
     def _pave(self, road: Road) -> None:
-        names = np.array([each.name for each in self.track.palette])[road.surface]
+        names = looks_of(self.track)[road.surface]
         if not road.closed:
             edges = np.concatenate([road.left, road.right])
             self._scatter("blot", edges[self.clearance(edges, slice(1)) > 0.7], 0.12, 1.6, 0x7C6A3AFF)
@@ -136,7 +148,7 @@ class Circuit:
 
     def _edge(self, road: Road, side: int) -> None:
         rows = np.arange(len(road.xy))
-        paved = np.array([each.name != "dirt" for each in self.track.palette])[road.surface]
+        paved = looks_of(self.track)[road.surface] != "dirt"
         line = beside(road, side * (road.half_width - 0.2))
         kerb = beside(road, side * (road.half_width + 0.3))
         kept = paved & ((self.clearance(kerb, slice(1, None)) > 0.1) | (self.clearance(kerb, slice(1)) < 0))
@@ -166,7 +178,7 @@ class Circuit:
     def _markings(self, road: Road) -> None:
         count, track = len(road.xy), self.track
         line = track.line("racing")
-        paved = np.array([each.name == "asphalt" for each in track.palette])[road.surface]
+        paved = looks_of(track)[road.surface] == "asphalt"
         rubber = 0.045 + spread(np.minimum(np.abs(line.curvature[:count]), 0.06), 8, 4)
         for width in (1.9, 1.1):
             self.ground.ribbon(line.xy[:count], width, faded(0x101014FF, rubber), paved, joined=False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rabble.components import Car, Facing, Position, Racer
 from rabble.demos.race.art.cars import wheels
+from rabble.demos.race.art.circuit import looks_of
 from rabble.demos.race.art.layers import faded, zoom_of
 from rabble.demos.race.art.pictures import REAR_AXLE
 from rabble.demos.race.state import Floats, heading
@@ -60,7 +61,7 @@ class Traces:
 
     def __init__(self, track: Track, start_tick: int) -> None:
         self._track, self._start_tick = track, start_tick
-        self._looks = [*(_BY_SURFACE.get(each.name, _ON_ASPHALT) for each in track.palette), _OFF_ROAD]
+        self._looks = [*(_BY_SURFACE.get(name, _ON_ASPHALT) for name in looks_of(track)), _OFF_ROAD]
         self._ends = np.zeros((2, _MOST_MARKS, 2), np.float32)
         self._colors = np.zeros(_MOST_MARKS, np.int64)
         self._made = 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from rabble.components import Car, Position, Racer
 from rabble.demos.race.art.cars import COLORS, liveries
-from rabble.demos.race.art.circuit import SURFACES
+from rabble.demos.race.art.circuit import SURFACES, looks_of
 from rabble.demos.race.art.layers import faded
 from rabble.demos.race.meeting import COUNTDOWN
 from rabble.demos.race.state import Floats, Player
@@ -143,7 +143,7 @@ class Minimap:
             self._corner + 12 * self._scale - low * self._zoom,
         )
         looks = {**SURFACES, "wet": 0x60A0E8FF, "dirt": 0xC89050FF}
-        palette = np.array([looks.get(each.name, 0xD0D4DCFF) for each in track.palette])
+        palette = np.array([looks.get(name, 0xD0D4DCFF) for name in looks_of(track)])
         starts, ends, colors = [], [], []
         for road in track.roads[::-1]:
             rows = np.arange(0, len(road.xy), 3)

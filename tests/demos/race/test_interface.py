@@ -14,7 +14,7 @@ from rabble.demos.race.ui.state import clock
 from rabble.engine import App
 from rabble.engine.audio import Audio
 from rabble.engine.graphics import Camera, Playback
-from rabble.systems.racing import Track, place_cars, start_race
+from rabble.systems.racing import Surface, Track, place_cars, start_race
 
 SIZE = (480, 270)
 
@@ -30,8 +30,12 @@ def test_each_surface_is_drawn_where_it_is_and_a_new_track_is_noticed():
     palette = np.array([list(color.to_bytes(4)[:3]) for color in colors.values()])
     with App() as app:
         app.add_plugins(art_plugin)
-        for names in (["asphalt", "wet", "dirt", "ice"], ["ice", "dirt", "asphalt", "wet"]):
-            start_race(app.world, track := ring(np.repeat(names, 4)))
+        own = {"ice": Surface("oil", 0.3), "wet": Surface("leaves", 0.9), "asphalt": Surface("rubber", 1.2)}
+        for names, given in (
+            (["asphalt", "wet", "dirt", "ice"], {}),
+            (["ice", "dirt", "asphalt", "wet"], own),
+        ):
+            start_race(app.world, track := ring([given.get(name, name) for name in np.repeat(names, 4)]))
             picture = np.asarray(app.screenshot(size=SIZE).convert("RGB"), float)
             for quarter, name in enumerate(names):
                 places, _ = track.place((quarter + np.linspace(0.2, 0.8, 40)) * track.length / 4)
