@@ -1,7 +1,9 @@
 """Recorded driving, for a network to imitate: what was sensed, and what the driver did about it."""
 
+import difflib
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from rabble.components import Car, Driver, Pedals
 from rabble.demos.race.training_cases import FIRST_TRAINING_TRACK, SECONDS, STARTS, set_up
 from rabble.demos.race.training_genomes import MIRRORED_OUTPUTS, MIRRORED_SENSES
-from rabble.engine import App, Batch, InvalidValueError, Phase, World
+from rabble.engine import App, Batch, InvalidValueError, NotFoundError, Phase, World
 from rabble.systems.racing import ROAD_SENSES, racing_plugin, sense_road
 
 RULES = "rules"
@@ -64,6 +66,8 @@ def _of_rules(seed: int) -> list[tuple[Table, Table]]:
 def _of_a_player(replay: str | os.PathLike[str], seed: int) -> list[tuple[Table, Table]]:
     from rabble.demos.race.recorded import player_ticks
 
+    if difflib.get_close_matches(os.fspath(replay).lower(), [RULES]) and not Path(replay).exists():
+        raise NotFoundError(f"There is no replay {replay} to imitate. Did you mean {RULES!r}?")
     senses, outputs = [], []
     for world, car in player_ticks(replay):
         senses.append(sense_road(world, car))

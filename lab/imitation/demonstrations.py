@@ -49,6 +49,11 @@ class Demonstration:
         after: Phase = Phase.PERCEPTION,
     ) -> None:
         check_app(app, _PLACE)
+        if not callable(units):
+            raise TypeError(
+                f"{_PLACE}: expected as units a component that the teachers have, or a function of the world "
+                f"that gives a batch, got {units!r:.60}"
+            )
         if not isinstance(units, type):
             check_callable(units, "function that gives the units", "world")
         if not is_whole(every) or every < 1:

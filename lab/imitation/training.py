@@ -1,5 +1,6 @@
 """The course of a fit: rounds, tests, the checkpoint and the curve."""
 
+import contextlib
 import math
 import numbers
 from collections.abc import Callable, Iterable, Sequence
@@ -77,7 +78,17 @@ def imitate(
             standing = read_checkpoint(store, task)
             fit.resume(standing.state)
             scores, best = standing.scores, best.with_parameters(standing.best)
-    with Progress("Imitating", max(rounds, len(scores)), done=len(scores), shown=progress) as shown:
+
+    def plot_so_far() -> None:
+        if picture and len(scores):
+            _plot(picture, scores, stop_at, cases.are_picks, bool(test))
+
+    with contextlib.ExitStack() as ending:
+        ending.callback(plot_so_far)  # also after Ctrl-C
+        total = max(rounds, len(scores))
+        shown = ending.enter_context(Progress("Imitating", total, done=len(scores), shown=progress))
+        if len(scores):
+            shown.note(f"Resuming after round {len(scores)}, from {store}.")
         while len(scores) < rounds and not (stop_at is not None and (scores[:, 1] >= stop_at).any()):
             network, trained = _next_round(fit, len(scores), learned)
             tested = _tested(test, network) if test else score_on(network, unseen)
@@ -90,8 +101,6 @@ def imitate(
             shown.update(now.number, trained=now.trained, unseen=now.unseen, best=float(scores[:, 1].max()))
             if on_round:
                 on_round(now)
-    if picture:
-        _plot(picture, scores, stop_at, cases.are_picks, bool(test))
     return best
 
 
@@ -117,6 +126,8 @@ def _check_settings(seed: Any, rounds: Any, rate: Any, stop_at: Any, **functions
     ):
         if not fits:
             raise InvalidValueError(f"imitate: expected {expected} as {name}, got {value!r:.60}")
+    if stop_at is not None and stop_at > 1 and functions["test"] is None:
+        raise InvalidValueError(f"imitate: a perfect score is 1, so stop_at={stop_at:g} can't be reached")
     for name, function in functions.items():
         if function is not None:
             check_callable(function, f"{name} function", "network" if name == "test" else "round")

@@ -32,6 +32,10 @@ def load_network(path: FilePath) -> Network:
 
 def network_in(content: bytes) -> Network:
     arrays = unpack(content)
+    if not any(name.startswith("weights_") for name in arrays):
+        raise InvalidValueError(
+            "It has no array named 'weights_0'. If it is a checkpoint, finish its training to get a network."
+        )
     check_version(arrays, "network", VERSION)
     layers = range(max(1, sum(name.startswith("weights_") for name in arrays)))
     numbers = [f"{part}_{layer}" for layer in layers for part in ("weights", "biases")]

@@ -217,9 +217,11 @@ def _layers(weights: Any, biases: Any) -> tuple[list[int], list[Any]]:
         place = f"Network, layer {layer}"
         matrix, vector = numeric(place, "weights", pair[0]), numeric(place, "biases", pair[1])
         if matrix.ndim != 2 or vector.shape != matrix.shape[1:]:
+            is_transposed = matrix.ndim == 2 and vector.shape == matrix.shape[:1]
+            hint = ". If they are PyTorch's, transpose the weights" if is_transposed else ""
             raise InvalidValueError(
                 f"{place}: expected weights of shape (inputs, outputs) and biases of shape (outputs,), "
-                f"got {matrix.shape} and {vector.shape}"
+                f"got {matrix.shape} and {vector.shape}{hint}"
             )
         if sizes and len(matrix) != sizes[-1]:
             raise InvalidValueError(

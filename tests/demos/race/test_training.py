@@ -12,7 +12,7 @@ from rabble.demos.race.training_genomes import (
     driver_of,
     first_genome,
 )
-from rabble.engine import App
+from rabble.engine import App, NotFoundError
 from rabble.lab.imitation import score
 from rabble.lab.workers import Workers
 from rabble.systems.neural import Population, add_network, load_network
@@ -124,3 +124,8 @@ def test_the_rules_teach_how_to_put_an_error_right(monkeypatch):
     senses, outputs = training_lessons.lessons(["rules"])
     effects = np.linalg.lstsq(senses, outputs[:, 1])[0]
     assert effects[ROAD_SENSES.index("heading")] < 0 < effects[ROAD_SENSES.index("curvature")]
+
+
+def test_a_mistyped_teacher_is_put_right():
+    with pytest.raises(NotFoundError, match="Did you mean 'rules'"):
+        training_lessons.lessons(["Rule"])

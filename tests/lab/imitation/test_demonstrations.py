@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rabble.components import NeuralPilot
+from rabble.components import Health, NeuralPilot
 from rabble.engine import App, Column, Component, InvalidValueError, ReplayMismatchError, column, load_replay
 from rabble.lab.imitation import Demonstration
 from rabble.systems.choices import Ask, Consideration, DecisionTree, Linear, Option, Utility
@@ -83,3 +83,8 @@ def test_the_examples_pupils_hunt_as_closely_as_their_teachers():
             for kind in (example["Hunt"], NeuralPilot)
         )
     assert pupils < 1.2 * teachers < 12
+
+
+def test_ids_are_refused_as_units():
+    with App() as app, pytest.raises(TypeError, match="as units a component"):
+        Demonstration(app, [1, 2], [Health.current], {"most": Health.maximum})

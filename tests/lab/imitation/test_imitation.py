@@ -82,6 +82,18 @@ def test_a_resumed_fit_ends_as_an_unbroken_one(tmp_path, outputs):
     assert resumed == whole[2:]
 
 
+def test_an_interrupted_fit_leaves_its_curve_and_says_when_it_resumes(tmp_path, capsys):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    settings = QUICK | {"checkpoint": tmp_path / "fit.npz", "rounds": 2, "progress": True}
+    with pytest.raises(KeyboardInterrupt):
+        imitate(INPUTS, AMOUNTS, on_round=interrupt, plot=tmp_path / "curve.svg", **settings)
+    assert "held-out cases" in (tmp_path / "curve.svg").read_text()
+    imitate(INPUTS, AMOUNTS, **settings)
+    assert "Resuming after round 1" in capsys.readouterr().err
+
+
 def test_a_checkpoint_of_other_work_is_refused_and_kept(tmp_path):
     path = tmp_path / "fit.npz"
     imitate(INPUTS, AMOUNTS, rounds=1, checkpoint=path, **QUICK)
@@ -118,6 +130,7 @@ def test_ctrl_c_is_not_swallowed(monkeypatch):
         ("as hidden", {"hidden": 8}),
         ("as held_out", {"held_out": 1}),
         ("other inputs or outputs", {"held_out": (INPUTS, PICKS)}),
+        ("perfect score is 1", {"stop_at": 95}),
         ("as rounds", {"rounds": 0}),
         ("finite number", {"test": lambda network: None}),
         ("learning_rate", {"learning_rate": 1e300, "activation": "relu"}),

@@ -40,6 +40,8 @@ def test_what_numpy_writes_is_read_in_any_order_and_type(path, write):
         ("not a Rabble network", {"version": None}),
         ("not a Rabble network", {"version": "1"}),
         ("no array named 'biases_0'", {"biases_0": None}),
+        ("If it is a checkpoint", {"weights_0": None, "version": None}),
+        ("transpose the weights", {"weights_0": np.ones((2, 3)), "biases_0": [0, 0]}),
         ("no array named 'weights_1'", {"weights_2": [[1]], "biases_2": [1]}),
         ("no array named 'activation'", {"activation": None}),
         ("Did you mean 'input_names'", {"inputs_names": ["a", "b"]}),
