@@ -74,9 +74,9 @@ def race(
             )
         weights = writable(out or unused_name("driver", ".npz"), "weights", [".npz"])
         # Its name has the seed, so that runs side by side keep out of each other's way.
-        kept = checkpoint or weights.with_name(f"{weights.stem}-seed-{seed}-checkpoint.npz")
-        kept = writable(kept, "checkpoint", [".npz"])
-        if weights.resolve() in (kept.resolve(), training.of_imitation(kept).resolve()):
+        kept = checkpoint or weights.with_name(f"{weights.stem}-seed-{seed}.run")
+        kept = writable(kept, "checkpoint")
+        if weights.resolve() in (kept.resolve(), training.imitation_checkpoint(kept).resolve()):
             raise InvalidValueError(f"The weights and a checkpoint can't both be {weights}.")
         picture = plot and plot_path(plot)
         if imitate:
@@ -95,7 +95,7 @@ def race(
             )
         is_shipped = trained.network == load_network(training.SHIPPED)  # before --out may replace them
         trained.network.save(weights)
-        for spent in () if checkpoint else (kept, training.of_imitation(kept)):
+        for spent in () if checkpoint else (kept, training.imitation_checkpoint(kept)):
             spent.unlink(missing_ok=True)
         if strength is not None and trained.strength < strength:
             say(f"It did not reach a strength of {strength:g}. Give it more --generations.")

@@ -67,8 +67,8 @@ def train(
             learning_rate=0.01,
             test=lambda half: float(fitness(half.parameters[None], _IMITATION_CASES).mean()),
             stop_at=strength,
-            checkpoint=checkpoint and of_imitation(checkpoint),
-            plot=plot and (of_imitation(plot) if generations else plot),
+            checkpoint=checkpoint and imitation_checkpoint(checkpoint),
+            plot=plot and (_of_imitation(plot) if generations else plot),
             progress=progress,
         ).parameters
     if not generations:
@@ -96,6 +96,10 @@ def train(
     return Trained(driver_of(evolved.best), evolved.score, len(evolved.history), evolved.evaluations)
 
 
-def of_imitation(path: Path) -> Path:
+def imitation_checkpoint(checkpoint: Path) -> Path:
+    return _of_imitation(checkpoint).with_suffix(".npz")
+
+
+def _of_imitation(path: Path) -> Path:
     """Imitation has a checkpoint and a plot of its own, beside those of evolution."""
     return path.with_stem(f"{path.stem}-imitation")

@@ -82,6 +82,8 @@ def _what_it_is(content: bytes) -> str:
         return ": it is empty"
     if content.startswith(b"\x93NUMPY"):
         return ": it is one array, from np.save. Use np.savez"
+    if content.startswith(b"\x89RABBLE"):
+        return ": it is a save, a replay or a checkpoint of evolution"
     return ": it is a Git LFS pointer" if content.startswith(b"version https://git-lfs") else ""
 
 

@@ -63,7 +63,12 @@ def test_other_files_are_named_for_what_they_are(path):
         load_network(path)
     with pytest.raises(InvalidValueError, match="not a file"):
         load_network(path.parent)
-    for content, words in ((b"", "empty"), (b"\x93NUMPY", "np.savez"), (b"version https://git-lfs", "LFS")):
+    for content, words in (
+        (b"", "empty"),
+        (b"\x93NUMPY", "np.savez"),
+        (b"version https://git-lfs", "LFS"),
+        (b"\x89RABBLE\nEVOL", "checkpoint of evolution"),
+    ):
         path.write_bytes(content)
         with pytest.raises(InvalidValueError, match=words):
             load_network(path)
