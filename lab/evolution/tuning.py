@@ -14,6 +14,7 @@ from rabble.lab.evolution.results import Evolved
 from rabble.lab.evolution.running import evolve
 from rabble.lab.evolution.settings import number
 from rabble.lab.games import Trial, flatten
+from rabble.lab.sweeps.estimates import rate_of
 
 Score: TypeAlias = str | Callable[[Mapping[str, Any]], float]
 
@@ -58,8 +59,10 @@ class _Playing:
             value = value.tolist() if hasattr(value, "tolist") else value
         elif self.score in (flat := flatten(report)):
             value = flat[self.score]
+        elif (key := self.score.partition("=")[0]) in flat:
+            value = flat[key] in rate_of(key, self.score[len(key) + 1 :]).equals
         else:
-            raise NotFoundError(f"The report has no {self.score!r}. {suggest(self.score, flat)}")
+            raise NotFoundError(f"The report has no {key!r}. {suggest(key, flat)}")
         if not isinstance(value, numbers.Real | None):
             raise InvalidValueError(f"The score must be a number or a flag, not {value!r:.60}.")
         return math.nan if value is None else float(value)
@@ -76,7 +79,7 @@ def tune(
 ) -> Evolved:
     """Search for the values, by dotted path and within `bounds`, at which `trial` has the highest mean score.
 
-    `score` is a name in the trial's report, or a function of the report. `options` are those of `evolve`.
+    `score` is a name in the trial's report, NAME=VALUE, or a function of the report. `options` are `evolve`'s.
     The result's `best` is a dict from each path to its value.
     """
     if not callable(trial):

@@ -130,16 +130,16 @@ def _named(name: str, seen: dict[str, list[Any]]) -> list[Metric]:
         raise InvalidValueError(f"A metric is a name such as 'ticks' or 'winner=blue', not {name!r:.60}.")
     if name in seen and _has_text(seen[name]):
         words = {each if isinstance(each, str) else spell(each) for each in seen[name]}
-        return [_rate(name, word) for word in sorted(words)]
+        return [rate_of(name, word) for word in sorted(words)]
     if name in seen:
         return [Metric(name, name, (True,) if _are_flags(seen[name]) else ())]
     key = max((each for each in seen if name.startswith(f"{each}=")), key=len, default=name.partition("=")[0])
     if seen and key not in seen:
         raise NotFoundError(f"No run has reported {key!r:.60}. {suggest(key, seen)}")
-    return [_rate(key, name[len(key) + 1 :]) if key != name else Metric(name, name)]
+    return [rate_of(key, name[len(key) + 1 :]) if key != name else Metric(name, name)]
 
 
-def _rate(key: str, word: str) -> Metric:
+def rate_of(key: str, word: str) -> Metric:
     return Metric(f"{key}={word}", key, (word, scalar(word)))
 
 

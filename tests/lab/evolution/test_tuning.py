@@ -116,3 +116,12 @@ def test_any_trial_will_do_and_its_failures_have_their_values():
 def test_bad_input_is_refused_by_name(game, options, message):
     with pytest.raises(RabbleError, match=message):
         tune(game, **{"bounds": {EAST: (0, 1)}, "score": "landing.near", "population": 3, **options})
+
+
+@pytest.mark.parametrize("score", ["winner=blue", "place=1"])
+def test_a_score_may_be_a_value_that_the_report_should_have(score):
+    def duel(seed, values):
+        return {"winner": "blue", "place": 1} if values["power"] > 8 else {"winner": None, "place": 2}
+
+    tuned = tune(duel, {"power": (0, 10)}, score, generations=3, cases=1)
+    assert tuned.score == 1 and tuned.best["power"] > 8
