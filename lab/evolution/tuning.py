@@ -79,8 +79,8 @@ def tune(
 ) -> Evolved:
     """Search for the values, by dotted path and within `bounds`, at which `trial` has the highest mean score.
 
-    `score` is a name in the trial's report, NAME=VALUE, or a function of the report. `options` are `evolve`'s.
-    The result's `best` is a dict from each path to its value.
+    `score` is a name in the trial's report, NAME=VALUE, or a function of the report.
+    `options` are those of `evolve`. The result's `best` is a dict from each path to its value.
     """
     if not callable(trial):
         raise InvalidValueError(f"The trial must be a function of a seed and values, not {trial!r:.60}.")
