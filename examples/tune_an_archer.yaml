@@ -7,7 +7,7 @@ archetypes:
       Steering: {max_speed: 2}
       Sight: {range: 20}
       Weapon: {damage: 5, reach: 3, cooldown: 1}
-    brain: fight
+    brain: duel
   raider:
     components:
       Faction: raiders
@@ -15,7 +15,7 @@ archetypes:
       Steering: {max_speed: 4}
       Sight: {range: 20}
       Weapon: {damage: 15}
-    brain: fight
+    brain: duel
 
 trees:
-  fight: [can_see, attack]
+  duel: [can_see, attack]

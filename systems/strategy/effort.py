@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rabble.components import Outlook
-from rabble.engine import Column, InvalidValueError, World
+from rabble.engine import Column, InvalidValueError
 from rabble.engine.errors import suggest
 from rabble.systems.choices import Choice, Consideration, FuzzyRules, Option, Piecewise, Utility
 from rabble.systems.choices.inputs import Numbers
@@ -18,6 +18,9 @@ from rabble.systems.strategy.state import PURPOSES
 from rabble.systems.strategy.turns import Turn
 
 Policy: TypeAlias = Choice | Callable[[dict[str, float]], Mapping[str, float]]
+Scorer: TypeAlias = Callable[
+    [Choice, dict[str, Numbers]], Numbers
+]  # a network's weights are the game's state
 
 FEATURES = tuple(each.name for each in Outlook._fields)
 _CLEAR_LEAD = 1.2
@@ -88,26 +91,30 @@ def _inner(source: Any) -> Choice | None:
     return owner if is_value else None
 
 
-def _scores(world: World | None, choice: Choice, outlook: Mapping[str, float]) -> Numbers:
+def _by_itself(choice: Choice, values: dict[str, Numbers]) -> Numbers:
+    return choice._scores(values, 1)
+
+
+def _scores(score: Scorer, choice: Choice, outlook: Mapping[str, float]) -> Numbers:
     values = {}
     for name, source in choice.inputs.items():
         if isinstance(source, Output):
-            values[name] = source.of_scores(_scores(world, source.choice, outlook))
+            values[name] = source.of_scores(_scores(score, source.choice, outlook))
         elif isinstance(inner := _inner(source), FuzzyRules):
-            values[name] = inner.centroid(_scores(world, inner, outlook).T)
+            values[name] = inner.centroid(_scores(score, inner, outlook).T)
         else:
             values[name] = np.array([outlook[_feature(source)]])
-    return choice._scores_in(world, None, values, 1) if world is not None else choice._scores(values, 1)
+    return score(choice, values)
 
 
 def shares(
-    name: str, policy: Policy, outlook: Mapping[str, float], world: World | None = None
+    name: str, policy: Policy, outlook: Mapping[str, float], score: Scorer = _by_itself
 ) -> dict[str, float]:
     """What the policy gives each purpose, scaled to add up to 1."""
     if isinstance(policy, Choice):
         if trouble := trouble_with(policy):
             raise InvalidValueError(f"In the policy {name!r}: {trouble}")
-        scores = _scores(world, policy, outlook)[:, 0].clip(0)  # only a network's can be lower
+        scores = _scores(score, policy, outlook)[:, 0].clip(0)  # only a network's can be lower
         weights: object = dict(zip(policy.names, scores.tolist(), strict=True))
     else:
         weights = policy(dict(outlook))

@@ -141,7 +141,8 @@ def _policy(world: World, name: str) -> Policy:
 
 
 def _shares(world: World, name: str, outlook: Mapping[str, float]) -> dict[str, float]:
-    return effort.shares(name, _policy(world, name), outlook, world)
+    policy = _policy(world, name)
+    return effort.shares(name, policy, outlook, lambda each, values: each._scores_in(world, None, values, 1))
 
 
 def take_turns(world: World, dt: float) -> None:

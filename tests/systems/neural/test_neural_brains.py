@@ -168,14 +168,14 @@ def test_pilots_turn_drive_and_end(app):
 
 def test_it_is_a_commanders_policy_alone_or_with_fuzzy_rules(app):
     alone = NeuralChoice("alone", "brave", [Outlook.workers], ["army", "economy"])
-    assert shares("", alone, {"workers": 25}, app.world)["economy"] == 0.75
-    assert shares("", alone, {"workers": 120}, app.world)["army"] == 1  # and economy is not -20
+    assert shares("", alone, {"workers": 25})["economy"] == 0.75
+    assert shares("", alone, {"workers": 120})["army"] == 1  # and economy is not -20
     many = Variable("many", alone.output("army"), {"so": RightShoulder(0, 100)})
     sets = {"army": Triangle(0, 1, 2), "repair": Triangle(8, 9, 10)}
     after = FuzzyRules("after", [many], sets, ["if many is so then army", "if many is not so then repair"])
-    assert shares("", after, {"workers": 25}, app.world)["repair"] == 0.75
+    assert shares("", after, {"workers": 25})["repair"] == 0.75
     last = NeuralChoice("last", "brave", [after.value], ["army", "economy"])
-    assert shares("", last, {"workers": 0}, app.world)["army"] == pytest.approx(0.09)
+    assert shares("", last, {"workers": 0})["army"] == pytest.approx(0.09)
     with pytest.raises(InvalidValueError, match="'health' is not a field of Outlook"):
         add_policy(app, "blind", NeuralChoice("blind", "brave", [FEAR.value], ["army", "economy"]))
     with pytest.raises(TypeError, match="NeuralChoice"):
