@@ -25,11 +25,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and
 gc.set_threshold(50_000)  # compiling and collecting make many objects, and little garbage
 
 ORDER = (
-    "tests/demos/rts/test_repeatable.py",  # One worker compiles the commonest kernels,
-    ("tests/engine/", "tests/test_dev.py", "tests/test_manual.py"),  # while the others need none.
-    ("tests/demos/", "tests/cli/"),  # The long files come next,
-    "tests/test_",
-    "",  # and the short ones last, so that the workers end together.
+    # One worker compiles the commonest kernels, while the others take what needs none.
+    ("tests/demos/rts/test_battle.py", "tests/demos/rts/test_repeatable.py"),
+    ("tests/engine/", "tests/lab/workers/test_local.py", "tests/test_dev.py", "tests/test_manual.py"),
+    ("tests/demos/", "tests/cli/", "tests/engine/saving/"),  # The long files come next,
+    ("tests/test_",),
+    ("",),  # and the short ones last, so that the workers end together.
 )
 
 
@@ -61,7 +62,8 @@ def share_out(items):
     files = Counter(item.nodeid.partition("::")[0] for item in items)
 
     def turn(file):
-        stage = next(index for index, start in enumerate(ORDER) if file.startswith(start))
+        starts = [(start, stage) for stage, each in enumerate(ORDER) for start in each]
+        _, stage = max(each for each in starts if file.startswith(each[0]))  # the longest start decides
         return stage, -files[file], file  # which also parts neighbours, who would compile the same kernels
 
     turns = {file: turn(file) for file in files}

@@ -231,6 +231,7 @@ def test_ci_checks_then_tests_with_gl_required(tmp_path, failing):
     if failing != "check":
         assert done.stdout.startswith("1 dev.py check\n1 dev.py test\n")
     if failing == "nothing":
+        assert "1 dev.py test -n auto -m long\n" in done.stdout
         (by_name,) = re.findall(r"\S+/on_a_generic_processor.py", done.stdout)
         assert (ROOT / by_name).exists()
 

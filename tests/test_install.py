@@ -164,7 +164,7 @@ def test_the_wheel_holds_every_source_file_under_one_name(wheel):
     assert names == {f"rabble/{path.as_posix()}" for path in wanted}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git_url"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git_url", marks=pytest.mark.long)])
 def test_the_installed_demo_runs_among_the_users_own_modules(source, request, checksum, tmp_path):
     installed = Installation(tmp_path / "environment", request.getfixturevalue(source))
     installed.borrow_kernels(but="thinking.")
@@ -185,6 +185,7 @@ def test_the_installed_demo_runs_among_the_users_own_modules(source, request, ch
     assert "Compiling" not in with_plugin.stderr
 
 
+@pytest.mark.long
 def test_a_new_game_and_its_tests_run_from_the_wheel(wheel, tmp_path):
     installed = Installation(tmp_path / "environment", wheel)
     game, python = tmp_path / "My Gäme", installed.scripts / "python"
@@ -204,6 +205,7 @@ def test_a_new_game_and_its_tests_run_from_the_wheel(wheel, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
+@pytest.mark.long
 def test_a_read_only_installation_keeps_its_kernels_in_the_users_cache(wheel, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path)

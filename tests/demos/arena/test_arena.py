@@ -106,12 +106,14 @@ def played(referee):
     return found
 
 
+@pytest.mark.long
 def test_it_can_be_won_and_lost(played):
     won, lost = played.reports["won"], played.reports["lost"]
     assert (won["outcome"], won["waves"]) == ("won", 5)
     assert (lost["outcome"], lost["deaths"]) == ("lost", 3)
 
 
+@pytest.mark.long
 def test_attackers_never_outnumber_tokens(played, referee):
     assert referee.token_faults == []
     assert all(referee.full_pools[kind] for kind in ("melee", "ranged", "heavy"))
@@ -119,27 +121,32 @@ def test_attackers_never_outnumber_tokens(played, referee):
     assert any(grant.stolen_from for grant in played.of(TokenGranted))
 
 
+@pytest.mark.long
 def test_no_spawn_is_in_view_in_a_wall_or_on_another_unit(played, referee):
     assert referee.bad_spawns == []
     assert set(referee.spawns) == ROLES
     assert referee.spawns.total() == sum(len(each.units) for each in played.of(EncounterSpawned)) > 150
 
 
+@pytest.mark.long
 def test_every_state_and_leaf_of_every_archetype_is_reached(played, referee):
     assert referee.coverage.missed() == {}
     shared = {"alive", "hunt", "fight", "wait", "strike", "feud", "reel", "dead"}
     assert all(shared < set(referee.coverage.reached(role)) for role in ROLES)
 
 
+@pytest.mark.long
 def test_enemies_fall_out_and_make_it_up(played):
     assert {feud.reason for feud in played.of(FeudBegan)} == {"strays", "kin", "retaliation"}
     assert "faded" in {feud.reason for feud in played.of(FeudEnded)}
 
 
+@pytest.mark.long
 def test_every_kind_of_reaction_occurs(played):
     assert {hurt.reaction for hurt in played.of(Reacted)} == set(Reaction) - {Reaction.NONE}
 
 
+@pytest.mark.long
 def test_marksmen_fire_from_exposed_posts(played):
     posts = [post for post in played.of(CoverChosen) if post.use == CoverUse.FIRING]
     assert len(posts) > 20 and min(post.exposure for post in posts) >= 0.6
@@ -147,6 +154,7 @@ def test_marksmen_fire_from_exposed_posts(played):
     assert played.shots_from["post"] > played.shots_from["elsewhere"]
 
 
+@pytest.mark.long
 def test_arenas_lock_and_reinforce_and_never_shut_the_player_out(played):
     assert played.shut_out == []
     assert {lock.encounter for lock in played.of(ArenaLocked)} == {"yard", "crucible"}

@@ -43,6 +43,7 @@ def test_a_scene_starts_apart_and_on_open_ground_and_differs_by_seed(name):
         ("formations", 144, 150, 1),
     ],
 )
+@pytest.mark.long
 def test_all_arrive_in_time_with_little_overlap(name, count, seconds, seed):
     scene = SCENES[name](seed)
     with build(scene=name, seed=seed) as app:

@@ -47,18 +47,22 @@ def games(referee):
     return played
 
 
+@pytest.mark.long
 def test_attackers_never_outnumber_tokens(games, referee):
     assert referee.token_faults == [] and referee.full_pools["heavy"] and referee.full_pools["light"]
 
 
+@pytest.mark.long
 def test_no_spawn_is_in_view_in_a_wall_or_on_another_unit(games, referee):
     assert referee.bad_spawns == [] and min(referee.spawns[name] for name in COSTS) > 30
 
 
+@pytest.mark.long
 def test_every_leaf_of_every_archetype_is_reached(games, referee):
     assert referee.coverage.missed() == {}
 
 
+@pytest.mark.long
 def test_the_director_never_overspends(games):
     payments = [paid for results in games.values() for _, paid in results]
     assert 146 < max(paid.sum() for paid in payments) <= 150
@@ -66,6 +70,7 @@ def test_the_director_never_overspends(games):
     assert all(report["points_spent"] == paid.sum() for results in games.values() for report, paid in results)
 
 
+@pytest.mark.long
 def test_it_deals_more_damage_per_point_than_at_random(games):
     learning, random = (
         sum(report["damage_taken"] for report, _ in results) / sum(paid.sum() for _, paid in results)

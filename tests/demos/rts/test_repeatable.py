@@ -6,6 +6,8 @@ on_a_generic_processor.py has the run with other kernels.
 
 import random
 
+import pytest
+
 from tests.demos.rts.repeats import TICKS, fight
 
 FORKS = sorted(random.Random(3).sample(range(1, TICKS), 4))
@@ -15,6 +17,7 @@ def threads(count):
     return dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(count))
 
 
+@pytest.mark.long
 def test_whatever_the_hash_seed_threads_and_drawing_and_when_handed_from_process_to_process(has_gl, tmp_path):
     save = ""
     for tick in [*FORKS, TICKS]:

@@ -55,6 +55,7 @@ def played(name):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.long
 def test_hard_wins_by_taking_the_last_building(name):
     game = played(name)
     assert game.players.get(game.winner) == "hard"
@@ -63,21 +64,25 @@ def test_hard_wins_by_taking_the_last_building(name):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.long
 def test_no_worker_is_ever_walled_in(name):
     assert played(name).faults == []
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.long
 def test_a_save_in_the_thick_of_it_goes_on_alike(name):
     assert played(name).fork_error is None
 
 
+@pytest.mark.long
 def test_an_island_game_is_won_by_a_landing_and_a_land_game_has_none():
     game = played("islands")
     assert game.landed[game.winner] >= 4
     assert played("easy").landed == {"blue": 0, "red": 0}
 
 
+@pytest.mark.long
 def test_the_records_tell_the_game_from_first_tick_to_last():
     game = played("rush")
     seconds, series = game.records.seconds, game.records.series

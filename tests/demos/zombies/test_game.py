@@ -73,30 +73,36 @@ def brawls(referee, tmp_path_factory):
             app.step(60)
 
 
+@pytest.mark.long
 def test_attackers_never_outnumber_tokens(runs, brawls, referee):
     assert referee.token_faults == [] and referee.full_pools["claws"] > 20
 
 
+@pytest.mark.long
 def test_no_spawn_is_in_view_in_a_wall_or_on_another_unit(runs, referee):
     assert referee.bad_spawns == [] and min(referee.spawns[name] for name in GAME.cast) > 10
 
 
+@pytest.mark.long
 def test_every_state_and_leaf_is_reached_but_the_classics_retreat(runs, brawls, referee):
     missed = referee.coverage.missed()
     assert list(missed) == ["classic"], missed
     assert {part.partition(" > ")[0] for part in missed["classic"]} == {"retreat", "run", "cornered"}
 
 
+@pytest.mark.long
 def test_a_strong_bot_draws_a_higher_level_than_a_weak_one(runs):
     assert min(run.level for run in runs["strong"]) > max(run.level for run in runs["weak"])
     assert set(np.concatenate([run.curve.phase for run in runs["whole"]])) == {0, 1, 2, 3}
 
 
+@pytest.mark.long
 def test_the_weak_bot_lives_longer_than_at_the_strong_ones_level(runs):
     directed, fixed = ([run.report["seconds"] for run in runs[name]] for name in ("weak", "fixed"))
     assert sum(directed) > sum(fixed)
 
 
+@pytest.mark.long
 def test_it_can_be_won_and_lost(runs):
     assert {"won", "lost"} <= {run.report["outcome"] for each in runs.values() for run in each}
 

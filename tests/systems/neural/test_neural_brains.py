@@ -42,7 +42,7 @@ from rabble.systems.neural import (
 from rabble.systems.neural.library import Networks
 from rabble.systems.rules import diagram
 from rabble.systems.strategy import add_policy
-from rabble.systems.strategy.effort import shares
+from rabble.systems.strategy.plugin import _shares as policy_shares
 
 
 class Nerves(Component):
@@ -167,15 +167,19 @@ def test_pilots_turn_drive_and_end(app):
 
 
 def test_it_is_a_commanders_policy_alone_or_with_fuzzy_rules(app):
+    def shares(choice, workers):
+        add_policy(app, choice.name, choice)
+        return policy_shares(app.world, choice.name, {"workers": workers})
+
     alone = NeuralChoice("alone", "brave", [Outlook.workers], ["army", "economy"])
-    assert shares("", alone, {"workers": 25})["economy"] == 0.75
-    assert shares("", alone, {"workers": 120})["army"] == 1  # and economy is not -20
+    assert shares(alone, 25)["economy"] == 0.75
+    assert shares(alone, 120)["army"] == 1  # and economy is not -20
     many = Variable("many", alone.output("army"), {"so": RightShoulder(0, 100)})
     sets = {"army": Triangle(0, 1, 2), "repair": Triangle(8, 9, 10)}
     after = FuzzyRules("after", [many], sets, ["if many is so then army", "if many is not so then repair"])
-    assert shares("", after, {"workers": 25})["repair"] == 0.75
+    assert shares(after, 25)["repair"] == 0.75
     last = NeuralChoice("last", "brave", [after.value], ["army", "economy"])
-    assert shares("", last, {"workers": 0})["army"] == pytest.approx(0.09)
+    assert shares(last, 0)["army"] == pytest.approx(0.09)
     with pytest.raises(InvalidValueError, match="'health' is not a field of Outlook"):
         add_policy(app, "blind", NeuralChoice("blind", "brave", [FEAR.value], ["army", "economy"]))
     with pytest.raises(TypeError, match="NeuralChoice"):
