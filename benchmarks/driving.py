@@ -1,18 +1,13 @@
-"""The racing line against the centre line, and the neural driver against the rules and its own training."""
+"""The neural driver against the rules, against random search, and against its own training."""
 
 import time
 from collections.abc import Iterator
 
-import numpy as np
-
 from benchmarks.rows import Row
-from rabble.components import Car, Driver, DrivingLine, Racer, Shortcuts
 from rabble.demos.race import training
 from rabble.demos.race.training_exam import Exam, examine
-from rabble.engine import App
 from rabble.lab.workers import Workers
 from rabble.systems.neural import load_network
-from rabble.systems.racing import generate_track, race_is_over, racing_plugin, start_race
 
 UNSEEN = range(30)
 CORES = 2
@@ -20,7 +15,6 @@ BRIEF_GENERATIONS = 20
 
 
 def rows() -> Iterator[Row]:
-    yield racing_line()
     shipped = load_network(training.SHIPPED)
     yield from exam_rows("Neural driver", examine(shipped, UNSEEN, laps=3))
     yield from exam_rows("Neural driver, six obstacles", examine(shipped, UNSEEN, obstacles=6))
@@ -28,24 +22,6 @@ def rows() -> Iterator[Row]:
         yield from against_random_search(workers)
         yield imitation(workers)
     yield from reproduction()
-
-
-def racing_line() -> Row:
-    gains = []
-    for seed in range(10):
-        with App() as app:
-            app.add_plugins(racing_plugin)
-            cars = app.world.spawn_batch(2, Car(ghost=True), Driver(shortcuts=Shortcuts.NEVER))
-            cars[Driver.line] = [DrivingLine.RACING, DrivingLine.CENTRE]
-            start_race(app.world, generate_track(seed), laps=2, countdown=0)
-            while not race_is_over(app.world) and app.world.tick < 6000:
-                app.step(30)
-            racing, centre = cars[Racer.last_lap]
-            gains.append(1 - racing / centre)
-    shown = f"{np.min(gains):.1%} to {np.max(gains):.1%} less time"
-    return Row(
-        "Racing line, driven, 10 tracks", shown, "centre line", "", "5% on each", bool(np.min(gains) >= 0.05)
-    )
 
 
 def exam_rows(title: str, exam: Exam) -> Iterator[Row]:

@@ -41,8 +41,7 @@ from rabble.systems.neural import (
 )
 from rabble.systems.neural.library import Networks
 from rabble.systems.rules import diagram
-from rabble.systems.strategy import add_policy
-from rabble.systems.strategy.plugin import _shares as policy_shares
+from rabble.systems.strategy import add_policy, effort
 
 
 class Nerves(Component):
@@ -168,8 +167,9 @@ def test_pilots_turn_drive_and_end(app):
 
 def test_it_is_a_commanders_policy_alone_or_with_fuzzy_rules(app):
     def shares(choice, workers):
-        add_policy(app, choice.name, choice)
-        return policy_shares(app.world, choice.name, {"workers": workers})
+        return effort.shares(
+            "", choice, {"workers": workers}, lambda each, values: each._scores_in(app.world, None, values, 1)
+        )
 
     alone = NeuralChoice("alone", "brave", [Outlook.workers], ["army", "economy"])
     assert shares(alone, 25)["economy"] == 0.75
