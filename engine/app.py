@@ -313,7 +313,8 @@ class App:
         try:
             for entry in systems:
                 events.system = entry.name
-                link.activate()
+                if esper.current_world != link.name:
+                    link.activate()
                 entry.run(world, dt)
                 if journal:
                     world._pick_up_raw_changes()

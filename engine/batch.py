@@ -103,7 +103,7 @@ class Batch:
             if kind not in batch._all_have:
                 if not isinstance(kind, type):
                     check_kinds(kind)
-                batch = batch._narrowed(self._world._stores[kind].present.take(batch._rows))
+                batch = batch._narrowed(self._world._stores[kind].present[batch._rows])
                 batch._all_have += (kind,)
         return batch
 
@@ -120,7 +120,7 @@ class Batch:
         # As in `_store`, without the call.
         is_known = type(column) is Column and column.owner in self._all_have
         if is_known and self._epoch == world._epoch and not world._journal:
-            array = world._stores[column.owner].arrays[column]
+            array = world._array(column)
         else:
             array = self._store(column).arrays[column]
         values = array[self._rows] if array.ndim == 1 else take_rows(array, self._rows)

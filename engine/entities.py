@@ -2,26 +2,28 @@
 
 import copy
 import operator
-from collections.abc import Hashable, Iterable
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rabble.engine import raw_changes
 from rabble.engine.batch import Batch, all_true
-from rabble.engine.component import Component, stored_name
+from rabble.engine.component import Column, Component, stored_name
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.esper_link import EsperLink
 from rabble.engine.hooks import Hooks
-from rabble.engine.kinds import Codes
-from rabble.engine.rows import Ids, RowTable
+from rabble.engine.kinds import Array, Codes
+from rabble.engine.rows import Ids, Rows, RowTable
 from rabble.engine.store import Components, Store, Stores, check_kinds
 
 T = TypeVar("T")
 EntityIds: TypeAlias = Batch | ArrayLike | Iterable[int]
 
 _UNLOCATED = -1  # an epoch that no world has
+_COUNT, _KIND = operator.attrgetter("count"), operator.attrgetter("kind")
 _ID_TYPE = np.dtype(np.int64)
 
 
@@ -45,10 +47,14 @@ class Entities:
         self._table: RowTable = RowTable()
         self._names: Codes = names or Codes([""])
         self._stores: Stores = Stores(self._table, self._names)
+        # `world.array` without its checks, for a built-in system, before which raw changes were picked up.
+        self._array: Callable[[Column[Any]], Array] = self._stores.arrays.__getitem__
         self._link: EsperLink = EsperLink(self, self._stores)
         self._journal: dict[int, Any] = self._link.journal
         self._hooks: Hooks = Hooks()
         self._queries: dict[Hashable, Batch] = {}
+        self._plans: dict[Hashable, tuple[list[Store], list[Store]]] = {}  # what each wants, and does not
+        self._recent: deque[tuple[bytes, Ids, Rows]] = deque(maxlen=4)  # masks, with their members
         self._defaults: Components = {}
         self._epoch: int = 0  # rises whenever a batch may have lost a member or a component, or rows moved
 
@@ -76,7 +82,7 @@ class Entities:
             for kind, template in templates.items():
                 store = self._stores[kind]
                 store.put_copies(ids, rows, template)
-                self._outdate_queries(store)
+                self._outdate(store.narrowest_in)
             self._link.outdate_queries()
             self._hooks.added(batch, templates)
         return batch
@@ -143,8 +149,9 @@ class Entities:
         key = (kinds, without) if without else kinds
         try:
             batch = self._queries.get(key)
-        except TypeError:  # an instance in place of its class, which `_run_query` explains
-            batch = None
+        except TypeError:  # an instance in place of its class
+            check_kinds(*kinds, *without)
+            raise
         if batch is None:
             return self._run_query(key, kinds, without)
         if batch._epoch != self._epoch:
@@ -176,27 +183,49 @@ class Entities:
             raw_changes.pick_up(self)
 
     def _run_query(self, key: Hashable, kinds: tuple[type, ...], without: tuple[type, ...]) -> Batch:
-        check_kinds(*kinds, *without)
         stores, used = self._stores, self._table.used
-        mask = stores[kinds[0]].present[:used] if kinds else self._table.ids[:used] != 0
-        for kind in kinds[1:]:
-            mask = mask & stores[kind].present[:used]
-        for kind in without:
-            if stores[kind].count:
-                mask = mask > stores[kind].present[:used]
-        rows = mask.nonzero()[0]
-        batch = Batch(self, self._table.ids.take(rows), rows, self._epoch, kinds)
-        if kinds:
+        if key not in self._plans:
+            check_kinds(*kinds, *without)
+            self._plans[key] = [stores[kind] for kind in kinds], [stores[kind] for kind in without]
+        wanted, unwanted = self._plans[key]
+        rarest = min(wanted, key=_COUNT) if wanted else None
+        mask = (self._table.ids != 0 if rarest is None else rarest.present)[:used]
+        for store in wanted:
+            if store is not rarest and store.count != self._table.count:
+                mask = mask & store.present[:used]
+            store.queries.add(key)
+        for store in unwanted:
+            if store.count:
+                mask = mask > store.present[:used]
+            store.queries.add(key)
+        batch = Batch(self, *self._members(mask), self._epoch, kinds)
+        if rarest is not None:
             self._queries[key] = batch
-            for kind in kinds + without:
-                stores[kind].queries.add(key)
+            rarest.narrowest_in.add(key)
         return batch
 
-    def _outdate_queries(self, store: Store) -> None:
-        if store.queries:
-            for key in store.queries:
+    def _members(self, mask: NDArray[np.bool_]) -> tuple[Ids, Rows]:
+        """Most queries of a crowd have the same members, and share their arrays."""
+        flags = mask.tobytes()
+        for known, ids, rows in self._recent:
+            if known == flags:
+                return ids, rows
+        rows = mask.nonzero()[0]
+        ids = self._table.ids.take(rows)
+        if len(rows):
+            self._recent.appendleft((flags, ids, rows))
+        return ids, rows
+
+    def _outdate(self, keys: set[Hashable]) -> None:
+        if keys:
+            for key in keys:
                 self._queries.pop(key, None)
-            store.queries.clear()
+            keys.clear()
+
+    def _forget_queries(self) -> None:
+        """For when rows have moved."""
+        self._queries.clear()
+        self._recent.clear()
 
     def _by_type(self, components: Iterable[object], attach: bool) -> Components:
         """Check components before anything changes. With `attach`, the instances themselves will be used."""
@@ -275,7 +304,7 @@ class Entities:
             for store in self._stores.values():
                 store.repack(kept, capacity)
             table.reset(table.ids.take(kept), capacity)
-            self._queries.clear()
+            self._forget_queries()
             self._epoch += 1
         table.append(ids)
         return ids
@@ -287,7 +316,7 @@ class Entities:
             store = self._stores[kind]
             store.put(entity, row, component)
             components[kind] = component
-            self._outdate_queries(store)
+            self._outdate(store.queries)
         self._link.outdate_queries()
         if not self._hooks.on_add.keys().isdisjoint(instances):
             self._hooks.added(self._one(entity), instances)
@@ -318,7 +347,7 @@ class Entities:
                 store.put_copies(lacking._ids, lacking._rows, template)
                 for entity in self._link.held(lacking._ids):
                     self._link.entities[entity][kind] = store.instance(entity)
-                self._outdate_queries(store)
+                self._outdate(store.queries)
                 added.append((lacking, kind))
         self._link.outdate_queries()
         for lacking, kind in added:
@@ -330,15 +359,23 @@ class Entities:
         for entity in self._link.held(batch._ids):
             store.loosen(self._link.entities[entity].pop(store.kind))
         store.drop(batch._ids, batch._rows)
-        self._outdate_queries(store)
+        self._outdate(store.queries)
         self._link.outdate_queries()
         self._epoch += 1
 
+    def _stores_holding(self, rows: Rows) -> list[Store]:
+        if len(rows) == 1:  # a look at one costs a fraction of a gather
+            row = rows.item()
+            return [store for store in self._stores.by_name if store.count and store.present[row]]
+        return [store for store in self._stores.by_name if store.count and 1 in store.present[rows].tobytes()]
+
     def _despawn(self, batch: Batch, keep_values: bool) -> None:
         batch = batch.alive()
-        if batch and self._hooks.on_remove:
+        holders = self._stores_holding(batch._rows)
+        if not self._hooks.on_remove.keys().isdisjoint(map(_KIND, holders)):
             self._hooks.removing(batch, self._hooks.on_remove)
             batch = batch.alive()
+            holders = self._stores_holding(batch._rows)
         if not batch:
             return
         ids, rows = batch._ids, batch._rows
@@ -346,9 +383,9 @@ class Entities:
             for kind, component in self._link.entities[entity].items():
                 self._stores[kind].loosen(component)
         self._link.forget(ids)
-        for store in self._stores.by_name:
-            if store.count and store.drop(ids, rows):
-                self._outdate_queries(store)
+        for store in holders:
+            store.drop(ids, rows)
+            self._outdate(store.narrowest_in)
         self._link.outdate_queries()
         self._table.release(ids, rows)
         self._epoch += 1

@@ -62,8 +62,13 @@ class EventLog:
                 _check_field(kind, name)
             missing = ", ".join(name for name in layout if name not in given)
             raise InvalidValueError(f"emit_many({kind.__name__}) needs an array for {missing}")
-        arrays = {name: field_array(kind, name, given[name]) for name in layout}
-        lengths = {len(array) for array in arrays.values()}
+        arrays = {}
+        for name, (dtype, shape) in layout.items():
+            values = given[name]
+            fits = type(values) is np.ndarray and values.dtype is dtype and values.ndim == 1 + len(shape)
+            fits = fits and values.shape[1:] == shape
+            arrays[name] = values.copy() if fits else field_array(kind, name, values)
+        lengths = set(map(len, arrays.values()))
         if len(lengths) > 1:
             sizes = ", ".join(f"{name} has {len(array)}" for name, array in arrays.items())
             raise InvalidValueError(f"emit_many({kind.__name__}): the arrays differ in length: {sizes}")
@@ -81,14 +86,16 @@ class EventLog:
         return [run for run in runs if (run.tick == tick) == (positions.get(run.sender, -1) < reader)]
 
     def arrays(self, kind: type, fields: tuple[str, ...], tick: int) -> tuple[Array, ...]:
+        layout = _layout(kind)
         for field in fields:
-            _check_field(kind, field)
+            if field not in layout:
+                _check_field(kind, field)
         runs = self.visible(kind, tick)
         if not runs:
-            return tuple(
-                np.empty((0, *shape), dtype) for dtype, shape in map(_layout(kind).__getitem__, fields)
-            )
-        return tuple(np.concatenate([run.as_array(kind, field) for run in runs]) for field in fields)
+            return tuple([np.empty((0, *layout[field][1]), layout[field][0]) for field in fields])
+        if len(runs) == 1 and runs[0].arrays is not None:
+            return tuple([runs[0].arrays[field].copy() for field in fields])
+        return tuple([np.concatenate([run.as_array(kind, field) for run in runs]) for field in fields])
 
     def keep_only(self, tick: int) -> None:
         """Drop, at the end of `tick`, what every system has now seen."""

@@ -44,7 +44,8 @@ class Hooks:
         try:
             for kind in kinds:
                 for hook in self.on_remove.get(kind, ()):
-                    leaving = batch.having(kind)
+                    if not (leaving := batch.having(kind))._ids.size:
+                        break
                     for ids in () if hook.repeats else hook.told:
                         leaving = leaving.where(~np.isin(leaving._ids, ids))
                     if leaving:

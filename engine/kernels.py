@@ -23,6 +23,11 @@ def lean_kernel(function: F) -> F:
     return _compiled(function, _nrt=False, no_cfunc_wrapper=True)
 
 
+def unlocked_kernel(function: F) -> F:
+    """A lean kernel that lets go of the interpreter's lock, for a thread of its own."""
+    return _compiled(function, _nrt=False, no_cfunc_wrapper=True, nogil=True)
+
+
 def inlined(function: F) -> F:
     """A helper for kernels. Keep it in their file: the disk cache misses edits made in any other."""
     import numba

@@ -18,6 +18,8 @@ NO_ENTITY: Final = 0
 
 Array: TypeAlias = NDArray[Any]
 
+_LONG, _LONGEST = np.dtype(np.int64), 2**63 - 1
+
 
 class RefusedError(InvalidValueError):
     """A value does not fit a column. The caller knows the column and entity, and adds them."""
@@ -205,6 +207,9 @@ class IntKind(Kind):
         if type(values) is int:
             return self.check(values)
         array = _as_array(values, "fiub", self.expected)
+        unbounded = array.dtype is _LONG and self.high == _LONGEST  # as an entity's id is
+        if unbounded and array.size and array.item(array.argmin()) >= self.low:
+            return array
         if array.dtype.kind == "f":
             array = array.astype(np.float64, copy=False)
             fits = (array >= self.low) & (array < self.high + 1) & (array == np.floor(array))
@@ -243,6 +248,8 @@ class CodedKind(Kind):
 
     def check_many(self, values: Any, names: Codes) -> Any:
         table = self.table(names)
+        if isinstance(values, enum.Enum):
+            return table.code(self.check(values))
         if isinstance(values, np.ndarray) and values.ndim == 0:
             values = values.item()
         if isinstance(values, str | enum.Enum | set | frozenset) or not np.iterable(values):

@@ -67,6 +67,10 @@ class RowTable:
         """The row of each id, or -1."""
         return self._slots.take(self._places(ids), None, None, "clip")
 
+    def flat(self) -> Rows | None:
+        """The row of each id, ending in -1 for all higher ones; or None once it has turned to pages."""
+        return self._slots if self._directory is None else None
+
     def find_one(self, entity: int) -> int:
         if self._directory is None:
             return self._slots.item(entity) if 0 < entity < len(self._slots) else -1

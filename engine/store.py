@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import weakref
 from collections.abc import Hashable
 from typing import Any, TypeAlias
 
@@ -22,7 +23,7 @@ class Store:
     esper holds on to stores, so they must not lead back to their world, which could then never be freed.
     """
 
-    def __init__(self, kind: type, table: RowTable, names: Codes) -> None:
+    def __init__(self, kind: type, table: RowTable, names: Codes, all_arrays: "Arrays") -> None:
         self.kind = kind
         self.name = stored_name(kind)
         self.columnar = issubclass(kind, Component)
@@ -31,12 +32,15 @@ class Store:
         self.count = 0
         self.objects: dict[int, Any] = {}
         self.queries: set[Hashable] = set()  # the cached queries that a change of members outdates
+        # Those whose rarest type this is: they last while entities without it, such as arrows, come and go.
+        self.narrowest_in: set[Hashable] = set()
         self._owners: dict[int, int] = {}  # the entity of each plain instance that can change, by address
         self._joined: tuple[Column[Any], ...] = kind._joined if issubclass(kind, Component) else ()
         parts = [part for join in self._joined for part in join.parts]
         self._allocated = [*self._joined, *(field for field in self.fields if field not in parts)]
         self._table = table
         self._names = names
+        self._all_arrays = all_arrays
         self.allocate(len(table.ids))
 
     def allocate(self, capacity: int) -> None:
@@ -46,6 +50,7 @@ class Store:
             array = self.arrays[column] = np.zeros((capacity, *column.kind.shape), column.kind.dtype)
             for axis, part in enumerate(column.parts):
                 self.arrays[part] = array[:, axis]
+        self._all_arrays.update(self.arrays)
 
     def repack(self, kept: Rows, capacity: int) -> None:
         """Move the rows in `kept` to the front. In place if it can be, as fresh memory is slow to touch."""
@@ -63,6 +68,7 @@ class Store:
         self.present[:], self.count = False, 0
         self.objects, self._owners = {}, {}
         self.queries.clear()
+        self.narrowest_in.clear()
 
     def owner(self, component: Any) -> int:
         """The entity that this very instance is on, or 0 if it is free to go on one."""
@@ -89,15 +95,12 @@ class Store:
         self.present[rows] = True
         self.count += len(ids)
 
-    def drop(self, ids: Ids, rows: Rows) -> bool:
-        """Take the component off those of these entities that have it, and say whether any did."""
-        lost = self.present.take(rows).tobytes().count(1)  # the cheapest count of a few bools
-        if lost:
-            self.present[rows] = False
-            self.count -= lost
-            for entity in ids.tolist() if self.objects else ():
-                self._owners.pop(id(self.objects.pop(entity, None)), None)
-        return lost > 0
+    def drop(self, ids: Ids, rows: Rows) -> None:
+        """Take the component off those of these entities that have it."""
+        self.count -= self.present[rows].tobytes().count(1)  # the cheapest count of a few bools
+        self.present[rows] = False
+        for entity in ids.tolist() if self.objects else ():
+            self._owners.pop(id(self.objects.pop(entity, None)), None)
 
     def instance(self, entity: int) -> Any:
         """The entity's plain component, or a new handle on its row."""
@@ -138,12 +141,26 @@ class Store:
             self._owners[id(component)] = entity
 
 
+class Arrays(dict[Column[Any], Array]):
+    """The array of every column, in one look-up."""
+
+    def __init__(self, stores: "Stores") -> None:
+        super().__init__()
+        self._stores = weakref.ref(stores)
+
+    def __missing__(self, column: Column[Any]) -> Array:
+        stores = self._stores()
+        assert stores is not None
+        return stores[column.owner].arrays[column]
+
+
 class Stores(dict[type, Store]):
     """Makes a type's store when it is first asked for."""
 
     def __init__(self, table: RowTable, names: Codes) -> None:
         super().__init__()
         self._table, self._names = table, names
+        self.arrays = Arrays(self)
         self.by_name: list[Store] = []  # the order in which a world met its types is not part of its state
 
     def __missing__(self, kind: type) -> Store:
@@ -155,7 +172,7 @@ class Stores(dict[type, Store]):
                 if "__main__" in (other.__module__, kind.__module__):
                     advice += " If they are one, the script has also been imported: move it to a module."
                 raise InvalidValueError(f"Two components are named {stored_name(kind)!r}: {both}. {advice}")
-        store = self[kind] = Store(kind, self._table, self._names)
+        store = self[kind] = Store(kind, self._table, self._names, self.arrays)
         self.by_name = sorted(self.values(), key=lambda each: each.name)
         return store
 

@@ -28,6 +28,8 @@ from rabble.engine.store import check_kinds
 T = TypeVar("T")
 E = TypeVar("E", bound=enum.Enum)
 
+_USUAL_DEFAULT = {np.dtype(kind): kind for kind in (int, float, bool)}  # which needs no check
+
 
 class World(Entities):
     """Entities, resources, events and the grid. An `App` makes one, and hands it to each system."""
@@ -211,7 +213,7 @@ class World(Entities):
             self._pick_up_raw_changes()
         if type(column) is not Column:
             raise _not_a_column(column)
-        return self._stores[column.owner].arrays[column]
+        return self._array(column)
 
     def rows(self, ids: EntityIds) -> Rows:
         """The row of each id, or -1 where there is no such entity."""
@@ -261,6 +263,9 @@ def _not_a_column(given: object) -> TypeError:
 
 def _fill_in(values: Array, lacking: NDArray[np.bool_], default: Any) -> None:
     """`default` is one value for all, or one for each."""
+    if type(default) is _USUAL_DEFAULT.get(values.dtype):
+        values[lacking] = default
+        return
     given = np.asarray(default, object if values.dtype.kind == "O" else None)
     if values.dtype.kind != "O" and not fits_whole(given, values.dtype):
         raise ValueError

@@ -89,7 +89,7 @@ def _restore_entities(world: World, state: State, objects: dict[type, dict[int, 
             store.objects = _tags(store.kind, members.ids, earlier)
         for entity in link.held(changes.get(store, _NOBODY.ids) if store.columnar else members.ids):
             link.entities[entity][store.kind] = store.instance(entity)
-    world._queries.clear()
+    world._forget_queries()
     link.outdate_queries()
     world._epoch += 1
 

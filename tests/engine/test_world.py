@@ -97,6 +97,41 @@ def test_query_is_in_id_order_whatever_the_history(world):
     assert list(world.query(without=[Health, Enemy])) == [4]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_queries_follow_every_change_though_most_are_kept_and_some_share_their_arrays(app, world, seed):
+    rng, kinds = np.random.default_rng(seed), (Position, Health, Faction, Enemy)
+    model, saved = {}, None
+    asked = [(kinds[:2], ()), (kinds[1::-1], ()), (kinds[:1], kinds[3:]), (kinds[1:], ()), ((), kinds[:1])]
+    for _ in range(300):
+        some = [kind for kind in kinds if rng.random() < 0.5]
+        ids = [each for each in model if rng.random() < 0.3][: rng.choice([1, 400])]
+        match rng.integers(8):
+            case 0 | 1:
+                model |= {
+                    each: {*some} for each in world.spawn_batch(rng.choice([1, 90]), *(k() for k in some))
+                }
+            case 2 | 3:
+                world.despawn(ids)
+                model = {each: has for each, has in model.items() if each not in ids}
+            case 4:
+                world.add(ids, *(kind() for kind in some))
+                model |= {each: model[each] | {*some} for each in ids}
+            case 5:
+                world.remove(ids, *some)
+                model |= {each: model[each] - {*some} for each in ids}
+            case 6:
+                saved = app.snapshot(), dict(model)
+            case _ if saved:
+                app.restore(saved[0])
+                model = dict(saved[1])
+        for wanted, unwanted in asked:
+            found = world.query(*wanted, without=unwanted)
+            assert list(found) == [
+                each for each, has in model.items() if has >= {*wanted} and not has & {*unwanted}
+            ]
+            assert (world.row_ids[found.rows] == found.ids).all()
+
+
 def test_despawn_is_immediate_and_harmless_twice_and_ids_are_never_reused(world):
     entity = world.spawn(Health())
     world.despawn(entity)
