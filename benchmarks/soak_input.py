@@ -50,7 +50,7 @@ FLAGS: dict[str, dict[str, list[Any]]] = {
     "skirmish": {"terrain": ["land", "islands"], "blue": ["player", "player", "easy"]},
     "crowd": {"scene": ["formations", "doorway", "flock", "counterflow", "circle"]},
     "race": {"laps": [1]},
-    "vgdl": {"agent": ["one-step", "random"], "mode": ["you", "two", "watch"]},
+    "vgdl": {"agent": ["one-step", "random"], "mode": ["one", "two", "watch"]},
 }
 
 

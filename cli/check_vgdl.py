@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rabble.cli.exits import printable
+from rabble.cli.vgdl_watch import is_vgdl_replay
 
 # Either word will do, so that a slip in the other is reported as one of VGDL, and not of YAML.
 _SIGN_OF_A_GAME = re.compile(r"^[^\S\n]*(BasicGame(\s|$)|SpriteSet[^\S\n]*$)", re.MULTILINE)
@@ -15,6 +16,7 @@ _SIGN_OF_A_GAME = re.compile(r"^[^\S\n]*(BasicGame(\s|$)|SpriteSet[^\S\n]*$)", r
 
 def sort_out(paths: list[Path]) -> tuple[dict[Path, list[Path]], list[Path]]:
     """The games among `paths`, each with the levels that were named for it, and the paths that are left."""
+    from rabble.engine import InvalidValueError
     from rabble.systems.rules.files import SUFFIXES, in_folder
 
     games: dict[Path, list[Path]] = {}
@@ -28,6 +30,8 @@ def sort_out(paths: list[Path]) -> tuple[dict[Path, list[Path]], list[Path]]:
                 others.append(path)
         elif path.suffix.lower() in SUFFIXES:
             others.append(path)
+        elif is_vgdl_replay(path):
+            raise InvalidValueError(printable(f"{path} is a replay. rabble replay --verify checks one."))
         elif _is_game(path):
             games.setdefault(path, [])
             latest = path

@@ -201,8 +201,8 @@ class VgdlFlags(Flags):
     ] = ""
     level: Annotated[int, typer.Option(metavar="N", help="0, 1 or 2.")] = 0
     mode: Annotated[
-        str, typer.Option(metavar="WHO", help="you, two for two people, or watch for agents alone.")
-    ] = "you"
+        str, typer.Option(metavar="WHO", help="one or two, for so many people, or watch for agents alone.")
+    ] = "one"
     agent: Annotated[
         str, typer.Option(metavar="NAME", help="random, one-step, mcts, rhea or alpha-beta.")
     ] = "mcts"

@@ -11,6 +11,7 @@ from rabble.cli.replay import ReplayFlags
 from rabble.cli.replayer import _build, quoting_the_file
 from rabble.cli.scene_replays import RecordedScenes, ScenesPlayer, read_scenes
 from rabble.cli.setups import check_plugins
+from rabble.cli.vgdl_watch import is_vgdl_replay
 from rabble.engine import InvalidValueError, NotFoundError, Replay, ReplayPlayer, Scenes, load_replay
 from rabble.engine.errors import suggest
 from rabble.engine.named_code import find_named
@@ -24,6 +25,9 @@ class Opening:
         self._recorded: RecordedScenes | None = None
         self.scene: str | None = None
         self.scenes: list[str] = []
+        if is_vgdl_replay(flags.file):
+            problem = "is of a VGDL game, which has no brains to explain. rabble replay shows it."
+            raise InvalidValueError(printable(f"{flags.file} {problem}"))
         with quoting_the_file():
             self.replay = load_replay(flags.file)
             if "scenes" in self.replay._document:

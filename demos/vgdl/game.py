@@ -13,7 +13,7 @@ BUDGET = Budget(steps=2000)  # in steps, so that a seed gives the same game on a
 
 
 def build(
-    *, seed: int = 0, bot: bool = True, game: str = "", level: int = 0, mode: str = "you", agent: str = "mcts"
+    *, seed: int = 0, bot: bool = True, game: str = "", level: int = 0, mode: str = "one", agent: str = "mcts"
 ) -> App:
     """With `bot`, agents take every seat. Without, it opens on the menu, unless something was chosen."""
     name = game or next((name for name in GAMES if mode in modes(name)), GAMES[0])
@@ -21,7 +21,7 @@ def build(
     if bot:
         pick = replace(pick, mode="watch")
     app = vgdl_app(pick.game, seed, agents=pick.agents, budget=BUDGET)
-    add_menu(app, pick, is_open=not (bot or game or level or mode != "you"))
+    add_menu(app, pick, is_open=not (bot or game or level or mode != "one"))
     return app
 
 

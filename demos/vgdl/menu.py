@@ -45,7 +45,7 @@ class Lobby:
         """Take up the game that is on, as a load may have brought another."""
         played = playthrough_of(world)
         if found := find(played.game):
-            mode = ("watch", "you", "two")[played.played_by.count("person")]
+            mode = ("watch", "one", "two")[played.played_by.count("person")]
             agent = next((name for name in played.played_by if name in AGENT_NAMES), self.pick.agent)
             self.pick = Pick(*found, mode, agent)
             view = world.resource(VgdlView)
@@ -105,7 +105,7 @@ def add_menu(app: App, pick: Pick, is_open: bool) -> None:
 
 
 def _who(pick: Pick) -> str:
-    if pick.mode == "you":
+    if pick.mode == "one":
         return "You play" if pick.game.players == 1 else "You against an agent"
     return (
         "Two people"

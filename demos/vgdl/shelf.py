@@ -10,7 +10,7 @@ from rabble.lab.vgdl import VgdlGame, load_vgdl
 
 FOLDER = Path(__file__).with_name("games")
 GAMES = ("wildfire", "scrapyard", "thinice")
-MODES = ("you", "two", "watch")
+MODES = ("one", "two", "watch")
 
 
 @functools.cache
@@ -46,12 +46,12 @@ class Pick:
 
     @property
     def agents(self) -> list[str | None]:
-        people = {"you": 1, "two": 2, "watch": 0}[self.mode]
+        people = {"one": 1, "two": 2, "watch": 0}[self.mode]
         return [None if player < people else self.agent for player in range(self.game.players)]
 
     def next_game(self) -> "Pick":
         name = after(self.name, GAMES)
-        return Pick(name, 0, self.mode if self.mode in modes(name) else "you", self.agent)
+        return Pick(name, 0, self.mode if self.mode in modes(name) else "one", self.agent)
 
     def next_level(self) -> "Pick":
         return replace(self, level=(self.level + 1) % len(levels(self.name)))

@@ -167,6 +167,16 @@ def test_with_no_display_it_records_a_bot_and_pictures_change_no_result(rabble, 
     assert (tmp_path / "long.png").read_bytes() == (tmp_path / "short.png").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [("check", "rabble replay --verify checks one"), ("explain", "rabble replay shows it")],
+)
+def test_commands_that_take_no_vgdl_replay_say_which_does(rabble, tmp_path, command, advice):
+    Playthrough(find_game("coins"), 0, [0], ["person"]).save(tmp_path / "a.replay")
+    done = rabble(command, "a.replay")
+    assert done.returncode == 2 and advice in done.stderr
+
+
 @pytest.mark.long
 def test_an_agent_plays_in_a_window_and_is_watched_in_one(rabble, xvfb):
     flags = "--agent vgdl_bots.py:right --ticks 6 --json --save-replay a.replay"
