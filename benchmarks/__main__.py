@@ -24,13 +24,15 @@ def crowds() -> Iterator[Row]:
 
     march, do_step = marching()
     yield faster("March, 10,000 units", march, "pyrvo", do_step, 6)
-    small, battle, large, peer = crowds.battles()
+    small, battle, large, huge, peer = crowds.battles()
     median = battle["median"]
-    yield faster("Battle, 10,000 units", median, "pyrvo", peer["median"], 3)
+    yield faster("Battle, 10,000 units", median, "pyrvo", peer["median"], 5)
     yield within("  its p99", battle["p99"], "median", median, 3)
     yield within("Battle, 50,000 units", large["median"], "10,000:", median, 6.5)
     kilobytes = crowds.bytes_a_unit(50_000) / 1000
     yield Row("  its memory", f"{kilobytes:.2f} KB a unit", "", "", "at most 4 KB", kilobytes <= 4)
+    yield within("Battle, 100,000 units", huge["median"], "10,000:", median, None)
+    yield within("  its p99", huge["p99"], "median", huge["median"], None)
     yield within("Battle, 200 units", small["median"], "10,000:", median, 1 / 5)
     yield within("One raw esper change", crowds.raw_change(), "pyrvo", do_step, 1 / 3)
 

@@ -81,9 +81,9 @@ def engaged_battle(units: int, seed: int = 1) -> App:
 
 
 def battles() -> list[dict[str, float]]:
-    """The median and p99 milliseconds of an engaged battle's tick at three sizes, and of `do_step`."""
+    """The median and p99 milliseconds of an engaged battle's tick at four sizes, and of `do_step`."""
     rts.warm_up()
-    ticks: dict[int, list[float]] = {units: [] for units in (200, 10_000, 50_000)}
+    ticks: dict[int, list[float]] = {units: [] for units in (200, 10_000, 50_000, 100_000)}
     apps = {units: engaged_battle(units) for units in ticks}
     peer, theirs = marching_peer(), []
     for _ in range(BATTLE_TICKS // TURN):

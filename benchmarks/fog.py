@@ -20,9 +20,9 @@ System = Callable[[World, float], None]
 
 def _timed(system: System, times: list[float]) -> System:
     def run(world: World, dt: float) -> None:
-        started = time.process_time()
+        started = time.thread_time()
         system(world, dt)
-        times.append((time.process_time() - started) * 1000)
+        times.append((time.thread_time() - started) * 1000)
 
     return run
 
@@ -60,4 +60,4 @@ def new_wall(side: int) -> float:
         grid.set((0, 0), 1.0 if grid.walls[0, 0] else np.inf)
         spread_influence(grid, (9, 9), 1)
 
-    return min(timeit.repeat(edit, number=1, repeat=5, timer=time.process_time)) * 1000
+    return min(timeit.repeat(edit, number=1, repeat=5, timer=time.thread_time)) * 1000

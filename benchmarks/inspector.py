@@ -32,10 +32,10 @@ def _fighter(app: App) -> int:
 
 def _turn(app: App) -> float:
     """Milliseconds of processor time a tick, so that other processes do not count."""
-    started = time.process_time()
+    started = time.thread_time()
     for _ in range(TURN):
         app.step()
-    return (time.process_time() - started) * 1000 / TURN
+    return (time.thread_time() - started) * 1000 / TURN
 
 
 def measure() -> dict[str, float]:
@@ -68,8 +68,8 @@ def _scrubbing() -> dict[str, float]:
         jumps = np.random.default_rng(0).integers(timeline.earliest, timeline.latest, 30).tolist()
         found = {}
         for name, ticks in (("jump", jumps), ("step back", range(timeline.latest, timeline.latest - 60, -1))):
-            started = time.process_time()
+            started = time.thread_time()
             for tick in ticks:
                 timeline.seek(tick)
-            found[name] = (time.process_time() - started) * 1000 / len(ticks)
+            found[name] = (time.thread_time() - started) * 1000 / len(ticks)
         return found

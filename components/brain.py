@@ -2,6 +2,8 @@
 
 import enum
 
+import numpy as np
+
 from rabble.components.declaring import amount32
 from rabble.engine import NO_ENTITY, Column, Component, Entity, column
 
@@ -12,6 +14,7 @@ class Think(Component):
     interval: Column[float] = amount32(0.0, high=1e6)
     due: Column[bool] = column(False)  # to read
     sender: Column[Entity] = column(NO_ENTITY)  # to read: who sent its last message
+    together: Column[int] = column(1, dtype=np.int16, low=1)  # so many, with ids in a row, share their turns
 
 
 class BrainFSM(Component, requires=(Think,)):

@@ -2,6 +2,8 @@
 
 import enum
 
+import numpy as np
+
 from rabble.components.declaring import amount32, point32
 from rabble.components.destination import Destination
 from rabble.components.space import FAR, Facing, Position
@@ -42,3 +44,6 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     # Where it has been held up, and for how many seconds. Rocking on the spot shows only in these.
     spot: Column[Vec2] = point32(internal=True)
     lingered: Column[float] = amount32(0.0, internal=True)
+    rested: Column[int] = column(
+        0, dtype=np.uint8, internal=True
+    )  # ticks for which it has been left in peace

@@ -17,6 +17,8 @@ class Sides:
     each of which is hostile to the rest of them.
     """
 
+    _coded_by: object
+
     def __init__(self) -> None:
         self._build(Relations())
 
@@ -24,13 +26,14 @@ class Sides:
         relations = world.resource(Relations)
         if relations.table != self._table:
             self._build(relations)
-        for side, name in enumerate(self.listed):  # loading a game may renumber texts
-            self.codes[side] = world.code(name)
+        if self._coded_by is not world._names:  # another world numbers its texts in another way
+            self.codes[:], self._coded_by = [world.code(name) for name in self.listed], world._names
 
     def _build(self, relations: Relations) -> None:
         self._table: dict[tuple[str, str], Stance] = dict(relations.table)
         self.listed = sorted({"", *(name for pair in self._table for name in pair)})
         self.codes = np.empty(len(self.listed), np.int64)
+        self._coded_by = None
         self.hostile = np.pad(relations.hostility(self.listed), (0, 1), constant_values=True)
         self.hostile[0, -1] = self.hostile[-1, 0] = False  # the empty faction
         # For each row of `hostile`, a bit for each side that may be an enemy.

@@ -183,7 +183,7 @@ class Movements:
 
         All are read-only, since a kernel that got both kinds would be compiled twice.
         """
-        codes = world.array(Steering.movement)
+        codes = world._array(Steering.movement)
         if not codes.item(codes.argmax()):  # the cheapest test of all for zero
             return [(PLAIN, _read_only(rows.view()) if rows.flags.writeable else rows)]
         codes = codes.take(rows)

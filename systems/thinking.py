@@ -1,5 +1,7 @@
 """Whose turn it is to look and decide."""
 
+import operator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from rabble.engine.kernels import lean_kernel
 
 __all__ = ["thinking_plugin"]
 
-_INTERVAL, _DUE = Think.interval, Think.due
+_COLUMNS = operator.itemgetter(Think.interval, Think.together, Think.due)
 
 
 def thinking_plugin(app: App) -> None:
@@ -20,9 +22,8 @@ def thinking_plugin(app: App) -> None:
 def stagger_thinking(world: World, dt: float) -> None:
     store = world._stores[Think]
     if store.count:
-        _mark_due(
-            store.present, world._table.ids, store.arrays[_INTERVAL], store.arrays[_DUE], world._tick, dt
-        )
+        interval, together, due = _COLUMNS(store.arrays)
+        _mark_due(store.present, world._table.ids, interval, together, due, world._tick, dt)
 
 
 @lean_kernel
@@ -30,16 +31,20 @@ def _mark_due(
     thinkers: NDArray[np.bool_],
     ids: NDArray[np.int64],
     interval: NDArray[np.float32],
+    together: NDArray[np.int16],
     due: NDArray[np.bool_],
     tick: int,
     dt: float,
 ) -> None:
     # The id sets the phase, so units spawned together take turns.
-    seconds, period = 0.0, np.uint64(1)
+    seconds, period, run, run_end, is_due = 0.0, np.uint64(1), 1, 0, True
     for row in range(len(thinkers)):
         if not thinkers[row]:
             continue
-        if interval[row] != seconds:
-            seconds = interval[row]
+        if interval[row] != seconds or together[row] != run:
+            seconds, run, run_end = interval[row], together[row], 0
             period = np.uint64(max(1, int(seconds / dt + 0.5)))
-        due[row] = period == 1 or np.uint64(tick + ids[row]) % period == 0
+        if ids[row] >= run_end:
+            phase = ids[row] // run if run > 1 else ids[row]
+            run_end, is_due = (phase + 1) * run, period == 1 or np.uint64(tick + phase) % period == 0
+        due[row] = is_due

@@ -22,6 +22,7 @@ os.environ.setdefault("PYGLET_AUDIO", "silent")  # no test is to reach the speak
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every child process compiles Rabble's source again
 sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and every core has a worker
+os.environ.setdefault("RABBLE_THREADS", "1")  # likewise
 gc.set_threshold(50_000)  # compiling and collecting make many objects, and little garbage
 
 ORDER = (

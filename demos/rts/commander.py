@@ -6,9 +6,10 @@ import numpy as np
 
 from rabble.components import OrderQueue, Position
 from rabble.demos.rts.armies import TEAMS, Unit, army
+from rabble.demos.rts.orders import ATTACK_MOVE
 from rabble.demos.rts.tuning import Tactics
 from rabble.engine import App, Phase, World
-from rabble.systems.commanding import AttackMove, Order
+from rabble.systems.commanding import AttackMove
 
 
 @dataclass
@@ -47,7 +48,7 @@ def _review_wing(world: World, team: str, enemy_team: str, number: int) -> None:
         place = distances.argmin()
         return enemies[place], float(distances[place]) ** 0.5
 
-    busy = wing[OrderQueue.tag] == Order.ATTACK_MOVE
+    busy = wing[OrderQueue.tag] == ATTACK_MOVE
     if busy.any():
         goal = wing[OrderQueue.point][busy.argmax()]
         if nearest_enemy(goal)[1] < world.resource(Tactics).drift and busy.all():

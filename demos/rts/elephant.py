@@ -20,13 +20,14 @@ class Tusks(Component):
 
 
 def sweep_tusks(world: World, dt: float) -> None:
-    if not world.query(Tusks):
+    if not (herd := world.query(Tusks)):
         return
+    # The hits of the last tick's sweeps are among the events, and must not set off more.
+    ready = set(herd.where(herd[Tusks.swept_tick] < world.tick - 1))
     attackers, struck = world.event_arrays(Hit, "attacker", "target")
-    # The hits of the last tick's sweeps are among these, and must not set off more.
-    blows = np.flatnonzero(world.gather(Tusks.swept_tick, attackers, default=world.tick) < world.tick - 1)
-    for elephant, target in zip(attackers[blows].tolist(), struck[blows].tolist(), strict=True):
-        _sweep(world, elephant, target)
+    for attacker, target in zip(attackers.tolist(), struck.tolist(), strict=True):
+        if attacker in ready:
+            _sweep(world, attacker, target)
 
 
 def _sweep(world: World, elephant: int, target: int) -> None:

@@ -10,6 +10,7 @@ from rabble.systems.navigation import stop
 from rabble.systems.orders import move_via, resume_orders
 
 NEAR_ENOUGH = 1.0  # cells from a goal
+GUARD, HOLD, ATTACK_MOVE = map(int, (Order.GUARD, Order.HOLD, Order.ATTACK_MOVE))  # numpy is slow with enums
 
 
 def commands_plugin(app: App) -> None:
@@ -31,16 +32,16 @@ def stand_easy(world: World, units: Batch) -> None:
 
 
 def ordered_to_hold(world: World, units: Batch) -> NDArray[np.bool_]:
-    return np.equal(units[OrderQueue.tag], Order.HOLD.value)
+    return np.equal(units[OrderQueue.tag], HOLD)
 
 
 def ordered_not_to_chase(world: World, units: Batch) -> NDArray[np.bool_]:
     tags = units[OrderQueue.tag]
-    return (tags > Order.GUARD.value) & (tags < Order.ATTACK_MOVE.value)
+    return (tags > GUARD) & (tags < ATTACK_MOVE)
 
 
 def ordered_to_attack(world: World, units: Batch) -> NDArray[np.bool_]:
-    return units[OrderQueue.tag] >= Order.ATTACK_MOVE.value
+    return units[OrderQueue.tag] >= ATTACK_MOVE
 
 
 # Saves from when a unit had one order, and no queue.

@@ -50,9 +50,7 @@ def circle(world: World, units: Batch) -> None:
     bearing = np.arctan2(away[:, 1], away[:, 0]) + np.where(
         units.ids % 2, tactics.sidestep, -tactics.sidestep
     )
-    move_to(
-        world, units, enemy + tactics.crowded_within * np.column_stack([np.cos(bearing), np.sin(bearing)])
-    )
+    move_to(world, units, enemy + tactics.crowded_within * np.array([np.cos(bearing), np.sin(bearing)]).T)
 
 
 def stand_firm(world: World, units: Batch) -> None:

@@ -21,7 +21,9 @@ from rabble.lab.workers.serving import Work, send
 
 LOADING_ALLOWANCE = 600.0  # seconds that a job with a timeout may also spend importing and compiling
 _START = "import sys; sys.path[:] = sys.argv[1:]; from rabble.lab.workers.serving import serve; serve()"
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RABBLE_THREADS"), "1"
+)
 
 
 class _Process:

@@ -8,6 +8,10 @@ from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.callbacks import Mask
 from rabble.systems.living import living_rows
+from rabble.systems.sharing import shared_range
+
+Floats = NDArray[np.float32]
+Longs = NDArray[np.int64]
 
 WALKING = 0.15  # as a share of top speed; any slower is a unit being jostled
 FLINCH = 0.2  # seconds
@@ -15,56 +19,62 @@ FLINCH = 0.2  # seconds
 
 def is_moving(world: World, units: Batch) -> Mask:
     """Whether each unit is under way, by the velocity of its `Steering`."""
-    holds = world.present(Steering).take(units.rows)
-    _keep_moving(holds, units.rows, world.array(Steering.velocity), world.array(Steering.max_speed))
+    holds, array = np.empty(len(units._ids), np.bool_), world._array
+    _moving(units.rows, world.present(Steering), array(Steering.velocity), array(Steering.max_speed), holds)
     return holds
 
 
 def is_aiming(world: World, units: Batch) -> Mask:
     """Whether the unit's weapon has a target."""
-    holds: Mask = (world.array(Weapon.target) != NO_ENTITY) & world.present(Weapon)
-    return holds.take(units.rows)
+    holds = np.empty(len(units._ids), np.bool_)
+    _above(units.rows, world.present(Weapon), world._array(Weapon.target), NO_ENTITY, holds)
+    return holds
 
 
 def is_striking(world: World, units: Batch) -> Mask:
     """Whether the unit is winding up, or following through for as long again."""
-    holds = living_rows(world, Weapon).take(units.rows)
+    holds, able = np.empty(len(units._ids), np.bool_), living_rows(world, Weapon)
     if HitReactions in world._stores:
-        cut = world.array(HitReactions.interrupted_tick) >= world.array(Weapon.last_attack_tick)
-        holds &= ~(cut & world.present(HitReactions)).take(units.rows)
-    timing = world.array(Weapon.last_attack_tick), world.array(Weapon.windup), world.array(Weapon.cooldown)
-    _keep_striking(holds, units.rows, *timing, world.tick, world.dt)
+        cut = world._array(HitReactions.interrupted_tick) >= world._array(Weapon.last_attack_tick)
+        able = able & ~(cut & world.present(HitReactions))
+    timing = world._array(Weapon.last_attack_tick), world._array(Weapon.windup), world._array(Weapon.cooldown)
+    _striking(units.rows, able, *timing, world.tick, world.dt, holds)
     return holds
 
 
 def is_hurt(world: World, units: Batch) -> Mask:
     """Whether the unit was hit in the last fifth of a second."""
-    recent = world.array(Health.last_hit_tick) > world.tick - max(1, world.ticks(FLINCH))
-    holds: Mask = recent & world.present(Health)
-    return holds.take(units.rows)
+    holds, since = np.empty(len(units._ids), np.bool_), world.tick - max(1, world.ticks(FLINCH))
+    _above(units.rows, world.present(Health), world._array(Health.last_hit_tick), since, holds)
+    return holds
+
+
+FOR_ANYONE = (is_moving, is_aiming, is_striking, is_hurt)  # to ask all costs less than to pick some out
 
 
 @lean_kernel
-def _keep_moving(
-    holds: Mask, rows: NDArray[np.int64], velocity: NDArray[np.float32], max_speed: NDArray[np.float32]
-) -> None:
+def _above(rows: Longs, able: Mask, values: Longs, limit: int, holds: Mask) -> None:
     for place in range(len(rows)):
-        row = rows[place]
-        holds[place] &= velocity[row, 0] ** 2 + velocity[row, 1] ** 2 > (WALKING * max_speed[row]) ** 2
+        row = np.uint64(rows[place])
+        holds[place] = able[row] & (values[row] > limit)
 
 
 @lean_kernel
-def _keep_striking(
+def _moving(rows: Longs, able: Mask, velocity: Floats, max_speed: Floats, holds: Mask) -> None:
+    for place in range(len(rows)):
+        row = np.uint64(rows[place])
+        fast = velocity[row, 0] ** 2 + velocity[row, 1] ** 2 > (WALKING * max_speed[row]) ** 2
+        holds[place] = able[row] & fast
+
+
+@lean_kernel
+def _striking(
+    rows: Longs, able: Mask, last_attack_tick: Longs, windup: Floats, cooldown: Floats, tick: int, dt: float,
     holds: Mask,
-    rows: NDArray[np.int64],
-    last_attack_tick: NDArray[np.int64],
-    windup: NDArray[np.float32],
-    cooldown: NDArray[np.float32],
-    tick: int,
-    dt: float,
-) -> None:
-    for place in range(len(rows)):
-        row = rows[place]
+) -> None:  # fmt: skip
+    for place in shared_range(len(rows), 1, 2048):
+        row = np.uint64(rows[place])
         ticks = tick - last_attack_tick[row]
         # It ends a tick before the next attack can begin, so that the clip starts over.
-        holds[place] &= (ticks == 0) | ((ticks + 0.5) * dt < min(2 * windup[row], cooldown[row] - dt))
+        swinging = (ticks + 0.5) * dt < min(2 * windup[row], cooldown[row] - dt)
+        holds[place] = able[row] & ((ticks == 0) | swinging)

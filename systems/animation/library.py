@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from rabble.components import AnimationLayer, AnimationState, Animator, FullBody
 from rabble.engine import Batch, NotFoundError, World
 from rabble.engine.errors import suggest
+from rabble.engine.kernels import lean_kernel
+from rabble.engine.schedule import name_of
+from rabble.systems.animation.conditions import FOR_ANYONE
 from rabble.systems.animation.plain import PlainTable
 from rabble.systems.animation.playheads import companions
 from rabble.systems.animation.rigs import Rig
@@ -33,7 +36,15 @@ class Rigs:
         self.askers: dict[AnyQuestion, NDArray[np.bool_]] = {
             each: np.array([each in own for own in asked]) for own in asked for each in own
         }
-        self.questions = [batched("Clip", "when", each) for each in self.askers]
+        # Where errors say that each is, itself, and the rigs that use it, or None if any unit may be asked.
+        self.questions = [
+            (
+                f"the clip condition {name_of(question := batched('Clip', 'when', each))!r}",
+                question,
+                None if each in FOR_ANYONE or used_by.all() else used_by,
+            )
+            for each, used_by in self.askers.items()
+        ]
         self.times_blows = np.array([*(rig._times_blows for rig in rigs), False])
         # The full body first, since it decides for the rest.
         layers = sorted(
@@ -62,8 +73,8 @@ class Rigs:
         return self.number_of_code.take(world.array(Animator.rig).take(units.rows), mode="clip")
 
     def known_numbers(self, world: World, units: Batch) -> NDArray[np.int64]:
-        numbers = self.numbers(world, units)
-        if np.count_nonzero(numbers < 0):
+        numbers = np.empty(len(units), np.int64)
+        if _look_up(units.rows, world.array(Animator.rig), self.number_of_code, numbers) < 0:
             lost = units.where(numbers < 0)
             name = lost[Animator.rig][0]
             raise NotFoundError(
@@ -71,6 +82,20 @@ class Rigs:
                 + suggest(name, self.by_name)
             )
         return numbers
+
+
+@lean_kernel
+def _look_up(
+    rows: NDArray[np.int64], codes: NDArray[np.int32], table: NDArray[np.int64], numbers: NDArray[np.int64]
+) -> int:
+    """Returns less than 0 if any number is."""
+    signs = 0
+    for place in range(len(rows)):
+        numbers[place] = number = table[
+            min(np.uint64(codes[np.uint64(rows[place])]), np.uint64(len(table) - 1))
+        ]
+        signs |= number
+    return signs
 
 
 def supply(world: World, units: Batch, kind: type) -> None:

@@ -10,6 +10,7 @@ from rabble.engine import Batch, World
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.animation.rigs import Rig
 from rabble.systems.callbacks import AnyQuestion
+from rabble.systems.sharing import shared_range
 
 TWIST_RATE = 12.0  # radians a second
 
@@ -46,9 +47,9 @@ def play_plain(
         _play(
             units.rows, world.row_ids, numbers, answers, table.starts, table.clips, table.fps, table.frames,
             world.code(""), world.tick, world.dt,
-            world.present(Weapon), world.array(Weapon.aim), world.array(Facing.angle),
-            world.array(layer.clip), world.array(layer.since_tick),
-            world.array(layer.image), world.array(layer.angle),
+            world.present(Weapon), world._array(Weapon.aim), world._array(Facing.angle),
+            world._array(layer.clip), world._array(layer.since_tick),
+            world._array(layer.image), world._array(layer.angle),
         )
         # fmt: on
 
@@ -74,7 +75,7 @@ def _play(
     image: NDArray[np.int32],
     angle: NDArray[np.float32],
 ) -> None:
-    for place in range(len(rows)):
+    for place in shared_range(len(rows), 1, 512):
         # Unsigned indices spare the check for negative ones.
         row, rig = np.uint64(rows[place]), np.uint32(rigs[place])
         clip, end = np.uint32(starts[rig]), np.uint32(starts[np.uint32(rig + 1)])

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from rabble.components import AnimationState, Animator
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.engine.saving.renames import Renames
-from rabble.engine.schedule import name_of
 from rabble.systems.animation.library import Rigs, supply
 from rabble.systems.animation.plain import play_plain
 from rabble.systems.animation.rigs import Rig
@@ -65,7 +64,7 @@ def _add_layers(world: World, units: Batch) -> None:
 
 
 def animate(world: World, dt: float) -> None:
-    if not world.query(Animator):
+    if not world._stores[Animator].count:
         return
     library = world.resource(Rigs)
     for kind, used_by in library.users.items():
@@ -88,12 +87,11 @@ def animate(world: World, dt: float) -> None:
 
 
 def _ask_all(world: World, library: Rigs, units: Batch, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """A row for each condition. It is asked only about the units whose rig uses it."""
-    answers = np.zeros((len(library.askers), len(units)), np.bool_)
-    for answer, question, used_by in zip(answers, library.questions, library.askers.values(), strict=True):
-        place = f"the clip condition {name_of(question)!r}"
-        if np.count_nonzero(used_by) == len(used_by):
-            answer[:] = ask(place, question, world, units)
+    """A row for each condition. A game's own is asked only about the units whose rig uses it."""
+    answers = np.zeros((len(library.questions), len(units)), np.bool_)
+    for row, (place, question, used_by) in enumerate(library.questions):
+        if used_by is None:
+            answers[row] = ask(place, question, world, units)
         elif some := units.where(concerned := used_by.take(numbers)):
-            answer[concerned] = ask(place, question, world, some)
+            answers[row][concerned] = ask(place, question, world, some)
     return answers

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rabble.components import Agility, Position, Steering
 from rabble.engine import Batch, Column, Vec2, World
 from rabble.systems.steering.limits import GRIP
-from rabble.systems.steering.motion import BRAKING
+from rabble.systems.steering.wishes import BRAKING
 
 Numbers = NDArray[Any]
 

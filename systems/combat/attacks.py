@@ -13,6 +13,8 @@ from rabble.systems.combat.projectiles import launch
 from rabble.systems.footprints.edges import edges_if_any, nearest_points
 from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
+from rabble.systems.sharing import shared_range
+from rabble.systems.targets import rows_named
 
 SLACK = 1.0  # how far past its reach, in cells, a target may get before an attack under way is lost
 STANDING = 0.25  # the share of its top speed under which a unit turns to face its target
@@ -22,16 +24,16 @@ def attack(world: World, dt: float) -> None:
     armed = world.query(Weapon, Position, Facing)
     if not armed:
         return
-    rows, xy = armed.rows, world.array(Position.xy)
-    target, striking = world.array(Weapon.target), world.array(Weapon.striking)
-    in_reach, aim = world.array(Weapon.in_reach), world.array(Weapon.aim)
+    rows, xy = armed.rows, world._array(Position.xy)
+    target, striking = world._array(Weapon.target), world._array(Weapon.striking)
+    in_reach, aim = world._array(Weapon.in_reach), world._array(Weapon.aim)
     has_body = world.present(Steering)
     pairs = np.empty((2, len(rows)), np.int64)
-    target_rows = world.rows(target.take(rows))
+    target_rows = rows_named(world, Weapon.target, rows)
     # fmt: off
     count = _take_aim(
         rows, target_rows, edges_if_any(world, rows, target_rows), living_rows(world, Health),
-        world.present(Position), xy, has_body, world.array(Steering.radius), world.array(Weapon.reach),
+        world.present(Position), xy, has_body, world._array(Steering.radius), world._array(Weapon.reach),
         target, striking, in_reach, aim, pairs,
     )
     if not count:
@@ -41,11 +43,11 @@ def attack(world: World, dt: float) -> None:
     if (unable := out_of_action(world)) is not None:
         clear &= ~unable.take(near)
     count = _swing(
-        near, near_targets, clear, world.present(TokenHolder), world.array(TokenHolder.held_for),
-        target, striking, in_reach, world.array(Weapon.cooldown), world.array(Weapon.windup),
-        world.array(Weapon.last_attack_tick), world.tick, dt,
-        aim, world.array(Facing.angle), world.present(Flight), has_body, world.array(Steering.velocity),
-        world.array(Steering.max_speed), world.array(Steering.turn_rate),
+        near, near_targets, clear, world.present(TokenHolder), world._array(TokenHolder.held_for),
+        target, striking, in_reach, world._array(Weapon.cooldown), world._array(Weapon.windup),
+        world._array(Weapon.last_attack_tick), world.tick, dt,
+        aim, world._array(Facing.angle), world.present(Flight), has_body, world._array(Steering.velocity),
+        world._array(Steering.max_speed), world._array(Steering.turn_rate),
     )
     # fmt: on
     if count:
@@ -53,20 +55,19 @@ def attack(world: World, dt: float) -> None:
 
 
 def _release(world: World, rows: NDArray[np.int64], target_rows: NDArray[np.int64]) -> None:
-    shoots = world.array(Weapon.projectile_speed).take(rows) > 0
-    shots = np.count_nonzero(shoots)
-    if shots < len(rows):
-        strikers = rows[~shoots]
-        damage = world.array(Weapon.damage).take(strikers)
-        land_hits(world, target_rows[~shoots], world.row_ids.take(strikers), damage)
-    if shots:
+    shoots = world._array(Weapon.projectile_speed).take(rows) > 0
+    flags = shoots.tobytes()
+    if 0 in flags:
+        strikers, struck = (rows[~shoots], target_rows[~shoots]) if 1 in flags else (rows, target_rows)
+        land_hits(world, struck, world.row_ids.take(strikers), world._array(Weapon.damage).take(strikers))
+    if 1 in flags:
         launch(world, rows[shoots], target_rows[shoots])
 
 
 def cease_fire(world: World, units: Batch) -> None:
     """A unit that loses its brain drops its target, and with it its token."""
-    world.array(Weapon.target)[units.rows] = NO_ENTITY
-    world.array(TokenHolder.held_for)[units.rows] = NO_ENTITY
+    world._array(Weapon.target)[units.rows] = NO_ENTITY
+    world._array(TokenHolder.held_for)[units.rows] = NO_ENTITY
 
 
 @lean_kernel
@@ -87,12 +88,12 @@ def _take_aim(
     pairs: NDArray[np.int64],
 ) -> int:
     """List the attackers that are near enough to begin or go on, with their targets' rows."""
-    count = 0
-    for place in range(len(rows)):
-        row, other = rows[place], target_rows[place]
-        if other < 0 or other == row or not (has_health[other] and has_position[other]):
-            target[row] = striking[row] = NO_ENTITY
-            in_reach[row] = False
+    for place in shared_range(len(rows), 1, 512):
+        row, other = np.uint64(rows[place]), target_rows[place]
+        if other < 0 or other == rows[place] or not (has_health[other] and has_position[other]):
+            if (target[row] | striking[row] != NO_ENTITY) | in_reach[row]:  # most have had no target for long
+                target[row] = striking[row] = NO_ENTITY
+                in_reach[row] = False
             continue
         dx, dy = float(xy[other, 0] - xy[row, 0]), float(xy[other, 1] - xy[row, 1])
         if edges.shape[1]:
@@ -105,8 +106,10 @@ def _take_aim(
         in_reach[row] = gap <= reach[row]
         if striking[row] != target[row] or gap > reach[row] + SLACK:
             striking[row] = NO_ENTITY
-        if in_reach[row] or striking[row]:
-            pairs[0, count], pairs[1, count] = row, other
+    count = 0
+    for place in range(len(rows)):
+        if target_rows[place] >= 0 and (in_reach[rows[place]] | (striking[rows[place]] != NO_ENTITY)):
+            pairs[0, count], pairs[1, count] = rows[place], target_rows[place]
             count += 1
     return count
 

@@ -1,17 +1,20 @@
 """Arrows and the like: entities that home on their target."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rabble.components import Facing, Health, Position, Projectile, Sprite, Steering, Weapon
-from rabble.engine import NO_ENTITY, World
+from rabble.engine import NO_ENTITY, Column, World
 from rabble.engine.kernels import lean_kernel
+from rabble.engine.kinds import Array
 from rabble.systems.combat.damage import land_hits
 from rabble.systems.footprints.edges import edges_if_any
 from rabble.systems.living import living_rows
 from rabble.systems.perception.rays import line_of_fire
+from rabble.systems.targets import rows_named
 
 LAYER = 10  # above the built-in animation layers
 
@@ -20,46 +23,50 @@ _TEMPLATE = (Projectile(), Position(), Facing(), Sprite(layer=LAYER))
 
 def launch(world: World, rows: NDArray[np.int64], target_rows: NDArray[np.int64]) -> None:
     # All is read first, since a spawn may move the rows.
-    xy = world.array(Position.xy)
-    values = (
+    xy = world._array(Position.xy)
+    values: list[tuple[Column[Any], Array]] = [
         (Position.xy, xy.take(rows, 0)),
-        (Facing.angle, world.array(Weapon.aim).take(rows)),
-        (Sprite.image, world.array(Weapon.projectile_image).take(rows)),
+        (Facing.angle, world._array(Weapon.aim).take(rows)),
+        (Sprite.image, world._array(Weapon.projectile_image).take(rows)),
         (Projectile.target, world.row_ids.take(target_rows)),
-        (Projectile.damage, world.array(Weapon.damage).take(rows)),
-        (Projectile.speed, world.array(Weapon.projectile_speed).take(rows)),
+        (Projectile.damage, world._array(Weapon.damage).take(rows)),
+        (Projectile.speed, world._array(Weapon.projectile_speed).take(rows)),
         (Projectile.attacker, world.row_ids.take(rows)),
         (Projectile.bound_for, xy.take(target_rows, 0)),
-    )
+    ]
     # A hook on one of their components may have removed some already.
-    shots = world.rows(world.spawn_batch(len(rows), *_TEMPLATE))
-    there = slice(None) if shots.min() >= 0 else shots >= 0
+    spawned = world.spawn_batch(len(rows), *_TEMPLATE)
+    shots = spawned.alive()
+    if shots is not spawned:
+        there = np.isin(spawned.ids, shots.ids)
+        values = [(column, each[there]) for column, each in values]
+    own = shots.rows
     for column, each in values:
-        world.array(column)[shots[there]] = each[there]
+        world._array(column)[own] = each
 
 
 def fly(world: World, dt: float) -> None:
     shots = world.query(Projectile, Position, Facing)
     if not shots:
         return
-    rows, xy, target = shots.rows, world.array(Position.xy), world.array(Projectile.target)
-    target_rows = world.rows(target.take(rows))
+    rows, xy, target = shots.rows, world._array(Position.xy), world._array(Projectile.target)
+    target_rows = rows_named(world, Projectile.target, rows)
     starts, arrived = xy.take(rows, 0), np.empty(len(rows), np.bool_)
     # fmt: off
     _advance(
         rows, target_rows, edges_if_any(world, rows, target_rows), living_rows(world, Health),
         world.present(Position), world.present(Steering),
-        world.array(Steering.radius), target, world.array(Projectile.speed),
-        world.array(Projectile.bound_for), dt, xy, world.array(Facing.angle), arrived,
+        world._array(Steering.radius), target, world._array(Projectile.speed),
+        world._array(Projectile.bound_for), dt, xy, world._array(Facing.angle), arrived,
     )
     # fmt: on
-    bound_for = world.array(Projectile.bound_for).take(rows, 0)
+    bound_for = world._array(Projectile.bound_for).take(rows, 0)
     clear = line_of_fire(world.grid, starts, bound_for, xy.take(rows, 0))
-    if spent := shots.where(arrived | ~clear):
+    if spent := shots._narrowed(arrived | ~clear):
         hits = (arrived & clear & (target_rows >= 0)).nonzero()[0]
         if len(hits):
             landed = rows.take(hits)
-            attackers, damage = world.array(Projectile.attacker), world.array(Projectile.damage)
+            attackers, damage = world._array(Projectile.attacker), world._array(Projectile.damage)
             land_hits(world, target_rows.take(hits), attackers.take(landed), damage.take(landed))
         world.despawn(spent)
 

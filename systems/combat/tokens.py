@@ -11,6 +11,7 @@ from rabble.engine.kernels import lean_kernel
 from rabble.systems.footprints.edges import nearest_points
 from rabble.systems.living import living_rows, out_of_action
 from rabble.systems.perception.rays import line_of_fire
+from rabble.systems.targets import rows_named
 
 _OUT_OF_REACH = 2**63 - 1  # in place of the tick of a rival's last turn, it ranks behind all who are in reach
 
@@ -23,7 +24,7 @@ def grant_tokens(world: World, dt: float) -> None:
     holders = world.query(TokenHolder, Weapon, Position)
     if holders and PoolsByKind not in world._resources:
         rows = holders.rows
-        share_out(world, rows, wanted_rows(world, rows), world.array(TokenPool.size))
+        share_out(world, rows, wanted_rows(world, rows), world._array(TokenPool.size))
 
 
 def check_plain(world: World, units: Batch) -> None:
@@ -39,7 +40,7 @@ def check_plain(world: World, units: Batch) -> None:
 
 def wanted_rows(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     """The row of each one's target, or -1 if it cannot ask for a token."""
-    wanted = world.rows(world.array(Weapon.target).take(rows))
+    wanted = rows_named(world, Weapon.target, rows)
     if (unable := out_of_action(world)) is None:
         return wanted
     return np.where(unable.take(rows) | ~living_rows(world, Position).take(wanted), -1, wanted)
@@ -49,7 +50,7 @@ def share_out(
     world: World, rows: NDArray[np.int64], target_rows: NDArray[np.int64], size: NDArray[np.int32]
 ) -> None:
     """`size` is by row. If a pool has too many holders, those that come first in `rows` keep theirs."""
-    array, dt = world.array, world.dt
+    array, dt = world._array, world.dt
     target = array(Weapon.target)
     held_for, since = array(TokenHolder.held_for), array(TokenHolder.since)
     last_held = array(TokenHolder.last_held_tick)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.sharing import shared_range
 
 FAILURE, SUCCESS, RUNNING = 0, 1, 2
 
@@ -23,8 +24,8 @@ LEAF, SWITCH, WAIT, RECEIVED, IN_TURN, PARALLEL, INVERTER, AGAIN, TIMEOUT, COOLD
 STARTS, HALTS, REACTIVE, RANDOM = 1, 2, 4, 8
 
 # The rows of `work`. The first two are given; PICKED and ANSWER concern the units of one call.
-LINE, SEED, PICKED, ANSWER, OUTCOME, _NODE, _PHASE, _VIA, _WAITS, _LAST_THINK = range(10)
-WORK_ROWS = 10
+LINE, SEED, PICKED, ANSWER, OUTCOME, _NODE, _PHASE, _VIA, _WAITS, _LAST_THINK, _PICK = range(11)
+WORK_ROWS = 11
 _ENTER, _ANSWERED, _RETURN, _CLOSE, _MAKE_WAY, _TURN = range(6)
 
 # A call is numbered so that halts go first, and then the leaves in order. See `calls_of`.
@@ -77,9 +78,11 @@ def walk(
 ) -> tuple[int, int]:
     """Go on from the call `served`. Returns the next call, and how many places in `work[PICKED]` need it."""
     count, live = len(nodes), cells.shape[1] - 1
-    first, answered, logged = DONE, 0, nodes.shape[1] - LOG - 1
-    for place in range(work.shape[1]):
+    logged = nodes.shape[1] - LOG - 1
+    for place in shared_range(work.shape[1], 1, 64):
         line, waits = work[LINE, place], work[_WAITS, place]
+        if served != BEGIN and waits != served and cells[np.uint64(line), np.uint64(live)] != 0:
+            continue
         node, phase = work[_NODE, place], work[_PHASE, place]
         status, via = work[OUTCOME, place], work[_VIA, place]
         if served == BEGIN:
@@ -88,8 +91,7 @@ def walk(
         elif waits == served:
             waits = BEGIN
             if phase == _ANSWERED:
-                status = work[ANSWER, answered] if answer_of_all == EACH else answer_of_all
-            answered += 1
+                status = work[ANSWER, work[_PICK, place]] if answer_of_all == EACH else answer_of_all
         if cells[line, live] == 0:
             waits, status = DONE, RUNNING
         while waits == BEGIN:
@@ -226,11 +228,12 @@ def walk(
                         waits = DONE
         work[_NODE, place], work[_PHASE, place], work[_WAITS, place] = node, phase, waits
         work[OUTCOME, place], work[_VIA, place] = status, via
-        first = min(first, waits)
-    picked = 0
+    first, picked = DONE, 0
+    for place in range(work.shape[1]):
+        first = min(first, work[_WAITS, place])
     for place in range(work.shape[1] if first != DONE else 0):
         if work[_WAITS, place] == first:
-            work[PICKED, picked] = place
+            work[PICKED, picked], work[_PICK, place] = place, picked
             picked += 1
             # Marked only now, so that whenever a function runs, the cells say what is owed a halt.
             if first < count:

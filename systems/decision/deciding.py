@@ -31,7 +31,7 @@ def run_machines(world: World, dt: float) -> None:
     if not (messages or world._stores[BrainFSM].count):
         return
     brains, everyone = world.resource(Brains), functools.partial(world.query, BrainFSM)
-    if everyone():
+    if world._stores[BrainFSM].count:
         settle(world, brains.seat, everyone)
     for told in messages:
         units = receivers_of(world, told)
@@ -43,7 +43,7 @@ def run_machines(world: World, dt: float) -> None:
             if runner.listens and (group := _with_tree(world, units, BTree.tree, code)):
                 runner.deliver(world, group, told.message)
     if units := world.query(BrainFSM, Think):
-        due = world.array(Think.due).take(units.rows)
+        due = world._array(Think.due)[units.rows]
         think(world, brains.seat, units._narrowed(due) if 0 in due.tobytes() else units, everyone)
 
 

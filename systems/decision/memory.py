@@ -13,6 +13,8 @@ from rabble.engine.kernels import lean_kernel
 Cells: TypeAlias = NDArray[np.int32]
 Lines: TypeAlias = NDArray[np.int64]
 
+_NEAR = 32  # lines within which the next unit mostly is, where they take turns
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -138,7 +140,12 @@ def _find(known: NDArray[np.int64], ids: NDArray[np.int64], lines: Lines) -> int
     missing, line = 0, -1
     for place in range(len(ids)):
         line += 1  # the next line, where everyone thinks
-        if line >= len(known) or known[line] != ids[place]:
+        if line + _NEAR < len(known) and known[line] < ids[place] <= known[line + _NEAR]:
+            below = 0
+            for step in range(_NEAR):
+                below += known[np.uint64(line + step)] < ids[place]
+            line += below
+        elif line >= len(known) or known[line] != ids[place]:
             line, span = 0, len(known)
             while span > 1:
                 half = span >> 1

@@ -43,6 +43,7 @@ from rabble.systems.witness import WITNESSES, WatchedBatch, witnesses
 Work: TypeAlias = NDArray[np.int64]
 
 _STATUS, _BOOL, _NOTHING, _BRANCH = range(4)  # what a function is to return
+_FLAG = np.dtype(np.bool_)
 
 
 class InnerMachine(Protocol):
@@ -176,6 +177,8 @@ class TreeRunner:
                     raise InvalidValueError(f"In {place}: a Do cannot stay running. Make it an Action.")
             elif (kind is bool and returns != _BRANCH) or (kind is Status and returns == _STATUS):
                 answer = int(one)
+            elif kind is ndarray and returns == _BOOL and given.dtype is _FLAG and given.shape == (count,):
+                answer, work[ANSWER, :count] = EACH, given
             else:
                 answer, work[ANSWER, :count] = EACH, _READERS[returns](given, step, batch)
 

@@ -76,7 +76,7 @@ class Seat:
 
     def steps(self, world: World, units: Batch) -> Iterator[tuple[int, Spot, Batch]]:
         """The steps that need Python, for those of `units` that are on their way as this begins."""
-        while units:
+        while len(units._ids):
             rows, work, pending = self.rows(world, units), np.empty((2, len(units._ids)), np.int64), -1
             machine, state, entered_machine, entered, since = self.arrays(world)
             epoch, tick = world._epoch, world._tick
@@ -114,9 +114,9 @@ class Seat:
     def by_state(self, world: World, units: Batch) -> list[tuple[Spot, Batch]]:
         """The units in each state that has been entered."""
         units = self.present(world, units)
-        if not units:
+        if not (count := len(units._ids)):
             return []
-        work, ends = np.empty((3, len(units)), np.int64), np.zeros(len(self.spots) + 1, np.int64)
+        work, ends = np.empty((3, count), np.int64), np.zeros(len(self.spots) + 1, np.int64)
         rows, (_, _, machine, state, _) = self.rows(world, units), self.arrays(world)
         lost = s.sort_by_state(
             units.ids, units.rows, rows, machine, state, self._machine_of_code, self._numbers, work, ends

@@ -22,7 +22,7 @@ def nearest_points(world: World, rows: Longs, other_rows: Longs) -> tuple[Floats
     One without a footprint is the point where it stands. An `other_row` of -1 gives no answer.
     """
     if not any_footprints(world):
-        xy = world.array(Position.xy)
+        xy = world._array(Position.xy)
         return xy.take(rows, 0), xy.take(other_rows, 0)
     points = edges_if_any(world, rows, other_rows)
     return points[0], points[1]
@@ -32,7 +32,7 @@ def edges_if_any(world: World, rows: Longs, other_rows: Longs) -> Floats:
     """Those points as 2 x n x 2; but none in a game without footprints, whose kernels go by positions."""
     if not any_footprints(world):
         return _NO_EDGES
-    points, array = np.empty((2, len(rows), 2), np.float32), world.array
+    points, array = np.empty((2, len(rows), 2), np.float32), world._array
     _find_nearest(
         read_only(rows), read_only(other_rows), array(Position.xy), world.present(Footprint),
         array(Footprint.width), array(Footprint.height), points,

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from rabble.components import Destination, Faction, Position, Relations, Steering, SteerMode, Travel
 from rabble.engine import Batch, Grid, InvalidValueError, World
-from rabble.engine.rows import Rows
 from rabble.systems.movement import Movement
 from rabble.systems.navigation.route_book import check_array
 
@@ -43,14 +42,12 @@ class Detours:
     goals: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
 
-def split_off_detours(world: World, movement: Movement, rows: Rows) -> list[tuple[Movement, Rows]]:
-    if len(world.resource(Detours).goals) == 0:
-        return [(movement, rows)]
+def with_detours(movement: Movement) -> Movement:
+    """The class by which a unit plans while it is `detouring`, if `Detours` has any goals."""
     if movement not in _WITH_LAYER:
         avoid = {**movement.avoid, LAYER: _PRICE}
         _WITH_LAYER[movement] = dataclasses.replace(movement, name=f"{movement.name}\n{LAYER}", avoid=avoid)
-    detouring = world.array(Destination.detouring).take(rows)
-    return [(movement, rows[~detouring]), (_WITH_LAYER[movement], rows[detouring])]
+    return _WITH_LAYER[movement]
 
 
 def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
@@ -75,7 +72,7 @@ def look_for_detours(world: World, grid: Grid, units: Batch) -> None:
     goals = array(Destination.goal)[rows]
     detouring = moving & np.isin(_as_one(goals), _as_one(wanted))
     array(Destination.detouring)[rows] = detouring
-    detours.goals = np.unique(goals[detouring], axis=0)
+    detours.goals = _distinct(goals[detouring])
     if not detouring.any():
         grid.set_layer(LAYER, None)
         return
@@ -129,6 +126,12 @@ def check_detours(world: World) -> None:
 
 def _as_one(points: NDArray[np.floating]) -> NDArray[np.complex64]:
     return np.ascontiguousarray(points, np.float32).view(np.complex64)[:, 0]
+
+
+def _distinct(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    """As `np.unique` of rows, which takes a millisecond for a few thousand."""
+    bits = np.unique(_as_one(points + np.float32(0)).view(np.int64))  # adding zero leaves no -0
+    return np.sort(bits.view(np.complex64)).view(np.float32).reshape(-1, 2)
 
 
 def _covered(

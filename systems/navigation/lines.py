@@ -8,7 +8,7 @@ from rabble.components.destination import Leg
 from rabble.engine import Grid, World
 from rabble.systems.movement import Movement, route_grid
 from rabble.systems.navigation.clearance import clear_grid, shift
-from rabble.systems.navigation.detours import split_off_detours
+from rabble.systems.navigation.detours import Detours, with_detours
 from rabble.systems.navigation.lookahead import FIELD_LOOKAHEAD, _walk_field
 from rabble.systems.navigation.route_book import Routes
 from rabble.systems.navigation.routes import SIZES, Router
@@ -29,9 +29,8 @@ def line_on_grid(world: World, entity: int, movement: Movement) -> Floats:
         return np.array([here, journey.end])
     if not 0 <= journey.route_to < world.grid.costs.size:
         return np.empty((0, 2))
-    movement = next(
-        kind for kind, rows in split_off_detours(world, movement, world.rows([entity])) if len(rows)
-    )
+    if journey.detouring and len(world.resource(Detours).goals):
+        movement = with_detours(movement)
     size = max(journey.planned_for % SIZES, 1)
     ground, routes = clear_grid(route_grid(world.grid, movement), size), world.resource(Routes)
     width, first, coarse = ground.width, journey.route_first, journey.route_coarse

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from rabble.components.destination import Leg
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.lanes import on_stack
+from rabble.systems.sharing import shared_range
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 OPEN, WALL = 16, 255
@@ -43,9 +45,7 @@ _STEP_Y = (0, 1, 1, 1, 0, -1, -1, -1)
 @lean_kernel
 def choose_waypoints(
     due: NDArray[np.int64],
-    first_due: int,
-    last_due: int,
-    waiting: int,
+    count: int,
     new_field: bool,
     tick: int,
     dt: float,
@@ -83,25 +83,26 @@ def choose_waypoints(
     field_stamps: NDArray[np.int64],
     built: NDArray[np.int64],
     fields: NDArray[np.uint8],
-    field_trail: NDArray[np.int32],
     crowd: NDArray[np.int64],
     crowd_stamp: int,
-) -> tuple[int, int, int]:
-    """Plan for some columns of `due`, and add those that need a search to the `waiting` at its front.
+) -> tuple[int, int]:
+    """Plan for those of the first columns of `due` whose NEED is 0 or more.
 
-    It stops at a unit whose field is not cached, before it has changed anything about that unit.
-    Returns the next column, `waiting`, and the slot of that field or -1.
+    A unit whose field is not cached is left as it was, and the result is 0 and that field's slot. Once there
+    is none, those that need a search are moved to the front, and the result is their number and -1.
     """
     height = len(ground) // width
     shift, excess = 0.0 if size & 1 else 0.5, 0.5 * (size - 1)
-    for index in range(first_due, last_due):
+    field_trail = on_stack(FIELD_LOOKAHEAD, np.int32)
+    for index in shared_range(count, 1, 32):
+        if due[NEED, index] < 0:
+            continue
+        due[NEED, index] = _NOTHING
         row, here, end = due[ROW, index], due[CELL, index], due[END, index]
         same_goal = goal[row, 0] == planned_goal[row, 0] and goal[row, 1] == planned_goal[row, 1]
         queued = asked_tick[row] > 0 and route_to[row] < 0 and recheck_tick[row] > 0
         if queued and same_goal and planned_for[row] == view and not new_field:
-            due[ROW, waiting], due[CELL, waiting], due[END, waiting] = row, here, end
-            due[NEED, waiting], due[RANK, waiting] = NEEDS_ROUTE, asked_tick[row]
-            waiting += 1
+            due[NEED, index], due[RANK, index] = NEEDS_ROUTE, asked_tick[row]
             continue
         x, y = xy[row, 0] - shift, xy[row, 1] - shift
         on_ground = ground[here] != WALL and (size > 1 or (0.0 <= x < width and 0.0 <= y < height))
@@ -130,7 +131,8 @@ def choose_waypoints(
                     field_goals, field_stamps, built, fields,
                 )  # fmt: skip
                 if way >= 0 and built[way] != field_stamps[way]:
-                    return index, waiting, way
+                    due[NEED, index] = way
+                    continue
 
         # While it waits for a route, it keeps to its old waypoint, or else heads straight on.
         if not same_goal or recheck_tick[row] == 0 or leg[row] == _LAST or planned_for[row] != view:
@@ -152,12 +154,9 @@ def choose_waypoints(
 
         trail, base, last, need = field_trail, 0, -1, _NOTHING
         if way >= 0:
-            field_used[way], route_to[row], route_end[row], outdated[row] = (
-                tick,
-                field_goals[way],
-                first,
-                False,
-            )
+            route_to[row], route_end[row], outdated[row] = field_goals[way], first, False
+            if field_used[way] != tick:  # a write would take the line from the other thread's cache
+                field_used[way] = tick
             last = _walk_field(fields, way, width, here, field_trail)
         elif way == _OWN_ROUTE:
             # It looks on from where it looked last, or from a little before if it was pushed aside.
@@ -204,10 +203,19 @@ def choose_waypoints(
             asked_tick[row] = 0
             continue
         asked_tick[row] = asked_tick[row] or tick + 1
-        due[ROW, waiting], due[CELL, waiting], due[END, waiting], due[NEED, waiting] = row, here, end, need
-        due[RANK, waiting] = asked_tick[row] + (route_to[row] >= 0) * int(_PATIENCE_SECONDS / dt)
-        waiting += 1
-    return last_due, waiting, -1
+        due[NEED, index] = need
+        due[RANK, index] = asked_tick[row] + (route_to[row] >= 0) * int(_PATIENCE_SECONDS / dt)
+
+    for index in range(count):
+        if due[NEED, index] >= 0:
+            return 0, due[NEED, index]
+    waiting = 0
+    for index in range(count):
+        if due[NEED, index] != _NOTHING:
+            for field in range(DUE_FIELDS):
+                due[field, waiting] = due[field, index]
+            waiting += 1
+    return waiting, -1
 
 
 @lean_kernel

@@ -4,19 +4,18 @@ import zlib
 
 import numpy as np
 
-from rabble.components import Destination, Position, Steering
-from rabble.engine import App, Batch, Grid, Phase, World
-from rabble.engine.rows import Rows
+from rabble.components import Destination, Position, Steering, Travel
+from rabble.engine import App, Batch, Phase, World
 from rabble.systems.factions import factions_plugin
 from rabble.systems.footprints.covering import footprints_plugin
-from rabble.systems.movement import PLAIN, Movement, Movements, movement_plugin, route_grid
-from rabble.systems.navigation.clearance import SQUEEZE, clear_grid
+from rabble.systems.movement import PLAIN, Movements, movement_plugin, route_grid
+from rabble.systems.navigation.clearance import clear_grid
 from rabble.systems.navigation.detours import (
     CHECK_SECONDS,
     Detours,
     check_detours,
     look_for_detours,
-    split_off_detours,
+    with_detours,
 )
 from rabble.systems.navigation.following.plugin import following_plugin
 from rabble.systems.navigation.orders import MoveTo, Stop, obey_move_to, obey_stop
@@ -24,21 +23,24 @@ from rabble.systems.navigation.progress import drive, go_straight
 from rabble.systems.navigation.route_book import Routes, check_routes
 from rabble.systems.navigation.routes import SIZES, Router
 from rabble.systems.navigation.shared_fields import SMALL_MAP
+from rabble.systems.navigation.sorting import travelling_groups
 
 BUDGET = 46_000  # the work of a tick's searches, in cells of a flow field...
 BUDGET_PER_UNIT = 4  # ...and this much more for each unit
+_GLANCE = 32  # among so many, someone mostly travels
+_MOVING = int(Travel.MOVING)
 
 
 def navigate(world: World, dt: float) -> None:
     units = world.query(Steering, Position, Destination)
     if len(units) == 0:
         return
-    array, rows, grid = world.array, units.rows, world.grid
+    array, rows, grid = world._array, units.rows, world.grid
     status = array(Destination.status)
     if grid is not None and world.tick % world.ticks(CHECK_SECONDS) == 0:
         look_for_detours(world, grid, units)
     # A game in which nobody travels compiles nothing. The codes of MOVING and BLOCKED are the odd ones.
-    if not np.count_nonzero(status.take(rows) & 1):
+    if not (_MOVING in status[rows[:_GLANCE]].tolist() or np.count_nonzero(status.take(rows) & 1)):
         return
     on_grid = []
     for movement, members in world.resource(Movements).split(world, rows):
@@ -50,11 +52,12 @@ def navigate(world: World, dt: float) -> None:
                 array(Destination.waypoint), array(Destination.leg),
             )  # fmt: skip
         else:
-            for kind, some in split_off_detours(world, movement, members):
-                on_grid += _by_size(world, grid, kind, some)
+            for detours, size, some in travelling_groups(world, members):
+                kind = with_detours(movement) if detours else movement
+                view = zlib.crc32(kind.name.encode(errors="surrogatepass")) * SIZES + size
+                on_grid.append((clear_grid(route_grid(grid, kind), size), some, view))
     budget = BUDGET + BUDGET_PER_UNIT * len(rows)
     for index, (ground, members, view) in enumerate(on_grid):
-        members.flags.writeable = False  # as a query's rows are, so that kernels are compiled once
         share = max(budget // (len(on_grid) - index), 1)
         budget -= share - ground.derived(Router).plan(world, members, view, share)
     drive(
@@ -62,28 +65,8 @@ def navigate(world: World, dt: float) -> None:
         array(Destination.end), array(Destination.reachable),
         array(Destination.waypoint), array(Destination.leg),
         array(Destination.recheck_tick), array(Destination.planned_goal), array(Steering.radius),
-        array(Steering.strain), array(Steering.target), array(Steering.mode),
+        array(Steering.strain), array(Steering.target), array(Steering.mode), np.empty(len(rows), np.uint32),
     )  # fmt: skip
-
-
-def _by_size(world: World, grid: Grid, movement: Movement, rows: Rows) -> list[tuple[Grid, Rows, int]]:
-    """The grid, rows and view of each size of body that has a journey."""
-    status = world.array(Destination.status)
-    if not np.count_nonzero(status.take(rows) & 1):
-        return []
-    first_view = zlib.crc32(movement.name.encode(errors="surrogatepass")) * SIZES
-    radii = world.array(Steering.radius).take(rows)
-    wide = radii > 0.5 + SQUEEZE / 2
-    if not np.count_nonzero(wide):
-        return [(route_grid(grid, movement), rows, first_view + 1)]
-    sizes = np.minimum(np.maximum(np.ceil(2 * radii - SQUEEZE), 2), SIZES - 1).astype(np.int64)
-    sizes[~wide] = 1
-    groups = [(size, rows[sizes == size]) for size in np.bincount(sizes).nonzero()[0].tolist()]
-    return [
-        (clear_grid(route_grid(grid, movement), size), members, first_view + size)
-        for size, members in groups
-        if np.count_nonzero(status.take(members) & 1)
-    ]
 
 
 def _prepare(world: World, units: Batch) -> None:

@@ -9,6 +9,7 @@ from rabble.components import SteerMode, Travel
 from rabble.components.destination import Leg
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.lanes import on_stack
+from rabble.systems.sharing import GAP, close_gaps, shared_range
 
 Floats = NDArray[np.float32]
 Codes = NDArray[np.int32]
@@ -52,6 +53,7 @@ def find_due(
     width: int,
     crowd: Longs,
     crowd_stamp: int,
+    marks: Longs,
     due: Longs,
 ) -> tuple[int, int]:
     """Fill `due` with the row, cell and goal cell of each unit that must plan, and mark walkers in `crowd`.
@@ -60,20 +62,31 @@ def find_due(
     """
     shift = np.float32(0.0 if size & 1 else 0.5)
     height = len(zones) // width
+    # Each unit's mark: its place in `crowd`, times 8, plus its leg times 2, plus 1 if it must plan.
+    for index in shared_range(len(rows), 1, 1024):
+        row = np.uint64(rows[index])
+        column, line = _clamp(xy[row, 0] - shift, width), _clamp(xy[row, 1] - shift, height)
+        at_waypoint = (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT) & (leg[row] != _LAST)
+        moved = _squared(goal, planned_goal, row) > 0
+        must = (tick >= recheck_tick[row]) | moved | at_waypoint | (planned_for[row] != view)
+        mark = ((line >> 1) * ((width + 1) >> 1) + (column >> 1)) * 8 + (leg[row] & 3) * 2 + must
+        marks[index] = mark if status[row] == _MOVING else -1
+
     count = cut_off = 0
     most = _PLANS + len(rows) // _UNITS_PER_PLAN
     # Starting somewhere else each tick, by the golden ratio, so that no budget starves anyone.
     first = (tick * 40503 & 65535) * len(rows) >> 16
-    for index in range(first, first + len(rows)):
-        row = np.uint64(rows[np.uint64(index if index < len(rows) else index - len(rows))])
-        if status[row] != _MOVING:
+    for turn in range(first, first + len(rows)):
+        at = np.uint64(turn if turn < len(rows) else turn - len(rows))
+        mark = marks[at]
+        if mark < 0:
             continue
+        crowd[np.uint64(mark >> 3)] = crowd_stamp + (mark >> 1 & 3)
+        if not mark & 1:
+            continue
+        row = np.uint64(rows[at])
         column, line = _clamp(xy[row, 0] - shift, width), _clamp(xy[row, 1] - shift, height)
-        crowd[np.uint64(line >> 1), np.uint64(column >> 1)] = crowd_stamp + leg[row]
         drift = _squared(goal, planned_goal, row)
-        at_waypoint = (_squared(xy, waypoint, row) < _AT_WAYPOINT * _AT_WAYPOINT) & (leg[row] != _LAST)
-        if not ((tick >= recheck_tick[row]) | (drift > 0) | at_waypoint | (planned_for[row] != view)):
-            continue
         if count < most:
             here = line * width + column
             # A wide body is round, and fits closer to a corner than the square that stands for it.
@@ -127,20 +140,26 @@ def drive(
     strain: Floats,
     target: Floats,
     mode: Codes,
+    nearing: NDArray[np.uint32],
 ) -> None:
     """Steer each travelling unit for its waypoint, or end its journey."""
+    for index in shared_range(len(rows), 1, 1024):
+        row = np.uint64(rows[index])
+        nearing[index] = GAP
+        if status[row] == _MOVING:
+            last = leg[row] == _LAST
+            target[row, 0], target[row, 1] = waypoint[row, 0], waypoint[row, 1]
+            mode[row] = _ARRIVE if last else _SEEK
+            near = _squared(xy, goal, row) <= within[row] * within[row]
+            near |= _squared(xy, end, row) <= 9 * radius[row] * radius[row] + 2 * _AT_END * _AT_END
+            if (last & near) | (not can_reach[row]):
+                nearing[index] = row
+
     blocked_area = on_stack(_TALLIES, np.float64)
     tallied = False
-    for index in range(len(rows)):
-        row = np.uint64(rows[index])
-        if status[row] != _MOVING:
-            continue
+    for index in range(close_gaps(nearing, len(rows))):
+        row = np.uint64(nearing[index])
         last = leg[row] == _LAST
-        target[row, 0], target[row, 1] = waypoint[row, 0], waypoint[row, 1]
-        mode[row] = _ARRIVE if last else _SEEK
-        if not last and strain[row] <= _HELD_UP:
-            continue
-
         to_end = math.sqrt(_squared(xy, end, row))
         reachable = can_reach[row]
         outcome = _MOVING

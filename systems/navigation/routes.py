@@ -41,7 +41,6 @@ class Router(Follower):
         self._paused = _NO_SEARCH  # what `_zone_search` holds
         self._crowd = np.full(((grid.height + 1) // 2, (grid.width + 1) // 2), 0, np.int64)
         self._crowd_stamp = 0
-        self._field_trail = np.empty(lookahead.FIELD_LOOKAHEAD, np.int32)
         self._due = np.empty((lookahead.DUE_FIELDS, 0), np.int64)
 
     def prepare(self, view: int) -> None:
@@ -57,7 +56,7 @@ class Router(Follower):
 
         Returns what is left of the budget.
         """
-        terrain, zones, array = self._terrain, self._terrain.zones, world.array
+        terrain, zones, array = self._terrain, self._terrain.zones, world._array
         books, size = world.resource(Routes).books, view % SIZES
         if (book := books.get(view)) is None:
             book = books[view] = RouteBook(terrain.digest, zones.digests.copy(), zones.ease.copy())
@@ -75,7 +74,8 @@ class Router(Follower):
             array(Destination.goal), array(Destination.planned_goal), array(Destination.planned_for),
             array(Destination.end), array(Destination.reachable), array(Destination.waypoint),
             array(Destination.leg), array(Destination.recheck_tick),
-            zones.of_cell, zones.regions, terrain.width, self._crowd, self._crowd_stamp, due,
+            zones.of_cell, zones.regions, terrain.width, self._crowd.ravel(), self._crowd_stamp,
+            due[RANK], due,
         )  # fmt: skip
         if cut_off:
             due[END, :count] = zones.nearest_reachable(due[CELL, :count], due[END, :count])
@@ -122,7 +122,7 @@ class Router(Follower):
         terrain, zones, array, routes = (
             self._terrain,
             self._terrain.zones,
-            world.array,
+            world._array,
             world.resource(Routes),
         )
         coarse, fine = self._zone_search, self._piece_search
@@ -159,22 +159,24 @@ class Router(Follower):
         if entity == 0 or not world.exists(entity):
             return -1
         row = int(world.rows([entity])[0])
-        if not (rows == row).any() or world.array(Destination.status)[row] != Travel.MOVING:
+        if not (rows == row).any() or world._array(Destination.status)[row] != Travel.MOVING:
             return -1
-        return row if world.array(Destination.asked_tick)[row] else -1
+        return row if world._array(Destination.asked_tick)[row] else -1
 
     def _choose(self, world: World, view: int, due: Longs, count: int) -> int:
         """Plan for some columns of `due`. Those that need a search move to its front, and are counted."""
+        if count == 0:
+            return 0
         array, terrain, fields, routes = (
-            world.array,
+            world._array,
             self._terrain,
             self._fields[view],
             world.resource(Routes),
         )
-        book, done, waiting = routes.books[view], 0, 0
-        while done < count:
-            done, waiting, uncached = lookahead.choose_waypoints(
-                due, done, count, waiting, book.finished_tick >= world.tick - 1,
+        book, due[NEED, :count] = routes.books[view], 0
+        while True:
+            waiting, uncached = lookahead.choose_waypoints(
+                due, count, book.finished_tick >= world.tick - 1,
                 world.tick, world.dt, view, view % SIZES, world.row_ids,
                 array(Position.xy), array(Steering.radius), array(Steering.max_speed),
                 array(Destination.goal), array(Destination.planned_goal), array(Destination.planned_for),
@@ -186,8 +188,8 @@ class Router(Follower):
                 self._ground, terrain.costs, terrain.zones.of_cell, terrain.zones.regions, terrain.width,
                 terrain.lowest_cost, terrain.highest_cost > terrain.lowest_cost,
                 book.goals[: fields.slots], book.used, book.stamps, fields.built, fields.headings,
-                self._field_trail, self._crowd, self._crowd_stamp,
+                self._crowd, self._crowd_stamp,
             )  # fmt: skip
-            if uncached >= 0:
-                fields.rebuild(book, uncached)
-        return waiting
+            if uncached < 0:
+                return waiting
+            fields.rebuild(book, uncached)

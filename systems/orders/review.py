@@ -1,10 +1,12 @@
 """The orders system: who has broken off, who has come to a waypoint, and who is back at its post."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.components import Destination, OrderQueue, Position, Steering, SteerMode
 from rabble.components.destination import Leg
 from rabble.engine import World
+from rabble.engine.kernels import lean_kernel
 from rabble.engine.rows import Rows
 from rabble.systems.navigation.orders import let_go
 from rabble.systems.orders.bands import doubles_back, turn_together, ways_from
@@ -36,14 +38,21 @@ from rabble.systems.orders.steps import (
 _FREE_REACH = 0.5  # in the middle of the stream...
 _INNER_REACH = 1.6  # ...at most, on the inside of the bend...
 _STRAINED_REACH = 1.0  # ...and anywhere, if it is held up
+_CODES = NONE, HOLD, MOVING, NEXT, PARTY, END  # given, as a disk cache would miss an edit to them
 
 
 def carry_out_orders(world: World, dt: float) -> None:
     book = world.resource(OrderBook)
     if not book.used or world.tick % review_ticks(world):
         return
-    array, rows = world.array, world.query(OrderQueue, Steering, Destination, Position).rows
-    rows = rows[(array(OrderQueue.kind).take(rows) != NONE) & ~array(OrderQueue.paused).take(rows)]
+    array, rows = world._array, world.query(OrderQueue, Steering, Destination, Position).rows
+    listed = np.empty(len(rows), np.int64)
+    count = _list_for_review(
+        rows, array(OrderQueue.kind), array(OrderQueue.paused), array(OrderQueue.at),
+        array(OrderQueue.sent_to), array(Destination.goal), array(Destination.status), array(Destination.led),
+        book.links, _CODES, listed,
+    )  # fmt: skip
+    rows = listed[:count]
     if not len(rows):
         return
     if np.count_nonzero(gone := broken_off(world, rows)):
@@ -74,15 +83,44 @@ def carry_out_orders(world: World, dt: float) -> None:
         finish(world, rows[done])
 
 
+@lean_kernel
+def _list_for_review(
+    rows: Rows,
+    kind: NDArray[np.int32],
+    paused: Mask,
+    at: NDArray[np.int32],
+    sent_to: NDArray[np.float32],
+    goal: NDArray[np.float32],
+    status: NDArray[np.int32],
+    led: Mask,
+    links: NDArray[np.int64],
+    codes: tuple[int, ...],
+    listed: Rows,
+) -> int:
+    """Those at work on an order, but for the many who are simply on their way to their last."""
+    none, hold, moving, onward, party, end = codes
+    count = 0
+    for place in range(len(rows)):
+        row = np.uint64(rows[place])
+        if (kind[row] == none) | paused[row]:
+            continue
+        line = min(np.uint64(at[row]), np.uint64(len(links) - 1))
+        plain = (kind[row] < hold) & (links[line, onward] == end) & (links[line, party] == 0)
+        as_sent = (goal[row, 0] == sent_to[row, 0]) & (goal[row, 1] == sent_to[row, 1]) & (not led[row])
+        listed[np.uint64(count)] = row
+        count += not (plain & as_sent & (status[row] == moving))
+    return count
+
+
 def _pause(world: World, rows: Rows) -> None:
     # Whoever has taken over may want it to hold, so its mode is left alone.
-    let_go(world, rows[world.array(OrderQueue.kind).take(rows) == FOLLOW])
-    world.array(OrderQueue.paused)[rows] = True
+    let_go(world, rows[world._array(OrderQueue.kind).take(rows) == FOLLOW])
+    world._array(OrderQueue.paused)[rows] = True
 
 
 def _near_enough(world: World, rows: Rows, seconds: float) -> Mask:
     """Whether each is about to reach a waypoint, or the crowd there, with no wall between."""
-    array = world.array
+    array = world._array
     measures = world.resource(OrderBook).measures.take(array(OrderQueue.at).take(rows), 0)
     goals, ends = (as_complex(world, column).take(rows) for column in (Destination.goal, Destination.end))
     points = np.where(array(Destination.reachable).take(rows), goals, ends)

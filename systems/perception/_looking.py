@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.sharing import own_thread, shared_range
 
 Bools = NDArray[np.bool_]
 Doubles = NDArray[np.float64]
@@ -238,8 +239,8 @@ def look(
     places: Floats,
     members: Ints,
     walls: Bools,
-    view: Longs,
-    picks: Ints,
+    views: Longs,
+    shortlists: Ints,
 ) -> None:
     """Write in `seen` the row of the target that each looker sees, or -1.
 
@@ -247,7 +248,8 @@ def look(
     """
     scale, width, height, first_x, first_y, last_x, last_y = layout
     to_buckets = scale * scale * (1 + _SLACK)
-    for i in range(len(lookers)):
+    view, picks = views[own_thread()], shortlists[own_thread()]
+    for i in shared_range(len(lookers), 1, 64):
         me = lookers[i]
         side = _int64(side_of[factions[me]])
         seen[i] = -1

@@ -40,15 +40,15 @@ class _Scratch:
         self.side_of = np.empty(names, np.int32)
         self.starts, self.masks = np.empty(buckets + 1, np.int32), np.empty(buckets, np.int64)
         self.places, self.members = np.empty((rows, 2), np.float32), np.empty((rows, 3), np.int32)
-        self.view, self.picks = np.empty((grid_height, 2), np.int64), np.empty(rows + 2, np.int32)
+        self.views, self.picks = np.empty((2, grid_height, 2), np.int64), np.empty((2, rows + 2), np.int32)
 
 
 def see_enemies(world: World, dt: float) -> None:
     # Masks in place of queries, which would be run afresh after each death.
-    array, present = world.array, world.present
-    sighted = present(Sight)
-    if not np.count_nonzero(sighted):
+    array, present = world._array, world.present
+    if not world._stores[Sight].count:
         return
+    sighted = present(Sight)
     sides, room = world.resource(Sides), world.resource(_Scratch)
     sides.follow(world)
     walls = _OPEN_PLANE if world.grid is None else world.grid.walls
@@ -71,7 +71,7 @@ def see_enemies(world: World, dt: float) -> None:
     look(
         lookers, room.seen, xy, array(Facing.angle), ranges, array(Sight.angle), factions, room.side_of,
         sides.hostile, sides.enemy_bits, layout, room.starts, room.masks, room.places, room.members, walls,
-        room.view, room.picks,
+        room.views, room.picks,
     )  # fmt: skip
     remember(
         lookers, room.seen, world.row_ids, everyone, xy, factions, room.side_of, sides.hostile,
@@ -85,14 +85,14 @@ def see_enemies(world: World, dt: float) -> None:
 def see_only_footprints(world: World, units: Batch) -> None:
     """Units that have just seen someone take the best footprint in view instead, if there is one."""
     if units and len(blocks := world.query(Footprint, Position, Faction).rows):
-        rows, visible = units.rows.copy(), world.array(Sight.visible)
+        rows, visible = units.rows.copy(), world._array(Sight.visible)
         visible[rows] = False
         _look_at_footprints(world, rows, blocks)
         visible[rows] = True
 
 
 def _look_at_footprints(world: World, lookers: Rows, blocks: Rows) -> None:
-    array = world.array
+    array = world._array
     look_at_footprints(
         lookers, blocks, boxes_at(world, blocks), world.present(Weapon), world.row_ids, array(Position.xy),
         array(Facing.angle), array(Sight.range), array(Sight.angle), array(Faction.name),

@@ -2,13 +2,12 @@
 
 import math
 
-import numpy as np
-
-from rabble.engine.kernels import kernel, lean_kernel
-from rabble.systems.steering.motion import Codes, Roles
+from rabble.engine.kernels import lean_kernel
+from rabble.systems.sharing import GAP, close_gaps, shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
+from rabble.systems.steering.wishes import Codes, Doubles, Roles
 
-WALKING = 1  # a role, as in motion.py
+WALKING, SETTLED, BY_HAND = 1, 2, 4  # a role and two bits of a stance, as in wishes.py
 CONTACTS = 6
 BAULKED = 0.6  # the strain at which it stops beside a body that stands on its goal and will not move
 CIRCLED, ENCLOSED = 12.0, 12.0  # so it does after these seconds of circling them, within these radii
@@ -31,12 +30,28 @@ def _slot(owners: Codes, goal: Floats, x: float, y: float) -> int:
     return slot
 
 
-@kernel
+@lean_kernel
+def list_nearing(
+    walkers: Indices, neighbours: Indices, roles: Roles, stances: Roles, nearing: Indices
+) -> int:
+    """The few that could arrive in this tick: beside one that stands, or steered by hand."""
+    for at in shared_range(len(walkers), 1, 512):
+        i = walkers[at]
+        near = stances[i] & BY_HAND
+        near |= (roles[neighbours[i, 0]] != WALKING) | (roles[neighbours[i, 1]] != WALKING)
+        for k in range(CONTACTS):
+            near |= stances[neighbours[i, k]] & SETTLED
+        nearing[at] = i if near else GAP
+    return close_gaps(nearing, len(walkers))
+
+
+@lean_kernel
 def spread_arrival(
-    walkers: Indices,
+    nearing: Indices,
     rows: Indices,
     neighbours: Indices,
     roles: Roles,
+    stances: Roles,
     dodges: Floats,
     xy: Floats,
     radius: Floats,
@@ -48,29 +63,22 @@ def spread_arrival(
     goal: Floats,
     within: Floats,
     status: Codes,
-    codes: tuple[int, int, int, int, int],
+    codes: tuple[int, ...],
+    owners: Codes,
+    areas: Doubles,
 ) -> None:
-    """Stop each walker that touches one that has arrived at its goal, if the group can reach that far."""
-    idle, arrive, hold, moving, arrived = codes
-    owners = np.empty(2 * len(rows) + 1, np.int32)
-    areas = np.empty(len(owners), np.float64)  # summed squared radii
+    """Stop each walker that touches one that has arrived at its goal, if the group can reach that far.
+
+    `owners` and `areas` are room for a table of goals, with the summed squared radii of those at each.
+    """
+    idle, arrive, _, moving, arrived = codes
     tallied = False
-    settled = np.empty(len(rows), np.uint8)
-    anyone = 0
-    for i in range(len(rows)):
-        settled[i] = (mode[rows[i]] == idle) & (status[rows[i]] == arrived)
-        settled[i] |= (mode[rows[i]] == hold) & (
-            status[rows[i]] != moving
-        )  # it may have arrived, and then held
-        anyone |= settled[i]
-    for w in range(len(walkers)):
-        i = walkers[w]
+    for w in range(len(nearing)):
+        i = nearing[w]
         me = rows[i]
         beside_standing = (roles[neighbours[i, 0]] != WALKING) | (roles[neighbours[i, 1]] != WALKING)
         baulked = beside_standing and mode[me] == arrive and strain[me] >= BAULKED
         if status[me] == moving:
-            if not (anyone or baulked):
-                continue
             x, y, close = goal[me, 0], goal[me, 1], float(within[me])
         elif mode[me] == arrive:
             x, y, close = target[me, 0], target[me, 1], 0.0
@@ -81,7 +89,7 @@ def spread_arrival(
         first = status[me] != moving and squared < 4 * radius[me] * radius[me]
         near = first or baulked
         for k in range(CONTACTS):
-            near |= settled[neighbours[i, k]] != 0
+            near |= stances[neighbours[i, k]] & SETTLED != 0
         if not near:
             continue
         joins, beside, fellows = False, 0.0, 0
@@ -90,7 +98,7 @@ def spread_arrival(
             other = rows[j]
             dx, dy, both = xy[other, 0] - xy[me, 0], xy[other, 1] - xy[me, 1], radius[me] + radius[other]
             if j != i and dx * dx + dy * dy < NEAR * NEAR * both * both:
-                if settled[j] and goal[other, 0] == x and goal[other, 1] == y:
+                if stances[j] & SETTLED and goal[other, 0] == x and goal[other, 1] == y:
                     beside, fellows = radius[other], fellows + 1
                 if baulked and roles[j] != WALKING and dodges[i, k] == 1:
                     covered = (xy[other, 0] - x) ** 2 + (xy[other, 1] - y) ** 2 < both * both
@@ -100,10 +108,14 @@ def spread_arrival(
         if beside > 0:
             if not tallied:
                 tallied = True
+                goals = 0
+                for j in range(len(rows)):
+                    goals += stances[j] & SETTLED != 0
+                owners = owners[: 2 * goals + 1]
                 for slot in range(len(owners)):
                     owners[slot], areas[slot] = -1, 0.0
                 for j in range(len(rows)):
-                    if settled[j]:
+                    if stances[j] & SETTLED:
                         row = rows[j]
                         slot = _slot(owners, goal, goal[row, 0], goal[row, 1])
                         owners[slot] = row

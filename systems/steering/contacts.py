@@ -6,6 +6,7 @@ import numpy as np
 
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.lanes import on_stack, to_lanes
+from rabble.systems.sharing import shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
 
 CONTACTS = 6  # as many equal discs as fit round one
@@ -39,7 +40,7 @@ def separate(
     """Write to `parted` where each of `movers` is pushed, within a tick's travel of (x, y)."""
     s = on_stack(_BLOCK, np.float32)
     picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
-    for start in range(0, len(movers), LANES):
+    for start in shared_range(len(movers), LANES, 4 * LANES):
         for a in range(LANES):
             picks[a] = i = movers[np.uint64(min(start + a, len(movers) - 1))]  # the last fills spare lanes
             s[_FROM_X + a], s[_FROM_Y + a], s[_MOST + a] = x[i], y[i], limits[i] * np.float32(dt)

@@ -5,9 +5,9 @@ import numpy as np
 from rabble.engine import Grid, World
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movements, body_grid
-from rabble.systems.steering.motion import Doubles, slow_down
 from rabble.systems.steering.neighbours import Floats, Indices
 from rabble.systems.steering.walls import leave_walls, slide
+from rabble.systems.steering.wishes import Doubles, slow_down
 
 NO_COSTS = np.empty((0, 0))
 NO_COSTS.flags.writeable = False  # like a grid's, so that the kernel is compiled once
@@ -61,8 +61,10 @@ def find_footing(world: World, rows: Rows) -> Footing:
     grid, groups = world.grid, world.resource(Movements).split(world, rows)
     if grid is None:
         return Footing(None)
+    if len(groups) == 1:
+        return Footing(body_grid(grid, groups[0][0]))
     classes = [(body_grid(grid, movement), members) for movement, members in groups]
     first = classes[0][0]
-    if len(classes) == 1 or all(own is first for own, _ in classes):
+    if all(own is first for own, _ in classes):
         return Footing(first)
     return MixedFooting(classes, len(world.row_ids))

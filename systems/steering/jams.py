@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.lanes import on_stack, to_lanes
-from rabble.systems.steering.motion import Roles
+from rabble.systems.sharing import GAP, close_gaps, shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
+from rabble.systems.steering.wishes import Roles
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 X, Y, VX, VY, RADIUS = range(5)
@@ -28,7 +29,6 @@ SWERVE_TIME = 0.5  # seconds
 PRESS = 0.1  # the part of its wish with which a unit that is held up leans on the others
 MOOD_TIME = 2.0  # seconds for which it keeps to one strength of leaning
 STEADYING = 0.1  # seconds over which its changes of velocity are smoothed
-CONTACT_SIZE = 0.99  # so that units spaced exactly a diameter apart stay still
 STEP_ASIDE = 0.6  # its speed out of a walker's way, as a part of that one's
 SQUEEZED = 0.97  # the part of their summed radii below which idle units coast apart...
 COASTING = 1.0  # ...for about this many seconds...
@@ -59,8 +59,17 @@ def _side(blockers: np.int32, lefts: np.int32) -> np.float32:
 
 
 @lean_kernel
+def list_held_up(walkers: Indices, rows: Indices, strains: Floats, swerve: Floats, held_up: Indices) -> int:
+    count = 0
+    for at in range(len(walkers)):
+        i = held_up[np.uint64(count)] = walkers[at]
+        count += strains[i] >= 0.02 or swerve[rows[i]] != 0
+    return count
+
+
+@lean_kernel
 def sidestep(
-    walkers: Indices,
+    held_up: Indices,
     rows: Indices,
     neighbours: Indices,
     manners: Floats,
@@ -76,18 +85,10 @@ def sidestep(
     s, bits = on_stack(_BLOCK, np.float32), on_stack(_BITS, np.int32)
     picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     blend = np.float32(min(dt / SWERVE_TIME, 1.0))
-    done = 0
-    while done < len(walkers):
-        lanes = 0
-        while lanes < LANES and done < len(walkers):
-            i = picks[np.uint64(lanes)] = walkers[np.uint64(done)]
-            detours[i, 0], detours[i, 1] = wishes[i, 0], wishes[i, 1]
-            lanes += (strains[i] >= 0.02) | (swerve[rows[i]] != 0)
-            done += 1
-        if lanes == 0:
-            break
+    for start in shared_range(len(held_up), LANES, 4 * LANES):
+        lanes = min(LANES, len(held_up) - start)
         for a in range(LANES):
-            picks[a] = i = picks[np.uint64(min(a, lanes - 1))]  # the last fills spare lanes
+            picks[a] = i = held_up[np.uint64(start + min(a, lanes - 1))]  # the last fills spare lanes
             s[_WISH_X + a], s[_WISH_Y + a], s[_FELT + a] = wishes[i, 0], wishes[i, 1], strains[i]
             s[_KEPT + a], s[_THWARTED + a] = swerve[rows[i]], thwarted[rows[i]]
         to_lanes(manners, X, picks, 0, s, _X)
@@ -144,6 +145,7 @@ def sidestep(
 
 @lean_kernel
 def advance(
+    awake: Indices,
     rows: Indices,
     ids: NDArray[np.int64],
     neighbours: Indices,
@@ -162,18 +164,18 @@ def advance(
     discs: Floats,
     jostled: Indices,
 ) -> int:
-    """Write two copies of each unit's disc, where it would end the tick if nothing pushed it.
+    """Move both copies of each unit's disc to where it would end the tick if nothing pushed it.
 
     Lists in `jostled` the units that something may push, and returns their number.
     """
-    count = 0
     steadying, seconds = np.float32(STEADYING / (STEADYING + dt)), np.float32(dt)
     moods_a_tick = dt / MOOD_TIME
     coasting = np.float32(COASTING / (COASTING + dt))
-    for i in range(len(rows)):
+    for at in shared_range(len(awake), 1, 256):
+        i = awake[at]
         x, y, r = bodies[i, X], bodies[i, Y], radii[i]
         vx = vy = ZERO
-        nearest = np.uint32(i) if roles[i] == FIXED else neighbours[i, 0]
+        nearest = i if roles[i] == FIXED else neighbours[i, 0]
         dx, dy = x - bodies[nearest, X], y - bodies[nearest, Y]
         squared = dx * dx + dy * dy
         if roles[i] == WALKING:
@@ -220,10 +222,8 @@ def advance(
             end_y += r * np.float32((bits >> 8) / 255 - 0.5)
         for copy in range(2):
             discs[copy, i, 0], discs[copy, i, 1] = end_x, end_y
-            discs[copy, i, 2] = np.float32(CONTACT_SIZE) * r
         # No later neighbour is both nearer to touching and larger than is common. Pushing caps speeds too.
         near = r + max(radii[nearest], np.float32(common_radius)) + (limits[i] + limits[nearest]) * seconds
         too_fast = vx * vx + vy * vy > np.float32(1.001) * limits[i] * limits[i]
-        jostled[np.uint64(count)] = i
-        count += ((squared < near * near) & (nearest != i)) | too_fast
-    return count
+        jostled[at] = i if ((squared < near * near) & (nearest != i)) | too_fast else GAP
+    return close_gaps(jostled, len(awake))

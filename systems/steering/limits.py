@@ -18,6 +18,7 @@ from rabble.systems.steering.neighbours import Floats, Indices
 Codes = NDArray[np.int32]
 Places = NDArray[np.int64]
 
+WAY_X, WAY_Y = 3, 4  # of a manner, as in queueing.py
 GRIP = 0.7  # the part of its acceleration that it plans to brake or to turn with, so that it can do both
 BEND = 1.5  # cells: it comes to each corner of a route slowly enough to turn on a circle of this radius
 ROLLING = 0.5  # the part of its speed that one with a turning circle keeps while it comes about
@@ -42,12 +43,12 @@ class Limits:
             array(Agility.turn_radius),
         )  # fmt: skip
 
-    def brake(self, wishes: Floats) -> None:
+    def brake(self, wishes: Floats, detours: Floats, manners: Floats) -> None:
         """Before avoidance: shorten each wish to a speed from which the unit can stop or turn in time."""
         array = self._array
         _brake(
             *self._shared, array(Agility.acceleration), array(Steering.target), array(Steering.mode),
-            array(Destination.status), array(Destination.end), wishes,
+            array(Destination.status), array(Destination.end), wishes, detours, manners,
         )  # fmt: skip
 
     def restrain(self, top_speeds: Floats, wishes: Floats, discs: Floats) -> None:
@@ -90,6 +91,8 @@ def _brake(
     status: Codes,
     end: Floats,
     wishes: Floats,
+    detours: Floats,
+    manners: Floats,
 ) -> None:
     for i in limited:
         row = rows[i]
@@ -115,6 +118,9 @@ def _brake(
         if most < speed:
             wishes[i, 0] *= most / speed
             wishes[i, 1] *= most / speed
+            detours[i, 0], detours[i, 1] = wish_x, wish_y = wishes[i, 0], wishes[i, 1]
+            to_unit = np.float32(1.0) / np.sqrt(max(wish_x * wish_x + wish_y * wish_y, np.float32(1e-12)))
+            manners[i, WAY_X], manners[i, WAY_Y] = wish_x * to_unit, wish_y * to_unit
 
 
 @lean_kernel

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.lanes import on_stack
+from rabble.systems.sharing import shared_range
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
@@ -23,6 +24,7 @@ SLOTS = 1024  # the most candidates of one search; a power of two, since a slot 
 LONGEST_RUN = 200  # a longer stretch of a strip holds a heap of stacked units, and is only sampled
 BUNCH = 4  # candidates ranked in one go, while the best so far are in registers
 LONE_RANGE = 4.0  # in strips: a unit that looks farther would swamp its group's search
+PIECE = 256  # units that one thread takes at a time
 HINTS = 16  # a power of two
 STEPS = 8  # steps of x in the height of a strip
 NEXT_STRIP = 2**32
@@ -113,89 +115,95 @@ def find_neighbours(
     hints = on_stack(HINTS, np.int64)  # where the last search of each strip began
     for k in range(HINTS):
         hints[k] = 0
-    i = 0
-    while i < count:
-        # The next few units along the strip share one box of candidates.
-        first, members = i, 0
-        left = top = math.inf
-        right = bottom = -math.inf
-        while i < count and members < LANES and keys[np.uint64(i)] - keys[np.uint64(first)] < 12 * STEPS:
-            here_x, here_y, reach = x[np.uint64(i)], y[np.uint64(i)], ranges[np.uint64(i)]
-            alone = reach > LONE_RANGE * strip
-            if alone and members > 0:
-                break
-            if reach > 0:
-                group[np.uint64(_X + members)], group[np.uint64(_Y + members)] = here_x, here_y
-                group[np.uint64(_LIMIT + members)] = reach * reach
-                best[np.uint64(_UNIT + members)] = i
-                left, right = min(left, here_x - reach), max(right, here_x + reach)
-                top, bottom = min(top, here_y - reach), max(bottom, here_y + reach)
-                members += 1
-            i += 1
-            if alone:
-                break
-        if members == 0:
-            continue
-        for a in range(members, LANES):
-            group[_X + a] = group[_Y + a] = group[_LIMIT + a] = 1.0
-        for a in range(LANES):
-            group[_SCALE + a] = np.float32(2**20) / group[_LIMIT + a]
-        for k in range(NEIGHBOURS * LANES):
-            best[k] = NO_RANK
+    for piece in shared_range(count, PIECE, PIECE):
+        i, piece_end = piece, min(piece + PIECE, count)
+        while i < piece_end:
+            # The next few units along the strip share one box of candidates.
+            first, members = i, 0
+            left = top = math.inf
+            right = bottom = -math.inf
+            while (
+                i < piece_end and members < LANES and keys[np.uint64(i)] - keys[np.uint64(first)] < 12 * STEPS
+            ):
+                here_x, here_y, reach = x[np.uint64(i)], y[np.uint64(i)], ranges[np.uint64(i)]
+                alone = reach > LONE_RANGE * strip
+                if alone and members > 0:
+                    break
+                if reach > 0:
+                    group[np.uint64(_X + members)], group[np.uint64(_Y + members)] = here_x, here_y
+                    group[np.uint64(_LIMIT + members)] = reach * reach
+                    best[np.uint64(_UNIT + members)] = i
+                    left, right = min(left, here_x - reach), max(right, here_x + reach)
+                    top, bottom = min(top, here_y - reach), max(bottom, here_y + reach)
+                    members += 1
+                i += 1
+                if alone:
+                    break
+            if members == 0:
+                continue
+            for a in range(members, LANES):
+                group[_X + a] = group[_Y + a] = group[_LIMIT + a] = 1.0
+            for a in range(LANES):
+                group[_SCALE + a] = np.float32(2**20) / group[_LIMIT + a]
+            for k in range(NEIGHBOURS * LANES):
+                best[k] = NO_RANK
 
-        slots, start, stop = 0, _step(left, across), _step(right, across)
-        for row in range(_step(top, down), _step(bottom, down) + 1):
-            key, j = row * NEXT_STRIP + start, hints[row & (HINTS - 1)]
-            if j + 16 < count and keys[np.uint64(j)] < key <= keys[np.uint64(j + 16)]:
-                below = 0
-                for k in range(16):
-                    below += keys[np.uint64(j + k)] < key
-                j += below
-            else:
-                j = _first_from(keys, key)
-            hints[row & (HINTS - 1)] = j
-            last, end = row * NEXT_STRIP + stop, count
-            if j + LONGEST_RUN < count and keys[np.uint64(j + LONGEST_RUN)] <= last:
-                if keys[first] // NEXT_STRIP == row:
-                    j = max(j, first - LONGEST_RUN // 4)
-                end = min(count, j + LONGEST_RUN // 2)
-            end = min(end, j + SLOTS - BUNCH - slots)
-            while j < end and keys[np.uint64(j)] <= last:
-                its_y = y[np.uint64(j)]
-                group[np.uint64(_ITS_X + slots)], group[np.uint64(_ITS_Y + slots)] = x[np.uint64(j)], its_y
-                best[np.uint64(_ITS_UNIT + slots)] = j
-                slots += (its_y >= top) & (its_y <= bottom)
-                j += 1
-        for k in range(BUNCH):
-            group[np.uint64(_ITS_X + slots + k)] = group[np.uint64(_ITS_Y + slots + k)] = 1e15
+            slots, start, stop = 0, _step(left, across), _step(right, across)
+            for row in range(_step(top, down), _step(bottom, down) + 1):
+                key, j = row * NEXT_STRIP + start, hints[row & (HINTS - 1)]
+                if j + 16 < count and keys[np.uint64(j)] < key <= keys[np.uint64(j + 16)]:
+                    below = 0
+                    for k in range(16):
+                        below += keys[np.uint64(j + k)] < key
+                    j += below
+                else:
+                    j = _first_from(keys, key)
+                hints[row & (HINTS - 1)] = j
+                last, end = row * NEXT_STRIP + stop, count
+                if j + LONGEST_RUN < count and keys[np.uint64(j + LONGEST_RUN)] <= last:
+                    if keys[first] // NEXT_STRIP == row:
+                        j = max(j, first - LONGEST_RUN // 4)
+                    end = min(count, j + LONGEST_RUN // 2)
+                end = min(end, j + SLOTS - BUNCH - slots)
+                while j < end and keys[np.uint64(j)] <= last:
+                    its_y = y[np.uint64(j)]
+                    group[np.uint64(_ITS_X + slots)], group[np.uint64(_ITS_Y + slots)] = (
+                        x[np.uint64(j)],
+                        its_y,
+                    )
+                    best[np.uint64(_ITS_UNIT + slots)] = j
+                    slots += (its_y >= top) & (its_y <= bottom)
+                    j += 1
+            for k in range(BUNCH):
+                group[np.uint64(_ITS_X + slots + k)] = group[np.uint64(_ITS_Y + slots + k)] = 1e15
 
-        # Insertion by min and max has no branches. A rank is the distance, then the slot.
-        for bunch in range(0, slots, BUNCH):
-            at = _ITS_X + bunch
-            x0, x1, x2, x3 = group[at], group[at + 1], group[at + 2], group[at + 3]
-            at = _ITS_Y + bunch
-            y0, y1, y2, y3 = group[at], group[at + 1], group[at + 2], group[at + 3]
-            at = _ITS_UNIT + bunch
-            u0, u1, u2, u3 = best[at], best[at + 1], best[at + 2], best[at + 3]
-            for a in range(lanes):
-                my_x, my_y, me = group[_X + a], group[_Y + a], best[_UNIT + a]
-                limit, scale = group[_LIMIT + a], group[_SCALE + a]
-                r0 = _rank(x0 - my_x, y0 - my_y, limit, scale, bunch, u0 != me)
-                r1 = _rank(x1 - my_x, y1 - my_y, limit, scale, bunch + 1, u1 != me)
-                r2 = _rank(x2 - my_x, y2 - my_y, limit, scale, bunch + 2, u2 != me)
-                r3 = _rank(x3 - my_x, y3 - my_y, limit, scale, bunch + 3, u3 != me)
+            # Insertion by min and max has no branches. A rank is the distance, then the slot.
+            for bunch in range(0, slots, BUNCH):
+                at = _ITS_X + bunch
+                x0, x1, x2, x3 = group[at], group[at + 1], group[at + 2], group[at + 3]
+                at = _ITS_Y + bunch
+                y0, y1, y2, y3 = group[at], group[at + 1], group[at + 2], group[at + 3]
+                at = _ITS_UNIT + bunch
+                u0, u1, u2, u3 = best[at], best[at + 1], best[at + 2], best[at + 3]
+                for a in range(lanes):
+                    my_x, my_y, me = group[_X + a], group[_Y + a], best[_UNIT + a]
+                    limit, scale = group[_LIMIT + a], group[_SCALE + a]
+                    r0 = _rank(x0 - my_x, y0 - my_y, limit, scale, bunch, u0 != me)
+                    r1 = _rank(x1 - my_x, y1 - my_y, limit, scale, bunch + 1, u1 != me)
+                    r2 = _rank(x2 - my_x, y2 - my_y, limit, scale, bunch + 2, u2 != me)
+                    r3 = _rank(x3 - my_x, y3 - my_y, limit, scale, bunch + 3, u3 != me)
+                    for k in range(NEIGHBOURS):
+                        kept = best[k * LANES + a]
+                        kept, r0 = min(kept, r0), max(kept, r0)
+                        kept, r1 = min(kept, r1), max(kept, r1)
+                        kept, r2 = min(kept, r2), max(kept, r2)
+                        best[k * LANES + a], r3 = min(kept, r3), max(kept, r3)
+            for a in range(members):
+                unit = np.uint32(best[_UNIT + a])
                 for k in range(NEIGHBOURS):
-                    kept = best[k * LANES + a]
-                    kept, r0 = min(kept, r0), max(kept, r0)
-                    kept, r1 = min(kept, r1), max(kept, r1)
-                    kept, r2 = min(kept, r2), max(kept, r2)
-                    best[k * LANES + a], r3 = min(kept, r3), max(kept, r3)
-        for a in range(members):
-            unit = np.uint32(best[_UNIT + a])
-            for k in range(NEIGHBOURS):
-                rank = best[k * LANES + a]
-                slot = _UNIT + a if rank == NO_RANK else _ITS_UNIT + (rank & (SLOTS - 1))
-                neighbours[unit, k] = best[np.uint64(slot)]
+                    rank = best[k * LANES + a]
+                    slot = _UNIT + a if rank == NO_RANK else _ITS_UNIT + (rank & (SLOTS - 1))
+                    neighbours[unit, k] = best[np.uint64(slot)]
 
 
 @lean_kernel
@@ -207,17 +215,20 @@ def announce_giants(
     ranges: Floats,
     keys: Keys,
     strip: float,
+    rows: Indices,
+    max_speed: Floats,
     neighbours: Indices,
-) -> None:
+) -> float:
     """List each unit of more than `common_radius` among the neighbours of those at its edge.
 
     Its centre may be out of their range, or beyond ten nearer ones, so it takes its place by the gap.
+    Returns the highest top speed of any.
     """
-    across, down = STEPS / strip, 1.0 / strip
+    across, down, fastest = STEPS / strip, 1.0 / strip, 0.0
     for giant in range(len(x)):
         if radii[giant] <= common_radius:
             continue
-        span = 2.0 * radii[giant] + 0.25 * strip
+        span, fastest = 2.0 * radii[giant] + 0.25 * strip, max(fastest, max_speed[rows[giant]])
         for row in range(_step(y[giant] - span, down), _step(y[giant] + span, down) + 1):
             start = _first_from(keys, row * NEXT_STRIP + _step(x[giant] - span, across))
             last = row * NEXT_STRIP + _step(x[giant] + span, across)
@@ -238,3 +249,4 @@ def announce_giants(
                     neighbours[j, k], carried = carried, int(other)
                     if carried == giant:
                         break
+    return fastest

@@ -10,6 +10,7 @@ import numpy as np
 
 from rabble.engine.kernels import lean_kernel
 from rabble.systems.lanes import on_stack, to_lanes
+from rabble.systems.sharing import shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
 
 # As in neighbours.py. A kernel's disk cache would miss an edit to a constant imported from there.
@@ -51,7 +52,7 @@ def avoid(
     planes = on_stack(_PLANES, np.float32)  # allowed: normal . velocity >= offset
     picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     per_tick = np.float32(1.0 / dt)
-    for start in range(0, len(movers), LANES):
+    for start in shared_range(len(movers), LANES, 2 * LANES):
         for a in range(LANES):
             picks[a] = movers[np.uint64(min(start + a, len(movers) - 1))]  # the last fills spare lanes
         for field in range(0, BODY_FIELDS, 4):

@@ -13,6 +13,7 @@ from rabble.engine import World
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.engine.rows import Rows
 from rabble.systems.movement import Movements, body_grid
+from rabble.systems.sharing import shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
@@ -56,7 +57,8 @@ def _room(walls: NDArray[np.bool_], x: float, y: float, dx: float, dy: float, mo
 
 @lean_kernel
 def _survey(units: Indices, walls: NDArray[np.bool_], manners: Floats) -> None:
-    for i in units:
+    for at in shared_range(len(units), 1, 32):
+        i = units[at]
         x, y, radius = manners[i, X], manners[i, Y], manners[i, RADIUS]
         way_x, way_y = manners[i, WAY_X], manners[i, WAY_Y]
         right = left = nearest = math.inf

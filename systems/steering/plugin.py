@@ -2,68 +2,40 @@
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
 from rabble.components import Attached, Destination, Facing, Faction, Position, Steering, SteerMode, Travel
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
 from rabble.systems.footprints.covering import footprints_plugin
+from rabble.systems.helper import call_helper
 from rabble.systems.living import living
 from rabble.systems.movement import movement_plugin
-from rabble.systems.steering.arrival import spread_arrival
-from rabble.systems.steering.contacts import DISC_FIELDS, separate
+from rabble.systems.steering.arrival import list_nearing, spread_arrival
+from rabble.systems.steering.contacts import separate
 from rabble.systems.steering.footing import find_footing
 from rabble.systems.steering.giants import FASTER, clear_lanes
-from rabble.systems.steering.jams import advance, sidestep
+from rabble.systems.steering.jams import advance, list_held_up, sidestep
 from rabble.systems.steering.limits import find_limits
-from rabble.systems.steering.motion import make_wishes, measure, store_motion
+from rabble.systems.steering.motion import store_motion
 from rabble.systems.steering.neighbours import (
     LANES,
-    NEIGHBOURS,
     Indices,
     announce_giants,
     find_neighbours,
     sort_into_strips,
 )
-from rabble.systems.steering.orca import BODY_FIELDS, avoid
+from rabble.systems.steering.orca import avoid
 from rabble.systems.steering.passages import survey_passages
-from rabble.systems.steering.queueing import MANNER_FIELDS, queue_up, take_manners
+from rabble.systems.steering.queueing import queue_up, share_equally
+from rabble.systems.steering.resting import let_doze, wake_up
+from rabble.systems.steering.scratch import Scratch
+from rabble.systems.steering.wishes import make_wishes, measure
 from rabble.systems.steering.yielding import settle_the_rest
 
 STRIP = 4.0  # the height of a strip, in mean radii
 GIANT = 1.5  # in mean radii
 
-IDLE, ARRIVE, HOLD = map(int, (SteerMode.IDLE, SteerMode.ARRIVE, SteerMode.HOLD))
-MOVING, ARRIVED = int(Travel.MOVING), int(Travel.ARRIVED)
-
-
-class Scratch:
-    """Working arrays, kept from tick to tick only to spare allocating them."""
-
-    def __init__(self) -> None:
-        self._allocate(0)
-
-    def fit(self, count: int) -> None:
-        if not count <= self.capacity <= 4 * count + 64:
-            self._allocate(count + count // 4)
-
-    def _allocate(self, capacity: int) -> None:
-        self.capacity = capacity
-        self.keys = np.empty(2 * capacity, np.int64)
-        self.rows = np.empty(2 * capacity, np.uint32)
-        self.numbers = np.empty((6, capacity), np.float32)
-        self.wishes, self.detours, self.velocities = np.empty((3, capacity, 2), np.float32)
-        self.roles = np.empty(capacity, np.uint8)
-        self.walkers, self.jostled = np.empty((2, capacity), np.uint32)
-        self.everyone = np.arange(capacity, dtype=np.uint32)
-        self.bodies = np.empty((capacity, BODY_FIELDS), np.float32)
-        self.discs = np.empty((2, capacity, DISC_FIELDS), np.float32)
-        self.manners = np.empty((capacity, MANNER_FIELDS), np.float32)
-        self.likeness, self.busy = np.empty(capacity, np.int64), np.empty(capacity, np.uint32)
-        self.unsettled = np.empty((capacity, 2), np.uint32)
-        self.dodges, self.pushes = np.empty((2, capacity, NEIGHBOURS), np.float32)
-        self.neighbours = np.empty((capacity, NEIGHBOURS), np.uint32)
+MOVING = int(Travel.MOVING)
+CODES = tuple(map(int, (SteerMode.IDLE, SteerMode.ARRIVE, SteerMode.HOLD, Travel.MOVING, Travel.ARRIVED)))
 
 
 def steer(world: World, dt: float) -> None:
@@ -71,111 +43,108 @@ def steer(world: World, dt: float) -> None:
     count = len(units)
     if count == 0:
         return
-    scratch = world.resource(Scratch)
-    scratch.fit(count)
-    numbers = scratch.numbers[:, :count]  # by index: to unpack an array takes three times as long
-    x, y, radii = numbers[0], numbers[1], numbers[2]
-    limits, ranges, strains = numbers[3], numbers[4], numbers[5]
-    wishes, detours, velocities = scratch.wishes, scratch.detours, scratch.velocities
-    roles, bodies, neighbours = scratch.roles, scratch.bodies, scratch.neighbours
-    manners, dodges = scratch.manners, scratch.dodges
-    xy, velocity = world.array(Position.xy), world.array(Steering.velocity)
-    target, swerve = world.array(Steering.target), world.array(Steering.swerve)
-    radius, mode = world.array(Steering.radius), world.array(Steering.mode)
-    strain, outlook = world.array(Steering.strain), world.array(Steering.outlook)
-    max_speed = world.array(Steering.max_speed)
+    call_helper(count)
+    room, array = world.resource(Scratch), world._array
+    room.fit(count, len(world.row_ids))
+    x, y, radii, limits, ranges, strains = room.number_rows
+    wishes, detours, velocities, discs = room.wishes, room.detours, room.velocities, room.discs
+    roles, bodies, neighbours = room.roles, room.bodies, room.neighbours
+    manners, dodges = room.manners, room.dodges
+    xy, velocity, target = array(Position.xy), array(Steering.velocity), array(Steering.target)
+    radius, max_speed, mode = array(Steering.radius), array(Steering.max_speed), array(Steering.mode)
+    strain, outlook, swerve = array(Steering.strain), array(Steering.outlook), array(Steering.swerve)
+    stalled, thwarted, lingered = array(Steering.stalled), array(Steering.thwarted), array(Steering.lingered)
+    status = array(Destination.status)
 
-    both_keys = scratch.keys[: 2 * count].reshape(2, count)
-    both_rows = scratch.rows[: 2 * count].reshape(2, count)
-    both_rows[0] = units.rows
-    mean_radius, largest = measure(both_rows[0], xy, velocity, target, radius, max_speed)
+    by_row = room.both_rows[0]
+    by_row[:] = units.rows
+    mean_radius, largest, mean_speed = measure(by_row, xy, velocity, target, radius, max_speed)
     if not 0 < mean_radius < math.inf:
         _refuse_unchecked_writes(units)
     footing = find_footing(world, units.rows)
-    footing.leave_walls(xy, both_rows[0], radius)
+    footing.leave_walls(xy, by_row, radius)
     max_speed, costs = footing.speeds(xy, max_speed)
     strip, common_radius = STRIP * mean_radius, min(largest, GIANT * mean_radius)
-    side = sort_into_strips(xy, strip, both_keys, both_rows)
-    keys, rows = both_keys[side], both_rows[side]
+    may_doze = let_doze(world, by_row, strip, room)
+    side = sort_into_strips(xy, strip, room.both_keys, room.both_rows)
+    keys, rows = room.both_keys[side], room.both_rows[side]
 
     # fmt: off
-    walking = make_wishes(
-        rows, xy, velocity, target, radius, max_speed, world.array(Steering.pace), strain, outlook,
-        mode, (IDLE, ARRIVE, HOLD), costs, common_radius, dt,
-        scratch.numbers, roles, bodies, wishes, scratch.walkers,
+    steered, walking = make_wishes(
+        rows, room.spans, xy, velocity, target, radius, max_speed, array(Steering.mass),
+        array(Steering.pace), strain, outlook, array(Steering.opposed), stalled, thwarted, lingered, mode,
+        status, world.present(Faction), array(Faction.name), CODES, costs, common_radius, dt, room.numbers,
+        roles, room.stances, bodies, manners, room.likeness, wishes, detours, discs, room.awake, room.walkers,
     )
-    walkers = scratch.walkers[:walking]
+    awake, walkers = room.awake[:steered], room.walkers[:walking]
     if agility := find_limits(world, rows, dt):
-        agility.brake(wishes)
+        agility.brake(wishes, detours, manners)
     find_neighbours(x, y, ranges, keys, strip, LANES, neighbours)
+    fastest_giant = 0.0
     if largest > common_radius:
-        announce_giants(common_radius, x, y, radii, ranges, keys, strip, neighbours)
+        fastest_giant = announce_giants(
+            common_radius, x, y, radii, ranges, keys, strip, rows, array(Steering.max_speed), neighbours
+        )
 
-    _settle_right_of_way(world, units, rows, scratch)
-    sidestep(
-        walkers, rows, neighbours, manners, dodges, strains, wishes, dt,
-        world.array(Steering.thwarted), swerve, detours,
-    )
-    if largest > common_radius and _may_overtake(world, rows, radii > common_radius):
+    _settle_right_of_way(world, units, rows, awake, room)
+    held_up = room.some[: list_held_up(walkers, rows, strains, swerve, room.some)]
+    sidestep(held_up, rows, neighbours, manners, dodges, strains, wishes, dt, thwarted, swerve, detours)
+    # Most games have no giant that is faster than the rest, and are spared compiling a kernel for one.
+    if fastest_giant > FASTER * mean_speed:
         clear_lanes(manners, limits, common_radius, strip, wishes, detours)
     avoid(bodies, walkers, neighbours, dodges, detours, limits, dt, velocities)
     jostling = advance(
-        rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
-        dodges, wishes, detours, velocities, world.tick, dt, scratch.discs, scratch.jostled,
+        awake, rows, world.row_ids, neighbours, roles, bodies, radii, limits, common_radius, strains,
+        dodges, wishes, detours, velocities, world.tick, dt, discs, room.some,
     )
-    jostled = scratch.jostled[:jostling]
+    jostled = room.some[:jostling]
     if agility:
-        agility.restrain(limits, wishes, scratch.discs)
+        agility.restrain(limits, wishes, discs)
     # Twice, so that a unit pressed against a wall passes the push back.
-    ends, spare = scratch.discs[0], scratch.discs[1]
-    for sliding in (jostled, scratch.everyone[:count]):
-        separate(ends, jostled, neighbours, scratch.pushes, x, y, limits, dt, spare)
+    ends, spare = room.disc_copies
+    for sliding in (jostled, awake):
+        separate(ends, jostled, neighbours, room.pushes, x, y, limits, dt, spare)
         ends, spare = spare, ends
         footing.slide(sliding, rows, x, y, radii, ends)
 
     store_motion(
-        rows, roles, neighbours, radii, limits, ranges, wishes, ends, dt,
-        xy, velocity, world.array(Facing.angle), world.array(Steering.turn_rate), strain, outlook, swerve,
-        world.array(Steering.stalled), world.array(Steering.thwarted),
-        world.array(Steering.spot), world.array(Steering.lingered),
+        awake, rows, room.spans, roles, neighbours, radii, limits, ranges, wishes, ends, dt, xy, velocity,
+        array(Facing.angle), array(Steering.turn_rate), strain, outlook, swerve, stalled, thwarted,
+        array(Steering.spot), lingered,
     )
     if agility:
         agility.settle()
+    if may_doze:
+        room.woken.fill(False)
+        wake_up(
+            awake, rows, roles, neighbours, room.open_contacts, manners, limits, velocity,
+            array(Steering.rested), room.woken,
+        )
+    nearing = list_nearing(walkers, neighbours, roles, room.stances, room.some)
     spread_arrival(
-        walkers, rows, neighbours, roles, dodges,
-        xy, radius, strain, world.array(Steering.stalled), world.array(Steering.thwarted), target, mode,
-        world.array(Destination.goal), world.array(Destination.within), world.array(Destination.status),
-        (IDLE, ARRIVE, HOLD, MOVING, ARRIVED),
+        room.some[:nearing], rows, neighbours, roles, room.stances, dodges, xy, radius, strain, stalled,
+        thwarted, target, mode, array(Destination.goal), array(Destination.within), status, CODES,
+        room.goal_owners, room.goal_areas,
     )
     # fmt: on
 
 
-def _may_overtake(world: World, rows: Indices, giants: NDArray[np.bool_]) -> bool:
-    """Most games have no giant that is faster than the rest, and are spared compiling a kernel for one."""
-    speeds = world.array(Steering.max_speed).take(rows)
-    return bool(speeds[giants].max(initial=0) > FASTER * speeds.mean())
-
-
-def _settle_right_of_way(world: World, units: Batch, rows: Indices, scratch: Scratch) -> None:
-    array, manners, confronted = world.array, scratch.manners, scratch.jostled
-    opposed, stalled, thwarted = array(Steering.opposed), array(Steering.stalled), array(Steering.thwarted)
-    busy = take_manners(
-        rows, scratch.roles, scratch.numbers, scratch.wishes, array(Steering.velocity), array(Steering.mass),
-        opposed, stalled, thwarted, array(Steering.lingered), world.present(Faction), array(Faction.name),
-        scratch.neighbours, manners, scratch.likeness, scratch.dodges, scratch.pushes, scratch.busy,
-    )  # fmt: skip
+def _settle_right_of_way(world: World, units: Batch, rows: Indices, awake: Indices, room: Scratch) -> None:
+    array, manners, neighbours = world._array, room.manners, room.neighbours
+    dodges, pushes = room.dodges, room.pushes
+    opposed, stalled, sides = array(Steering.opposed), array(Steering.stalled), world.resource(Sides)
+    busy = share_equally(awake, room.roles, neighbours, room.likeness, dodges, pushes, room.some)
     left, facing = queue_up(
-        scratch.busy[:busy], rows, scratch.neighbours, scratch.roles, manners, world.dt,
-        opposed, stalled, scratch.dodges, scratch.pushes, scratch.unsettled, confronted,
+        room.some[:busy], rows, neighbours, room.roles, manners, world.dt, opposed, stalled, dodges, pushes,
+        room.open_contacts, room.unsettled, room.confronted,
     )  # fmt: skip
     if facing:
-        survey_passages(world, units.rows, rows, confronted[:facing], manners)
-    sides = world.resource(Sides)
+        survey_passages(world, units.rows, rows, room.confronted[:facing], manners)
     sides.follow(world)
     settle_the_rest(
-        scratch.unsettled[:left], rows, scratch.neighbours, manners, sides.codes, sides.hostile,
-        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING, thwarted,
-        world.dt, opposed, stalled, scratch.dodges, scratch.pushes,
+        room.unsettled[:left], room.open_contacts, rows, neighbours, manners, sides.codes, sides.hostile,
+        array(Steering.target), array(Destination.goal), array(Destination.status), MOVING,
+        array(Steering.thwarted), world.dt, opposed, stalled, dodges, pushes,
     )  # fmt: skip
 
 

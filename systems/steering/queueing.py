@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
 from rabble.systems.lanes import from_lanes, on_stack, to_lanes
-from rabble.systems.steering.motion import Codes, Roles
+from rabble.systems.sharing import GAP, close_gaps, shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
+from rabble.systems.steering.wishes import Roles
 
 # Copies, checked by a test: a kernel's disk cache would miss an edit to an imported constant.
 IDLING, WALKING, FIXED = range(3)
@@ -24,8 +25,6 @@ X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, STALLED, KIND, VX, VY = range(12
 PASSAGE, ASTRAY, VEER, ROOM = range(12, 16)
 MANNER_FIELDS = 16
 
-JAM_FROM, JAM_AT = 0.4, 0.7  # between these strains, equal shares give way to the rules...
-JAM_TIME = 1.5  # ...once a unit has got nowhere for these seconds. A crowd that moves does better without
 CROSSING = 0.3  # below this cosine between their ways, two units need not be in one queue
 QUEUE = 4.0  # how sharply being ahead counts
 HEADWAY = 0.3  # a unit that waits closes a gap in these seconds...
@@ -35,9 +34,7 @@ WORD_OF_MOUTH, NEWS_TIME = 0.95, 0.15  # how well that is passed back by each un
 TOO_HEAVY = 3.0  # a unit this many times as heavy is walked round
 UNHEEDED = 0.1  # a unit with a smaller share than this walks on
 FIRM, SOLID = 0.05, 0.13  # between these overlaps, in diameters, friends go back to equal shares
-LOCKED = 8.0  # after getting nowhere for these seconds, a unit squeezes past the friends that lock it in
-DESPAIR = 60.0  # so it does after these, even if the crowd heaves to and fro
-HOPE = 1.5  # it counts at most this many seconds more than any neighbour, so a queue that moves is not locked
+HOPE = 1.5  # a unit is stalled at most these seconds longer than a neighbour, so a moving queue is not locked
 ZERO, HALF, ONE, TINY = np.float32(0.0), np.float32(0.5), np.float32(1.0), np.float32(1e-12)
 FAR = np.float32(1e18)
 
@@ -54,51 +51,18 @@ def _clamp(value: np.float32, low: np.float32) -> np.float32:
 
 
 @lean_kernel
-def take_manners(
-    rows: Indices,
+def share_equally(
+    awake: Indices,
     roles: Roles,
-    numbers: Floats,
-    wishes: Floats,
-    velocity: Floats,
-    mass: Floats,
-    opposed: Floats,
-    stalled: Floats,
-    thwarted: Floats,
-    lingered: Floats,
-    has_faction: NDArray[np.bool_],
-    faction: Codes,
     neighbours: Indices,
-    manners: Floats,
     likeness: NDArray[np.int64],
     dodges: Floats,
     pushes: Floats,
     busy: Indices,
 ) -> int:
     """Give equal shares to each unit that is at ease among its like. Lists the others, and counts them."""
-    for i in range(len(rows)):
-        row, radius = rows[i], numbers[2, i]
-        scale = ONE / np.sqrt(max(wishes[i, 0] * wishes[i, 0] + wishes[i, 1] * wishes[i, 1], TINY))
-        jam = (numbers[5, i] - np.float32(JAM_FROM)) * np.float32(1 / (JAM_AT - JAM_FROM))
-        jam = min(jam, thwarted[row] * np.float32(1 / JAM_TIME))
-        desperate = (stalled[row] >= LOCKED) | (stalled[row] < 0) | (thwarted[row] >= DESPAIR)
-        manners[i, X], manners[i, Y], manners[i, RADIUS] = numbers[0, i], numbers[1, i], radius
-        manners[i, WAY_X], manners[i, WAY_Y] = wishes[i, 0] * scale, wishes[i, 1] * scale
-        manners[i, MASS] = max(mass[row], np.float32(1e-6)) if mass[row] > 0 else 4 * radius * radius
-        manners[i, JAM], manners[i, OPPOSED], manners[i, STALLED] = (
-            _clamp(jam, ZERO),
-            opposed[row],
-            stalled[row],
-        )
-        wedged = lingered[row] >= DESPAIR
-        manners[i, KIND] = roles[i] + 4 * desperate + 8 * wedged + 16 * faction[row] * has_faction[row]
-        manners[i, VX], manners[i, VY] = velocity[row, 0], velocity[row, 1]
-        manners[i, PASSAGE] = manners[i, ASTRAY] = manners[i, VEER] = manners[i, ROOM] = 0.0
-        at_ease = (thwarted[row] == 0) & (stalled[row] == 0) & (opposed[row] == 0) & (roles[i] != FIXED)
-        likeness[i] = (
-            np.int64(manners[i, KIND]) << 32 | np.float32(manners[i, MASS]).view(np.int32) if at_ease else -1
-        )
-    count = 0
-    for i in range(len(rows)):
+    for at in shared_range(len(awake), 1, 1024):
+        i = awake[at]
         unlike = np.int64(likeness[i] < 0)
         if not unlike:
             for k in range(NEIGHBOURS):
@@ -107,9 +71,8 @@ def take_manners(
         elif roles[i] == FIXED:  # it has no list
             for k in range(CONTACTS):
                 neighbours[i, k] = i
-        busy[np.uint64(count)] = i
-        count += int(unlike != 0)
-    return count
+        busy[at] = i if unlike else GAP
+    return close_gaps(busy, len(awake))
 
 
 @lean_kernel
@@ -124,19 +87,19 @@ def queue_up(
     stalled: Floats,
     dodges: Floats,
     pushes: Floats,
+    open_contacts: NDArray[np.uint8],
     unsettled: Indices,
     confronted: Indices,
 ) -> tuple[int, int]:
     """For each neighbour, a unit's share of avoiding it, and of being pushed when they touch.
 
-    Lists in `unsettled` each unit with a bit for every contact that needs more thought, and in `confronted`
-    those that are held up by one that goes another way. Returns the number of each.
+    `open_contacts` gets a bit for every contact that needs more thought. Lists in `unsettled` the units with
+    any, and in `confronted` those that are held up by one that goes another way. Returns the number of each.
     """
     s = on_stack(_BLOCK, np.float32)
     picks = on_stack(_PICKS, np.uint32)  # the units, then the nearest neighbour of each, and so on
     blend = np.float32(min(dt / NEWS_TIME, 1.0))
-    left = facing = 0
-    for start in range(0, len(busy), LANES):
+    for start in shared_range(len(busy), LANES, 2 * LANES):
         for a in range(LANES):
             picks[a] = busy[np.uint64(min(start + a, len(busy) - 1))]  # the last fills spare lanes
         for field in range(0, PASSAGE, 4):
@@ -216,7 +179,7 @@ def queue_up(
             news *= np.float32((news > np.float32(0.01)) & walking)
             stalled[rows[i]], opposed[rows[i]] = s[_STALL + a], news
             manners[i, VEER], manners[i, ROOM] = np.float32(ROUNDABOUT) * news, s[_ROOM + a]
-            unsettled[np.uint64(left), 0], unsettled[np.uint64(left), 1] = i, s[_OTHERS + a]
-            confronted[np.uint64(facing)] = i
-            left, facing = left + int(s[_OTHERS + a] > 0), facing + int(s[_FACING + a] > 0)
-    return left, facing
+            open_contacts[i] = s[_OTHERS + a]
+            unsettled[start + a] = i if s[_OTHERS + a] > 0 else GAP
+            confronted[start + a] = i if s[_FACING + a] > 0 else GAP
+    return close_gaps(unsettled, len(busy)), close_gaps(confronted, len(busy))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.sharing import shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
 
 Walls = NDArray[np.bool_]
@@ -83,22 +84,22 @@ def _nearest_ground(walls: Walls, x: float, y: float, inset: float) -> tuple[flo
 @lean_kernel
 def leave_walls(xy: Floats, rows: Indices, radius: Floats, walls: Walls) -> None:
     """Put each unit whose centre is in a wall, or outside the grid, on the nearest ground."""
-    height, width = walls.shape
-    for i in range(len(rows)):
+    (height, width), any_ground = walls.shape, True
+    for i in shared_range(len(rows), 1, 1024):
         row = rows[i]
         x, y = float(xy[row, 0]), float(xy[row, 1])
-        if not (0 <= x < width and 0 <= y < height) or walls[np.uint64(y), np.uint64(x)]:
+        if (not (0 <= x < width and 0 <= y < height) or walls[np.uint32(y), np.uint32(x)]) and any_ground:
             x, y = _nearest_ground(walls, x, y, min(max(float(radius[row]), INSET), 0.5))
-            if math.isnan(x):
-                return
-            xy[row, 0], xy[row, 1] = x, y
+            any_ground = not math.isnan(x)
+            if any_ground:
+                xy[row, 0], xy[row, 1] = x, y
 
 
 @lean_kernel
 def slide(units: Indices, x: Floats, y: Floats, radius: Floats, ends: Floats, walls: Walls) -> None:
     """Cut the move of each of `units`, from (x, y) to `ends`, down to what the walls allow."""
     height, width = walls.shape
-    for u in range(len(units)):
+    for u in shared_range(len(units), 1, 512):
         i = units[u]
         to_x, to_y = ends[i, 0], ends[i, 1]
         left, right = min(x[i], to_x) - radius[i], max(x[i], to_x) + radius[i]

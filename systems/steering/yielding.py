@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
-from rabble.systems.steering.motion import Codes
+from rabble.systems.sharing import shared_range
 from rabble.systems.steering.neighbours import Floats, Indices
+from rabble.systems.steering.wishes import Codes
 
 Number = np.float32
 
@@ -14,8 +15,10 @@ IDLING, WALKING, FIXED = range(3)
 X, Y, RADIUS, WAY_X, WAY_Y, MASS, JAM, OPPOSED, STALLED, KIND, VX, VY, PASSAGE, ASTRAY = range(14)
 UNSEEN, OPEN, CORRIDOR, NARROWS = range(4)
 CONTACTS, CROSSING, QUEUE, NEWS_TIME, TOO_HEAVY, UNHEEDED = 6, 0.3, 4.0, 0.15, 3.0, 0.1
-FIRM, SOLID, LOCKED, DESPAIR = 0.05, 0.13, 8.0, 60.0
+FIRM, SOLID = 0.05, 0.13
 
+LOCKED = 8.0  # after getting nowhere for these seconds, a unit squeezes past the friends that lock it in
+DESPAIR = 60.0  # so it does after these, even if the crowd heaves to and fro
 HEAD_ON = -0.5  # the cosine between two ways
 LANE = 0.5  # the right of way of one's own side. With more, stragglers are swept along
 SWEPT = 15.0  # the seconds of getting nowhere, more than the other, from which a unit counts as swept along
@@ -105,6 +108,7 @@ def _by_mass(mass: Number, its_mass: Number, claim: Number, its_claim: Number, l
 @lean_kernel
 def settle_the_rest(
     unsettled: Indices,
+    open_contacts: NDArray[np.uint8],
     rows: Indices,
     neighbours: Indices,
     manners: Floats,
@@ -123,15 +127,15 @@ def settle_the_rest(
 ) -> None:
     """Write the shares of the contacts that `queue_up` left."""
     blend = np.float32(min(dt / NEWS_TIME, 1.0))
-    for entry in range(len(unsettled)):
-        i = unsettled[entry, 0]
+    for entry in shared_range(len(unsettled), 1, 64):
+        i = unsettled[entry]
         me, kind = rows[i], int(manners[i, KIND])
         role, radius, mass, my_stall = kind & 3, manners[i, RADIUS], manners[i, MASS], manners[i, STALLED]
         way_x, way_y = manners[i, WAY_X], manners[i, WAY_Y]
         by_goal = status[me] == moving or (role == IDLING and status[me] != 0)
         my_rank = _rank(by_goal, goal[me, 0], goal[me, 1], target[me, 0], target[me, 1])
         for k in range(CONTACTS):
-            if not unsettled[entry, 1] >> k & 1:
+            if not open_contacts[i] >> k & 1:
                 continue
             j = neighbours[i, k]
             other, its_kind = rows[j], int(manners[j, KIND])

@@ -14,7 +14,9 @@ FORKS = sorted(random.Random(3).sample(range(1, TICKS), 4))
 
 
 def threads(count):
-    return dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(count))
+    return dict.fromkeys(
+        ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RABBLE_THREADS"], str(count)
+    )
 
 
 @pytest.mark.long

@@ -4,15 +4,20 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from rabble.components import space
 from rabble.engine import Grid
 from rabble.systems.navigation import (
+    clearance,
     corridors,
     edits,
     fields,
     find_path,
     ground,
     lookahead,
+    orders,
+    routes,
     shared_fields,
+    sorting,
     zones,
 )
 from rabble.systems.navigation.methods import Methods
@@ -115,6 +120,9 @@ def test_copies_of_constants_agree():
         (ground, (fields,), "OPEN"),
         (zones, (corridors, edits), "X Y FIRST_LINK END_LINK"),
         (lookahead, (corridors,), "ROW CELL END NEED NEEDS_PIECE"),
+        (routes, (sorting,), "SIZES"),
+        (clearance, (sorting,), "SQUEEZE"),
+        (space, (orders,), "FAR"),
     ):
         for name in names.split():
             assert {getattr(copy, name) for copy in copies} == {getattr(original, name)}

@@ -43,6 +43,15 @@ def test_each_unit_has_its_own_rate_which_may_change(app):
     assert turns(app, units, 30).sum(axis=0).tolist() == [30, 1, 5, 5]
 
 
+def test_units_that_think_together_keep_their_rate_and_share_a_turn_with_the_ids_next_to_theirs(app):
+    units = app.world.spawn_batch(300, Think(0.2))
+    together = np.random.default_rng(1).choice([1, 5, 32], 30).repeat(10)
+    units[Think.together] = together
+    due = turns(app, units, 12)
+    assert (due == ((np.arange(12)[:, None] + units.ids // together) % 6 == 0)).all()
+    assert (due.sum(axis=0) == 2).all()
+
+
 def test_births_and_deaths_do_not_shift_a_units_turn(app):
     others = app.world.spawn_batch(7, Think(0.2))
     units = app.world.spawn_batch(6, Think(0.2))

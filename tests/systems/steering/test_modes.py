@@ -12,13 +12,16 @@ from rabble.systems.steering import (
     contacts,
     giants,
     jams,
+    limits,
     motion,
     neighbours,
     orca,
     passages,
     plugin,
     queueing,
+    resting,
     steering_plugin,
+    wishes,
     yielding,
 )
 
@@ -111,7 +114,10 @@ def test_units_stay_in_the_range_of_position(crowd_of):
     assert crowd.xy.min() < 1e6 - 2
 
 
-def test_neither_rows_nor_scratch_affect_the_result(crowd_of, block):
+@pytest.mark.parametrize("dozing_from", [0, 10**9])
+def test_neither_rows_nor_scratch_affect_the_result(crowd_of, block, monkeypatch, dozing_from):
+    monkeypatch.setattr(resting, "CROWD", dozing_from)
+
     def game(meddle):
         crowd = crowd_of(block(1, 1000), np.ones((30, 40)))
         if meddle:
@@ -126,8 +132,8 @@ def test_neither_rows_nor_scratch_affect_the_result(crowd_of, block):
         crowd.app.send(MoveTo(units.ids[120:], (3, 15)))
         for _ in range(300):
             crowd.app.step()
-            for name, array in vars(crowd.world.resource(plugin.Scratch)).items():
-                if meddle and name not in ("capacity", "everyone"):
+            for array in vars(crowd.world.resource(plugin.Scratch)).values():
+                if meddle and isinstance(array, np.ndarray):
                     array.fill(np.nan if array.dtype.kind == "f" else 77)
         return units.rows.tolist(), crowd.app.checksum()
 
@@ -162,16 +168,29 @@ def test_copied_constants_agree():
     assert motion.NEIGHBOURS == orca.NEIGHBOURS == neighbours.NEIGHBOURS
     assert (queueing.NEIGHBOURS, queueing.CONTACTS) == (orca.NEIGHBOURS, contacts.CONTACTS)
     for name in ("X", "Y", "VX", "VY", "RADIUS", "HASTE"):
-        assert getattr(motion, name) == getattr(orca, name) == getattr(jams, name, getattr(orca, name))
+        assert getattr(wishes, name) == getattr(orca, name) == getattr(jams, name, getattr(orca, name))
     for name in ("IDLING", "WALKING", "FIXED"):
-        assert getattr(motion, name) == getattr(jams, name) == getattr(yielding, name)
-    for one, other in ((queueing, yielding), (queueing, passages), (giants, yielding), (passages, yielding)):
+        assert len({getattr(each, name) for each in (wishes, motion, jams, yielding, resting)}) == 1
+    for one, other in (
+        (queueing, yielding),
+        (queueing, passages),
+        (giants, yielding),
+        (passages, yielding),
+        (arrival, wishes),
+        (resting, queueing),
+        (limits, queueing),
+    ):
         for name in filter(str.isupper, vars(one).keys() & vars(other).keys()):
-            assert getattr(one, name) == getattr(other, name)
+            assert name.startswith("_") or getattr(one, name) == getattr(other, name)
     assert (queueing.RADIUS, queueing.VEER, queueing.ROOM) == (jams.SIZE, jams.VEER, jams.ROOM)
-    assert (lanes.LANES,) * 4 == (orca.LANES, contacts.LANES, queueing.LANES, jams.LANES)
-    assert arrival.WALKING == queueing.WALKING == motion.WALKING
-    assert (contacts.X, contacts.Y, contacts.RADIUS) == (0, 1, 2)  # as `advance` writes them
+    assert {each.LANES for each in (lanes, orca, contacts, queueing, jams, wishes)} == {64}
+    assert (contacts.X, contacts.Y, contacts.RADIUS) == (motion.X, motion.Y, wishes.SIZE)
+    assert (wishes.LOCKED, wishes.DESPAIR) == (yielding.LOCKED, yielding.DESPAIR)
+    assert (wishes.BODY_FIELDS, wishes.DISC_FIELDS) == (orca.BODY_FIELDS, contacts.DISC_FIELDS)
+    assert (wishes.PASSAGE, wishes.MANNER_FIELDS) == (queueing.PASSAGE, queueing.MANNER_FIELDS)
+    for name in ("X", "Y", "WAY_X", "WAY_Y", "MASS", "JAM", "OPPOSED", "STALLED", "VX", "VY"):
+        assert getattr(wishes, f"_{name}") == getattr(queueing, name) * lanes.LANES
+    assert (wishes._SIZE, wishes._KINDS) == (queueing.RADIUS * lanes.LANES, queueing.KIND * lanes.LANES)
 
 
 def test_pace_is_the_part_of_top_speed_that_it_walks_at(crowd_of):
