@@ -18,7 +18,7 @@ CODE, PARENT, END, FIRST_ROOT, HAS_ENTER, PREPARES, QUIET_EXIT, HISTORY = FIELDS
 # The steps that need Python, in the order taken. Exits go from the inside out, and entries the other way.
 # For ENTERED, only the state's function is left to call.
 REFUSE, STOP, EXIT, RESUME, ENTER, ENTERED, SETTLED = range(7)
-_SPAN = 1 << 32
+_SPAN, _RUN = 1 << 32, 64
 
 
 @lean_kernel
@@ -45,11 +45,21 @@ def next_step(
     last_machine, last_state = len(machine_of_code) - 1, numbers.shape[1] - 1
     if pending < 0:
         pending = 0
-        for place in range(len(rows)):
-            row = np.uint64(rows[place])  # unsigned indices need no test for counting from the end
-            work[1, np.uint64(pending)] = place
-            changed = (state[row] != entered[row]) | (machine[row] != entered_machine[row])
-            pending += changed | (state[row] == 0) | (not is_flat)
+        for start in range(0, len(rows), _RUN):
+            end = min(start + _RUN, len(rows))
+            # Rows ascend. Where they have no gaps, a look at a whole run of them is SIMD.
+            if is_flat and rows[end - 1] - rows[start] == end - 1 - start:
+                unlike, at = np.int32(0), np.uint64(rows[start])
+                for row in range(at, at + np.uint64(end - start)):
+                    unlike |= (state[row] ^ entered[row]) | (machine[row] ^ entered_machine[row])
+                    unlike |= np.int32(state[row] == 0)
+                if not unlike:
+                    continue
+            for place in range(start, end):
+                row = np.uint64(rows[place])  # unsigned indices need no test for counting from the end
+                work[1, np.uint64(pending)] = place
+                changed = (state[row] != entered[row]) | (machine[row] != entered_machine[row])
+                pending += changed | (state[row] == 0) | (not is_flat)
     first, count, left = SETTLED * _SPAN, 0, 0
     for each in range(pending):
         place = work[1, each]

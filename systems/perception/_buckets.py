@@ -74,9 +74,7 @@ def fill_buckets(
     for i in range(len(rows)):
         row = np.uint32(rows[i])
         px, py = np.float64(xy[row, 0]), np.float64(xy[row, 1])
-        # One instruction each, where `min` and `max` take several to heed NaN.
-        left, right = px if px < left else left, px if px > right else right
-        top, bottom = py if py < top else top, py if py > bottom else bottom
+        left, right, top, bottom = min(left, px), max(right, px), min(top, py), max(bottom, py)
 
     sides = len(listed)
     for code in range(len(side_of)):

@@ -69,7 +69,7 @@ def test_two_hundred_pack_round_a_point_and_stop(crowd_of, block, seed, by_hand)
 
 def test_thousands_come_to_a_stop(crowd_of, block):
     overlaps = []
-    for y in (33, 34):  # the deepest overlap is a matter of chance: 0.12 on average, and up to 0.16
+    for y in (32, 33, 34):  # the deepest overlap is a matter of chance: 0.12 on average, and up to 0.16
         crowd = crowd_of(block(45, 45))
         crowd.app.send(MoveTo(crowd.units.ids, (90, y)))
         crowd.seconds_to_arrive(80)
