@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 System: TypeAlias = Callable[[World, float], None]
 
+_NO_TIMES = dict.fromkeys(Phase, 0.0)
 _stepping: list["App"] = []
 
 
@@ -257,7 +258,9 @@ class App:
             raise InvalidValueError(f"step: expected a whole number of ticks, 0 or more, got {ticks!r:.60}")
         if self in _stepping:
             raise RabbleError("An app cannot be stepped from inside its own step")
-        self.activate()
+        link = self.world._link
+        if self._closed or esper.current_world != link.name:
+            self.activate()
         if self._order is None:
             self._systems()
         if ticks and self.world._new_resources:
@@ -274,7 +277,8 @@ class App:
                     observer(self)
         finally:
             _stepping.pop()
-            (_stepping[-1] if _stepping else self).activate()
+            if _stepping or self._closed or esper.current_world != link.name:
+                (_stepping[-1] if _stepping else self).activate()
 
     def _systems(self) -> list[Entry]:
         if self._order is None:
@@ -302,9 +306,10 @@ class App:
             watcher._after_tick()
 
     def _tick(self) -> None:
-        world, dt = self.world, self.world.dt
+        world = self.world
+        dt = 1.0 / world._tick_rate
         events, journal, link = world._events, world._journal, world._link
-        times = dict.fromkeys(self.phase_times, 0.0)
+        times = _NO_TIMES.copy()
         started = last = perf_counter()
         if journal:
             world._pick_up_raw_changes()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 E = TypeVar("E", bound=enum.Enum)
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
+_FEW = 16  # rows, which no trick writes faster
 _set_writeable: Callable[[Array, bool], None] = cast(Any, np.ndarray.setflags)  # a keyword triples its cost
 
 
@@ -119,21 +120,27 @@ class Batch:
         world = self._world
         # As in `_store`, without the call.
         is_known = type(column) is Column and column.owner in self._all_have
-        if is_known and self._epoch == world._epoch and not world._journal:
-            array = world._array(column)
-        else:
-            array = self._store(column).arrays[column]
-        values = array[self._rows] if array.ndim == 1 else take_rows(array, self._rows)
+        if not (is_known and self._epoch == world._epoch and not world._journal):
+            self._store(column)
+        array = world._array(column)
+        values = array[self._rows] if array.ndim == 1 else array.take(self._rows, 0)
         if column.kind.coded:
-            values = name_copy(column.kind.decode(values, self._world._names), column)
+            values = name_copy(column.kind.decode(values, world._names), column)
         else:
             values = values.view(ColumnCopy)
         _set_writeable(values, False)
         return values
 
     def __setitem__(self, column: Column[Any], values: ArrayLike | enum.Enum | list[E]) -> None:
-        array = self._store(column).arrays[column]
-        put_rows(array, self._rows, checked_values(self._world, column, values, self._ids))
+        world = self._world
+        is_known = type(column) is Column and column.owner in self._all_have
+        if not (is_known and self._epoch == world._epoch and not world._journal):
+            self._store(column)
+        stored, rows = checked_values(world, column, values, self._ids), self._rows
+        if len(rows) < _FEW:
+            world._array(column)[rows] = stored
+        else:
+            put_rows(world._array(column), rows, stored)
 
     def _locate(self, column: Column[Any] | None = None) -> None:
         alive = self.alive()
@@ -176,7 +183,7 @@ def take_rows(array: Array, rows: Rows) -> Array:
 def put_rows(array: Array, rows: Rows, values: Any) -> None:
     """`array[rows] = values`, for ascending rows."""
     count = len(rows)
-    if count < 16:
+    if count < _FEW:
         array[rows] = values
     elif rows.item(-1) - (first := rows.item(0)) == count - 1:
         array[first : first + count] = values

@@ -24,6 +24,7 @@ EntityIds: TypeAlias = Batch | ArrayLike | Iterable[int]
 
 _UNLOCATED = -1  # an epoch that no world has
 _COUNT, _KIND = operator.attrgetter("count"), operator.attrgetter("kind")
+_SHARED_FROM = 64  # members, with fewer of which it is quicker to list them anew
 _ID_TYPE = np.dtype(np.int64)
 
 
@@ -198,14 +199,19 @@ class Entities:
             if store.count:
                 mask = mask > store.present[:used]
             store.queries.add(key)
-        batch = Batch(self, *self._members(mask), self._epoch, kinds)
+        batch = Batch(
+            self, *self._members(mask, used if rarest is None else rarest.count), self._epoch, kinds
+        )
         if rarest is not None:
             self._queries[key] = batch
             rarest.narrowest_in.add(key)
         return batch
 
-    def _members(self, mask: NDArray[np.bool_]) -> tuple[Ids, Rows]:
+    def _members(self, mask: NDArray[np.bool_], most: int) -> tuple[Ids, Rows]:
         """Most queries of a crowd have the same members, and share their arrays."""
+        if most < _SHARED_FROM:
+            rows = mask.nonzero()[0]
+            return self._table.ids[rows], rows
         flags = mask.tobytes()
         for known, ids, rows in self._recent:
             if known == flags:

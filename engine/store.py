@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import weakref
 from collections.abc import Hashable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -87,7 +87,8 @@ class Store:
     def put_copies(self, ids: Ids, rows: slice | Rows, template: Any) -> None:
         """Put a copy of a loose component on each of these entities, which lack one."""
         if self.columnar:
-            self._fill(rows, template._home.values)
+            only = isinstance(rows, slice) and len(ids) == 1  # an index is several times faster than a slice
+            self._fill(cast(slice, rows).start if only else rows, template._home.values)
         else:
             blank = is_tag(type(template)) and not getattr(template, "__dict__", None)
             for entity in ids.tolist():

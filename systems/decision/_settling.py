@@ -50,9 +50,9 @@ def next_step(
             # Rows ascend. Where they have no gaps, a look at a whole run of them is SIMD.
             if is_flat and rows[end - 1] - rows[start] == end - 1 - start:
                 unlike, at = np.int32(0), np.uint64(rows[start])
-                for row in range(at, at + np.uint64(end - start)):
-                    unlike |= (state[row] ^ entered[row]) | (machine[row] ^ entered_machine[row])
-                    unlike |= np.int32(state[row] == 0)
+                for own in range(at, at + np.uint64(end - start)):
+                    unlike |= (state[own] ^ entered[own]) | (machine[own] ^ entered_machine[own])
+                    unlike |= np.int32(state[own] == 0)
                 if not unlike:
                     continue
             for place in range(start, end):

@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy import ndarray
@@ -62,7 +63,8 @@ class InnerMachine(Protocol):
     def hand_over(self, world: World, units: Batch, successor: Any) -> None: ...
 
 
-class _Call(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Call:
     function: Callable[[World, Batch], Any]
     returns: int
     place: str
@@ -156,11 +158,12 @@ class TreeRunner:
             else:
                 picked = work[PICKED, :count]
                 batch = part(world, ids.take(picked), rows.take(picked), epoch, all_have)
-            function, returns, place, _ = step = calls[served]
+            step = calls[served]
+            function, returns = step.function, step.returns
             try:
                 given = function(world, batch)
             except Exception as error:
-                note_place(error, place, function, batch)
+                note_place(error, step.place, function, batch)
                 raise
             if world._journal:
                 world._pick_up_raw_changes()
@@ -174,7 +177,7 @@ class TreeRunner:
             if returns == _NOTHING:
                 answer = w.SUCCESS
                 if type(step.node) is Do and (one[0] if kind is list and one else one) is Status.RUNNING:
-                    raise InvalidValueError(f"In {place}: a Do cannot stay running. Make it an Action.")
+                    raise InvalidValueError(f"In {step.place}: a Do cannot stay running. Make it an Action.")
             elif (kind is bool and returns != _BRANCH) or (kind is Status and returns == _STATUS):
                 answer = int(one)
             elif kind is ndarray and returns == _BOOL and given.dtype is _FLAG and given.shape == (count,):

@@ -1,5 +1,6 @@
 """For the tests of games: which states and leaves their units have reached."""
 
+import dataclasses
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -108,7 +109,9 @@ class BrainCoverage:
             yield part
             run = w.calls_of(leaf.index, len(brain.plan.placed))[2]
             if step := brain._calls.get(run):
-                brain._calls[run] = step._replace(function=self._noting(root, part, step.function))
+                brain._calls[run] = dataclasses.replace(
+                    step, function=self._noting(root, part, step.function)
+                )
             else:
                 silent[part] = leaf
             if isinstance(inner := brain.machines.get(leaf.name), MachineInLeaf):
