@@ -5,10 +5,14 @@ are the one kind that a kernel can call on every platform.
 """
 
 import atexit
+import contextlib
 import ctypes
+import functools
+import math
 import os
 import threading
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 import llvmlite.binding
 import numpy as np
@@ -23,6 +27,7 @@ from rabble.engine.kernels import unlocked_kernel
 CROWD = 1500  # with fewer units, waking the helper costs more than it saves
 _SPINS = 100_000  # a few milliseconds, so that it stays awake from one system to the next
 _SLEEP, _SLEEPS = 50_000, 40  # microseconds, and how many of them it has before it ends
+_QUOTA_FILE = Path("/sys/fs/cgroup/cpu.max")
 
 # The words of the board. Those that change at different times are far enough apart to share no cache line.
 STATE, ENTRY, ARGUMENTS = range(3)
@@ -39,40 +44,50 @@ _memory = np.zeros(64, np.int64)
 _board = _memory[-_memory.ctypes.data % 128 // 8 :]
 llvmlite.binding.add_symbol(_SYMBOL, _board.ctypes.data)  # by name, since an address could not be cached
 _thread: threading.Thread | None = None
+_serving = threading.Lock()
 
 
 def call_helper(units: int) -> None:
     """Start the helper, if the crowd is large and there is a core for it. It ends once it has no work."""
     global _thread
-    if units < CROWD or (_thread is not None and _thread.is_alive()) or _threads_allowed() < 2:
+    if units < CROWD or _serving.locked() or (_thread and _thread.is_alive()) or _threads_allowed() < 2:
         return
     for word in (BELL, PILLOW):
         _board[word] = _board[word] or _held_lock()
-    _board[_LEAVE] = 1
-    _serve()  # to compile it in this thread
+    cast(Any, _serve).compile(())  # in this thread, which another's compiling would hold up unseen
     _board[_LEAVE] = 0
-    thread = threading.Thread(target=_help, name="rabble helper", daemon=True)
-    try:
-        thread.start()
-    except RuntimeError:  # the system has no thread to give
-        return
-    _thread = thread
+    _thread = threading.Thread(target=_help, name="rabble helper", daemon=True)
+    with contextlib.suppress(RuntimeError):  # the system has no thread to give
+        _thread.start()
 
 
 @atexit.register
 def dismiss_helper() -> None:
     """End it now, and not seconds after its last work."""
-    if _thread is not None and _thread.is_alive():
-        _board[_LEAVE] = 1
+    _board[_LEAVE] = 1
+    with _serving:
+        pass
+    if _thread and _thread.is_alive():
         _thread.join()
 
 
-def _threads_allowed() -> int:
+def _threads_allowed() -> float:
     if given := os.environ.get("RABBLE_THREADS", "").strip():
         if not (given.isdecimal() and int(given) > 0):
             raise InvalidValueError(f"RABBLE_THREADS: expected a whole number from 1 up, got {given!r:.60}")
         return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _quota(_QUOTA_FILE))
+
+
+@functools.cache
+def _quota(path: Path) -> float:
+    """A container may see every core, and be given the time of one."""
+    try:
+        allowed, period = map(int, path.read_text().split())
+    except (OSError, ValueError):  # there is no such file, or it says "max"
+        return math.inf
+    return allowed / period
 
 
 def _held_lock() -> int:
@@ -84,15 +99,23 @@ def _held_lock() -> int:
 
 
 def _help() -> None:
-    _board[HELPER] = threading.get_ident()
-    try:
-        _serve()
-    finally:
-        _board[HELPER] = 0
+    # Ctrl-C in `start` can leave one on its way that nothing knows of, and two would spoil every result.
+    if _serving.acquire(blocking=False):
+        try:
+            _board[HELPER] = threading.get_ident()
+            _serve()
+        finally:
+            _board[HELPER] = 0
+            _serving.release()
 
 
-if hasattr(os, "register_at_fork"):  # a child has no helper until it calls one
-    os.register_at_fork(after_in_child=lambda: _board.fill(0))
+def _start_afresh() -> None:
+    global _serving
+    _board[:], _serving = 0, threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # Python warns of a fork beside a thread
+    os.register_at_fork(before=dismiss_helper, after_in_child=_start_afresh)
 
 
 class Board:

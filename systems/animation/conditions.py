@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from rabble.components import Health, HitReactions, Steering, Weapon
 from rabble.engine import NO_ENTITY, Batch, World
 from rabble.engine.kernels import lean_kernel
+from rabble.systems.arguments import check_world
 from rabble.systems.callbacks import Mask
 from rabble.systems.living import living_rows
 from rabble.systems.sharing import shared_range
@@ -19,21 +20,21 @@ FLINCH = 0.2  # seconds
 
 def is_moving(world: World, units: Batch) -> Mask:
     """Whether each unit is under way, by the velocity of its `Steering`."""
-    holds, array = np.empty(len(units._ids), np.bool_), world._array
+    holds, array = _room_for(world, units, "is_moving"), world._array
     _moving(units.rows, world.present(Steering), array(Steering.velocity), array(Steering.max_speed), holds)
     return holds
 
 
 def is_aiming(world: World, units: Batch) -> Mask:
     """Whether the unit's weapon has a target."""
-    holds = np.empty(len(units._ids), np.bool_)
+    holds = _room_for(world, units, "is_aiming")
     _above(units.rows, world.present(Weapon), world._array(Weapon.target), NO_ENTITY, holds)
     return holds
 
 
 def is_striking(world: World, units: Batch) -> Mask:
     """Whether the unit is winding up, or following through for as long again."""
-    holds, able = np.empty(len(units._ids), np.bool_), living_rows(world, Weapon)
+    holds, able = _room_for(world, units, "is_striking"), living_rows(world, Weapon)
     if HitReactions in world._stores:
         cut = world._array(HitReactions.interrupted_tick) >= world._array(Weapon.last_attack_tick)
         able = able & ~(cut & world.present(HitReactions))
@@ -44,9 +45,15 @@ def is_striking(world: World, units: Batch) -> Mask:
 
 def is_hurt(world: World, units: Batch) -> Mask:
     """Whether the unit was hit in the last fifth of a second."""
-    holds, since = np.empty(len(units._ids), np.bool_), world.tick - max(1, world.ticks(FLINCH))
+    holds, since = _room_for(world, units, "is_hurt"), world.tick - max(1, world.ticks(FLINCH))
     _above(units.rows, world.present(Health), world._array(Health.last_hit_tick), since, holds)
     return holds
+
+
+def _room_for(world: World, units: Batch, caller: str) -> Mask:
+    if units._world is not world:  # its rows would send a kernel outside this one's arrays
+        check_world(world, caller, units)
+    return np.empty(len(units._ids), np.bool_)
 
 
 FOR_ANYONE = (is_moving, is_aiming, is_striking, is_hurt)  # to ask all costs less than to pick some out

@@ -13,6 +13,7 @@ from rabble.engine.entities import EntityIds, as_ids
 from rabble.engine.kernels import lean_kernel
 from rabble.engine.kinds import RefusedError
 from rabble.engine.rows import Rows
+from rabble.systems.arguments import check_world
 
 WITHIN = 0.1
 FAR = 1e6  # a copy, checked by a test: a kernel's disk cache would miss an edit to an imported constant
@@ -55,7 +56,7 @@ def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WI
     """Send `units` to one point, or to one each. A unit has arrived once it is `within` that distance."""
     if _sent_plainly(world, units, goals, within):
         return
-    rows = _rows(units, "move_to")
+    rows = _rows(world, units, "move_to")
     points = np.asarray(checked_values(world, Destination.goal, goals, units.ids), np.float32, order="C")
     distances = checked_values(world, Destination.within, within, units.ids)
     if len(rows) == 0:
@@ -71,7 +72,9 @@ def move_to(world: World, units: Batch, goals: ArrayLike, within: ArrayLike = WI
 
 def _sent_plainly(world: World, units: Batch, goals: ArrayLike, within: ArrayLike) -> bool:
     """The call that brains make at every think, with a goal each. If anything is amiss, it does nothing."""
-    if not (isinstance(units, Batch) and _are_floats(goals, (len(units._ids), 2))):
+    if not (isinstance(units, Batch) and units._world is world):
+        return False
+    if not _are_floats(goals, (len(units._ids), 2)):
         return False
     if not (type(within) is float or _are_floats(within, units._ids.shape)):
         return False
@@ -110,7 +113,7 @@ def _send(
 
 def stop(world: World, units: Batch) -> None:
     """End the journey of `units`. They go idle, but for any that are holding their ground."""
-    rows = _rows(units, "stop")
+    rows = _rows(world, units, "stop")
     world.array(Destination.status)[rows] = _STOPPED
     world.array(Destination.led)[rows] = False
     world.array(Destination.recheck_tick)[rows] = 0
@@ -152,9 +155,11 @@ def forget(world: World, rows: Rows) -> None:
         world.array(column)[rows] = 0
 
 
-def _rows(units: Batch, caller: str) -> Rows:
+def _rows(world: World, units: Batch, caller: str) -> Rows:
     if not isinstance(units, Batch):
         raise TypeError(f"{caller}: expected a Batch, as in world.batch(ids), got {units!r:.60}")
+    if units._world is not world:
+        check_world(world, caller, units)
     rows = units.rows
     for kind in (Steering, Destination):
         able = units.having(kind)

@@ -69,8 +69,8 @@ def _take_turns(
     for at in shared_range(len(rows), 1, 1024):
         row = rows[at]
         rest = rested[row] = min(rested[row] + 1, period)
-        # A unit that has just been sent off has wasted no time yet.
-        content = (mode[row] == _IDLE) | (mode[row] == _HOLD) | (thwarted[row] > 0)
+        # One that has just been sent off has wasted no time yet. One just stopped must first forget its jam.
+        content = ((mode[row] == _IDLE) | (mode[row] == _HOLD)) != (thwarted[row] > 0)
         dozes = (rest == period) & content & (not agile[row])
         patch = int(xy[row, 1] * down) + 2 * int(xy[row, 0] * across)
         span = spans[row] = 1 + dozes * (turns[patch & (_PATCHES - 1)] - 1)

@@ -101,6 +101,39 @@ def test_it_ends_by_itself_once_there_is_no_work(two_threads):
     assert helpers() == 0
 
 
+def test_ctrl_c_while_it_starts_leaves_no_second_one(two_threads, monkeypatch):
+    start = threading.Thread.start
+
+    def interrupted(thread):
+        start(thread)
+        helper._thread = None
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(threading.Thread, "start", interrupted)
+        helper.call_helper(helper.CROWD)
+    for _ in range(200):
+        helper.call_helper(helper.CROWD)
+        visited(3000)
+    helper.dismiss_helper()
+    for thread in threading.enumerate():
+        if thread.name == "rabble helper":
+            thread.join(1)
+    assert helpers() == 0
+
+
+@pytest.mark.parametrize(
+    ("quota", "threads"), [("100000 100000\n", 1), ("250000 100000\n", 2), ("max 100000\n", 2)]
+)
+def test_a_container_of_one_core_has_no_helper(two_threads, monkeypatch, tmp_path, quota, threads):
+    monkeypatch.delenv("RABBLE_THREADS")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(helper, "_QUOTA_FILE", tmp_path / "cpu.max")
+    helper._QUOTA_FILE.write_text(quota)
+    helper.call_helper(helper.CROWD)
+    assert helpers() == threads - 1
+
+
 def test_one_thread_may_be_asked_for(monkeypatch):
     monkeypatch.setenv("RABBLE_THREADS", "1")
     helper.call_helper(10**6)
@@ -135,7 +168,7 @@ def test_a_battle_goes_the_same_with_the_helper(monkeypatch, two_threads):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="There is no fork here")
 def test_a_forked_child_calls_its_own_and_both_processes_end_cleanly(python, tmp_path):
     (tmp_path / "forks.py").write_text(STARTS_AND_FORKS)
-    done = python("forks.py", cwd=tmp_path, env={"RABBLE_THREADS": 2, "PYTHONWARNINGS": "ignore"})
+    done = python("forks.py", cwd=tmp_path, env={"RABBLE_THREADS": 2})
     assert (done.returncode, done.stderr) == (0, "")
     parent, child = done.stdout.splitlines()
     assert parent == child and parent.endswith(" 2")

@@ -109,6 +109,20 @@ def test_a_queue_at_a_shut_gate_dozes_reports_no_speed_and_goes_on_when_it_opens
     assert crowd.seconds_to_arrive(150) and crowd.xy[:, 0].min() > 31
 
 
+def test_a_queue_that_is_stopped_forgets_its_jam_and_obeys_the_next_order_at_once(
+    any_crowd_dozes, crowd_of, block
+):
+    crowd = crowd_of(block(12, 12, corner=(8, 4)), door_at(30, 24, 40))
+    crowd.set(target=(39, 3), mode=SteerMode.SEEK)
+    crowd.run(20)
+    assert not steered(crowd).all()
+    crowd.set(mode=SteerMode.IDLE)
+    crowd.app.step()
+    assert not crowd.units[Steering.thwarted].any()
+    crowd.set(target=(1, 12), mode=SteerMode.SEEK)
+    assert steered_in(crowd, 1).all()
+
+
 @pytest.mark.long
 def test_a_door_lets_as_many_through(monkeypatch, crowd_of, block):
     def seconds(least):
