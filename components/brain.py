@@ -14,7 +14,9 @@ class Think(Component):
     interval: Column[float] = amount32(0.0, high=1e6)
     due: Column[bool] = column(False)  # to read
     sender: Column[Entity] = column(NO_ENTITY)  # to read: who sent its last message
-    together: Column[int] = column(1, dtype=np.int16, low=1)  # so many, with ids in a row, share their turns
+    group_size: Column[int] = column(
+        1, dtype=np.int16, low=1
+    )  # so many, with ids in a row, share their turns
 
 
 class BrainFSM(Component, requires=(Think,)):

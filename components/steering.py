@@ -47,3 +47,4 @@ class Steering(Component, requires=(Position, Facing, Destination)):
     rested: Column[int] = column(
         0, dtype=np.uint8, internal=True
     )  # ticks for which it has been left in peace
+    left_at: Column[Vec2] = point32(internal=True)  # by steering: if it is elsewhere, other code has moved it

@@ -32,7 +32,7 @@ def draw_marks(world: World, canvas: Canvas) -> None:
 def build() -> App:
     app = App(seed=1)
     app.add_resource(AttackTokens({"melee": TokenKind(size=2), "ranged": TokenKind(size=3, cooldown=0.3)}))
-    app.add_resource(Infighting([FeudRule("demons", attacker="demons", hits=3, within=4, seconds=8)]))
+    app.add_resource(Infighting([FeudRule("demons", attacker="demons", hits=3, window=4, seconds=8)]))
     app.add_plugins(*default_plugins(), collisions_plugin)
     app.add_plugins(tokens_plugin, infighting_plugin, reactions_plugin, bodies_plugin)
     add_rules(app, Path(__file__).with_suffix(".yaml"))

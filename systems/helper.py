@@ -10,7 +10,10 @@ import ctypes
 import functools
 import math
 import os
+import sys
 import threading
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -27,6 +30,8 @@ from rabble.engine.kernels import unlocked_kernel
 CROWD = 1500  # with fewer units, waking the helper costs more than it saves
 _SPINS = 100_000  # a few milliseconds, so that it stays awake from one system to the next
 _SLEEP, _SLEEPS = 50_000, 40  # microseconds, and how many of them it has before it ends
+# With less than this share of a core over these seconds of work, the machine counts as busy for a while.
+_LEAST_SHARE, _SAMPLE, _BUSY_FOR = 0.8, 2.0 if sys.platform == "win32" else 0.1, 5.0  # its clock is coarse
 _QUOTA_FILE = Path("/sys/fs/cgroup/cpu.max")
 
 # The words of the board. Those that change at different times are far enough apart to share no cache line.
@@ -47,10 +52,37 @@ _thread: threading.Thread | None = None
 _serving = threading.Lock()
 
 
-def call_helper(units: int) -> None:
-    """Start the helper, if the crowd is large and there is a core for it. It ends once it has no work."""
+@contextlib.contextmanager
+def helped() -> Iterator[None]:
+    """For a crowd's heaviest work. If that keeps losing its core, a helper only gets in the way."""
+    call_helper()
+    began, own = time.perf_counter(), time.thread_time()
+    yield
+    _watch.note(time.perf_counter() - began, time.thread_time() - own)
+
+
+class _Watch:
+    """Clocks may decide this, as a game goes the same with a helper and without."""
+
+    def __init__(self) -> None:
+        self.calm_from = -math.inf
+        self._seconds = self._own = 0.0
+
+    def note(self, seconds: float, own: float) -> None:
+        self._seconds, self._own = self._seconds + seconds, self._own + own
+        if self._seconds >= _SAMPLE:
+            if self._own < _LEAST_SHARE * self._seconds and _threads_given() is None:
+                _board[_LEAVE], self.calm_from = 1, time.perf_counter() + _BUSY_FOR
+            self._seconds = self._own = 0.0
+
+
+_watch = _Watch()
+
+
+def call_helper() -> None:
+    """Start the helper, if there is a core for it. It ends once it has no work."""
     global _thread
-    if units < CROWD or _serving.locked() or (_thread and _thread.is_alive()) or _threads_allowed() < 2:
+    if _serving.locked() or (_thread and _thread.is_alive()) or _threads_allowed() < 2:
         return
     for word in (BELL, PILLOW):
         _board[word] = _board[word] or _held_lock()
@@ -71,11 +103,24 @@ def dismiss_helper() -> None:
         _thread.join()
 
 
+def check_threads() -> None:
+    """Refuse a bad setting as a game is built, and not in the tick when it has grown large."""
+    _threads_given()
+
+
+def _threads_given() -> int | None:
+    if not (given := os.environ.get("RABBLE_THREADS", "").strip()):
+        return None
+    if not (given.isdecimal() and int(given) > 0):
+        raise InvalidValueError(f"RABBLE_THREADS: expected a whole number from 1 up, got {given!r:.60}")
+    return int(given)
+
+
 def _threads_allowed() -> float:
-    if given := os.environ.get("RABBLE_THREADS", "").strip():
-        if not (given.isdecimal() and int(given) > 0):
-            raise InvalidValueError(f"RABBLE_THREADS: expected a whole number from 1 up, got {given!r:.60}")
-        return int(given)
+    if given := _threads_given():
+        return given
+    if time.perf_counter() < _watch.calm_from:
+        return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _quota(_QUOTA_FILE))
 

@@ -11,7 +11,7 @@ from rabble.engine.kernels import lean_kernel
 
 __all__ = ["thinking_plugin"]
 
-_COLUMNS = operator.itemgetter(Think.interval, Think.together, Think.due)
+_COLUMNS = operator.itemgetter(Think.interval, Think.group_size, Think.due)
 
 
 def thinking_plugin(app: App) -> None:
@@ -22,8 +22,8 @@ def thinking_plugin(app: App) -> None:
 def stagger_thinking(world: World, dt: float) -> None:
     store = world._stores[Think]
     if store.count:
-        interval, together, due = _COLUMNS(store.arrays)
-        _mark_due(store.present, world._table.ids, interval, together, due, world._tick, dt)
+        interval, group_size, due = _COLUMNS(store.arrays)
+        _mark_due(store.present, world._table.ids, interval, group_size, due, world._tick, dt)
 
 
 @lean_kernel
@@ -31,7 +31,7 @@ def _mark_due(
     thinkers: NDArray[np.bool_],
     ids: NDArray[np.int64],
     interval: NDArray[np.float32],
-    together: NDArray[np.int16],
+    group_size: NDArray[np.int16],
     due: NDArray[np.bool_],
     tick: int,
     dt: float,
@@ -41,8 +41,8 @@ def _mark_due(
     for row in range(len(thinkers)):
         if not thinkers[row]:
             continue
-        if interval[row] != seconds or together[row] != run:
-            seconds, run, run_end = interval[row], together[row], 0
+        if interval[row] != seconds or group_size[row] != run:
+            seconds, run, run_end = interval[row], group_size[row], 0
             period = np.uint64(max(1, int(seconds / dt + 0.5)))
         if ids[row] >= run_end:
             phase = ids[row] // run if run > 1 else ids[row]

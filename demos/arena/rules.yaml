@@ -229,9 +229,9 @@ tuning:
 
   Infighting:
     pairs:
-      - {victim: beasts, attacker: cult, hits: 2, within: 5, response: kin, radius: 4, seconds: 6}
+      - {victim: beasts, attacker: cult, hits: 2, window: 5, response: kin, radius: 4, seconds: 6}
       - {victim: cult, attacker: beasts, hits: 1, response: kin, radius: 8, seconds: 6}
-      - {victim: beasts, attacker: beasts, hits: 2, within: 8, response: victim, seconds: 6}
+      - {victim: beasts, attacker: beasts, hits: 2, window: 8, response: victim, seconds: 6}
       - {victim: cult, attacker: cult, response: ignore}
 
   Encounters:

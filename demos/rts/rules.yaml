@@ -11,7 +11,7 @@ archetypes:
       Health: $health
       Steering: {radius: $radius, max_speed: $speed}
       Sight: {range: $sight, memory: 1}
-      Think: {interval: 0.2, together: 32}
+      Think: {interval: 0.2, group_size: 32}
       TokenPool: {size: 3} # how many soldiers may strike at it at once
       OrderQueue:
       Shadow: {scale: $scale}

@@ -108,7 +108,7 @@ def _fields(node: Node) -> tuple[int, int, int, bool, int]:
             varies = node.up_to is not None
             return w.WAIT, _micros(node.seconds), _micros(node.up_to or 0), varies, w.RANDOM * varies
         case trees.Received():
-            return w.RECEIVED, _micros(node.within), 0, True, 0
+            return w.RECEIVED, _micros(node.window), 0, True, 0
         case trees.Sequence() | trees.Selector():
             goes_on = w.SUCCESS if isinstance(node, trees.Sequence) else w.FAILURE
             flags = w.REACTIVE * bool(node.reactive) | w.RANDOM * bool(node.random)

@@ -120,16 +120,16 @@ class Wait(Node):
 
 
 class Received(Node):
-    """Succeeds once for a message with this text or of this class, if reached `within` seconds of it.
+    """Succeeds once for a message with this text or of this class, if reached in `window` seconds of it.
 
     The unit's first think after the message is always soon enough.
     """
 
-    def __init__(self, message: str | type, within: float = 1.0, *, name: str = "") -> None:
+    def __init__(self, message: str | type, window: float = 1.0, *, name: str = "") -> None:
         super().__init__(name=name)
         check_message("Received", message)
-        check_seconds("Received", "within", within)
-        self.message, self.within = message, within
+        check_seconds("Received", "window", window)
+        self.message, self.window = message, window
 
 
 class _Composite(Node):

@@ -52,7 +52,7 @@ def approach(world: World, units: Batch, targets: ArrayLike, gap: ArrayLike = GA
     Call it at each think until then: a unit whose place has been taken gets another.
     """
     check_world(world, "approach", units)
-    rows, array = _rows(units, "approach"), world.array
+    rows, array = _rows(world, units, "approach"), world.array
     others = _target_rows(world, units, targets)
     wanted = checked_values(world, Destination.within, gap, units.ids)
     gaps, points = _measure(world, rows, others)

@@ -224,4 +224,4 @@ def _checked(
 
 def _check_units(world: World, units: Batch, caller: str) -> None:
     check_world(world, caller, units)
-    _rows(units, caller)
+    _rows(world, units, caller)

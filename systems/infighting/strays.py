@@ -50,7 +50,7 @@ def _let_go_of_old_strays(world: World) -> None:
     strays, infighting = world.resource(Grievances).strays, world.resource(Infighting)
     for pair, ticks in list(strays.items()):
         rule = rule_for(infighting, *pair)
-        oldest = world.tick - world.ticks(rule.within) if rule else world.tick
+        oldest = world.tick - world.ticks(rule.window) if rule else world.tick
         strays[pair] = [tick for tick in ticks if tick >= oldest]
         if not strays[pair]:
             del strays[pair]

@@ -27,14 +27,14 @@ class FeudResponse(enum.StrEnum):
 
 @dataclass
 class FeudRule:
-    """What follows when `attacker` lands `hits` strays on `victim`, `within` some seconds."""
+    """What follows when `attacker` lands `hits` strays on `victim`, in `window` seconds."""
 
     victim: str = ANY
     _: KW_ONLY
     attacker: str = ANY
     response: FeudResponse = FeudResponse.VICTIM
     hits: Annotated[int, Interval(ge=1, le=FAR)] = 3
-    within: Amount = 5.0
+    window: Amount = 5.0
     seconds: Amount = 10.0  # until it fades
     radius: Amount = 8.0  # round the victim, for its kin
     patience: Amount = 4.0  # seconds without news of the foe, after which a unit gives up
@@ -51,7 +51,7 @@ class FeudRule:
         if not isinstance(self.hits, int):
             raise InvalidValueError(f"FeudRule: expected a whole number as hits, got {self.hits!r:.60}")
         check_range("FeudRule", 1, FAR, hits=self.hits)
-        check_amounts("FeudRule", within=self.within, seconds=self.seconds)
+        check_amounts("FeudRule", window=self.window, seconds=self.seconds)
         check_amounts("FeudRule", radius=self.radius, patience=self.patience)
         check_flags("FeudRule", retaliation=self.retaliation)
 

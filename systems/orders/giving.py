@@ -200,7 +200,7 @@ def queued_orders(world: World, units: Batch) -> QueuedOrders:
 
 def checked_rows(world: World, units: Batch, caller: str) -> Rows:
     check_world(world, caller, units)
-    return _rows(units, caller)
+    return _rows(world, units, caller)
 
 
 def checked_points(points: Any, place: str, units: int | None = None) -> Floats:

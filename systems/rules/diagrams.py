@@ -13,7 +13,7 @@ from rabble.systems.rules.drawings import Box, Drawing
 if TYPE_CHECKING:
     from rabble.systems.choices import Choice
 
-_SETTINGS = ("seconds", "up_to", "times", "attempts", "success", "failure", "within")
+_SETTINGS = ("seconds", "up_to", "times", "attempts", "success", "failure", "window")
 
 
 def diagram(

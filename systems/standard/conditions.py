@@ -52,24 +52,24 @@ def can_see() -> Question:
     )
 
 
-def heard(within: float = 1.0) -> Question:
-    """It has heard a noise in the last `within` seconds, or since it last thought."""
-    check_amounts("heard", within=within)
+def heard(window: float = 1.0) -> Question:
+    """It has heard a noise in the last `window` seconds, or since it last thought."""
+    check_amounts("heard", window=window)
 
     def holds(world: World, units: Batch) -> Mask:
-        window = np.maximum(ticks_between_thinks(world, units), world.ticks(within))
-        return world.tick - units[Hearing.heard_tick] < window
+        ticks = np.maximum(ticks_between_thinks(world, units), world.ticks(window))
+        return world.tick - units[Hearing.heard_tick] < ticks
 
     return entry("heard", holds, Hearing, detail=details.noise)
 
 
-def was_hit(within: float = 1.0) -> Question:
-    """It has been hit in the last `within` seconds, or since it last thought."""
-    check_amounts("was_hit", within=within)
+def was_hit(window: float = 1.0) -> Question:
+    """It has been hit in the last `window` seconds, or since it last thought."""
+    check_amounts("was_hit", window=window)
 
     def holds(world: World, units: Batch) -> Mask:
-        window = np.maximum(ticks_between_thinks(world, units), world.ticks(within))
-        return world.tick - units[Health.last_hit_tick] <= window
+        ticks = np.maximum(ticks_between_thinks(world, units), world.ticks(window))
+        return world.tick - units[Health.last_hit_tick] <= ticks
 
     return entry("was_hit", holds, Health, Awareness, detail=details.last_hit)
 

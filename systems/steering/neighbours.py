@@ -250,3 +250,33 @@ def announce_giants(
                     if carried == giant:
                         break
     return fastest
+
+
+@lean_kernel
+def wake_round_the_displaced(
+    rows: Indices,
+    keys: Keys,
+    strip: float,
+    xy: Floats,
+    radius: Floats,
+    common_radius: float,
+    rested: NDArray[np.uint8],
+    spans: NDArray[np.uint8],
+) -> None:
+    """End the doze of those near each unit whose `rested` is 0. Theirs becomes 1, so it ends there."""
+    across, down, work = STEPS / strip, 1.0 / strip, 0
+    for i in range(len(rows)):
+        if rested[rows[i]] != 0:
+            continue
+        x, y, span = xy[rows[i], 0], xy[rows[i], 1], 1.25 * (radius[rows[i]] + common_radius)
+        for line in range(_step(y - span, down), _step(y + span, down) + 1):
+            j = _first_from(keys, line * NEXT_STRIP + _step(x - span, across))
+            last = line * NEXT_STRIP + _step(x + span, across)
+            while j < len(rows) and keys[j] <= last:
+                rested[rows[j]], spans[rows[j]] = min(rested[rows[j]], 1), 1
+                j, work = j + 1, work + 1
+            work += 8
+        if work > 4 * len(rows):  # it is quicker to wake them all
+            for row in rows:
+                rested[row], spans[row] = min(rested[row], 1), 1
+            return

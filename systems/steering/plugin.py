@@ -6,7 +6,7 @@ from rabble.components import Attached, Destination, Facing, Faction, Position, 
 from rabble.engine import App, Batch, InvalidValueError, Phase, World
 from rabble.systems.factions import Sides, factions_plugin
 from rabble.systems.footprints.covering import footprints_plugin
-from rabble.systems.helper import call_helper
+from rabble.systems.helper import CROWD, check_threads, helped
 from rabble.systems.living import living
 from rabble.systems.movement import movement_plugin
 from rabble.systems.steering.arrival import list_nearing, spread_arrival
@@ -22,6 +22,7 @@ from rabble.systems.steering.neighbours import (
     announce_giants,
     find_neighbours,
     sort_into_strips,
+    wake_round_the_displaced,
 )
 from rabble.systems.steering.orca import avoid
 from rabble.systems.steering.passages import survey_passages
@@ -40,12 +41,16 @@ CODES = tuple(map(int, (SteerMode.IDLE, SteerMode.ARRIVE, SteerMode.HOLD, Travel
 
 def steer(world: World, dt: float) -> None:
     units = living(world, Steering, Position, Facing, Destination, without=(Attached,))
-    count = len(units)
-    if count == 0:
-        return
-    call_helper(count)
+    if len(units) >= CROWD:
+        with helped():
+            _move(world, units, dt)
+    elif units:
+        _move(world, units, dt)
+
+
+def _move(world: World, units: Batch, dt: float) -> None:
     room, array = world.resource(Scratch), world._array
-    room.fit(count, len(world.row_ids))
+    room.fit(len(units), len(world.row_ids))
     x, y, radii, limits, ranges, strains = room.number_rows
     wishes, detours, velocities, discs = room.wishes, room.detours, room.velocities, room.discs
     roles, bodies, neighbours = room.roles, room.bodies, room.neighbours
@@ -68,6 +73,10 @@ def steer(world: World, dt: float) -> None:
     may_doze = let_doze(world, by_row, strip, room)
     side = sort_into_strips(xy, strip, room.both_keys, room.both_rows)
     keys, rows = room.both_keys[side], room.both_rows[side]
+    if may_doze and room.any_displaced[0]:
+        wake_round_the_displaced(
+            rows, keys, strip, xy, radius, common_radius, array(Steering.rested), room.spans
+        )
 
     # fmt: off
     steered, walking = make_wishes(
@@ -117,8 +126,8 @@ def steer(world: World, dt: float) -> None:
     if may_doze:
         room.woken.fill(False)
         wake_up(
-            awake, rows, roles, neighbours, room.open_contacts, manners, limits, velocity,
-            array(Steering.rested), room.woken,
+            awake, rows, roles, neighbours, room.open_contacts, manners, limits, xy, velocity,
+            array(Steering.rested), array(Steering.left_at), room.woken,
         )
     nearing = list_nearing(walkers, neighbours, roles, room.stances, room.some)
     spread_arrival(
@@ -157,6 +166,7 @@ def _refuse_unchecked_writes(units: Batch) -> None:
 
 def steering_plugin(app: App) -> None:
     """Moves every entity that has `Steering`: round other units, and along walls."""
+    check_threads()
     app.require(factions_plugin)
     app.require(movement_plugin)
     app.require(footprints_plugin)

@@ -40,10 +40,11 @@ def let_doze(world: World, rows: Indices, strip: float, room: Scratch) -> bool:
         array(Steering.rested).fill(0)
         room.spans.fill(1)
         return False
+    room.any_displaced[0] = False
     _take_turns(
         rows, array(Position.xy), array(Steering.mode), array(Steering.thwarted), world.present(Agility),
-        array(Steering.rested), array(Steering.velocity), 1 / (PATCH * strip), world.tick % period, period,
-        room.spans,
+        array(Steering.rested), array(Steering.left_at), array(Steering.velocity), 1 / (PATCH * strip),
+        world.tick % period, period, room.spans, room.any_displaced,
     )  # fmt: skip
     return True
 
@@ -56,19 +57,25 @@ def _take_turns(
     thwarted: Floats,
     agile: Bools,
     rested: Ticks,
+    left_at: Floats,
     velocity: Floats,
     per_patch: float,
     phase: int,
     period: int,
     spans: Ticks,
+    any_displaced: Bools,
 ) -> None:
+    """Only a unit that other code has placed or moved is left with a `rested` of 0."""
     turns = on_stack(_PATCHES, np.uint8)
     for patch in range(_PATCHES):
         turns[patch] = period * ((patch + phase) % period == 0)
     down, across = np.float32(per_patch), np.float32(per_patch / 4)
     for at in shared_range(len(rows), 1, 1024):
         row = rows[at]
-        rest = rested[row] = min(rested[row] + 1, period)
+        stayed = (xy[row, 0] == left_at[row, 0]) & (xy[row, 1] == left_at[row, 1])
+        rest = rested[row] = min(rested[row] + 1, period) * stayed
+        if not (stayed or any_displaced[0]):
+            any_displaced[0] = True
         # One that has just been sent off has wasted no time yet. One just stopped must first forget its jam.
         content = ((mode[row] == _IDLE) | (mode[row] == _HOLD)) != (thwarted[row] > 0)
         dozes = (rest == period) & content & (not agile[row])
@@ -87,14 +94,17 @@ def wake_up(
     open_contacts: Roles,
     manners: Floats,
     limits: Floats,
+    xy: Floats,
     velocity: Floats,
     rested: Ticks,
+    left_at: Floats,
     woken: Bools,
 ) -> None:
     """End the rest of each unit that has moved or has more to do than wait, and of those that it touches."""
     for at in shared_range(len(awake), 1, 512):
         i = awake[at]
         row, walking = rows[i], roles[i] == WALKING
+        left_at[row, 0], left_at[row, 1] = xy[row, 0], xy[row, 1]
         least = min(np.float32(STIR) * limits[i], np.float32(STRIDE) * manners[i, RADIUS])
         least *= np.float32(walking)
         moved = velocity[row, 0] * velocity[row, 0] + velocity[row, 1] * velocity[row, 1] > least * least

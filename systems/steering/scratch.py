@@ -14,6 +14,7 @@ class Scratch:
     def __init__(self) -> None:
         self._count = -1
         self.spans = np.zeros(0, np.uint8)  # by row; all the others are in strip order
+        self.any_displaced = np.zeros(1, np.bool_)
         self._allocate(0)
 
     def fit(self, count: int, rows: int) -> None:

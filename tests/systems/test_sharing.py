@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from rabble.demos import rts
-from rabble.engine import InvalidValueError
+from rabble.engine import App, InvalidValueError
 from rabble.engine.kernels import lean_kernel
 from rabble.systems import helper
 from rabble.systems.sharing import GAP, close_gaps, own_thread, shared_range
+from rabble.systems.steering import steering_plugin
 
 CHECKS_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK") == "1"  # then kernels offer the helper nothing
 
@@ -66,7 +67,8 @@ def two_threads(monkeypatch):
 
 @pytest.mark.parametrize("helped", [False, True])
 def test_each_turn_of_a_loop_is_taken_once_and_what_follows_it_by_the_caller(two_threads, helped):
-    helper.call_helper(helper.CROWD - (not helped))
+    if helped:
+        helper.call_helper()
     assert helpers() == helped
     rng = np.random.default_rng(1)
     for stop in (0, 1, 63, 64, 65, 192, *rng.integers(5000, size=200).tolist()):
@@ -77,7 +79,7 @@ def test_each_turn_of_a_loop_is_taken_once_and_what_follows_it_by_the_caller(two
 @pytest.mark.skipif(CHECKS_BOUNDS, reason="Loops are not shared")
 def test_the_helper_takes_its_pieces_from_the_back(two_threads):
     for _ in range(2000):  # it may have to wait for a core
-        helper.call_helper(helper.CROWD)
+        helper.call_helper()
         if (threads := visited(300_000)).any():
             assert threads[-1] == 1 and (np.diff(threads) >= 0).all()
             return
@@ -86,8 +88,8 @@ def test_the_helper_takes_its_pieces_from_the_back(two_threads):
 
 def test_it_can_be_dismissed_and_called_again(two_threads):
     for _ in range(3):
-        helper.call_helper(helper.CROWD)
-        helper.call_helper(helper.CROWD)
+        helper.call_helper()
+        helper.call_helper()
         assert helpers() == 1
         visited(1000)
         helper.dismiss_helper()
@@ -96,7 +98,7 @@ def test_it_can_be_dismissed_and_called_again(two_threads):
 
 @pytest.mark.long
 def test_it_ends_by_itself_once_there_is_no_work(two_threads):
-    helper.call_helper(helper.CROWD)
+    helper.call_helper()
     helper._thread.join(60)
     assert helpers() == 0
 
@@ -111,9 +113,9 @@ def test_ctrl_c_while_it_starts_leaves_no_second_one(two_threads, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(threading.Thread, "start", interrupted)
-        helper.call_helper(helper.CROWD)
+        helper.call_helper()
     for _ in range(200):
-        helper.call_helper(helper.CROWD)
+        helper.call_helper()
         visited(3000)
     helper.dismiss_helper()
     for thread in threading.enumerate():
@@ -130,21 +132,43 @@ def test_a_container_of_one_core_has_no_helper(two_threads, monkeypatch, tmp_pat
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     monkeypatch.setattr(helper, "_QUOTA_FILE", tmp_path / "cpu.max")
     helper._QUOTA_FILE.write_text(quota)
-    helper.call_helper(helper.CROWD)
+    helper.call_helper()
     assert helpers() == threads - 1
+
+
+@pytest.mark.parametrize(("given", "share", "stays"), [("", 0.95, True), ("", 0.6, False), ("2", 0.6, True)])
+def test_it_leaves_a_busy_machine_for_a_while_unless_it_was_asked_for(
+    two_threads, monkeypatch, given, share, stays
+):
+    monkeypatch.setenv("RABBLE_THREADS", given)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(helper, "_quota", lambda _: 8)
+    monkeypatch.setattr(helper, "_watch", helper._Watch())
+    helper.call_helper()
+    helper._watch.note(3, 3 * share)
+    helper._thread.join(0.1 if stays else 1)
+    assert helpers() == stays
+    helper.call_helper()
+    assert helpers() == stays
+    helper._watch.calm_from -= 10
+    helper.call_helper()
+    assert helpers() == 1
 
 
 def test_one_thread_may_be_asked_for(monkeypatch):
     monkeypatch.setenv("RABBLE_THREADS", "1")
-    helper.call_helper(10**6)
+    helper.call_helper()
     assert helpers() == 0
 
 
 @pytest.mark.parametrize("text", ["0", "-1", "two", "1.5"])
 def test_a_bad_number_of_threads_is_refused(monkeypatch, text):
     monkeypatch.setenv("RABBLE_THREADS", text)
-    with pytest.raises(InvalidValueError, match=f"RABBLE_THREADS: expected a whole number.*{text}"):
-        helper.call_helper(10**6)
+    with (
+        pytest.raises(InvalidValueError, match=f"RABBLE_THREADS: expected a whole number.*{text}"),
+        App() as app,
+    ):
+        app.add_plugins(steering_plugin)
 
 
 def test_gaps_are_closed_in_order():

@@ -191,7 +191,7 @@ def test_a_switch_refuses_what_is_no_branch(answer, error, text):
 
 def test_a_message_is_received_once_and_only_while_it_is_news():
     app, units = game(
-        Sequence(Condition(lambda unit: unit[Health.current] > 0), Received("go", within=0.1)), 3
+        Sequence(Condition(lambda unit: unit[Health.current] > 0), Received("go", window=0.1)), 3
     )
     units[Health.current] = 0
     tell(app.world, units, "go")
@@ -205,7 +205,7 @@ def test_a_message_is_received_once_and_only_while_it_is_news():
 
 
 def test_a_slow_thinker_receives_what_came_since_its_last_think():
-    app, units = game(Sequence(Received("go", within=0.1), Wait(9)), 60)
+    app, units = game(Sequence(Received("go", window=0.1), Wait(9)), 60)
     units[Think.interval] = 2
     app.step(70)
     tell(app.world, units, "go")

@@ -63,7 +63,7 @@ def feuds(world):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_feuds_begin_on_the_hits_that_a_plain_count_gives(seed):
-    app, world = game(FeudRule("imps", attacker="knights", hits=3, within=0.3, seconds=0))
+    app, world = game(FeudRule("imps", attacker="knights", hits=3, window=0.3, seconds=0))
     rng, recent, expected, found = np.random.default_rng(seed), [], [], []
     for tick in range(120):
         pairs = [(unit(world, "imps", 1), unit(world, "knights", 2)) for _ in range(rng.poisson(0.35))]

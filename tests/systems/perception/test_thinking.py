@@ -46,7 +46,7 @@ def test_each_unit_has_its_own_rate_which_may_change(app):
 def test_units_that_think_together_keep_their_rate_and_share_a_turn_with_the_ids_next_to_theirs(app):
     units = app.world.spawn_batch(300, Think(0.2))
     together = np.random.default_rng(1).choice([1, 5, 32], 30).repeat(10)
-    units[Think.together] = together
+    units[Think.group_size] = together
     due = turns(app, units, 12)
     assert (due == ((np.arange(12)[:, None] + units.ids // together) % 6 == 0)).all()
     assert (due.sum(axis=0) == 2).all()

@@ -80,9 +80,27 @@ def test_units_that_are_put_on_top_of_others_part_and_come_to_rest(army):
     army.world.get(army.units.ids[0], Position).xy = tuple(army.xy[512])
     army.world.spawn(Position(*army.xy[200]), Steering(mode=SteerMode.HOLD))
     army.units = army.world.query(Steering)
+    army.app.step()
+    assert steered(army)[[0, 200, 512]].all() and steered(army).mean() < 0.3
     army.run(10)
     assert army.overlap() < 0.05 and army.speeds.max() == 0
     assert steered_in(army, TURN).sum(axis=0).max() == 1
+
+
+@pytest.mark.parametrize("mode", [SteerMode.IDLE, SteerMode.HOLD])
+def test_one_that_a_script_moves_pushes_the_dozing_as_it_would_the_waking(monkeypatch, crowd_of, block, mode):
+    def closest(least):
+        monkeypatch.setattr(resting, "CROWD", least)
+        crowd, gaps = crowd_of(block(8, 3, spacing=3)), []
+        hero = crowd.world.get(crowd.world.spawn(Position(-4, 3.2), Steering(mode=mode)), Position)
+        for _ in range(150):
+            hero.x += 5 / 30
+            crowd.app.step()
+            gaps.append(crowd.distances(hero.xy).min())
+        assert steered(crowd).all() == (least > 0)
+        return min(gaps)
+
+    assert closest(0) == pytest.approx(closest(10**9), abs=0.02)
 
 
 def test_a_unit_with_agility_never_dozes(army):
