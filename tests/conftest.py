@@ -33,6 +33,25 @@ ORDER = (
     ("tests/test_",),
     ("",),  # and the short ones last, so that the workers end together.
 )
+# A test that starts a process or opens a window is long, but for these samples of both...
+SAMPLES = ("tests/test_front_door.py", "tests/cli/test_launch.py", "tests/cli/test_new.py")
+# ...and so are all that install Rabble, use a cluster, or play a demo at length.
+LONG = (
+    "tests/test_install.py",
+    "tests/lab/workers/test_cluster.py",
+    "tests/lab/evolution/test_interruptions.py",
+    "tests/systems/inspector/test_in_the_demos.py",
+    "tests/demos/crowd/test_interface.py",
+    "tests/demos/dogfight/test_pilots.py",
+    "tests/demos/keycard/test_game.py",
+    "tests/demos/race/test_training.py",
+    "tests/demos/rts/test_art.py",
+    "tests/demos/rts/test_battle.py::test_the_battle_runs_on_each_shared_map",
+    "tests/demos/rts/test_saves.py",
+    "tests/demos/rts/ui/",
+    "tests/demos/skirmish/ui/",
+    "tests/demos/topdown/test_shell.py",
+)
 
 
 @functools.cache
@@ -76,8 +95,12 @@ def pytest_collection_modifyitems(config, items):
     if hasattr(config, "workerinput"):
         share_out(items)
     for item in items:
-        if "xvfb" in getattr(item, "fixturenames", ()):
+        fixtures = getattr(item, "fixturenames", ())
+        if "xvfb" in fixtures:
             item.add_marker(pytest.mark.window)
+        is_end_to_end = "python" in fixtures or item.get_closest_marker("window")
+        if item.nodeid.startswith(LONG) or (is_end_to_end and not item.nodeid.startswith(SAMPLES)):
+            item.add_marker(pytest.mark.long)
 
 
 def pytest_runtest_setup(item):
