@@ -2,7 +2,6 @@
 
 import functools
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from benchmarks.crowds import timed
 from benchmarks.rows import Row, within
 from rabble.demos import rts
 from rabble.lab.games import Game
@@ -17,6 +17,7 @@ from rabble.lab.sweeps import search, sweep
 from rabble.lab.workers import Workers
 
 SEARCHES, RUNS = 400, 400
+TURNS = 5  # of the loop and the sweep, so that both meet the same machine
 CURVES: dict[str, Callable[[float], float]] = {
     "gentle": lambda x: expit((x - 40) / 10),
     "steep": lambda x: expit((x - 71) / 2),
@@ -43,7 +44,9 @@ def searches() -> Iterator[Row]:
         ours, halved, covered, reached = [], [], 0, 0
         for world in range(number * SEARCHES, (number + 1) * SEARCHES):
             trial = functools.partial(duel, curve, world)
-            answer = search(trial, {"x": (0.0, 100.0)}, "won", 0.5, runs=RUNS, workers=Workers(0))
+            answer = search(
+                trial, {"x": (0.0, 100.0)}, "won", 0.5, runs=RUNS, workers=Workers(0), progress=False
+            )
             truth, estimate = chance(answer.values["x"]), answer.estimate
             ours.append(abs(truth - 0.5))
             halved.append(abs(chance(by_bisection(curve, world)) - 0.5))
@@ -67,16 +70,20 @@ def searches() -> Iterator[Row]:
 def overhead() -> Row:
     game = Game(functools.partial(rts.build, units=20), rts.is_over, report=rts.report)
     path, healths, seeds = "archetypes.archer.stats.health", [40, 70], 10
+
+    def loop() -> None:
+        for health in healths:
+            for seed in range(seeds):
+                game(seed, {path: health})
+
+    def kept_sweep() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            store = Path(folder, "runs.jsonl")
+            sweep(game, {path: healths}, seeds=seeds, workers=Workers(0), store=store, progress=False)
+
     rts.warm_up()
-    started = time.perf_counter()
-    for health in healths:
-        for seed in range(seeds):
-            game(seed, {path: health})
-    looped, started = time.perf_counter() - started, time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder:
-        sweep(game, {path: healths}, seeds=seeds, workers=Workers(0), store=Path(folder, "runs.jsonl"))
-    swept = time.perf_counter() - started
-    return within("Sweep of 20 battles, checked and kept", swept * 1000, "a plain loop", looped * 1000, 1.2)
+    looped, swept = np.median([timed(loop, 1) + timed(kept_sweep, 1) for _ in range(TURNS)], axis=0)
+    return within("Sweep of 20 battles, checked and kept", swept, "a plain loop", looped, 1.2)
 
 
 def rows() -> Iterator[Row]:
