@@ -96,10 +96,10 @@ class Evade(Behaviour):
 
 
 class Wander(Behaviour):
-    """Stroll at random headings and speeds, within `range` of `home`."""
+    """Stroll at random headings and speeds, within `radius` of `home`."""
 
     home: Column[Vec2] = point32(UNSET)  # by default, where it starts
-    range: Column[float] = amount32(8.0, low=0.01)
+    radius: Column[float] = amount32(8.0, low=0.01)
     min_pace: Column[float] = amount32(0.3, high=1)  # a share of its top speed
     max_pace: Column[float] = amount32(0.7, high=1)  # a share of its top speed
     interval: Column[float] = amount32(2.0, low=0.01)  # the usual seconds of one stretch

@@ -93,7 +93,7 @@ def build() -> App:
     leader = world.spawn(Leader(1), Position(28, 22), Steering(max_speed=4.5), Agility(6, 3), gold)
     app.send(MoveTo([leader], tuple(STOPS[0])))
     hawk = world.spawn(Position(50, 32), Steering(radius=0.7, max_speed=7), Agility(12, turn_radius=2), red)
-    world.add(hawk, Pursue(), Wander((48, 26), range=30, min_pace=0.6, pauses=0), AvoidObstacles(0.8))
+    world.add(hawk, Pursue(), Wander((48, 26), radius=30, min_pace=0.6, pauses=0), AvoidObstacles(0.8))
 
     bird = Steering(radius=0.25, max_speed=6), Sprite("triangle", scale=0.85)
     birds = world.spawn_batch(BIRDS, Flock(leader), Evade(hawk, range=6, foresight=0.3), *bird)
@@ -102,7 +102,7 @@ def build() -> App:
     birds[Sprite.tint] = rgba(120 + shade, 185 + shade, 255)
 
     beetle = Steering(radius=0.35), Agility(turn_rate=3), Sprite("triangle", tint=0x90E070FF)
-    beetles = world.spawn_batch(16, Wander(range=5), *beetle)
+    beetles = world.spawn_batch(16, Wander(radius=5), *beetle)
     beetles[Position.xy] = beetles[Wander.home] = NESTS.repeat(8, axis=0)
 
     set_track(world, "road", ROAD[:-1], closed=True)

@@ -75,7 +75,7 @@ def build(teachers: int, seed: int = 0) -> App:
     add_controller(app, Hunt, hunt)
     app.add_draw(draw)
     app.world.resource(Camera).fit((-32, -20, 32, 20))
-    app.world.spawn(Hare(), Steering(max_speed=6), Wander(range=18, min_pace=0.6, max_pace=1, interval=3))
+    app.world.spawn(Hare(), Steering(max_speed=6), Wander(radius=18, min_pace=0.6, max_pace=1, interval=3))
     release(app.world, teachers, Hunt())
     return app
 

@@ -92,7 +92,7 @@ def build() -> App:
     craft = Flight(cruise_speed=2.5, turn_rate=math.pi)
     drones = world.spawn_batch(6, craft, Circle(), Sight(6), Faction("guards"), BrainFSM("drone"), Think(0.5))
     drones[Position.xy] = drones[Circle.post] = np.mgrid[-16:17:16, -8:9:16].reshape(2, -1).T
-    roaming = Wander(range=18, min_pace=0.3, max_pace=1, interval=4)
+    roaming = Wander(radius=18, min_pace=0.3, max_pace=1, interval=4)
     world.spawn(Position(0, 0), Steering(max_speed=6), roaming, Faction("thieves"))
     return app
 

@@ -18,7 +18,7 @@ HEARTH = 0.5  # the part of the range into which it heads when it turns back
 def wander(units: Movers) -> Wishes:
     world = units.world
     home, heading, course = units[Wander.home], units[Wander.heading], units[Wander.course]
-    until, reach = units[Wander.until], units[Wander.range]
+    until, reach = units[Wander.until], units[Wander.radius]
     if (homeless := home == complex(*UNSET)).any():
         units[Wander.home] = home = np.where(homeless, units.xy, home)
     if not until.all():

@@ -101,9 +101,9 @@ def test_with_nobody_there_lower_behaviours_take_over(scene_of, kind):
 
 def test_wanderers_cover_their_range_and_keep_within_it(scene_of):
     scene, homes = scene_of(), BLOCK * 20
-    units = scene.crowd(homes, Wander(range=5, min_pace=0.4, max_pace=0.8))
+    units = scene.crowd(homes, Wander(radius=5, min_pace=0.4, max_pace=0.8))
     scene.world.add(units.ids[::2], Agility(2, 2))
-    stray = scene.world.spawn(Position(-40, 0), Wander((-60, 0), range=3))
+    stray = scene.world.spawn(Position(-40, 0), Wander((-60, 0), radius=3))
     walk = scene.record(units, 40)
     out, speed = (walk - homes).reshape(-1, 2), speeds(walk)
     assert 4.3 < np.hypot(*out.T).max() < 5.1 and abs(out.mean(axis=0)).max() < 0.5
@@ -117,7 +117,7 @@ def test_wanderers_cover_their_range_and_keep_within_it(scene_of):
 
 def test_a_wanderer_does_not_stay_against_a_wall(scene_of):
     scene = scene_of(np.ones((4, 4)))
-    unit = scene.world.spawn(Position(2, 2), Wander(range=50, interval=100, pauses=0))
+    unit = scene.world.spawn(Position(2, 2), Wander(radius=50, interval=100, pauses=0))
     assert speeds(scene.record(unit, 20)).mean() > 0.4
 
 
