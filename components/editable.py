@@ -89,7 +89,7 @@ _EDITABLE = {
     "Unguided": "spread range radius",
     "View": "size target lag dead_zone look_ahead within_map margin shown tied",
     "ViewCone": "calm_color searching_color seeing_color",
-    "Wander": "home range min_pace max_pace interval pauses",
+    "Wander": "home radius min_pace max_pace interval pauses",
     "Weapon": "damage reach cooldown windup projectile_speed projectile_image target",
 }
 

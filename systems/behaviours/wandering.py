@@ -1,4 +1,4 @@
-"""Wandering: stretches of random heading, speed and length, which bend back at the edge of a home range."""
+"""Wandering: stretches of random heading, speed and length, which bend back at the edge of its ground."""
 
 import math
 

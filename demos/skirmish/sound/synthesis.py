@@ -142,4 +142,4 @@ SOUNDS = {
 @functools.cache
 def samples(name: str) -> Wave:
     wave = SOUNDS[name].make()
-    return wave * (SOUNDS[name].peak / float(np.abs(wave).max()))
+    return wave / float(np.abs(wave).max()) * SOUNDS[name].peak  # in this order it rounds to the very peak
