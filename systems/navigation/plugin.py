@@ -3,6 +3,7 @@
 import zlib
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rabble.components import Destination, Position, Steering, Travel
 from rabble.engine import App, Batch, Phase, World
@@ -35,10 +36,15 @@ def navigate(world: World, dt: float) -> None:
     units = world.query(Steering, Position, Destination)
     if len(units) == 0:
         return
-    array, rows, grid = world._array, units.rows, world.grid
+    _lead(world, units.rows)
+    # Last, so that drawing a layer and planning on it, which are both slow, fall in different ticks.
+    if world.grid is not None and world.tick % world.ticks(CHECK_SECONDS) == 0:
+        look_for_detours(world, world.grid, units)
+
+
+def _lead(world: World, rows: NDArray[np.int64]) -> None:
+    array, grid = world._array, world.grid
     status = array(Destination.status)
-    if grid is not None and world.tick % world.ticks(CHECK_SECONDS) == 0:
-        look_for_detours(world, grid, units)
     # A game in which nobody travels compiles nothing. The codes of MOVING and BLOCKED are the odd ones.
     if not (_MOVING in status[rows[:_GLANCE]].tolist() or np.count_nonzero(status.take(rows) & 1)):
         return
