@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
+from rabble.cli.demo import load_demo
 from rabble.components import Archetype, BrainFSM, BTree, Health, OrderQueue, Position, Projectile
 from rabble.demos import rts
 from rabble.engine import App, Column, Component, Vec2, column, load_replay
@@ -151,3 +153,55 @@ def test_version_1_of_a_replay_plays_its_commands():
     assert (replay.start, replay.end, replay.seed, replay.setup) == (4, 14, 11, {"wing": "east"})
     replay.play(app).seek(14)
     assert app.world.get(1, Relic).age == 777
+
+
+def stored(file):
+    """The value of every column, and the name of everything else that a save holds."""
+
+    def values(held):
+        if isinstance(held, dict):
+            return [held["values"][place] for place in file.arrays[held["places"]]]
+        return file.arrays[held].tobytes()
+
+    found = dict.fromkeys(file.state["resources"], "a resource")
+    for name, saved in file.state["components"].items():
+        found[name] = values(saved["ids"])
+        found |= {f"{name}.{field}": values(held) for field, held in saved.get("columns", {}).items()}
+    return found
+
+
+def assert_opens_whole(app, name, opened, path):
+    app.load(KEPT / name)
+    app.save(path)
+    then, now = stored(opened(KEPT / name)), stored(opened(path))
+    assert then and [key for key in then if now.get(key) != then[key]] == []
+
+
+def test_version_1_with_the_built_in_components_that_need_no_plugin(opened, path):
+    with App() as app:
+        assert_opens_whole(app, "1-components.save", opened, path)
+        assert len(app.world.query()) == 106
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "units"),
+    [
+        ("rts", 66),
+        ("skirmish", 49),
+        ("paths", 0),
+        ("crowd", 250),
+        ("arena", 7),
+        ("dogfight", 16),
+        ("zombies", 49),
+        ("keycard", 7),
+        ("race", 8),
+        ("vgdl", 226),
+    ],
+)
+def test_version_1_of_each_demo_opens_in_mid_game_and_plays_on(name, units, opened, path):
+    demo = load_demo(name)
+    with demo.build(seed=2, bot=True) as app:
+        assert_opens_whole(app, f"1-{name}.save", opened, path)
+        assert demo.count_units(app.world) == units
+        app.step(60)
