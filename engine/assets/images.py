@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import struct
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,8 @@ MAX_IMAGE_SIDE = 4096
 MAX_FILE_PIXELS = 8192 * 8192
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif")
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF")
+# Pillow turns the last five into an error of its own only in a file's head.
+DECODING_ERRORS = (OSError, ValueError, SyntaxError, IndexError, KeyError, TypeError, EOFError, struct.error)
 
 
 def check_file(path: Path) -> None:
@@ -64,5 +67,5 @@ def _opened(path: Path) -> Iterator[Image]:
         ) from None
     except UnidentifiedImageError:
         raise InvalidValueError(f"{path}: this is damaged, or not one of {', '.join(_FORMATS)}.") from None
-    except (OSError, ValueError, SyntaxError, IndexError) as error:
+    except DECODING_ERRORS as error:
         raise InvalidValueError(f"{path}: the image is damaged or can't be read: {error}.") from None

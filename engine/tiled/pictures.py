@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.assets.images import MAX_IMAGE_SIDE
+from rabble.engine.assets.images import DECODING_ERRORS, MAX_IMAGE_SIDE
 from rabble.engine.errors import InvalidValueError, NotFoundError
 from rabble.engine.graphics import Atlas
 from rabble.engine.tiled.limits import MAX_IMAGE_PIXELS
@@ -89,7 +89,7 @@ def _open(source: ImageSource) -> Pixels:
         raise InvalidValueError(f"{lead} is past the limit of {MAX_IMAGE_PIXELS:,} pixels.") from None
     except UnidentifiedImageError:
         raise InvalidValueError(f"{lead} is not one of {', '.join(_FORMATS)}.") from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except DECODING_ERRORS as error:
         raise InvalidValueError(f"{lead} can't be read: {error}.") from None
     if source.clear_color is not None:
         pixels[(pixels[:, :, :3] == tuple(source.clear_color.to_bytes(4)[:3])).all(axis=2)] = 0

@@ -1,8 +1,9 @@
+import io
 import json
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, PngImagePlugin
 
 from rabble.engine import InvalidValueError, NotFoundError, RabbleError
 from rabble.engine.graphics import Atlas, Tag, load_aseprite, load_sheet
@@ -113,6 +114,22 @@ def test_a_folder_names_images_by_their_paths(tmp_path):
     Image.new("RGB", (2, 2)).save(tmp_path / "hero.bmp")
     with pytest.raises(InvalidValueError, match=r"hero.png and .*hero.bmp would both be named 'hero'"):
         atlas.load(tmp_path)
+
+
+def png_ending_in(chunk, data):
+    """Its checksums are right, so only decoding meets the chunk."""
+    Image.new("RGB", (16, 16)).save(whole := io.BytesIO(), "PNG")
+    PngImagePlugin.putchunk(late := io.BytesIO(), chunk, data)
+    return whole.getvalue()[:-12] + late.getvalue() + whole.getvalue()[-12:]
+
+
+@pytest.mark.parametrize(("chunk", "data"), [(b"gAMA", b"1"), (b"cHRM", b"12345"), (b"iCCP", b"")])
+def test_a_bad_chunk_after_the_pixels_is_named_when_they_are_decoded(tmp_path, chunk, data):
+    (tmp_path / "bad.png").write_bytes(png_ending_in(chunk, data))
+    atlas = Atlas()
+    atlas.load(tmp_path / "bad.png")
+    with pytest.raises(InvalidValueError, match=r"bad.png: the image is damaged"):
+        atlas._picture("bad")
 
 
 def test_bad_files_are_named_where_they_are_loaded(tmp_path):

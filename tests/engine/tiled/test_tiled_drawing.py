@@ -9,6 +9,7 @@ from PIL import Image
 from rabble.engine import App, InvalidValueError, NotFoundError, load_map
 from rabble.engine.graphics import Camera
 from rabble.systems.rendering import Terrain, rendering_plugin
+from tests.engine.assets.test_art_files import png_ending_in
 
 pytestmark = pytest.mark.gl
 
@@ -102,6 +103,14 @@ def test_an_embedded_image_fitted_to_tiles_that_are_not_square(make):
         **BLACK_MAP,
     )
     assert_shows(level, (QUARTERS, (2, 0)))
+
+
+@pytest.mark.parametrize("chunk", [b"gAMA", b"iCCP"])
+def test_an_image_with_a_bad_chunk_after_its_pixels_is_named(make, tmp_path, chunk):
+    level = make.json(make.tiles(*[1] * 6), tileset={"image": "bad.png"})
+    (tmp_path / "bad.png").write_bytes(png_ending_in(chunk, b""))
+    with pytest.raises(InvalidValueError, match=r"level.tmj, at tilesets\[0\]: .*bad.png can't be read"):
+        seen(level)
 
 
 def test_an_image_matters_only_when_it_is_drawn(make):
