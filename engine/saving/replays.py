@@ -194,9 +194,9 @@ class ReplayPlayer(Watcher):
         causes = [f"It was recorded with the system {name!r}." for name in then if name not in now]
         causes += [f"It was recorded without the system {name!r}." for name in now if name not in then]
         causes += [
-            f"It was recorded with {name} {self.replay.versions.get(name)}, and this is {version}."
+            f"It was recorded with {name} {self.replay.versions[name]}, and this is {version}."
             for name, version in versions().items()
-            if self.replay.versions.get(name) != version
+            if self.replay.versions.get(name, version) != version
         ]
         return "".join(f" {cause}" for cause in causes)
 

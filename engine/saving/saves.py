@@ -35,6 +35,9 @@ Document = dict[str, Any]
 def versions() -> dict[str, str]:
     """What a game's results may depend on."""
     found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    # numpy picks its code by the processor, and with AVX-512 `exp` and `arctan2` round otherwise.
+    chosen = np.lib.introspect.opt_func_info("^exp$").get("exp", {}).get("dd", {})
+    found["instruction set"] = chosen.get("current", "unknown")
     for package in ("rabble", "numpy", "numba"):
         try:
             found[package] = metadata.version(package)

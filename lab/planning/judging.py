@@ -18,7 +18,8 @@ RIVALRY = 0.5  # what the others' points take from one's own; below 1, so that s
 _SIDE = 256  # the trail wraps round, so it serves a world of any size
 _FADING = 0.995
 _AROUND = np.arange(-8, 9)
-_FOOTPRINT = np.exp(-np.hypot(_AROUND[:, None], _AROUND) / 1.5)
+# The last bit of `np.exp` depends on the processor.
+_FOOTPRINT = np.vectorize(math.exp)(-np.hypot(_AROUND[:, None], _AROUND) / 1.5)
 
 
 class Trail:

@@ -1,9 +1,11 @@
 """Replays, rewinding and the fork helper, on a small game of chance that a player steers."""
 
+import os
 import random
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import esper
 import numpy as np
@@ -128,6 +130,22 @@ def test_verify_names_the_first_tick_and_the_component_that_differ(path):
     ) as caught:
         load_replay(path).verify(other)
     assert (caught.value.tick, caught.value.parts, other.world.tick) == (47, ("component Purse",), 48)
+
+
+def test_a_mismatch_says_that_the_replay_is_from_another_kind_of_processor(path):
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    if not any(name.startswith(("X86_V3", "AVX2")) for name in extensions):
+        pytest.skip("numpy has no other code for this processor")
+    script = (
+        "import sys; from tests.engine.saving.test_replays import build\n"
+        "with build() as app: app.record_replay(sys.argv[1]); app.step(9)"
+    )
+    plainer = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(extensions)}
+    subprocess.run(
+        [sys.executable, "-c", script, path], env=plainer, cwd=Path(__file__).parents[3], check=True
+    )
+    with pytest.raises(ReplayMismatchError, match=r"recorded with instruction set baseline\S*, and this is"):
+        load_replay(path).verify(build(at_tick(5, cheat)))
 
 
 @pytest.mark.parametrize(("tick", "span"), [(47, "40 to 49"), (52, "50 to 54")])
