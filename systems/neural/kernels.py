@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import on_stack, to_lanes
 
 Floats = NDArray[np.float32]
 Whole = NDArray[np.int64]
@@ -28,31 +29,54 @@ _F = np.float32
 _U = np.uint64  # an unsigned index is not tested for wrapping round, so that its loop becomes SIMD
 
 
+class _Runs:
+    """Writes the instructions that read and write runs of numbers in an intrinsic's arrays."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any, width: int) -> None:
+        self._context, self._builder, self._types, self._values = context, builder, signature.args, values
+        self._width, self._vector = width, ir.VectorType(ir.FloatType(), width)
+
+    def load(self, argument: int, index: Any) -> Any:
+        return self._builder.load(self._run(argument, index), align=4)
+
+    def store(self, argument: int, index: Any, run: Any) -> None:
+        self._builder.store(run, self._run(argument, index), align=4)
+
+    def repeat(self, argument: int, index: Any) -> Any:
+        """A run of one number."""
+        builder, whole = self._builder, ir.IntType(32)
+        number = builder.load(self._pointer(argument, index, 1))
+        first = builder.insert_element(self._vector(None), number, whole(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(whole, self._width)(None))
+
+    def add_product(self, total: Any, run: Any, factors: Any) -> None:
+        builder = self._builder
+        builder.store(builder.fadd(builder.load(total), builder.fmul(run, factors)), total)
+
+    def _run(self, argument: int, index: Any) -> Any:
+        return self._builder.bitcast(self._pointer(argument, index, self._width), self._vector.as_pointer())
+
+    def _pointer(self, argument: int, index: Any, length: int) -> Any:
+        context, builder, of = self._context, self._builder, self._types[argument]
+        array = context.make_array(of)(context, builder, self._values[argument])
+        if context.enable_boundscheck:
+            last = builder.add(index, index.type(length - 1))
+            cgutils.get_item_pointer(context, builder, of, array, [last], boundscheck=True)
+        return cgutils.get_item_pointer(context, builder, of, array, [index])
+
+
 def _adder(width: int) -> Any:
     """Adds `count` runs of `width` numbers, each times a factor, to one run that stays in registers."""
-    vector = ir.VectorType(ir.FloatType(), width)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def pointer(argument: int, index: Any, length: int) -> Any:
-            of = signature.args[argument]
-            array = context.make_array(of)(context, builder, values[argument])
-            if context.enable_boundscheck:
-                last = builder.add(index, index.type(length - 1))
-                cgutils.get_item_pointer(context, builder, of, array, [last], boundscheck=True)
-            place = cgutils.get_item_pointer(context, builder, of, array, [index])
-            return place if length == 1 else builder.bitcast(place, vector.as_pointer())
-
+        runs = _Runs(context, builder, signature, values, width)
         _, at, _, run_at, run_step, _, factor_at, factor_step, count = values
-        target = pointer(0, at, width)
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
+        total = cgutils.alloca_once_value(builder, runs.load(0, at))
         with cgutils.for_range(builder, count) as loop:
-            run = pointer(2, builder.add(run_at, builder.mul(loop.index, run_step)), width)
-            factor = pointer(5, builder.add(factor_at, builder.mul(loop.index, factor_step)), 1)
-            first = builder.insert_element(vector(None), builder.load(factor), ir.IntType(32)(0))
-            factors = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), width)(None))
-            product = builder.fmul(builder.load(run, align=4), factors)
-            builder.store(builder.fadd(builder.load(total), product), total)
-        builder.store(builder.load(total), target, align=4)
+            run = runs.load(2, builder.add(run_at, builder.mul(loop.index, run_step)))
+            factors = runs.repeat(5, builder.add(factor_at, builder.mul(loop.index, factor_step)))
+            runs.add_product(total, run, factors)
+        runs.store(0, at, builder.load(total))
         return context.get_dummy_value()
 
     def add(_: Any, a: Any, b: Any, runs: Any, d: Any, e: Any, factors: Any, g: Any, h: Any, i: Any) -> Any:
@@ -62,7 +86,34 @@ def _adder(width: int) -> Any:
     return intrinsic(add)
 
 
-_add_for_rows, _add_for_few, _add_for_many = _adder(LANES), _adder(SIDE_BY_SIDE), _adder(_MANY)
+def _shared_sums(_: Any, target: Any, source: Any, parameters: Any, a: Any, b: Any, c: Any) -> Any:
+    """A layer's sums for `LANES` rows that share it. As many outputs go together as the registers hold."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        runs, (weights, fan_in, width) = _Runs(context, builder, signature, values, LANES), values[3:]
+        whole, biases = width.type, builder.add(weights, builder.mul(fan_in, width))
+        features = context.codegen().magic_tuple()[-1]
+        start = whole(0)
+        for together in (4, 1) if "+avx512f" in features else (1,):
+            stop = builder.sub(width, builder.urem(width, whole(together)))
+            with cgutils.for_range_slice(builder, start, stop, whole(together)) as (first, _):
+                outputs = [builder.add(first, whole(each)) for each in range(together)]
+                firsts = [runs.repeat(2, builder.add(biases, each)) for each in outputs]
+                totals = [cgutils.alloca_once_value(builder, each) for each in firsts]
+                with cgutils.for_range(builder, fan_in) as loop:
+                    run = runs.load(1, builder.mul(loop.index, whole(LANES)))
+                    line = builder.add(weights, builder.mul(loop.index, width))
+                    for output, total in zip(outputs, totals, strict=True):
+                        runs.add_product(total, run, runs.repeat(2, builder.add(line, output)))
+                for output, total in zip(outputs, totals, strict=True):
+                    runs.store(0, builder.mul(output, whole(LANES)), builder.load(total))
+            start = stop
+        return context.get_dummy_value()
+
+    return types.none(target, source, parameters, types.intp, types.intp, types.intp), generate
+
+
+_add_for_few, _add_for_many, _sum_for_rows = _adder(SIDE_BY_SIDE), _adder(_MANY), intrinsic(_shared_sums)
 
 if TYPE_CHECKING:
 
@@ -141,25 +192,25 @@ def forward(
     row for each: its inputs, its outputs and its curve. `scratch` is three rows of zeros, each `LANES` times
     the widest layer, and at least twice `LANES`.
     """
-    finite, spare = True, scratch[2]
+    finite, spare, picks = True, scratch[2], on_stack(LANES, np.uint32)
+    in_fours = inputs.shape[1] & -4
     for first in range(0, len(inputs), LANES):
         rows, source, target = min(LANES, len(inputs) - first), scratch[0], scratch[1]
-        for lane in range(rows):
-            for each in range(inputs.shape[1]):
-                x = inputs[_U(first + lane), _U(each)]
-                source[_U(each * LANES + lane)] = x
-                finite &= x - x == 0
+        for lane in range(LANES):
+            picks[lane] = first + min(lane, rows - 1)
+        for each in range(0, in_fours, 4):
+            to_lanes(inputs, each, picks, 0, source, each * LANES)
+        for each in range(in_fours, inputs.shape[1]):
+            for lane in range(LANES):
+                source[_U(each * LANES + lane)] = inputs[picks[lane], _U(each)]
+        for place in range(_U(inputs.shape[1] * LANES)):
+            finite &= source[place] - source[place] == 0
         weights = 0
         for layer in range(len(layers)):
             fan_in, width = layers[layer, 0], layers[layer, 1]
             biases = weights + fan_in * width
             if len(starts) == 0:
-                for output in range(width):
-                    bias = parameters[_U(biases + output)]
-                    for lane in range(LANES):
-                        target[_U(output * LANES + lane)] = bias
-                    at = output * LANES
-                    _add_for_rows(target, at, source, 0, LANES, parameters, weights + output, width, fan_in)
+                _sum_for_rows(target, source, parameters, weights, fan_in, width)
             else:
                 for lane in range(rows):
                     own, most = starts[first + lane], width - width % _MANY
@@ -175,8 +226,8 @@ def forward(
                         target[_U(output * LANES + lane)] = spare[_U(output)]
             _bend(target, width, layers[layer, 2], spare)
             weights, source, target = biases + width, target, source
-        for lane in range(rows):
-            for each in range(outputs.shape[1]):
+        for each in range(outputs.shape[1]):
+            for lane in range(rows):
                 x = source[_U(each * LANES + lane)]
                 outputs[_U(first + lane), _U(each)] = x
                 finite &= x - x == 0
