@@ -97,7 +97,22 @@ if TYPE_CHECKING:
     def on_stack(length: int, kind: type[T]) -> NDArray[T]:
         """As `np.empty` with a small constant length, for a lean kernel. It ends with the call."""
 
+    def prefetch(array: NDArray[Any], byte: int) -> None:
+        """Have the processor fetch what lies this far into an array. Past its end is harmless."""
+
 else:
+
+    @intrinsic
+    def prefetch(_, array, byte):
+        def generate(context, builder, signature, values):
+            data = context.make_array(signature.args[0])(context, builder, values[0]).data
+            place = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [values[1]])
+            kind = ir.FunctionType(ir.VoidType(), [place.type, _INT, _INT, _INT])
+            fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(fetch, [place, _INT(0), _INT(3), _INT(1)])  # to be read, and kept, as data
+            return context.get_dummy_value()
+
+        return types.none(array, types.intp), generate
 
     @intrinsic
     def to_lanes(_, table, field, picks, first, block, at):

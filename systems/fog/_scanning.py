@@ -12,7 +12,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from rabble.engine.kernels import lean_kernel
+from rabble.engine.kernels import inlined, lean_kernel
+from rabble.systems.lanes import prefetch
 
 Bits = NDArray[np.uint64]
 Floats = NDArray[np.float32]
@@ -85,6 +86,17 @@ def _scan(
     return used
 
 
+@inlined
+def _squared(reach: np.float32) -> int:
+    radius = min(np.float64(reach), FARTHEST) + 0.5
+    return int(radius * radius)
+
+
+@inlined
+def _slot(cell: int, squared: int) -> int:
+    return (cell + squared * 12007) & ((1 << SLOT_BITS) - 1)
+
+
 @lean_kernel
 def reveal_ground(
     rows: NDArray[np.int64],
@@ -102,15 +114,18 @@ def reveal_ground(
     """A slot is a view's key, and its first and end span. Returns how many spans are then in use."""
     height, width = runs.shape
     ones = ~np.uint64(0)
+    # The ticks between two looks push the views out of the cache, and here the waits for them overlap.
+    for row in rows:
+        if 0 <= xy[row, 0] < width and 0 <= xy[row, 1] < height:
+            slot = _slot(int(xy[row, 1]) * width + int(xy[row, 0]), _squared(ranges[row]))
+            for ahead in range(0, 192, 64):
+                prefetch(spans, slots[slot, 1] * spans.strides[0] + ahead)
     for place in range(len(rows)):
         row = rows[place]
         if not (0 <= xy[row, 0] < width and 0 <= xy[row, 1] < height):
             continue
-        x, y = int(xy[row, 0]), int(xy[row, 1])
-        radius = min(np.float64(ranges[row]), FARTHEST) + 0.5
-        squared = int(radius * radius)
-        key = (y * width + x << 24) + squared + 1
-        slot = (y * width + x + squared * 12007) & ((1 << SLOT_BITS) - 1)
+        x, y, squared = int(xy[row, 0]), int(xy[row, 1]), _squared(ranges[row])
+        key, slot = (y * width + x << 24) + squared + 1, _slot(y * width + x, squared)
         if slots[slot, 0] != key:
             if used + height * width > len(spans):
                 used = 0
