@@ -157,8 +157,7 @@ class Spread:
         terrain = self._terrain
         while not _spread(
             terrain.costs, terrain.moves, terrain.ground, terrain.offsets, self._goal, self._any_angle,
-            self._lowest / SQRT2 if self._any_angle else self._lowest, self._highest,
-            *self.field, self._buckets, self._queue, self._progress, until,
+            self._lowest, self._highest, *self.field, self._buckets, self._queue, self._progress, until,
         ):  # fmt: skip
             self._start(8 * len(self._queue))
         if self._progress[0] > 0:
@@ -183,7 +182,7 @@ def _spread(
     offsets: NDArray[np.int64],
     goal: int,
     any_angle: bool,
-    bucket_width: float,
+    cheapest: float,
     dearest: float,
     distances: NDArray[np.float64],
     headings: NDArray[np.uint8],
@@ -197,7 +196,8 @@ def _spread(
     A bucket is no wider than the cheapest step, so the order within one doesn't matter.
     """
     ring = len(buckets) - 1
-    per_bucket = 1.0 / bucket_width
+    per_bucket = 1.0 / (cheapest / SQRT2 if any_angle else cheapest)
+    is_even = cheapest == dearest  # then no cost is read, which spares a large map many cache misses
     waiting, used, free, current, work = progress[0], progress[1], progress[2], progress[3], progress[4]
     while waiting > 0 and work < until:
         entry = buckets[np.uint64(current & ring)]
@@ -227,12 +227,12 @@ def _spread(
             leftward = distances[on_left] < distances[on_right]
             ahead, beside = np.uint64(cell + offsets[toward]), on_left if leftward else on_right
             straight, diagonal = (beside, ahead) if toward & 1 else (ahead, beside)
-            cost = min(costs[straight], dearest)
+            cost = dearest if is_even else min(costs[straight], dearest)
             across = distances[straight] - distances[diagonal]
             if (
                 0.0 < across * SQRT2 < cost
                 and headings[beside] < _QUEUED
-                and costs[diagonal] == costs[straight]
+                and (is_even or costs[diagonal] == costs[straight])
             ):
                 along = math.sqrt(cost * cost - across * across)
                 if along > across and distances[straight] + along < distance:
@@ -244,7 +244,7 @@ def _spread(
 
         # Amid plain ground no cheapest way turns by more than an eighth.
         turn = 1 if ground[at] >= OPEN and cell != goal else 4
-        cost = min(costs[at], dearest)
+        cost = dearest if is_even else min(costs[at], dearest)
         for unwrapped in range(toward + 4 - min(turn, 3), toward + 5 + turn):
             direction = unwrapped & 7
             other = np.uint64(cell + offsets[direction] * (legal >> direction & 1))
