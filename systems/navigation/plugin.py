@@ -26,7 +26,7 @@ from rabble.systems.navigation.routes import SIZES, Router
 from rabble.systems.navigation.shared_fields import SMALL_MAP
 from rabble.systems.navigation.sorting import travelling_groups
 
-BUDGET = 46_000  # the work of a tick's searches, in cells of a flow field...
+BUDGET = 42_000  # the work of a tick's searches, in cells of a flow field...
 BUDGET_PER_UNIT = 4  # ...and this much more for each unit
 _GLANCE = 32  # among so many, someone mostly travels
 _MOVING = int(Travel.MOVING)
