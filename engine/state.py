@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from rabble.engine.store import Store
 from rabble.engine.world import World
 
 COMMANDS = "commands"
+_WORTH_PACKING = 256  # members
 
 Section = tuple[str, str, list[Array]]  # a name, JSON text, and the arrays that go with it
 
@@ -54,7 +55,8 @@ class State:
         """Without the grid, which states share until it is edited."""
         parts: list[Array | Encoded] = [self.entities, *self.resources.values(), *self.events.values()]
         for members in self.components.values():
-            parts += [members.ids, *members.columns.values(), *filter(None, [members.objects])]
+            columns = (each if each.strides[0] else each[:1] for each in members.columns.values())
+            parts += [members.ids, *columns, *filter(None, [members.objects])]
         return sum(part.nbytes + 200 for part in parts + self.commands)  # and each one's Python object
 
 
@@ -104,6 +106,23 @@ def _members(world: World, store: Store) -> Members:
         block = slice(rows.item(0), rows.item(-1) + 1)
         return Members(members.ids, {field: store.arrays[field][block].copy() for field in fields}, None)
     return Members(members.ids, {field: take_rows(store.arrays[field], rows) for field in fields}, None)
+
+
+def packed(state: State) -> State:
+    """For a state that is kept long: a column that has one value throughout holds it once."""
+    components = {
+        kind: replace(members, columns={field: _packed(each) for field, each in members.columns.items()})
+        for kind, members in state.components.items()
+        if len(members.ids) >= _WORTH_PACKING
+    }
+    return replace(state, components=state.components | components)
+
+
+def _packed(column: Array) -> Array:
+    first = column[:1].tobytes()  # by their bits, since -0.0 equals 0.0
+    if column[-1:].tobytes() == first and column.tobytes() == first * len(column):
+        return np.broadcast_to(column[:1].copy(), column.shape)
+    return column
 
 
 def _holds_only_tags(store: Store) -> bool:
@@ -165,7 +184,7 @@ def pieces(section: Section) -> Iterator[Any]:
     name, text, arrays = section
     yield json.dumps([name, text, [(array.dtype.str, array.shape) for array in arrays]]).encode()
     for array in arrays:
-        yield array.reshape(-1).view(np.uint8) if array.size and array.itemsize else b""
+        yield np.ascontiguousarray(array).reshape(-1).view(np.uint8) if array.size and array.itemsize else b""
 
 
 def checksum(state: State) -> str:

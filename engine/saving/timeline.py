@@ -16,7 +16,7 @@ from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.past import Past
 from rabble.engine.saving.replays import ReplayPlayer
 from rabble.engine.saving.snapshots import Snapshot, Watcher, check_whole, outline
-from rabble.engine.state import capture
+from rabble.engine.state import capture, packed
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -276,7 +276,7 @@ class Timeline(Watcher):
                 self._app.restore(frame)
 
     def _snapshot(self) -> Snapshot:
-        state = capture(self._app.world)
+        state = packed(capture(self._app.world))
         return Snapshot(dataclasses.replace(state, commands=state.commands[: self._waiting]))
 
     def _start_over(self) -> None:

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from rabble.components import Position
+from rabble.components import Facing, Faction, Health, Position, Steering
 from rabble.engine import (
     App,
     History,
@@ -70,6 +70,16 @@ def test_any_tick_is_reached_either_way_and_nothing_is_lost(app):
     seen = play(app, 100)
     assert_visits(app, timeline, seen)
     assert (timeline.earliest, timeline.latest, timeline.drift) == (0, 100, "")
+
+
+def test_a_column_of_one_value_takes_no_room_and_comes_back_bit_for_bit(app):
+    crowd = app.world.spawn_batch(2000, Steering(), Health(7), Faction("red"))
+    app.world.get(crowd.ids[900], Facing).angle = -0.0
+    app.world.get(crowd.ids[901], Health).maximum = 8
+    timeline = Timeline(app, ticks_per_snapshot=10)
+    assert timeline.nbytes < 0.6 * app.snapshot().nbytes
+    assert_visits(app, timeline, play(app, 40), count=12)
+    assert timeline.drift == ""
 
 
 def test_playing_on_repeats_the_past_and_drops_new_commands(app):
