@@ -1,14 +1,12 @@
 """Rewinding: a ring of snapshots, and the commands that lead on from each."""
 
-import dataclasses
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from rabble.engine.encoding import Encoded
 from rabble.engine.errors import InvalidValueError, RabbleError
-from rabble.engine.saving.snapshots import Keyframes, Snapshot, Watcher, check_whole, outline
-from rabble.engine.state import capture
+from rabble.engine.saving.snapshots import Keyframes, Watcher, check_whole, outline
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -106,10 +104,10 @@ class History(Watcher):
         self._keep_frame()
 
     def _keep_frame(self) -> None:
-        kept, state = self._frames.kept, capture(self._app.world)
-        if kept and kept[-1].tick == state.tick:
+        kept, frame = self._frames.kept, self._snapshot()
+        if kept and kept[-1].tick == frame.tick:
             kept.pop()
-        kept.append(Snapshot(dataclasses.replace(state, commands=state.commands[: self._waiting])))
+        kept.append(frame)
         while len(kept) > 1 and self.nbytes > self._frames.max_bytes:
             del kept[0]
             self._commands = {at: sent for at, sent in self._commands.items() if at >= self.earliest}

@@ -145,7 +145,7 @@ class ReplayPlayer(Watcher):
         self._check()
         frames, tick = self._frames, self._app.world.tick
         if tick - frames.kept[-1].tick >= self._every:
-            frames.kept.append(self._app.snapshot())
+            frames.kept.append(self._snapshot())
             if frames.nbytes > frames.max_bytes:
                 frames.kept, self._every = frames.kept[: len(frames.kept) - 1 : 2], 2 * self._every
 

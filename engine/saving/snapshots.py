@@ -1,6 +1,7 @@
 """States kept in memory, and what watches an app's ticks to keep them."""
 
 import bisect
+import dataclasses
 from typing import TYPE_CHECKING
 
 from rabble.engine import state
@@ -80,6 +81,11 @@ class Watcher:
         self._app = app
         # Commands that were waiting when the last tick ended are state. Any after them came from outside.
         self._waiting = len(app.world._commands)
+
+    def _snapshot(self) -> Snapshot:
+        """One to be kept, without the commands that have come from outside since the last tick."""
+        held = state.packed(state.capture(self._app.world))
+        return Snapshot(dataclasses.replace(held, commands=held.commands[: self._waiting]))
 
     def _sent_from_outside(self) -> list[Encoded]:
         return [

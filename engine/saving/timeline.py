@@ -1,7 +1,6 @@
 """A game's past, which can be visited either way and watched again without being lost."""
 
 import contextlib
-import dataclasses
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +15,7 @@ from rabble.engine.saving.differences import first_difference
 from rabble.engine.saving.past import Past
 from rabble.engine.saving.replays import ReplayPlayer
 from rabble.engine.saving.snapshots import Snapshot, Watcher, check_whole, outline
-from rabble.engine.state import capture, packed
+from rabble.engine.state import capture
 
 if TYPE_CHECKING:
     from rabble.engine.app import App
@@ -274,10 +273,6 @@ class Timeline(Watcher):
                 player._restore(frame)
             else:
                 self._app.restore(frame)
-
-    def _snapshot(self) -> Snapshot:
-        state = packed(capture(self._app.world))
-        return Snapshot(dataclasses.replace(state, commands=state.commands[: self._waiting]))
 
     def _start_over(self) -> None:
         self._past.clear()

@@ -1,4 +1,4 @@
-"""Wandering: stretches of random heading, speed and length, which bend back at the edge of its ground."""
+"""Wandering: stretches of random heading, speed and length, which bend back at a distance from home."""
 
 import math
 
@@ -12,7 +12,7 @@ SWING = 3.0  # radians a second at which its heading comes round to a new course
 VEER = 1.0  # the standard deviation of a change of course, in radians
 THWARTED = 0.4  # the strain at which it tries another way...
 PATIENCE = 1.0  # ...but no more often than once in these seconds
-HEARTH = 0.5  # the part of the range into which it heads when it turns back
+HEARTH = 0.5  # the part of the radius into which it heads when it turns back
 
 
 def wander(units: Movers) -> Wishes:

@@ -77,7 +77,8 @@ def test_a_column_of_one_value_takes_no_room_and_comes_back_bit_for_bit(app):
     app.world.get(crowd.ids[900], Facing).angle = -0.0
     app.world.get(crowd.ids[901], Health).maximum = 8
     timeline = Timeline(app, ticks_per_snapshot=10)
-    assert timeline.nbytes < 0.6 * app.snapshot().nbytes
+    with History(app) as history:
+        assert max(timeline.nbytes, history.nbytes) < 0.6 * app.snapshot().nbytes
     assert_visits(app, timeline, play(app, 40), count=12)
     assert timeline.drift == ""
 
